@@ -1,0 +1,177 @@
+//! The vocabulary between a protocol and the runner.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::loops::LoopFacts;
+use crate::text::Language;
+use crate::ticket::TicketFacts;
+use crate::{Event, Finding, Published, Request, Submission, Turn};
+
+/// A run's files: path within the run's folder, with `/`, to text with `\n` line ends.
+pub type Documents = BTreeMap<String, String>;
+
+/// A set of rules that the runner can carry out.
+pub trait Protocol {
+    /// The name that agents and JSON know it by.
+    fn name(&self) -> &'static str;
+
+    /// What is due. The same documents and facts give the same answer, and the same turn ids.
+    fn next(&self, documents: &Documents, facts: &Facts) -> Next;
+
+    /// Every reason to send a turn's outputs back; none means that they can be published.
+    fn validate(&self, documents: &Documents, facts: &Facts, turn: &Turn, work: &Submission) -> Vec<String>;
+
+    /// The changed paths that the turn had no leave to change, which are undone where that is allowed.
+    fn strays(&self, _turn: &Turn, _work: &Submission) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// A command that the outputs name as their evidence, which must exit 0 for them to stand.
+    fn evidence(&self, _turn: &Turn, _work: &Submission) -> Option<String> {
+        None
+    }
+
+    /// The step that publishes validated outputs.
+    fn publish(&self, documents: &Documents, facts: &Facts, turn: &Turn, work: &Submission) -> Step;
+
+    /// The step that publishes the results of the [`Chore`] that is due.
+    fn checked(&self, documents: &Documents, facts: &Facts, results: &[CheckResult]) -> Step;
+
+    /// The step that logs what the runner observed.
+    fn noted(&self, documents: &Documents, facts: &Facts, notes: &[Note]) -> Step;
+
+    /// The step that records changes which a person made by hand.
+    fn edited(&self, documents: &Documents, facts: &Facts, paths: &[String]) -> Step;
+
+    /// The step that records a person's request, or why the request does not apply now.
+    fn answer(&self, documents: &Documents, facts: &Facts, request: &Request) -> Result<Step, String>;
+
+    /// The log, oldest first.
+    fn events(&self, documents: &Documents) -> Vec<Event>;
+
+    /// The agents' documents, as far as their kinds are known.
+    fn published(&self, documents: &Documents, facts: &Facts) -> Vec<Published>;
+
+    /// The rules that the documents break as they lie. Without facts, less can be told.
+    fn audit(&self, documents: &Documents, facts: Option<&Facts>) -> Vec<Finding>;
+
+    /// The title and the description of a pull request.
+    fn describe(&self, documents: &Documents, facts: &Facts) -> (String, String);
+}
+
+/// What a protocol needs to know beyond its documents.
+#[derive(Debug, Clone, Default)]
+pub struct Facts {
+    /// Local time with its offset.
+    pub now: String,
+    pub name: String,
+    /// The folder of the documents, from the checkout.
+    pub folder: String,
+    pub instruction: String,
+    /// The git tree of the code, less the run's documents. Over several repositories, a list of them.
+    pub tree: String,
+    /// Whether that is the very code that the run began with.
+    pub unchanged: bool,
+    /// The revision of the configuration, if it has checks. Results of other revisions are stale.
+    pub checks: Option<u32>,
+    /// The E2E framework that the project uses.
+    pub e2e: Option<String>,
+    pub language: Language,
+    pub coding_iterations: u32,
+    pub rollbacks: u32,
+    pub ask_plan: bool,
+    pub ask_rollback: bool,
+    pub mailbox: LoopFacts,
+    pub ticket: TicketFacts,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Next {
+    /// The leader's own step, which needs no agent.
+    Step(Step),
+    /// Turns to run side by side. At most one of them writes to each worktree.
+    Turns(Vec<Turn>),
+    /// The runner's own work, under this id.
+    Chore(String, Chore),
+    /// A person must decide.
+    Wait(Question, String),
+    /// A cap was reached or a document is unclear. A person may be able to answer a question.
+    Blocked(Option<Question>, String),
+    /// The documents are not this run's to write, or cannot be read. Nothing may be written.
+    Refused(String),
+    /// It has done as much as it was asked to for now.
+    Idle(String),
+    Done,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Chore {
+    /// Run the configured checks.
+    Checks,
+    /// Commit each lane, and open its pull request where that can be done.
+    Release { message: String, title: String, body: String },
+    /// Wait for the CI of these pull requests, each with its repository.
+    Ci(Vec<(String, String)>),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Question {
+    Plan,
+    Vote,
+    HumanCheck,
+    Direction,
+    Cap,
+    Release,
+}
+
+/// One lasting change: the files to write in the run's folder, whole, and the commits that go with them.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Step {
+    /// The value of the message's `Turn:` line.
+    pub id: String,
+    pub writes: Documents,
+    /// Each attachment of the turn, with its path in the run's folder.
+    pub copies: Vec<(String, String)>,
+    /// The message of its commit. A loop's steps have one only when the mailbox is to be committed.
+    pub message: String,
+    /// A loop's commits of code, which are made first.
+    pub slices: Vec<Slice>,
+    /// The gate that this step opens, as plugins know it.
+    pub gate: Option<String>,
+}
+
+/// Some of a turn's changed paths, as one commit.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Slice {
+    pub message: String,
+    pub paths: Vec<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct CheckResult {
+    /// The repository, in a ticket.
+    pub repo: Option<String>,
+    pub name: String,
+    pub command: String,
+    /// How it failed, as in `exited with code 1`; `None` if it passed.
+    pub failure: Option<String>,
+    /// The end of what it printed.
+    pub log: String,
+}
+
+/// Something for the event log that no turn reports.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Note {
+    pub event: String,
+    pub target: String,
+    pub impact: String,
+    /// The sentence for its commit.
+    pub sentence: String,
+}
+
+impl Note {
+    /// The event of a turn that has used up its attempts.
+    pub const TURN_FAILED: &'static str = "turn-failed";
+}

@@ -1,0 +1,22 @@
+//! Tripdeck's protocols as pure functions from documents to what comes next.
+//!
+//! Nothing here reads a file, a clock or the environment, so every rule is a plain unit test.
+
+mod cycle;
+mod document;
+pub mod e2e;
+mod events;
+pub mod loops;
+mod request;
+mod results;
+pub mod system;
+pub mod text;
+pub mod ticket;
+pub mod trip;
+mod turn;
+mod view;
+
+pub use cycle::*;
+pub use request::{Comment, Request};
+pub use turn::{Access, Input, Output, Place, Submission, Turn};
+pub use view::*;

@@ -1,0 +1,195 @@
+//! The preflight, in its order, and the steps that begin and retire an iteration.
+
+use super::mailbox::{GOAL, LOG, Mailbox, PLAN, REDIRECTION, REPAIRS, REPORT, STATE, Task, VERDICT};
+use super::step::StepBuilder;
+use super::verdict::{Verdict, Word, key};
+use super::{Fault, history, log, slices, turns};
+use crate::text::{excerpt, listed};
+use crate::{Chore, Documents, Facts, Next, Note, Question, Step};
+
+/// Gains flatten after this many iterations, so from then on a standstill ends the loop.
+const PATIENCE: u32 = 3;
+const MOST_REPAIRS_IN_A_ROW: u32 = 2;
+
+pub(super) fn next(documents: &Documents, facts: &Facts) -> Next {
+    let folder = &facts.folder;
+    if let Some(name) = [STATE, GOAL].into_iter().find(|name| !documents.contains_key(*name)) {
+        return Next::Refused(format!(
+            "{folder} has no {name}. Begin a loop there with `tripdeck loop init GOAL --dir {folder}`."
+        ));
+    }
+    preflight(documents, facts).unwrap_or_else(|fault| {
+        Next::Refused(format!("{folder}/{fault}\nCorrect that line, and run the loop again."))
+    })
+}
+
+fn preflight(documents: &Documents, facts: &Facts) -> Result<Next, Fault> {
+    let mailbox = Mailbox::read(documents)?;
+    if let Some(sign) = mailbox.collision(facts) {
+        return Ok(Next::Refused(format!(
+            "Another session seems to have taken {} for something else: {sign}. Nothing was written.\n\
+             Give each loop a mailbox of its own: `tripdeck loop init GOAL --dir loop-NAME`.{}",
+            facts.folder,
+            match mailbox.collision(&Facts::default()) {
+                None => format!(
+                    " If you set it back yourself, `tripdeck resume {} --reload` takes it as it is.",
+                    facts.name
+                ),
+                Some(_) => String::new(),
+            }
+        )));
+    }
+    if let Some(task) = mailbox.due.filter(|task| *task != Task::Retire) {
+        return Ok(in_flight(&mailbox, facts, task));
+    }
+    let verdict = mailbox.verdict()?;
+    let redirected = !mailbox.remarks(mailbox.iteration, REDIRECTION).is_empty();
+    if !redirected {
+        if let Some(stop) = verdict.as_ref().and_then(|verdict| stop(&mailbox, facts, verdict)) {
+            return Ok(stop);
+        }
+        if facts.mailbox.until.is_some_and(|last| mailbox.iteration >= last) {
+            let ruling = verdict.map_or("no verdict".to_owned(), |verdict| verdict.ruling());
+            return Ok(Next::Idle(format!("Iteration {} ended with {ruling}.", mailbox.iteration)));
+        }
+    }
+    if mailbox.iteration >= mailbox.cap {
+        return Ok(Next::Blocked(Some(Question::Cap), at_cap(&mailbox, facts)));
+    }
+    let verdict = verdict.filter(|_| !redirected);
+    if let Some(reason) = verdict.as_ref().and_then(|verdict| stuck(&mailbox, facts, verdict)) {
+        return Ok(Next::Blocked(Some(Question::Direction), reason));
+    }
+    slices::parse(mailbox.text(PLAN))?;
+    Ok(Next::Step(begin(&mailbox, facts, verdict.as_ref())))
+}
+
+fn in_flight(mailbox: &Mailbox, facts: &Facts, task: Task) -> Next {
+    if mailbox.state.get("status") != Some("running") {
+        return Next::Step(reopen(mailbox, facts, task));
+    }
+    match task {
+        Task::Lead => Next::Turns(vec![turns::lead(mailbox)]),
+        Task::Repair => Next::Turns(vec![turns::repair(mailbox)]),
+        _ if facts.checks.is_some() && mailbox.checks(facts).is_none() => {
+            Next::Chore(turns::numbered(mailbox, "checks", "checks"), Chore::Checks)
+        }
+        _ => Next::Turns(vec![turns::evaluate(mailbox, facts)]),
+    }
+}
+
+fn reopen(mailbox: &Mailbox, facts: &Facts, task: Task) -> Step {
+    let mut step = StepBuilder::new(mailbox.documents, facts);
+    step.owe(task);
+    step.finish(&format!("reopen-{}", mailbox.iteration))
+}
+
+/// What a verdict other than ITERATE leads to.
+fn stop(mailbox: &Mailbox, facts: &Facts, verdict: &Verdict) -> Option<Next> {
+    let unsaid = || format!("It does not say more. Read {}/{VERDICT}.", facts.folder);
+    Some(match verdict.word {
+        Word::Iterate => return None,
+        Word::Ship => {
+            let retiring = mailbox.due == Some(Task::Retire);
+            match (retiring || facts.mailbox.owned, mailbox.upholds(verdict, facts)) {
+                (true, false) => Next::Step(reopen(mailbox, facts, Task::Evaluate)),
+                _ if retiring => Next::Step(retire(mailbox, facts)),
+                _ => Next::Done,
+            }
+        }
+        Word::Blocked => {
+            let decision = verdict.section(&["what the human must decide", "guidance"]);
+            let decision = decision.or_else(|| Some(verdict.prose()).filter(|prose| !prose.is_empty()));
+            let reason = format!(
+                "The Evaluator's verdict is BLOCKED. You must decide:\n{}",
+                decision.unwrap_or_else(unsaid)
+            );
+            Next::Blocked(Some(Question::Direction), reason)
+        }
+        Word::NeedsHuman => {
+            let steps = verdict.human_check().unwrap_or_else(unsaid);
+            Next::Wait(Question::HumanCheck, format!("The Evaluator asks you for a human check:\n{steps}"))
+        }
+    })
+}
+
+fn at_cap(mailbox: &Mailbox, facts: &Facts) -> String {
+    const SHOWN: usize = 12;
+    let entries: Vec<log::Entry> = log::entries(mailbox.text(LOG)).collect();
+    let line = |entry: &log::Entry| {
+        format!("\n- iteration {}, {}: {}", entry.iteration, entry.role, excerpt(&entry.text, 160))
+    };
+    let lines: String = entries[entries.len().saturating_sub(SHOWN)..].iter().map(line).collect();
+    format!(
+        "The loop has reached its cap of {} iterations.{}{lines}\nTo go on, raise max_iterations in {}/{STATE}, then resume.",
+        mailbox.cap,
+        if lines.is_empty() { "" } else { " The log ends:" },
+        facts.folder
+    )
+}
+
+fn stuck(mailbox: &Mailbox, facts: &Facts, verdict: &Verdict) -> Option<String> {
+    let iteration = mailbox.iteration;
+    let counts = iteration >= PATIENCE && facts.mailbox.despite_plateau != Some(iteration);
+    let failing = mailbox.plateau(verdict).filter(|_| counts)?;
+    let names = verdict
+        .criteria()
+        .into_iter()
+        .map(|criterion| criterion.name)
+        .filter(|name| failing.contains(&key(name)));
+    Some(format!(
+        "The loop is stuck on a plateau: iterations {} and {iteration} both fail {}.\n\
+         Redirect it with what to try instead, or resume to allow one more iteration.",
+        iteration - 1,
+        listed(&names.collect::<Vec<_>>())
+    ))
+}
+
+fn begin(mailbox: &Mailbox, facts: &Facts, verdict: Option<&Verdict>) -> Step {
+    let (mut step, ended) = (StepBuilder::new(mailbox.documents, facts), mailbox.iteration);
+    // Another tool kept no history, and its last iteration is about to be overwritten.
+    if ended > 0 && history::last(mailbox.documents, ended, "verdict").is_none() {
+        let own = if mailbox.verdict().is_ok_and(|verdict| verdict.is_some()) { 3 } else { 2 };
+        for (file, name) in [(PLAN, "plan"), (REPORT, "report"), (VERDICT, "verdict-1")].into_iter().take(own)
+        {
+            let path = history::path(ended, name);
+            if !mailbox.text(file).trim().is_empty() && !mailbox.documents.contains_key(&path) {
+                step.write(&path, mailbox.text(file).to_owned());
+            }
+        }
+    }
+    let repairs = mailbox.text(REPAIRS).trim().parse::<u32>().unwrap_or(0);
+    let is_repair = verdict.is_some_and(|verdict| verdict.local_paths().is_some())
+        && repairs < MOST_REPAIRS_IN_A_ROW
+        && !log::scope_mismatched(mailbox.text(LOG), ended);
+    if is_repair || mailbox.documents.contains_key(REPAIRS) {
+        step.write(REPAIRS, format!("{}\n", if is_repair { repairs + 1 } else { 0 }));
+    }
+    step.iteration = ended + 1;
+    step.set("iteration", &step.iteration.to_string());
+    step.owe(if is_repair { Task::Repair } else { Task::Lead });
+    step.finish(&format!("begin-{}", ended + 1))
+}
+
+/// Names the product's commits in the verdict, and commits the mailbox.
+fn retire(mailbox: &Mailbox, facts: &Facts) -> Step {
+    let (mut step, known) = (StepBuilder::new(mailbox.documents, facts), &facts.mailbox);
+    let commits = if known.products.is_empty() { std::slice::from_ref(&known.head) } else { &known.products };
+    let lines: String = commits.iter().map(|commit| format!("commit: {commit}\n")).collect();
+    step.write(VERDICT, format!("{}\n\n{lines}", mailbox.text(VERDICT).trim_end()));
+    step.settle("SHIP", "SHIP");
+    let id = format!("retire-{}", mailbox.iteration);
+    let message = format!("loop: iteration {} — SHIP\n\nTurn: {id}\n", mailbox.iteration);
+    Step { message, gate: Some("ship".to_owned()), ..step.finish(&id) }
+}
+
+pub(super) fn notes(documents: &Documents, facts: &Facts, notes: &[Note]) -> Step {
+    let mut step = StepBuilder::new(documents, facts);
+    for note in notes {
+        step.log("loop", &note.impact);
+        if note.event == Note::TURN_FAILED {
+            step.set("status", "error");
+        }
+    }
+    step.finish("notes")
+}

@@ -1,0 +1,41 @@
+//! The results of the runner's checks, as every protocol writes them down.
+
+use crate::CheckResult;
+use crate::text::{fenced, lines, one_line};
+
+fn label(result: &CheckResult) -> String {
+    one_line(
+        &result.repo.as_ref().map_or_else(|| result.name.clone(), |repo| format!("{repo} {}", result.name)),
+    )
+}
+
+/// The names of those that failed.
+pub(crate) fn failed(results: &[CheckResult]) -> Vec<String> {
+    results.iter().filter(|result| result.failure.is_some()).map(label).collect()
+}
+
+pub(crate) fn report(results: &[CheckResult]) -> String {
+    let mut body = format!("**Result**: {}", if failed(results).is_empty() { "Pass" } else { "Fail" });
+    for result in results {
+        // A passing check's output is noise in the history; it stays in the run's transcripts.
+        let log = result.failure.as_ref().map_or("", |_| &result.log);
+        let outcome = result.failure.as_deref().unwrap_or("passed");
+        let session = fenced(&format!("$ {}\n{log}", result.command), "text");
+        body += &format!("\n\n## {}: {}\n\n{session}", label(result), one_line(outcome));
+    }
+    body
+}
+
+/// Each check of a report as a line, as in `lint: passed`.
+pub(crate) fn outcomes(report: &str) -> Vec<String> {
+    lines(report).iter().filter(|line| line.heading.is_some()).map(|line| line.plain()).collect()
+}
+
+/// The lines of those that failed.
+pub(crate) fn failures(report: &str) -> Vec<String> {
+    outcomes(report).into_iter().filter(|outcome| !outcome.ends_with(": passed")).collect()
+}
+
+pub(crate) fn passed(report: &str) -> bool {
+    report.starts_with("**Result**: Pass")
+}

@@ -1,0 +1,192 @@
+//! The commands that a project-local change never needs.
+
+use super::shell::{self, Simple};
+use crate::text::pattern;
+
+/// How a shell line would change the machine rather than the project, if it would.
+pub fn changes_system(line: &str) -> Option<&'static str> {
+    shell::commands(line).iter().find_map(system_change)
+}
+
+/// Whether a shell line pushes to a remote, which is the person's decision.
+pub fn publishes(line: &str) -> bool {
+    shell::commands(line).iter().any(|command| {
+        pattern!(r"^git (?:-[cC] \S+ |--\S+ )*push\b|^gh pr (?:create|merge)\b")
+            .is_match(&command.words.join(" "))
+    })
+}
+
+/// Whether a shell line has git delete ignored files, which is where a ticket's state is.
+///
+/// Naming paths inside the working folder makes it safe.
+pub fn cleans_ignored_files(line: &str) -> bool {
+    shell::commands(line).iter().any(|command| {
+        let line = command.words.join(" ");
+        let Some(parts) = pattern!(r"^git ((?:-[cC] \S+ |--\S+ )*)clean\b(.*)").captures(&line) else {
+            return false;
+        };
+        let (options, paths): (Vec<&str>, Vec<&str>) =
+            parts[2].split_whitespace().partition(|word| word.starts_with('-'));
+        let has =
+            |letters: &[char]| options.iter().any(|word| !word.starts_with("--") && word.contains(letters));
+        let is_wide = |path: &&str| pattern!(r"^(?:[./*]+$|[/~:$])|\.\.|\.troika").is_match(path);
+        has(&['x', 'X'])
+            && !has(&['n'])
+            && (paths.is_empty() || paths.iter().any(is_wide) || parts[1].contains("-C"))
+    })
+}
+
+/// Whether a shell line runs a formatter that rewrites files.
+pub fn formats(line: &str) -> bool {
+    let launcher = pattern!(
+        r"^(?:(?:npx|bunx|uvx|(?:npm|pnpm|yarn|bundle) (?:exec|dlx)|(?:uv|poetry|pipenv) run|python3? -m|pnpm|yarn) (?:-\S* )*)?"
+    );
+    let formatter = pattern!(
+        r"(?x) ^(?: black|isort|autopep8|yapf|rustfmt|gofmt|goimports|clang-format|dprint\ fmt|php-cs-fixer
+                  | (?:ruff|biome|dotnet|mix|dart)\ format | (?:cargo|go|deno|terraform|make)\ (?:fmt|format)
+                  | prettier\ .*(?:--write|-w) | (?:eslint|ruff|stylelint|biome)\ .*--(?:fix|write) | rubocop\ .*-[aA]
+                  | (?:npm\ run|bun\ run|run)?\ ?(?:format|fmt|lint:fix) )(?:\ |$)"
+    );
+    shell::commands(line).iter().any(|command| {
+        let line = command.words.join(" ");
+        formatter.is_match(&launcher.replace(&line, ""))
+            && !pattern!(r" --(?:check|diff|dry-run)\b").is_match(&line)
+    })
+}
+
+/// Whether a path is under `/etc` or is a shell profile or a global tool setting.
+pub fn is_system_path(path: &str) -> bool {
+    pattern!(
+        r"(?x) ^/etc(?:/|$) | ^(?:~|\$HOME|\$\{HOME\}|/root|/home/[^/]+|/Users/[^/]+)/
+          \.(?:bashrc|bash_profile|profile|zshrc|zprofile|zshenv|gitconfig|npmrc|config/(?:fish|git|systemd)/.*)$"
+    )
+    .is_match(path)
+}
+
+fn system_change(command: &Simple) -> Option<&'static str> {
+    const WRITES: &str = "writes to /etc, a shell profile or a global setting";
+    if command.redirects.iter().any(|path| is_system_path(path)) {
+        return Some(WRITES);
+    }
+    let (program, arguments) = command.words.split_first()?;
+    let has = |options: &[&str]| arguments.iter().any(|word| options.contains(&word.as_str()));
+    let verb = arguments.iter().find(|word| !word.starts_with('-')).map_or("", String::as_str);
+    let installs =
+        ["install", "i", "add", "upgrade", "update", "remove", "uninstall", "purge", "link"].contains(&verb);
+    let global_install = match program.as_str() {
+        "sudo" | "doas" | "su" | "pkexec" => return Some("runs as another user"),
+        "systemctl" | "launchctl" | "service" => {
+            let reads = has(&["status", "list", "list-units", "is-active", "show", "print", "--version"]);
+            return (!reads).then_some("manages system services");
+        }
+        "git" if verb == "config" => {
+            let values = arguments.iter().filter(|word| !word.starts_with('-')).count();
+            let writes = (values > 2 || has(&["--unset"])) && !has(&["get"]);
+            return (has(&["--global", "--system"]) && writes).then_some("changes global tool settings");
+        }
+        "npm" | "pnpm" | "yarn" | "pip" | "pip3" if verb == "config" => {
+            return (has(&["set"]) && !has(&["--location=project", "--site"]))
+                .then_some("changes global tool settings");
+        }
+        "tee" | "rm" | "touch" | "chmod" | "mkdir" | "mv" => {
+            return arguments.iter().any(|path| is_system_path(path)).then_some(WRITES);
+        }
+        "sed" if !arguments.iter().any(|word| word.starts_with("-i")) => false,
+        "cp" | "ln" | "install" | "sed" => {
+            return arguments.last().filter(|p| is_system_path(p)).and(Some(WRITES));
+        }
+        "apt" | "apt-get" | "dnf" | "yum" | "apk" | "zypper" | "brew" | "snap" | "port" | "pipx" => installs,
+        "pacman" | "dpkg" => has(&["-S", "-Sy", "-Syu", "-R", "-i", "--install"]),
+        "npm" | "pnpm" | "bun" => installs && has(&["-g", "--global", "--location=global"]),
+        "yarn" => verb == "global",
+        "pip" | "pip3" | "python" | "python3" | "uv" => {
+            has(&["install"]) && (verb == "tool" || has(&["--user", "--system", "--break-system-packages"]))
+        }
+        "cargo" => verb == "install" && !arguments.iter().any(|word| word.starts_with("--root")),
+        "gem" => verb == "install" && !has(&["--install-dir", "-i"]),
+        "go" => verb == "install",
+        _ => false,
+    };
+    global_install.then_some("installs outside the project")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_wide_clean_of_ignored_files_is_told_from_a_narrow_one() {
+        for line in [
+            "git clean -xfd",
+            "cd .. && git clean -f -X .",
+            "git -C /w clean -ffdx src",
+            "git clean -fdx ../..",
+        ] {
+            assert!(cleans_ignored_files(line), "{line}");
+        }
+        for line in ["git clean -fd", "git clean -xn", "git clean -xfd build dist", "echo git clean -x"] {
+            assert!(!cleans_ignored_files(line), "{line}");
+        }
+    }
+
+    #[test]
+    fn a_formatter_that_writes_is_told_from_one_that_checks() {
+        for line in [
+            "black .",
+            "npx prettier --write .",
+            "npm run format",
+            "uv run ruff check --fix",
+            "a && cargo fmt",
+            "yarn format",
+        ] {
+            assert!(formats(line), "{line}");
+        }
+        for line in
+            ["black --check .", "prettier --check .", "ruff check", "npm run formatter-tests", "cat format"]
+        {
+            assert!(!formats(line), "{line}");
+        }
+    }
+
+    #[test]
+    fn commands_that_change_the_system_are_known_however_they_are_wrapped() {
+        for line in [
+            "sudo make install",
+            "cd app && /usr/bin/sudo ls",
+            "FOO=1 env npm install -g typescript",
+            "bash -lc 'true; apt-get -y install jq'",
+            "echo 'export A=1' >> ~/.bashrc",
+            "echo x | tee -a /etc/hosts",
+            "echo $(brew install jq)",
+            "systemctl restart nginx",
+            "git config --global user.name x",
+            "python3 -m pip install --user six",
+            "cargo install ripgrep",
+        ] {
+            assert!(changes_system(line).is_some(), "{line}");
+        }
+    }
+
+    #[test]
+    fn project_local_alternatives_are_allowed() {
+        for line in [
+            "npm install --save-dev typescript 2>&1",
+            "grep -r 'sudo apt install' docs",
+            "cat /etc/hosts > hosts.txt",
+            "cp /etc/hosts .",
+            "command -v sudo",
+            "git config --global user.name",
+            "cargo install --root .tools ripgrep",
+            ".venv/bin/pip install six",
+            "cat > README.md <<'EOF'\nsudo apt install tool\nEOF\nls",
+        ] {
+            assert_eq!(changes_system(line), None, "{line}");
+        }
+    }
+
+    #[test]
+    fn pushing_is_told_from_reading_history() {
+        assert!(publishes("npm test && git -C . push origin HEAD"));
+        assert!(!publishes("git log --grep push"));
+    }
+}

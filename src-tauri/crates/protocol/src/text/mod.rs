@@ -1,0 +1,170 @@
+//! Text as people and agents write it.
+
+mod language;
+mod lines;
+
+pub use language::{Language, foreign_prose};
+pub(crate) use lines::{Line, lines};
+
+/// Compiles a pattern that is written in the source, once.
+macro_rules! pattern {
+    ($source:expr) => {{
+        static PATTERN: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| regex::Regex::new($source).expect("the pattern is valid"));
+        &*PATTERN
+    }};
+}
+pub(crate) use pattern;
+
+/// Reads UTF-8, or UTF-16 with a byte order mark, into text with `\n` line ends and no mark.
+pub fn decode(bytes: &[u8]) -> Option<String> {
+    let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
+        let (pairs, odd) = rest.as_chunks::<2>();
+        let units: Vec<u16> = pairs.iter().copied().map(unit).collect();
+        String::from_utf16(&units).ok().filter(|_| odd.is_empty())
+    };
+    let text = match bytes {
+        [0xFF, 0xFE, rest @ ..] => wide(rest, u16::from_le_bytes)?,
+        [0xFE, 0xFF, rest @ ..] => wide(rest, u16::from_be_bytes)?,
+        _ => String::from_utf8(bytes.to_vec()).ok()?,
+    };
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    (!text.contains('\0')).then_some(text)
+}
+
+/// Folds white space and control characters into single spaces.
+pub fn one_line(text: &str) -> String {
+    let words = text.split(|c: char| c.is_whitespace() || c.is_control());
+    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
+/// One line of at most `limit` characters, ending in an ellipsis if it was cut.
+pub fn excerpt(text: &str, limit: usize) -> String {
+    let line = one_line(text);
+    if line.chars().count() <= limit {
+        return line;
+    }
+    line.chars().take(limit.saturating_sub(1)).chain(['…']).collect()
+}
+
+pub fn capitalize(word: &str) -> String {
+    let mut chars = word.chars();
+    chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect()
+}
+
+/// `a`, `a and b`, or `a, b and c`.
+pub fn listed<T: AsRef<str>>(items: &[T]) -> String {
+    match items {
+        [] => String::new(),
+        [only] => only.as_ref().to_owned(),
+        [first @ .., last] => {
+            let first: Vec<&str> = first.iter().map(AsRef::as_ref).collect();
+            format!("{} and {}", first.join(", "), last.as_ref())
+        }
+    }
+}
+
+/// Like [`listed`], but names only the first few.
+pub fn listed_briefly(items: &[String]) -> String {
+    const NAMED: usize = 5;
+    match items.len().saturating_sub(NAMED) {
+        0 => listed(items),
+        more => format!("{} and {more} more", items[..NAMED].join(", ")),
+    }
+}
+
+/// A block quote, which readers of documents never take for a field or a heading.
+pub fn quoted(text: &str) -> String {
+    let lines = text.trim().split(['\n', '\r']).map(|line| format!("> {line}").trim_end().to_owned());
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+/// A code block whose fence is longer than any inside the text.
+pub fn fenced(text: &str, language: &str) -> String {
+    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest.max(2) + 1);
+    format!("{fence}{language}\n{}\n{fence}", text.trim_end())
+}
+
+/// A document that was wrapped whole in a Markdown code fence, as the prompts' examples are, without it.
+pub fn unfenced(text: &str) -> &str {
+    let parts = pattern!(r"(?s)^\s*`{3,}(?:markdown|md)\n(.*)\n`{3,}\s*$").captures(text);
+    parts.and_then(|parts| parts.get(1)).map_or(text, |inner| inner.as_str())
+}
+
+/// The first paragraph of an agent's summary, if it is an English sentence and not a label or file names.
+pub fn commit_sentence(summary: &str) -> Option<String> {
+    let introduces =
+        |line: &&str| line.is_empty() || *line == "# Summary" || line.trim_end_matches('*').ends_with(':');
+    let lines = summary.lines().map(str::trim).skip_while(introduces).take_while(|line| !line.is_empty());
+    let line = one_line(&lines.collect::<Vec<_>>().join(" "));
+    let line = pattern!(r"^(?:#+ |[-*] |\[\w+\] ?|(?i:\W*summary\W*:\W*))+").replace(&line, "");
+    let line = line.trim_matches(['"', '*', ' ']);
+    let words = line.split(' ').filter(|word| pattern!(r"^\W?[A-Za-z][A-Za-z'’]*\W*$").is_match(word));
+    let english = !line.chars().any(|c| Language::English.is_foreign(c));
+    (english && words.count() >= 3).then(|| excerpt(&capitalize(line), 160))
+}
+
+/// The request's first sentence or, if that is not English, the run's name in words.
+pub fn title(name: &str, instruction: &str) -> String {
+    let first = instruction.trim().lines().next().unwrap_or_default().split(". ").next().unwrap_or_default();
+    match foreign_prose(first, Language::English, "") {
+        None => capitalize(excerpt(first, 72).trim_end_matches('.')),
+        Some(_) => capitalize(&name.replace('-', " ")),
+    }
+}
+
+/// Keeps a document's own headings below those of the text that it is put in.
+pub(crate) fn demoted(text: &str) -> String {
+    let line = |line: &Line| match line.heading {
+        Some(1 | 2) if line.raw.starts_with('#') => {
+            format!("### {}", line.raw.trim_start_matches(['#', ' ']))
+        }
+        _ => line.raw.to_owned(),
+    };
+    lines(text).iter().map(line).collect::<Vec<_>>().join("\n")
+}
+
+/// What stands under the first heading that begins with one of these lower-case words.
+pub(crate) fn section(text: &str, names: &[&str]) -> Option<String> {
+    let lines = lines(text);
+    let named = |line: &Line| {
+        let title = line.plain().to_lowercase();
+        let title = title.trim_start_matches(|c: char| !c.is_alphabetic());
+        line.heading.is_some() && names.iter().any(|name| title.starts_with(name))
+    };
+    let start = lines.iter().position(named)?;
+    let below = |line: &&Line| line.heading.is_none_or(|level| Some(level) > lines[start].heading);
+    let body: Vec<&str> = lines[start + 1..].iter().take_while(below).map(|line| line.raw).collect();
+    Some(body.join("\n").trim().to_owned()).filter(|body| !body.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn files_decode_alike_however_they_were_saved() {
+        let wide: Vec<u8> = "\u{feff}a\r\né".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for bytes in ["a\né".as_bytes(), "\u{feff}a\r\né".as_bytes(), "a\ré".as_bytes(), &wide] {
+            assert_eq!(decode(bytes).as_deref(), Some("a\né"));
+        }
+        assert_eq!(decode(b"\xff\x00\x01"), None);
+        assert_eq!(decode(b"a\0b\0"), None);
+    }
+
+    #[test]
+    fn a_commit_description_is_a_clear_english_sentence() {
+        assert_eq!(commit_sentence("\n[Planner] add the\nlogin form\n\nmore").unwrap(), "Add the login form");
+        assert_eq!(commit_sentence("Here it is:\n**Summary**: \"Add a form\"").unwrap(), "Add a form");
+        for terse in ["wip", "design-v1.md", "src/a.rs src/b.rs src/c.rs", "ログインを add the form", ""]
+        {
+            assert_eq!(commit_sentence(terse), None, "{terse}");
+        }
+    }
+
+    #[test]
+    fn a_fence_holds_text_with_fences_in_it() {
+        assert_eq!(fenced("```\nx\n```", "text"), "````text\n```\nx\n```\n````");
+    }
+}

@@ -1,0 +1,125 @@
+//! Tickets: roles hand off through files, in lanes, up to a release gate.
+//!
+//! The documents are the scratchpad's files for one key. [`planning`] and [`cycles`] replay them to
+//! the first thing that is missing, and [`release`] holds the gate.
+
+mod cycles;
+mod files;
+mod names;
+mod plan;
+mod planning;
+mod publish;
+mod read;
+mod release;
+mod report;
+mod requests;
+mod step;
+mod turns;
+mod validate;
+mod view;
+
+pub use names::{Names, check_key, dev_role, slug};
+pub use publish::{ci, released};
+pub use read::{summary, view};
+pub use release::{Released, is_green};
+pub use view::*;
+
+use crate::{
+    CheckResult, Documents, Event, Facts, Finding, Next, Note, Protocol, Published, Request, Step,
+    Submission, Turn,
+};
+use files::Files;
+use step::StepBuilder;
+
+/// The roles beside the lanes' own.
+pub const ROLES: [&str; 5] = ["architect", "reviewer", "tester", "qa", "releaser"];
+pub const DEV_ROLES: [&str; 2] = ["backend-dev", "frontend-dev"];
+
+/// What the runner knows about a ticket beyond its files.
+#[derive(Debug, Clone, Default)]
+pub struct TicketFacts {
+    pub key: String,
+    pub kind: TicketKind,
+    /// Providers first.
+    pub lanes: Vec<LaneFacts>,
+    /// How often each stage may fail before a person is asked.
+    pub cap: u32,
+    pub ask_release: bool,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct LaneFacts {
+    pub repo: String,
+    /// They share the worktree, and take turns in this order.
+    pub roles: Vec<String>,
+    pub worktree: Option<String>,
+    pub branch: Option<String>,
+}
+
+/// What comes next, and the stage that it belongs to.
+struct Due {
+    stage: &'static str,
+    next: Next,
+}
+
+fn due(files: &Files) -> Due {
+    if files.facts.ticket.kind == TicketKind::Review {
+        return cycles::pull_request_review(files);
+    }
+    planning::due(files).or_else(|| cycles::due(files)).unwrap_or_else(|| release::due(files))
+}
+
+/// The ticket protocol.
+pub struct Ticket;
+
+impl Protocol for Ticket {
+    fn name(&self) -> &'static str {
+        "ticket"
+    }
+
+    fn next(&self, documents: &Documents, facts: &Facts) -> Next {
+        due(&Files::read(documents, facts)).next
+    }
+
+    fn validate(&self, documents: &Documents, facts: &Facts, turn: &Turn, work: &Submission) -> Vec<String> {
+        validate::findings(&Files::read(documents, facts), turn, work)
+    }
+
+    fn publish(&self, documents: &Documents, facts: &Facts, turn: &Turn, work: &Submission) -> Step {
+        publish::turn(&Files::read(documents, facts), turn, work)
+    }
+
+    fn checked(&self, documents: &Documents, facts: &Facts, results: &[CheckResult]) -> Step {
+        publish::results(&Files::read(documents, facts), names::Kind::Checks, results)
+    }
+
+    fn noted(&self, documents: &Documents, facts: &Facts, notes: &[Note]) -> Step {
+        let mut step = StepBuilder::new(documents, facts, step::LEAD);
+        notes.iter().for_each(|note| step.event(&note.event, &note.target, &note.impact));
+        step.finish("notes", "Log what the runner observed")
+    }
+
+    fn edited(&self, documents: &Documents, facts: &Facts, paths: &[String]) -> Step {
+        requests::edits(documents, facts, paths)
+    }
+
+    fn answer(&self, documents: &Documents, facts: &Facts, request: &Request) -> Result<Step, String> {
+        requests::answer(&Files::read(documents, facts), request)
+    }
+
+    fn events(&self, documents: &Documents) -> Vec<Event> {
+        read::events(documents)
+    }
+
+    fn published(&self, documents: &Documents, facts: &Facts) -> Vec<Published> {
+        read::published(&Files::read(documents, facts))
+    }
+
+    fn audit(&self, documents: &Documents, facts: Option<&Facts>) -> Vec<Finding> {
+        facts.map(|facts| validate::audit(&Files::read(documents, facts))).unwrap_or_default()
+    }
+
+    fn describe(&self, documents: &Documents, facts: &Facts) -> (String, String) {
+        release::describe(&Files::read(documents, facts))
+    }
+}

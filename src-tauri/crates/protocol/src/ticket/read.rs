@@ -1,0 +1,146 @@
+//! Reads a ticket for the front ends.
+
+use super::files::{Files, Record};
+use super::names::Kind;
+use super::release::{self, Released};
+use super::view::{HandoffFile, LaneSummary, Requirement, TicketKind, TicketSummary, TicketView};
+use super::{Due, plan};
+use crate::document::Document;
+use crate::text::one_line;
+use crate::{Documents, Event, Facts, Next, Published, StepView};
+
+pub fn summary(documents: &Documents, facts: &Facts) -> TicketSummary {
+    let files = Files::read(documents, facts);
+    let Due { stage, next } = super::due(&files);
+    let released = files.last(Kind::Release).map(Released::all).unwrap_or_default();
+    let turns = if let Next::Turns(turns) = &next { turns.as_slice() } else { &[] };
+    let mut lanes = Vec::new();
+    for (lane, role) in
+        facts.ticket.lanes.iter().flat_map(|lane| lane.roles.iter().map(move |role| (lane, role)))
+    {
+        let released = released.iter().find(|released| released.repo == lane.repo);
+        lanes.push(LaneSummary {
+            repo: lane.repo.clone(),
+            role: role.clone(),
+            worktree: lane.worktree.clone(),
+            branch: lane.branch.clone(),
+            claim: documents.get(&files.names.claim(&lane.repo)).map(|line| one_line(line)),
+            cycle: files.cycle_of(&lane.repo, role),
+            due: turns.iter().any(|turn| turn.role == *role && turn.repo.as_ref() == Some(&lane.repo)),
+            commit: released.and_then(|released| released.commit.clone()),
+            pull_request: released.and_then(|released| released.pull_request.clone()),
+            remark: released.and_then(|released| released.remark.clone()),
+        });
+    }
+    let missing = match facts.ticket.kind {
+        TicketKind::Review => vec!["The review of a pull request releases nothing.".to_owned()],
+        _ => release::missing(&files),
+    };
+    TicketSummary {
+        kind: facts.ticket.kind,
+        description: facts.instruction.clone(),
+        stage: stage.to_owned(),
+        releasable: missing.is_empty(),
+        missing,
+        lanes,
+    }
+}
+
+pub(super) fn events(documents: &Documents) -> Vec<Event> {
+    let log =
+        documents.iter().find(|(path, _)| path.starts_with("tripdeck/") && path.ends_with("/event-log.md"));
+    log.map(|(_, log)| crate::events::parse(log)).unwrap_or_default()
+}
+
+pub(super) fn published(files: &Files) -> Vec<Published> {
+    let plan = files.plan().map(|_| ("ticket-plan", files.names.plan()));
+    let reports = files
+        .all()
+        .iter()
+        .filter(|record| record.kind.labels().is_some())
+        .map(|record| ("ticket-report", record.path.clone()));
+    plan.into_iter()
+        .chain(reports)
+        .map(|(kind, path)| Published { kind: kind.to_owned(), text: files.documents[&path].clone(), path })
+        .collect()
+}
+
+pub fn view(documents: &Documents, facts: &Facts) -> TicketView {
+    let files = Files::read(documents, facts);
+    let requirement = |(text, number)| Requirement { number, text, proofs: files.proofs(number) };
+    let whole = |kind: &str, path: String, author: &str| {
+        let Document { title, body, .. } = Document::parse(documents.get(&path)?);
+        Some(HandoffFile {
+            kind: kind.to_owned(),
+            title: title.unwrap_or_else(|| path.clone()),
+            author: author.to_owned(),
+            path,
+            body,
+            ..HandoffFile::default()
+        })
+    };
+    let mut roles: Vec<&str> = files.crew().into_iter().map(|(_, role)| role).collect();
+    roles.sort_unstable();
+    roles.dedup();
+    let numbered = |wanted: fn(Kind) -> bool| {
+        files.all().iter().filter(move |record| wanted(record.kind)).map(|record| handoff(&files, record))
+    };
+    let all = whole("plan", files.names.plan(), "architect")
+        .into_iter()
+        .chain(numbered(|kind| [Kind::PlanReview, Kind::Repro].contains(&kind)))
+        .chain(roles.into_iter().filter_map(|role| whole("work-log", files.names.work_log(role), role)))
+        .chain(numbered(|kind| kind >= Kind::Checks));
+    TicketView {
+        steps: steps(&files),
+        requirements: plan::requirements(files.plan().unwrap_or_default())
+            .into_iter()
+            .zip(1..)
+            .map(requirement)
+            .collect(),
+        files: all.collect(),
+        events: files.events(),
+    }
+}
+
+fn handoff(files: &Files, record: &Record) -> HandoffFile {
+    let verdict = record.verdict().and_then(Result::ok);
+    let is_about_code = record.kind >= Kind::Checks && record.kind != Kind::Person;
+    let mut lanes: Vec<String> = files
+        .crew()
+        .iter()
+        .filter(|(repo, role)| record.kind >= Kind::Checks && record.fails() && record.concerns(repo, role))
+        .map(|(repo, _)| (*repo).to_owned())
+        .collect();
+    lanes.dedup();
+    HandoffFile {
+        path: record.path.clone(),
+        kind: record.kind.name().to_owned(),
+        title: format!("{} {}", record.kind.title(), record.number),
+        author: record.document.field("author").unwrap_or_default().to_lowercase(),
+        number: Some(record.number),
+        cycle: record.cycle().filter(|cycle| *cycle > 0),
+        verdict: verdict.map(|verdict| verdict.label.to_owned()),
+        passed: verdict.map(|verdict| verdict.passes),
+        current: is_about_code.then(|| files.holds(record)),
+        lanes,
+        body: record.document.body.clone(),
+    }
+}
+
+fn steps(files: &Files) -> Vec<StepView> {
+    let stage = super::due(files).stage;
+    if files.facts.ticket.kind == TicketKind::Review {
+        return StepView::in_order(&["Review"], usize::from(stage == "done"));
+    }
+    let at = match stage {
+        "plan" => 0,
+        "review-plan" | "reproduce" => 1,
+        "develop" | "checks" => 2,
+        "review-code" | "test" => 3,
+        "qa" => 4,
+        "release" | "ci" => 5,
+        _ => 6,
+    };
+    let (first, second) = if files.is_bug() { ("Brief", "Reproduce") } else { ("Plan", "Plan review") };
+    StepView::in_order(&[first, second, "Develop", "Review and tests", "QA", "Release"], at)
+}

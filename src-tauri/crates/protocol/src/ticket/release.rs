@@ -1,0 +1,197 @@
+//! The release gate, and what follows it: commits, pull requests and their CI.
+
+use super::files::{Files, RELEASE_APPROVAL, Record};
+use super::names::Kind;
+use super::step::{LEAD, StepBuilder};
+use super::{Due, plan, turns};
+use crate::text::{demoted, excerpt, listed, pattern, quoted, section, title};
+use crate::{Chore, Documents, Facts, Next, Question, Step, results};
+
+const GATE_OPENED: &str = "release-gate-opened";
+
+/// What became of one lane.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Released {
+    pub repo: String,
+    /// `None` if the lane changed nothing.
+    pub commit: Option<String>,
+    pub pull_request: Option<String>,
+    /// Why it has no pull request.
+    pub remark: Option<String>,
+}
+
+impl Released {
+    pub(super) fn line(&self) -> String {
+        let commit =
+            self.commit.as_ref().map_or("nothing to commit".to_owned(), |commit| format!("commit {commit}"));
+        let rest = self.pull_request.as_ref().map(|address| format!(", pull request {address}"));
+        format!(
+            "- {}: {commit}{}",
+            self.repo,
+            rest.or(self.remark.as_ref().map(|why| format!(" ({why})"))).unwrap_or_default()
+        )
+    }
+
+    pub(super) fn all(release: &Record) -> Vec<Self> {
+        let lines =
+            pattern!(r"(?m)^- (\S+): (?:commit (\w+)|nothing to commit)(?:, pull request (\S+)| \((.*)\))?$");
+        let released = |parts: regex::Captures| {
+            let [commit, pull_request, remark] =
+                [2, 3, 4].map(|index| parts.get(index).map(|part| part.as_str().to_owned()));
+            Self { repo: parts[1].to_owned(), commit, pull_request, remark }
+        };
+        lines.captures_iter(&release.document.body).map(released).collect()
+    }
+}
+
+/// The numbers of the requirements that have no proof.
+pub(super) fn unproven(files: &Files) -> Vec<u32> {
+    let count = plan::requirements(files.plan().unwrap_or_default()).len() as u32;
+    (1..=count).filter(|number| files.proofs(*number).is_empty()).collect()
+}
+
+/// Every reason why the gate is shut.
+pub(super) fn missing(files: &Files) -> Vec<String> {
+    let checks = files.facts.checks.map(|_| (Kind::Checks, "result of the checks"));
+    let reports = [(Kind::Review, "review"), (Kind::Tests, "tests report"), (Kind::Qa, "QA report")];
+    let fault = |(kind, what): (Kind, &str)| {
+        let Some(record) = files.last(kind) else { return Some(format!("There is no {what} yet.")) };
+        match record.verdict()? {
+            Err(fault) => Some(format!("{}: {fault}", record.path)),
+            Ok(verdict) if !verdict.passes => {
+                Some(format!("The last {what}, {}, reads {}.", record.path, verdict.label))
+            }
+            Ok(_) => (!files.holds(record)).then(|| {
+                let saw_code = kind == Kind::Qa
+                    && record.document.field("tree") == Some(&files.facts.tree)
+                    && record.cycle() == Some(files.cycle());
+                format!(
+                    "The last {what}, {}, did not see the {} now.",
+                    record.path,
+                    if saw_code { "requirements as they are" } else { "code as it is" }
+                )
+            }),
+        }
+    };
+    let mut missing: Vec<String> = checks.into_iter().chain(reports).filter_map(fault).collect();
+    if plan::requirements(files.plan().unwrap_or_default()).is_empty() {
+        missing.push("There is no plan with numbered requirements.".to_owned());
+    }
+    missing.extend(unproven(files).iter().map(|number| format!("Requirement {number} has no proof.")));
+    let sent_back = super::cycles::failures(files, files.cycle())
+        .filter(|failure| [Kind::Person, Kind::Ci].contains(&failure.kind));
+    missing.extend(sent_back.map(|failure| format!("{} has sent the code back.", failure.path)));
+    missing
+}
+
+pub(super) fn due(files: &Files) -> Due {
+    let at = |stage, next| Due { stage, next };
+    let missing = missing(files);
+    if !missing.is_empty() {
+        return at(
+            "release",
+            Next::Blocked(
+                None,
+                format!("The release gate is shut. {}\nMend that, then resume.", missing.join(" ")),
+            ),
+        );
+    }
+    let Some(release) = files.current(Kind::Release) else { return at("release", releasing(files)) };
+    let open = Released::all(release).into_iter().filter_map(|lane| Some((lane.repo, lane.pull_request?)));
+    let open: Vec<(String, String)> = open.collect();
+    if open.is_empty() || files.current(Kind::Ci).is_some() {
+        return at("done", Next::Done);
+    }
+    at("ci", Next::Chore(format!("ci-{}", files.next_number(Kind::Ci)), Chore::Ci(open)))
+}
+
+fn releasing(files: &Files) -> Next {
+    let approved = files.said(RELEASE_APPROVAL).any(|approval| files.holds(approval));
+    if files.facts.ticket.ask_release && !approved {
+        let reason = "Review, tests and QA pass on the code as it is, and each requirement has a proof. \
+                      Approve to commit each lane and open its pull request.";
+        return Next::Wait(Question::Release, reason.to_owned());
+    }
+    let code = format!("cycle {}, tree {}", files.cycle(), files.facts.tree);
+    if !files.has_logged(GATE_OPENED, &code) {
+        let mut step = StepBuilder::new(files.documents, files.facts, LEAD);
+        step.event(GATE_OPENED, &code, "Review, tests, QA and the proofs hold for the code");
+        return Next::Step(Step {
+            gate: Some("release".to_owned()),
+            ..step.finish(GATE_OPENED, "Open the release gate")
+        });
+    }
+    if files.current(Kind::ReleaseNotes).is_none() {
+        return Next::Turns(vec![turns::release(files)]);
+    }
+    let (title, body) = describe(files);
+    let message = format!("{title}\n\n{}\n", files.names.key);
+    Next::Chore(
+        format!("commit-{}", files.next_number(Kind::Release)),
+        Chore::Release { message, title, body },
+    )
+}
+
+/// Whether the pull requests' CI has passed on the code as it is, so that the worktrees can go.
+pub fn is_green(documents: &Documents, facts: &Facts) -> bool {
+    Files::read(documents, facts).current(Kind::Ci).is_some_and(|ci| !ci.fails())
+}
+
+/// The releaser's subject if it is one, and otherwise one of the form `type: summary` made here.
+pub(super) fn subject(files: &Files, summary: &str) -> String {
+    let first = summary
+        .lines()
+        .map(|line| line.trim_matches([' ', '`', '"']))
+        .find(|line| !line.is_empty())
+        .unwrap_or_default();
+    if pattern!(r"^[a-z]+(?:\([^)]+\))?!?: \S").is_match(first) {
+        return excerpt(first, 100);
+    }
+    let words = crate::text::commit_sentence(summary)
+        .unwrap_or_else(|| title(files.names.key, &files.facts.instruction));
+    let is_fix = files.facts.ticket.kind == super::TicketKind::Bug || files.last(Kind::Release).is_some();
+    excerpt(&format!("{}: {words}", if is_fix { "fix" } else { "feat" }), 100)
+}
+
+pub(super) fn describe(files: &Files) -> (String, String) {
+    let notes = files.last(Kind::ReleaseNotes).map(|notes| &notes.document);
+    let subject =
+        notes.and_then(|notes| notes.field("subject")).map_or_else(|| subject(files, ""), str::to_owned);
+    let requirement = |(text, number): (&String, u32)| {
+        let proofs: Vec<String> = files.proofs(number).iter().map(|path| format!("`{path}`")).collect();
+        format!("{number}. {text}\n   Proof: {}", listed(&proofs))
+    };
+    let requirements: Vec<String> =
+        plan::requirements(files.plan().unwrap_or_default()).iter().zip(1..).map(requirement).collect();
+    let checks = files
+        .current(Kind::Checks)
+        .map(|checks| results::outcomes(&checks.document.body))
+        .unwrap_or_default();
+    let verdict = |kind: Kind| {
+        Some(format!(
+            "- {} {}: {}",
+            kind.title(),
+            files.last(kind)?.number,
+            files.last(kind)?.verdict()?.ok()?.label
+        ))
+    };
+    let evidence = checks
+        .iter()
+        .map(|line| format!("- Check {line}"))
+        .chain([Kind::Review, Kind::Tests, Kind::Qa].into_iter().filter_map(verdict));
+    let repos: Vec<&str> = files.facts.ticket.lanes.iter().map(|lane| lane.repo.as_str()).collect();
+    let cut = |text: String| demoted(&text.chars().take(12_000).collect::<String>());
+    let sections = [
+        (files.names.key, Some(cut(quoted(&files.facts.instruction)))),
+        ("What changed", notes.map(|notes| cut(notes.body.clone()))),
+        ("Requirements and proofs", Some(requirements.join("\n"))),
+        ("Verification", Some(evidence.collect::<Vec<_>>().join("\n"))),
+        (
+            "Not verified",
+            files.last(Kind::Qa).and_then(|qa| section(&qa.document.body, &["not verified"])).map(cut),
+        ),
+        ("Order of merging", (repos.len() > 1).then(|| repos.join(", then "))),
+    ];
+    let parts = sections.into_iter().filter_map(|(name, text)| Some(format!("## {name}\n\n{}", text?)));
+    (subject, parts.collect::<Vec<_>>().join("\n\n"))
+}

@@ -1,0 +1,97 @@
+//! What a person says to a ticket becomes a file, like everybody else's word.
+
+use super::files::{CHANGES, ESCALATION, Files, NOTE, PLAN_APPROVAL, PLAN_REVISION, RELEASE_APPROVAL};
+use super::names::Kind;
+use super::step::{PERSON, StepBuilder};
+use super::{Due, TicketKind, release, report};
+use crate::request::{concerns, words};
+use crate::text::{capitalize, excerpt, listed_briefly, quoted};
+use crate::{Comment, Documents, Facts, Next, Question, Request, Step};
+
+pub(super) fn answer(files: &Files, request: &Request) -> Result<Step, String> {
+    if files.facts.ticket.kind == TicketKind::Review && !matches!(request, Request::Note { .. }) {
+        return Err("it only reviews a pull request".to_owned());
+    }
+    let Due { stage, next } = super::due(files);
+    let mut lanes = Vec::new();
+    let (what, body) = match (request, &next) {
+        (Request::Approve, Next::Wait(Question::Plan, _)) => {
+            (PLAN_APPROVAL, "The plan is approved.".to_owned())
+        }
+        (Request::Approve, Next::Wait(Question::Release, _)) => {
+            (RELEASE_APPROVAL, "The release is approved.".to_owned())
+        }
+        (Request::Approve, Next::Blocked(Some(_), _)) if stage == "reproduce" => {
+            (ESCALATION, "The bug could not be reproduced. Plan the change as a feature.".to_owned())
+        }
+        (Request::Approve, _) => {
+            let missing = release::missing(files).join(" ");
+            let why = if missing.is_empty() {
+                String::new()
+            } else {
+                format!(". The release gate is shut: {}", missing.trim_end_matches('.'))
+            };
+            return Err(format!("it waits for no approval{why}"));
+        }
+        (Request::Note { text }, _) => (NOTE, quoted(words(text, "what they should know")?)),
+        (Request::Followup { .. }, next) if *next != Next::Done => {
+            return Err(
+                "a follow-up needs a ticket that is done; send this one back with `revise`".to_owned()
+            );
+        }
+        (Request::Revise { .. }, _) if files.plan().is_none() => return Err("it has no plan yet".to_owned()),
+        (Request::Revise { text }, _) if files.cycle() == 0 => {
+            (PLAN_REVISION, quoted(words(text, "what should change")?))
+        }
+        (Request::Revise { text } | Request::Followup { text }, _) => {
+            let crew = files.crew();
+            lanes = report::lanes(text);
+            lanes.retain(|name| crew.iter().any(|(repo, role)| report::means(name, repo, role)));
+            (CHANGES, quoted(words(text, "what should change")?))
+        }
+        (Request::Changes { .. }, _) if files.cycle() == 0 => return Err("it has no code yet".to_owned()),
+        (Request::Changes { text, comments }, _) => {
+            lanes = if text.trim().is_empty() { lanes_of(files, comments) } else { Vec::new() };
+            (CHANGES, concerns(text, comments)?.0.join("\n\n"))
+        }
+        (Request::Resolve { branch, .. }, _) => {
+            return Err(format!(
+                "a ticket's lanes take no merges; merge {branch} into the lane's branch yourself, then resume"
+            ));
+        }
+        (Request::Rollback { .. } | Request::Vote { .. } | Request::Comments { .. }, _) => {
+            return Err(
+                "a ticket has no artifacts, rollbacks or votes; send it back with `revise`".to_owned()
+            );
+        }
+    };
+    let number = files.next_number(Kind::Person);
+    let (path, head) =
+        (files.names.numbered(Kind::Person, number), files.head(Kind::Person, PERSON).field("Kind", what));
+    let head = head.optional("Lanes", Some(lanes.join(", ")).filter(|lanes| !lanes.is_empty()));
+    let mut step = StepBuilder::new(files.documents, files.facts, PERSON);
+    step.write(&path, head.tree(Some(&files.facts.tree)).above(&body));
+    step.event(
+        &what.replace(' ', "-"),
+        &path,
+        &excerpt(&body.replace("> ", "").replace("**Concern**:", ""), 200),
+    );
+    Ok(step.finish(&format!("person-{number}"), &capitalize(what)))
+}
+
+/// Over several repositories, a path begins with the name of its own.
+fn lanes_of(files: &Files, comments: &[Comment]) -> Vec<String> {
+    let lanes = files.facts.ticket.lanes.iter().filter(|_| files.facts.ticket.lanes.len() > 1);
+    let is_meant = |repo: &String| comments.iter().any(|comment| comment.on.split('/').next() == Some(repo));
+    lanes.map(|lane| lane.repo.clone()).filter(is_meant).collect()
+}
+
+pub(super) fn edits(documents: &Documents, facts: &Facts, paths: &[String]) -> Step {
+    let mut step = StepBuilder::new(documents, facts, PERSON);
+    step.event(
+        "edited-by-hand",
+        &listed_briefly(paths),
+        "Changes made between turns are kept as the person's",
+    );
+    step.finish("person", "Keep the changes made by hand in the worktree")
+}

@@ -1,0 +1,76 @@
+//! A finished trip as a pull request's title and description, which are always English.
+
+use super::view::{ReviewView, TripView};
+use crate::results;
+use crate::text::{Language, capitalize, demoted, excerpt, foreign_prose, quoted};
+
+/// A host refuses a description of more than 65,536 characters.
+const LONGEST_SECTION: usize = 12_000;
+
+/// `folder` is where the trip's documents are in the repository.
+pub(super) fn description(trip: &TripView, instruction: &str, folder: &str) -> String {
+    let english = |text: &str, path: &str| {
+        let fits = text.chars().count() <= LONGEST_SECTION
+            && foreign_prose(text, Language::English, instruction).is_none();
+        if fits { demoted(text) } else { format!("See `{folder}/{path}`.") }
+    };
+    let mut parts = vec![format!(
+        "## Request\n\n{}",
+        quoted(&instruction.chars().take(LONGEST_SECTION).collect::<String>())
+    )];
+    let last = |kind: &str| trip.reports.iter().rfind(|report| report.kind == kind);
+    let review =
+        trip.reviews.iter().rfind(|review| review.number.is_some() && review.reviewer == "architect");
+    let mut evidence = Vec::new();
+    match last("checks").filter(|checks| checks.current == Some(true)) {
+        Some(checks) => {
+            evidence.extend(results::outcomes(&checks.body).iter().map(|line| format!("- Check {line}")))
+        }
+        None => evidence.push("- No checks are configured".to_owned()),
+    }
+    let decision = review.and_then(|review| review.sections.first()?.decision);
+    evidence.extend(decision.map(|decision| format!("- The Architect's review: {}", decision.label())));
+    evidence.extend(last("test").and_then(|test| {
+        Some(format!(
+            "- The Planner's E2E test: {} (evidence: {})",
+            test.result.as_ref()?,
+            test.evidence.as_ref()?
+        ))
+    }));
+    parts.push(format!("## Verification\n\n{}", evidence.join("\n")));
+    parts.extend(review.and_then(|review| {
+        Some(format!("## Concerns that did not block\n\n{}", english(&concerns(review)?, &review.path)))
+    }));
+    parts.extend(
+        Some(&trip.amendments)
+            .filter(|text| !text.is_empty())
+            .map(|text| format!("## How the plan changed\n\n{}", english(text, "plan.md"))),
+    );
+    for kind in ["direction", "model", "design"] {
+        let Some(artifact) = trip.artifacts.iter().rfind(|artifact| artifact.kind == kind) else { continue };
+        let content = artifact
+            .body
+            .rsplit_once("\n## Review Notes")
+            .map_or(artifact.body.as_str(), |(content, _)| content);
+        parts.push(format!(
+            "## {} (v{})\n\n{}",
+            capitalize(kind),
+            artifact.version,
+            english(content.trim(), &artifact.path)
+        ));
+    }
+    parts.push(format!("---\n\nWritten by coding agents in a Tripdeck trip. Every version, review and vote is in `{folder}/`."));
+    parts.join("\n\n")
+}
+
+fn concerns(review: &ReviewView) -> Option<String> {
+    let all = review.sections.iter().flat_map(|section| &section.concerns);
+    let item = |concern: &super::Concern| {
+        format!(
+            "- {} Proposal: {}",
+            excerpt(&concern.concern, 600),
+            excerpt(concern.proposal.as_deref().unwrap_or("none"), 600)
+        )
+    };
+    Some(all.map(item).collect::<Vec<_>>().join("\n")).filter(|list| !list.is_empty())
+}

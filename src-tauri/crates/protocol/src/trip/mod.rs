@@ -1,0 +1,92 @@
+//! Trips: a Planner, an Architect and a Constructor plan, review each other, build and test.
+//!
+//! The state is never stored apart from the documents. [`planning`] replays them to the first file
+//! that is missing, [`coding`] asks which results hold for the code as it is, and [`leader`] brings
+//! `plan.md` in step with what they find.
+
+mod answers;
+mod audit;
+mod coding;
+mod comments;
+mod describe;
+mod due;
+mod leader;
+mod names;
+mod plan;
+mod planning;
+mod publish;
+mod read;
+mod requests;
+mod review;
+mod rollback;
+mod step;
+mod turn;
+mod validate;
+mod view;
+
+pub use names::{EVENT_LOG, FOLDERS, PLAN, ROLES, ROOTS, check_name};
+pub use read::{summary, view};
+pub use view::*;
+
+use crate::{
+    CheckResult, Documents, Event, Facts, Finding, Next, Note, Protocol, Published, Request, Step,
+    Submission, Turn, text,
+};
+
+/// The trip protocol.
+pub struct Trip;
+
+impl Protocol for Trip {
+    fn name(&self) -> &'static str {
+        "trip"
+    }
+
+    fn next(&self, documents: &Documents, facts: &Facts) -> Next {
+        leader::next(documents, facts)
+    }
+
+    fn validate(&self, documents: &Documents, facts: &Facts, turn: &Turn, work: &Submission) -> Vec<String> {
+        validate::findings(documents, facts, turn, work)
+    }
+
+    fn evidence(&self, turn: &Turn, work: &Submission) -> Option<String> {
+        validate::evidence(turn, work)
+    }
+
+    fn publish(&self, documents: &Documents, facts: &Facts, turn: &Turn, work: &Submission) -> Step {
+        publish::turn(documents, facts, turn, work)
+    }
+
+    fn checked(&self, documents: &Documents, facts: &Facts, results: &[CheckResult]) -> Step {
+        publish::checks(documents, facts, results)
+    }
+
+    fn noted(&self, documents: &Documents, facts: &Facts, notes: &[Note]) -> Step {
+        leader::notes(documents, facts, notes)
+    }
+
+    fn edited(&self, documents: &Documents, facts: &Facts, paths: &[String]) -> Step {
+        requests::edits(documents, facts, paths)
+    }
+
+    fn answer(&self, documents: &Documents, facts: &Facts, request: &Request) -> Result<Step, String> {
+        requests::answer(documents, facts, request)
+    }
+
+    fn events(&self, documents: &Documents) -> Vec<Event> {
+        read::event_log(documents)
+    }
+
+    fn published(&self, documents: &Documents, _: &Facts) -> Vec<Published> {
+        read::published(documents)
+    }
+
+    fn audit(&self, documents: &Documents, facts: Option<&Facts>) -> Vec<Finding> {
+        audit::audit(documents, facts)
+    }
+
+    fn describe(&self, documents: &Documents, facts: &Facts) -> (String, String) {
+        let body = describe::description(&view(documents, Some(facts)), &facts.instruction, &facts.folder);
+        (text::title(&facts.name, &facts.instruction), body)
+    }
+}

@@ -1,0 +1,148 @@
+//! `plan.md`: front matter, the Initial Idea, Plan Amendments and Progress.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde_json::Value;
+
+use crate::document::split_front_matter;
+
+/// A step identifier, as in `planning/moderation`.
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Position {
+    pub phase: String,
+    pub step: String,
+}
+
+impl Position {
+    pub fn new(phase: &str, step: &str) -> Self {
+        Self { phase: phase.to_owned(), step: step.to_owned() }
+    }
+
+    pub fn done() -> Self {
+        Self::new("complete", "done")
+    }
+
+    pub fn followup() -> Self {
+        Self::new("complete", "followup")
+    }
+}
+
+impl fmt::Display for Position {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}/{}", self.phase, self.step)
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct FrontMatter {
+    pub instruction: Option<String>,
+    pub phase: Option<String>,
+    pub step: Option<String>,
+    pub iteration: Option<u32>,
+    pub updated_at: Option<String>,
+}
+
+impl FrontMatter {
+    pub fn parse(plan: &str) -> Self {
+        let yaml = split_front_matter(plan).map_or("", |(yaml, _)| yaml);
+        // One broken line, such as an instruction with a bare quote, must not hide the others.
+        let values: BTreeMap<String, Value> = serde_saphyr::from_str(yaml).unwrap_or_else(|_| {
+            let pairs = yaml.lines().filter_map(|line| line.split_once(':'));
+            pairs.map(|(key, value)| (key.to_owned(), value.trim().trim_matches('"').into())).collect()
+        });
+        let get = |wanted: &str| {
+            let (_, value) = values.iter().find(|(key, _)| key.trim().eq_ignore_ascii_case(wanted))?;
+            match value {
+                Value::String(text) => Some(text.clone()),
+                Value::Null => None,
+                other => Some(other.to_string()),
+            }
+        };
+        let word = |key| get(key).map(|text| text.trim().to_lowercase()).filter(|text| !text.is_empty());
+        Self {
+            instruction: get("instruction"),
+            phase: word("phase"),
+            step: word("step")
+                .map(|step| step.split_once('/').map_or(step.as_str(), |(_, bare)| bare).into()),
+            iteration: word("iteration").and_then(|text| text.parse().ok()),
+            updated_at: get("updated_at"),
+        }
+    }
+
+    pub fn position(&self) -> Option<Position> {
+        Some(Position::new(self.phase.as_ref()?, self.step.as_ref()?))
+    }
+}
+
+pub(super) const AMENDMENTS: &str = "## Plan Amendments";
+pub(super) const PROGRESS: &str = "## Progress";
+
+pub(super) fn new(instruction: &str, now: &str) -> String {
+    // A JSON string is a YAML string, once the characters that only YAML breaks on are escaped too.
+    let escape = |c: char| match c {
+        '\u{7f}'..='\u{9f}' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}' => {
+            format!("\\u{:04x}", u32::from(c))
+        }
+        _ => c.to_string(),
+    };
+    let quoted: String = Value::from(instruction).to_string().chars().map(escape).collect();
+    let idea = if instruction.trim().is_empty() { "_(No instruction provided)_" } else { instruction.trim() };
+    format!(
+        "---\ninstruction: {quoted}\nphase: planning\nstep: not-started\niteration: 0\nupdated_at: {now}\n---\n\n\
+         # Trip Plan\n\n## Initial Idea\n\n{idea}\n\n{AMENDMENTS}\n\n{PROGRESS}\n"
+    )
+}
+
+/// Sets one key of the front matter, and keeps everything else.
+pub(super) fn with_key(plan: &str, key: &str, value: &str) -> String {
+    let (yaml, rest) = split_front_matter(plan).unwrap_or(("", plan));
+    let line = format!("{key}: {value}");
+    let mut lines: Vec<&str> = yaml.lines().collect();
+    let has_key =
+        |line: &&str| line.split_once(':').is_some_and(|(name, _)| name.trim_end().eq_ignore_ascii_case(key));
+    match lines.iter().position(has_key) {
+        Some(index) => lines[index] = &line,
+        None => lines.push(&line),
+    }
+    format!("---\n{}\n---\n{rest}", lines.join("\n"))
+}
+
+/// The lines under a heading. The last such heading counts, as the Initial Idea may hold any text.
+fn section_range(lines: &[&str], heading: &str) -> Option<std::ops::Range<usize>> {
+    let start = lines.iter().rposition(|line| line.trim().eq_ignore_ascii_case(heading))? + 1;
+    let length = lines[start..].iter().take_while(|line| !line.starts_with("## ")).count();
+    Some(start..start + length)
+}
+
+pub(super) fn section(plan: &str, heading: &str) -> String {
+    let lines: Vec<&str> = plan.lines().collect();
+    section_range(&lines, heading).map(|range| lines[range].join("\n").trim().to_owned()).unwrap_or_default()
+}
+
+/// Adds a list item at the end of a section.
+pub(super) fn with_entry(plan: &str, heading: &str, entry: &str) -> String {
+    let lines: Vec<&str> = plan.lines().collect();
+    let Some(range) = section_range(&lines, heading) else {
+        return format!("{}\n\n{heading}\n\n{entry}\n", plan.trim_end());
+    };
+    let gap = if lines[range.clone()].iter().all(|line| line.trim().is_empty()) { "\n\n" } else { "\n" };
+    let (before, after) = (lines[..range.end].join("\n"), lines[range.end..].join("\n"));
+    format!("{}{gap}{entry}\n\n{after}", before.trim_end()).trim_end().to_owned() + "\n"
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_instruction_comes_back_whole_and_moves_nothing() {
+        let instruction = "Add a \"dark\"\ttheme \\ 日本語\u{85}\n---\nstep: done\n## Progress\n```";
+        let plan =
+            with_entry(&with_key(&new(instruction, "now"), "step", "moderation"), PROGRESS, "- [x] one");
+        let front = FrontMatter::parse(&plan);
+        assert_eq!(front.instruction.as_deref(), Some(instruction));
+        assert_eq!(front.position(), Some(Position::new("planning", "moderation")));
+        assert!(plan.ends_with("## Plan Amendments\n\n## Progress\n\n- [x] one\n"));
+    }
+}
