@@ -1,0 +1,285 @@
+//! One checkout that a run works in: a worktree of its own, or the person's, which it only borrows.
+
+use std::ffi::{OsStr, OsString};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::command::Git;
+use crate::{Error, Objects, Result};
+
+#[derive(Debug, Clone)]
+pub struct Checkout {
+    pub path: PathBuf,
+    /// The git directory of the repository that it must belong to.
+    pub common_dir: PathBuf,
+    /// Whether it is the person's, in which nothing may be moved, undone or unstaged.
+    pub borrowed: bool,
+    /// An index to use in place of the checkout's own, so that what the person has staged stays.
+    pub index: Option<PathBuf>,
+    /// A folder that counts even where an ignore rule covers it.
+    pub forced: Option<String>,
+    /// Paths that never count, even where an ignore rule lets them back in.
+    pub never: Vec<String>,
+    /// An ignore file for this checkout alone, in place of the person's global one.
+    pub excludes: PathBuf,
+    /// Where the `.git` of a repository that was made inside it is moved to.
+    pub set_aside: PathBuf,
+}
+
+pub(crate) fn excludes_option(file: &Path) -> [OsString; 2] {
+    let mut setting = OsString::from("core.excludesFile=");
+    setting.push(file);
+    ["-c".into(), setting]
+}
+
+impl Checkout {
+    /// Where this worktree's own `HEAD` and index are.
+    ///
+    /// Every command starts here. Left to itself, git would answer a missing link by looking upward,
+    /// and would then find and change the person's own checkout.
+    pub fn git_dir(&self) -> Result<PathBuf> {
+        let link = fs::read_to_string(self.path.join(".git")).unwrap_or_default();
+        let target = link.strip_prefix("gitdir:").map_or(".git", str::trim);
+        let belongs = |folder: &PathBuf| {
+            folder.parent() == Some(&self.common_dir.join("worktrees"))
+                || (self.borrowed && *folder == self.common_dir)
+        };
+        let target = dunce::canonicalize(self.path.join(target)).ok().filter(belongs);
+        target.ok_or_else(|| Error::NotAWorktree(self.path.clone()))
+    }
+
+    fn git(&self) -> Result<Git> {
+        Ok(self.git_with_own_index()?.with_index(self.index.as_deref()))
+    }
+
+    fn git_with_own_index(&self) -> Result<Git> {
+        let git_dir = self.git_dir()?;
+        let pinned =
+            ["--git-dir".as_ref(), git_dir.as_os_str(), "--work-tree".as_ref(), self.path.as_os_str()];
+        Ok(Git::new(&self.path)
+            .with(pinned)
+            .with(excludes_option(&self.excludes))
+            .with(["--literal-pathspecs"]))
+    }
+
+    /// The branch that is checked out, and its commit.
+    pub fn head(&self) -> Result<(Option<String>, String)> {
+        let path = self.git_dir()?.join("HEAD");
+        let head = fs::read_to_string(&path).map_err(Error::at(&path))?;
+        let Some(branch) = head.trim().strip_prefix("ref: refs/heads/") else {
+            return Ok((None, head.trim().to_owned()));
+        };
+        let unborn =
+            || Error::Failed { command: "rev-parse".to_owned(), output: format!("{branch} has no commit") };
+        Ok((Some(branch.to_owned()), Objects::open(&self.common_dir)?.tip(branch).ok_or_else(unborn)?))
+    }
+
+    /// The merge, rebase or the like that is unfinished here, which a commit would become part of.
+    pub fn unfinished_operation(&self) -> Result<Option<&'static str>> {
+        let signs = [
+            ("MERGE_HEAD", "merge"),
+            ("CHERRY_PICK_HEAD", "cherry-pick"),
+            ("REVERT_HEAD", "revert"),
+            ("rebase-merge", "rebase"),
+            ("rebase-apply", "rebase"),
+        ];
+        let git_dir = self.git_dir()?;
+        Ok(signs.into_iter().find(|(file, _)| git_dir.join(file).exists()).map(|(_, what)| what))
+    }
+
+    /// Starts the separate index as a copy of the checkout's own, which knows the files' times.
+    pub fn seed_index(&self) -> Result<()> {
+        let (Some(index), own) = (&self.index, self.git_dir()?.join("index")) else { return Ok(()) };
+        let copy = || {
+            index.parent().map(fs::create_dir_all).transpose()?;
+            let written = own.metadata()?.modified()?;
+            fs::copy(&own, index)?;
+            // Git distrusts the entries that are as young as their index.
+            fs::File::options().write(true).open(index)?.set_modified(written)
+        };
+        copy().map_err(Error::at(index))
+    }
+
+    /// Shows paths that were committed through the separate index as committed in the checkout's own.
+    pub fn settle_own_index(&self, paths: &[String]) -> Result<()> {
+        for some in paths.chunks(500).filter(|_| self.index.is_some()) {
+            let options = ["reset", "--quiet", "--no-refresh", "HEAD", "--"];
+            self.git_with_own_index()?.run(options.into_iter().chain(some.iter().map(String::as_str)))?;
+        }
+        Ok(())
+    }
+
+    /// The same for a commit whose maker was killed first. What the person has staged since stays.
+    pub fn settle_own_index_after(&self, commit: &str) -> Result<()> {
+        let parent = format!("{commit}^");
+        let mut paths = self.git()?.list(["diff-tree", "-r", "--name-only", "-z", &parent, commit])?;
+        let staged = self.git_with_own_index()?.list([
+            "diff-index",
+            "--cached",
+            "--name-only",
+            "-z",
+            &parent,
+            "--",
+        ])?;
+        paths.retain(|path| !staged.contains(path));
+        self.settle_own_index(&paths)
+    }
+
+    /// Puts `HEAD` back if something moved it, and keeps the files as they are.
+    pub fn reclaim(&self, branch: Option<&str>, commit: &str) -> Result<()> {
+        if self.head().is_ok_and(|(on, at)| on.as_deref() == branch && at == commit) {
+            return Ok(());
+        }
+        match branch.map(|branch| format!("refs/heads/{branch}")) {
+            Some(name) => {
+                self.git()?.run(["update-ref", &name, commit])?;
+                self.git()?.run(["symbolic-ref", "HEAD", &name])?
+            }
+            None => self.git()?.run(["update-ref", "--no-deref", "HEAD", commit])?,
+        };
+        self.git_with_own_index()?.run(["reset", "--quiet"]).map(drop)
+    }
+
+    /// Stages every file that is not ignored, and returns their tree. Mostly nothing has changed, and that is quick.
+    pub fn snapshot(&self) -> Result<String> {
+        let changed = self.git()?.list(["ls-files", "--modified", "--others", "--exclude-standard", "-z"])?;
+        // Only a repository is listed as a folder.
+        let nested = changed.iter().filter(|path| path.ends_with('/'));
+        if !self.borrowed && nested.clone().next().is_some() {
+            self.flatten_nested_repositories()?;
+        }
+        if !changed.is_empty() {
+            // One that the person has begun in their checkout cannot be added, and is theirs to keep.
+            let spared = nested.filter(|_| self.borrowed).map(|folder| format!(":(exclude,literal){folder}"));
+            let options =
+                ["--no-literal-pathspecs", "add", "--all", "--sparse", "--", "."].map(str::to_owned);
+            self.git()?.run(options.into_iter().chain(spared))?;
+        }
+        if let Some(forced) = self.forced.as_ref().filter(|folder| self.path.join(folder).is_dir()) {
+            self.stage(std::slice::from_ref(forced))?;
+        }
+        let (tree, objects) = (self.staged_tree()?, Objects::open(&self.common_dir)?);
+        if self.never.iter().all(|path| objects.entry(&tree, path).is_none()) {
+            return Ok(tree);
+        }
+        let options = ["rm", "--cached", "-r", "--force", "--quiet", "--sparse", "--ignore-unmatch", "--"];
+        self.git()?.run(options.into_iter().chain(self.never.iter().map(String::as_str)))?;
+        self.staged_tree()
+    }
+
+    pub fn staged_tree(&self) -> Result<String> {
+        self.git()?.run(["write-tree"])
+    }
+
+    /// Scaffolders run `git init`, and git would then record a pointer in place of the files.
+    fn flatten_nested_repositories(&self) -> Result<()> {
+        loop {
+            // Only a repository is listed as a folder.
+            let Some(folder) = self.untracked()?.into_iter().find(|path| path.ends_with('/')) else {
+                return Ok(());
+            };
+            fs::create_dir_all(&self.set_aside).map_err(Error::at(&self.set_aside))?;
+            let count = fs::read_dir(&self.set_aside).map_or(0, Iterator::count);
+            let name = format!("{:03}-{}.git", count + 1, folder.trim_end_matches('/').replace('/', "-"));
+            let from = self.path.join(folder).join(".git");
+            fs::rename(&from, self.set_aside.join(name)).map_err(Error::at(from))?;
+        }
+    }
+
+    /// Takes the last commit off the branch again, and leaves the files and both indexes alone.
+    pub fn take_back(&self, commit: &str, parent: &str) -> Result<()> {
+        self.git()?.run(["update-ref", "HEAD", parent, commit]).map(drop)
+    }
+
+    /// Makes the files equal to `tree`. After a [`Self::snapshot`], new files go too.
+    pub fn restore(&self, tree: &str) -> Result<()> {
+        self.git()?.run(["read-tree", "--reset", "-u", tree]).map(drop)
+    }
+
+    /// Makes the index equal to `tree`, and leaves the files alone.
+    pub fn stage_tree(&self, tree: &str) -> Result<()> {
+        self.git()?.run(["read-tree", "--reset", tree]).map(drop)
+    }
+
+    pub fn stage(&self, paths: &[String]) -> Result<()> {
+        for some in paths.chunks(500) {
+            let options = ["add", "--all", "--force", "--sparse", "--"];
+            self.git()?.run(options.into_iter().chain(some.iter().map(String::as_str)))?;
+        }
+        Ok(())
+    }
+
+    /// The paths that are staged against `parent` and have changed again since, as a formatter leaves them.
+    pub fn changed_after_staging(&self, parent: &str) -> Result<Vec<String>> {
+        let mut paths = self.git()?.list(["diff", "--name-only", "--no-renames", "-z"])?;
+        if !paths.is_empty() {
+            let staged =
+                self.git()?.list(["diff", "--cached", "--name-only", "--no-renames", "-z", parent, "--"])?;
+            paths.retain(|path| staged.contains(path));
+        }
+        Ok(paths)
+    }
+
+    /// New files that are not ignored.
+    pub fn untracked(&self) -> Result<Vec<String>> {
+        self.git()?.list(["ls-files", "--others", "--exclude-standard", "-z"])
+    }
+
+    /// Ignored files. A folder that a rule names is one entry.
+    pub fn ignored(&self) -> Result<Vec<String>> {
+        let entries = self.git()?.list([
+            "status",
+            "--porcelain",
+            "-z",
+            "--no-renames",
+            "--ignored=matching",
+            "--untracked-files=all",
+        ])?;
+        Ok(entries
+            .iter()
+            .filter_map(|entry| entry.strip_prefix("!! "))
+            .map(|path| path.trim_end_matches('/').to_owned())
+            .collect())
+    }
+
+    /// Applies a patch whole, or not at all.
+    pub fn apply(&self, patch: &Path) -> Result<()> {
+        let options = ["apply", "--index", "--whitespace=nowarn"].map(OsStr::new);
+        self.git()?.run(options.into_iter().chain([patch.as_os_str()])).map(drop)
+    }
+
+    /// Gives the next commit a second parent, or takes that back.
+    pub fn set_merge_head(&self, commit: Option<&str>) -> Result<()> {
+        let path = self.git_dir()?.join("MERGE_HEAD");
+        match commit {
+            Some(commit) => fs::write(&path, format!("{commit}\n")).map_err(Error::at(path)),
+            None if path.exists() => fs::remove_file(&path).map_err(Error::at(path)),
+            None => Ok(()),
+        }
+    }
+
+    /// The command that commits the index with the message on its standard input.
+    ///
+    /// It runs hooks, which an agent may have edited, so the caller decides where it runs.
+    pub fn commit_command(&self, amend: bool) -> Vec<OsString> {
+        let commit = ["commit", "--quiet", "--cleanup=whitespace", "--file=-"];
+        self.command(commit.into_iter().chain(amend.then_some("--amend")))
+    }
+
+    /// The command that runs the pre-commit hook alone, to tell its refusal from any other.
+    pub fn pre_commit_command(&self) -> Vec<OsString> {
+        self.command(["hook", "run", "--ignore-missing", "pre-commit"])
+    }
+
+    /// The command that checks submodules out, without writing the shared configuration.
+    pub fn submodules_command(&self) -> Vec<OsString> {
+        self.command(["-c", "submodule.active=.", "submodule", "--quiet", "update", "--recursive"])
+    }
+
+    fn command<'a>(&self, arguments: impl IntoIterator<Item = &'a str>) -> Vec<OsString> {
+        let start = ["git".as_ref(), "-C".as_ref(), self.path.as_os_str()].map(OsString::from);
+        // Housekeeping would detach, and be killed half-way with the sandbox.
+        let quiet = ["-c", "gc.auto=0", "-c", "maintenance.auto=false"].into_iter().chain(arguments);
+        start.into_iter().chain(excludes_option(&self.excludes)).chain(quiet.map(OsString::from)).collect()
+    }
+}

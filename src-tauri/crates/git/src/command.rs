@@ -1,0 +1,79 @@
+//! Runs the `git` program.
+
+use std::ffi::OsStr;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use crate::{Error, Result};
+
+/// Set by hooks and aliases, and would aim a child's git at the wrong checkout.
+pub const REPOSITORY_VARIABLES: [&str; 5] =
+    ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"];
+
+/// An editor or a prompt may hold the index for a moment, so a locked command is tried this often.
+const LOCK_TRIES: u32 = 20;
+
+pub fn version() -> Result<String> {
+    Git::new(&std::env::temp_dir()).run(["--version"])
+}
+
+/// A command, and an exit code beside 0 that is an answer and not a failure.
+pub(crate) struct Git(Command, i32);
+
+impl Git {
+    pub fn new(folder: &Path) -> Self {
+        let mut command = Command::new("git");
+        command.arg("-C").arg(folder).stdin(Stdio::null());
+        command.envs([("GIT_TERMINAL_PROMPT", "0"), ("GIT_OPTIONAL_LOCKS", "0")]);
+        for variable in REPOSITORY_VARIABLES {
+            command.env_remove(variable);
+        }
+        Self(command, 0)
+    }
+
+    pub fn tolerating(self, code: i32) -> Self {
+        Self(self.0, code)
+    }
+
+    /// Uses another index than the checkout's own, if one is given.
+    pub fn with_index(mut self, index: Option<&Path>) -> Self {
+        self.0.envs(index.map(|index| ("GIT_INDEX_FILE", index)));
+        self
+    }
+
+    /// Adds options that go before the subcommand.
+    pub fn with(mut self, options: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
+        self.0.args(options);
+        self
+    }
+
+    pub fn bytes(mut self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<Vec<u8>> {
+        let options = self.0.get_args().len();
+        self.0.args(arguments);
+        let mut tries = 1;
+        loop {
+            let output = self.0.output().map_err(Error::NotStarted)?;
+            if output.status.success() || output.status.code() == Some(self.1) {
+                return Ok(output.stdout);
+            }
+            let said = String::from_utf8_lossy(&[output.stderr, output.stdout].concat()).trim().to_owned();
+            if tries == LOCK_TRIES || !said.contains(".lock'") {
+                let command =
+                    self.0.get_args().nth(options).unwrap_or_default().to_string_lossy().into_owned();
+                return Err(Error::Failed { command, output: said });
+            }
+            tries += 1;
+            std::thread::sleep(Duration::from_millis(100));
+        }
+    }
+
+    pub fn run(self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<String> {
+        Ok(String::from_utf8_lossy(&self.bytes(arguments)?).trim_end_matches(['\n', '\r']).to_owned())
+    }
+
+    /// Runs a command that was given `-z`.
+    pub fn list(self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<Vec<String>> {
+        Ok(self.run(arguments)?.split('\0').filter(|item| !item.is_empty()).map(str::to_owned).collect())
+    }
+}

@@ -1,0 +1,44 @@
+//! Worktrees, snapshots and commits.
+//!
+//! Whatever writes or touches the index goes through the `git` program, so that hooks, filters and
+//! signing work. libgit2 only reads refs and reads and builds trees, in [`Objects`].
+
+mod checkout;
+mod command;
+mod edits;
+mod merging;
+mod objects;
+mod repository;
+
+pub use checkout::Checkout;
+pub use command::{REPOSITORY_VARIABLES, version};
+pub use edits::{Edit, Hunk, hunks};
+pub use merging::{FileChange, Trial};
+pub use objects::{Change, Commit, Objects};
+pub use repository::Repository;
+
+use std::path::PathBuf;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("git could not be started: {0}")]
+    NotStarted(#[source] std::io::Error),
+    #[error("{} is not in a git checkout ({cause})", .folder.display())]
+    NotARepository { folder: PathBuf, cause: String },
+    #[error("{} is no longer linked to this repository as a worktree", .0.display())]
+    NotAWorktree(PathBuf),
+    #[error("`git {command}` failed: {output}")]
+    Failed { command: String, output: String },
+    #[error("libgit2 cannot read this repository: {}", .0.message())]
+    Library(#[from] git2::Error),
+    #[error("{}: {source}", .path.display())]
+    File { path: PathBuf, source: std::io::Error },
+}
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+impl Error {
+    fn at(path: impl Into<PathBuf>) -> impl FnOnce(std::io::Error) -> Self {
+        |source| Self::File { path: path.into(), source }
+    }
+}

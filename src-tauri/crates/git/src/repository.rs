@@ -1,0 +1,213 @@
+//! A repository as a whole: finding it, and adding and removing its worktrees.
+
+use std::ffi::{OsStr, OsString};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::command::Git;
+use crate::{Error, Objects, Result};
+
+#[derive(Debug, Clone)]
+pub struct Repository {
+    /// The primary checkout or, for a bare repository, the checkout that it was found from.
+    pub root: PathBuf,
+    pub common_dir: PathBuf,
+    /// The checkout that it was found from, whose `HEAD` a person means.
+    pub current: PathBuf,
+}
+
+impl Repository {
+    pub fn discover(folder: &Path) -> Result<Self> {
+        let query = ["rev-parse", "--path-format=absolute", "--git-common-dir", "--show-toplevel"];
+        let found = Git::new(folder).run(query).map_err(|error| match error {
+            Error::Failed { output, .. } => {
+                let cause = output.lines().next().unwrap_or_default().trim_start_matches("fatal: ");
+                Error::NotARepository { folder: folder.to_owned(), cause: cause.to_owned() }
+            }
+            other => other,
+        })?;
+        let (common_dir, current) = found.split_once('\n').unwrap_or_default();
+        let real = |path: &str| dunce::canonicalize(path).map_err(Error::at(path));
+        let (common_dir, current) = (real(common_dir)?, real(current)?);
+        let bare = || {
+            Git::new(&common_dir).run(["config", "--bool", "core.bare"]).is_ok_and(|value| value == "true")
+        };
+        let primary = common_dir
+            .parent()
+            .filter(|parent| common_dir.ends_with(".git") && (*parent == current || !bare()));
+        let repository = Self { root: primary.unwrap_or(&current).to_owned(), common_dir, current };
+        repository.objects()?;
+        Ok(repository)
+    }
+
+    pub fn objects(&self) -> Result<Objects> {
+        Objects::open(&self.common_dir)
+    }
+
+    pub(crate) fn git(&self) -> Git {
+        Git::new(&self.current)
+    }
+
+    /// The commit that a person's revision names, if it names one.
+    pub fn resolve(&self, revision: &str) -> Option<String> {
+        self.git()
+            .run(["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")])
+            .ok()
+    }
+
+    pub fn current_branch(&self) -> Option<String> {
+        self.git().run(["symbolic-ref", "--quiet", "--short", "HEAD"]).ok()
+    }
+
+    /// Whether a commit here might run any hook. If not, there is no need to look at what one did.
+    pub fn has_hooks(&self) -> bool {
+        let is_hook = |entry: fs::DirEntry| entry.path().extension().is_none_or(|ending| ending != "sample");
+        fs::read_dir(self.common_dir.join("hooks")).into_iter().flatten().flatten().any(is_hook)
+            || self.objects().map_or(true, |objects| objects.configures_hooks())
+    }
+
+    /// Whether git knows a name and an address to commit under.
+    pub fn has_identity(&self) -> bool {
+        ["GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"].iter().all(|who| self.git().run(["var", who]).is_ok())
+    }
+
+    /// The person's own ignore file for all repositories, if they named one.
+    pub fn global_excludes(&self) -> Option<PathBuf> {
+        self.git().run(["config", "--path", "core.excludesFile"]).ok().map(PathBuf::from)
+    }
+
+    /// Adds patterns to `info/exclude`, once each.
+    pub fn exclude(&self, patterns: &[&str]) -> Result<()> {
+        let (folder, path) = (self.common_dir.join("info"), self.common_dir.join("info/exclude"));
+        let mut text = match fs::read(&path) {
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => Vec::new(),
+            other => other.map_err(Error::at(&path))?,
+        };
+        let present = String::from_utf8_lossy(&text).into_owned();
+        for pattern in patterns.iter().filter(|pattern| present.lines().all(|line| line.trim() != **pattern))
+        {
+            text.extend(text.last().is_some_and(|last| *last != b'\n').then_some(b'\n'));
+            text.extend(format!("{pattern}\n").bytes());
+        }
+        if text == present.as_bytes() {
+            return Ok(());
+        }
+        fs::create_dir_all(&folder).and_then(|()| fs::write(&path, text)).map_err(Error::at(path))
+    }
+
+    /// Checks `commit` out on a new branch. It tracks nothing, so the shared configuration is not written.
+    pub fn add_worktree(&self, path: &Path, branch: &str, commit: &str) -> Result<()> {
+        let arguments = ["worktree", "add", "--quiet", "--no-track", "-b", branch].map(OsStr::new);
+        self.git().run(arguments.into_iter().chain([path.as_os_str(), commit.as_ref()])).map(drop)
+    }
+
+    /// Checks an existing branch out again, after its folder was deleted.
+    pub fn readd_worktree(&self, path: &Path, branch: &str) -> Result<()> {
+        let arguments = ["worktree", "add", "--quiet", "--force"].map(OsStr::new);
+        self.git().run(arguments.into_iter().chain([path.as_os_str(), branch.as_ref()])).map(drop)
+    }
+
+    /// The command that makes a detached checkout. It runs hooks, so the caller decides where it runs.
+    pub fn scratch_command(path: &Path, commit: &str) -> Vec<OsString> {
+        let arguments = ["git", "worktree", "add", "--quiet", "--force", "--detach"].map(OsString::from);
+        arguments.into_iter().chain([path.into(), commit.into()]).collect()
+    }
+
+    /// Checks a commit out on no branch.
+    pub fn add_detached_worktree(&self, path: &Path, commit: &str) -> Result<()> {
+        self.git().run(Self::scratch_command(path, commit).into_iter().skip(1)).map(drop)
+    }
+
+    /// Deletes a worktree with whatever is in it, however far its creation came.
+    pub fn remove_worktree(&self, path: &Path) -> Result<()> {
+        let arguments = ["worktree", "remove", "--force", "--force"].map(OsStr::new);
+        let removed = Git::new(&self.root).run(arguments.into_iter().chain([path.as_os_str()]));
+        if removed.is_err() && path.exists() {
+            fs::remove_dir_all(path).map_err(Error::at(path))?;
+        }
+        Ok(())
+    }
+
+    pub fn delete_branch(&self, branch: &str) -> Result<()> {
+        self.delete_ref(&format!("refs/heads/{branch}"))
+    }
+
+    pub fn delete_ref(&self, name: &str) -> Result<()> {
+        self.git().run(["update-ref", "-d", name]).map(drop)
+    }
+
+    pub fn is_branch_name(&self, name: &str) -> bool {
+        !name.starts_with('-') && self.git().run(["check-ref-format", &format!("refs/heads/{name}")]).is_ok()
+    }
+
+    /// The folder and the branch of every worktree that is on one.
+    pub fn worktrees(&self) -> Result<Vec<(PathBuf, String)>> {
+        let (mut found, mut folder) = (Vec::new(), PathBuf::new());
+        for field in self.git().list(["worktree", "list", "--porcelain", "-z"])? {
+            if let Some(path) = field.strip_prefix("worktree ") {
+                folder = path.into();
+            } else if let Some(branch) = field.strip_prefix("branch refs/heads/") {
+                found.push((folder.clone(), branch.to_owned()));
+            }
+        }
+        Ok(found)
+    }
+
+    /// A patch for `git apply`, binary files included.
+    pub fn patch(&self, from: &str, to: &str) -> Result<Vec<u8>> {
+        self.git().bytes(["diff-tree", "-p", "--binary", "--no-renames", from, to])
+    }
+
+    /// A diff to be read, with `prefix` before each path.
+    pub fn diff(&self, from: &str, to: &str, prefix: &str) -> Result<String> {
+        let [old, new] = [format!("--src-prefix=a/{prefix}"), format!("--dst-prefix=b/{prefix}")];
+        self.git().with(["-c", "core.quotePath=false"]).run([
+            "diff-tree",
+            "-p",
+            "--find-renames",
+            &old,
+            &new,
+            from,
+            to,
+        ])
+    }
+
+    /// The messages in a commit's history that hold `words`.
+    pub fn messages_with(&self, commit: &str, words: &str) -> Result<Vec<String>> {
+        let search = format!("--grep={words}");
+        self.git().list([
+            "log",
+            "-z",
+            "--no-show-signature",
+            "--format=%B",
+            "--fixed-strings",
+            &search,
+            commit,
+            "--",
+        ])
+    }
+
+    /// Whether the ignore rules of the primary checkout cover a path.
+    pub fn ignores(&self, path: &str) -> bool {
+        Git::new(&self.root).run(["check-ignore", "--quiet", "--", path]).is_ok()
+    }
+
+    /// Makes a repository whose first commit holds the files in `folder`, under an identity of its own.
+    pub fn create(folder: &Path, author: &str, email: &str, message: &str) -> Result<Self> {
+        let git = || Git::new(folder);
+        git().run(["init", "--quiet", "--initial-branch=main", "--template="])?;
+        // The person's signing key and hooks belong to their own repositories.
+        let own = [
+            ("user.name", author),
+            ("user.email", email),
+            ("commit.gpgSign", "false"),
+            ("core.hooksPath", ".git/hooks"),
+        ];
+        for (key, value) in own {
+            git().run(["config", key, value])?;
+        }
+        git().run(["add", "--all", "--force"])?;
+        git().run(["commit", "--quiet", "--message", message])?;
+        Self::discover(folder)
+    }
+}
