@@ -1,0 +1,220 @@
+//! The Agent Client Protocol driver: one process, one session, one prompt.
+//!
+//! Tripdeck offers neither files nor terminals. Clients use their own tools, inside the sandbox, and
+//! ask for permission as far as they can be made to.
+
+mod errors;
+mod stream;
+
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::Duration;
+
+use agent_client_protocol::schema::ProtocolVersion;
+use agent_client_protocol::v1::ConnectionTo;
+use agent_client_protocol::v1::schema::{
+    CancelNotification, ContentBlock, Implementation, InitializeRequest, NewSessionRequest, PromptRequest,
+    RequestPermissionRequest, SessionId, SessionNotification, SetSessionConfigOptionRequest,
+    SetSessionModeRequest, StopReason, TextContent,
+};
+use agent_client_protocol::{Agent, Client, Lines, on_receive_notification, on_receive_request};
+use futures::{SinkExt, StreamExt, TryStreamExt};
+use tokio::process::{ChildStdin, ChildStdout};
+use tokio_util::codec::{FramedRead, FramedWrite, LinesCodec};
+
+use crate::presets::{Session, Wishes};
+use crate::process::{relay, with_output};
+use crate::{Ending, EntryKind, Launch, Observer, Outcome, Preset, Rules, Tail};
+use stream::Stream;
+
+const LONGEST_MESSAGE: usize = 64 * 1024 * 1024;
+/// How long a client gets to wind down before its process tree is killed.
+const GRACE: Duration = Duration::from_secs(1);
+/// How often a client that stops at a refusal is told to go on.
+const NUDGES: usize = 5;
+
+/// Held from a known client's start until it has a session. They set up and migrate their state
+/// unguarded, and OpenCode crashes when two do so at once.
+static STARTING: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
+
+#[derive(Clone)]
+struct Shared(Arc<Mutex<Stream>>);
+
+impl Shared {
+    fn stream(&self) -> MutexGuard<'_, Stream> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+pub(crate) async fn run(
+    preset: Option<&Preset>,
+    model: Option<&str>,
+    mut launch: Launch,
+    prompt: &str,
+    rules: Arc<dyn Rules>,
+    observer: Arc<dyn Observer>,
+) -> Outcome {
+    let wishes = Wishes { commands: rules.allows_commands(), model };
+    let session = preset.map_or_else(|| Session::plain(&wishes), |preset| (preset.session)(&wishes));
+    launch.command.extend(session.arguments.iter().map(Into::into));
+    launch.env.extend(session.env.iter().map(|(name, value)| (name.into(), Some(value.into()))));
+    let shared = Shared(Arc::new(Mutex::new(Stream::new(rules, observer.clone(), session.commands_off))));
+    let starting = Mutex::new(if preset.is_some() { Some(STARTING.lock().await) } else { None });
+    let diagnostics = Tail::default();
+    let ending = match launch.spawn() {
+        Err(ending) => ending,
+        Ok((mut process, stdin, stdout, stderr)) => {
+            let talk = Talk {
+                launch: &launch,
+                session: &session,
+                prompt,
+                shared: &shared,
+                starting,
+                id: OnceLock::new(),
+            };
+            let life = async {
+                let spoken = tokio::select! {
+                    biased;
+                    ending = talk.connect(stdin, stdout, observer.clone()) => Some(ending),
+                    // Its last answer may still be in the pipe, and a child may hold the pipe open.
+                    () = async { process.exit().await; tokio::time::sleep(GRACE).await } => None,
+                };
+                // Its input is closed by now, which is a client's cue to save its state and leave.
+                let exit = tokio::time::timeout(GRACE, process.exit()).await;
+                process.kill_tree().await;
+                match (spoken, exit) {
+                    (None | Some(Ending::Failed(_)), Ok(Ending::Failed(how))) => Ending::Failed(how),
+                    (Some(ending), _) => ending,
+                    (None, _) => Ending::Failed("exited before its turn was over".to_owned()),
+                }
+            };
+            with_output(life, relay(stderr, &diagnostics)).await
+        }
+    };
+    // Clients log freely while all is well.
+    if !matches!(ending, Ending::Finished | Ending::Cancelled) {
+        observer.say(EntryKind::Output, &diagnostics.into_text());
+    }
+    let stream = shared.stream();
+    let ending = match ending {
+        Ending::Limited(words, _) => Ending::Limited(words, stream.limit_resets_at),
+        other => other,
+    };
+    Outcome { ending, tokens: stream.tokens, violations: stream.violations() }
+}
+
+struct Talk<'a> {
+    launch: &'a Launch,
+    session: &'a Session,
+    prompt: &'a str,
+    shared: &'a Shared,
+    starting: Mutex<Option<tokio::sync::MutexGuard<'static, ()>>>,
+    id: OnceLock<SessionId>,
+}
+
+impl Talk<'_> {
+    async fn connect(&self, stdin: ChildStdin, stdout: ChildStdout, observer: Arc<dyn Observer>) -> Ending {
+        let outgoing = SinkExt::<String>::sink_map_err(
+            FramedWrite::new(stdin, LinesCodec::new()),
+            std::io::Error::other,
+        );
+        let incoming = FramedRead::new(stdout, LinesCodec::new_with_max_length(LONGEST_MESSAGE));
+        // Launchers print banners where the protocol should be.
+        let incoming = incoming.map_err(std::io::Error::other).filter(move |line| {
+            let banner = line.as_ref().ok().filter(|line| !line.trim_start().starts_with('{'));
+            banner.inspect(|line| observer.say(EntryKind::Output, &format!("{line}\n")));
+            std::future::ready(banner.is_none())
+        });
+        let (updates, requests) = (self.shared.clone(), self.shared.clone());
+        let connected = Client
+            .v1()
+            .on_receive_notification(
+                async move |notification: SessionNotification, _| {
+                    updates.stream().update(notification.update);
+                    Ok(())
+                },
+                on_receive_notification!(),
+            )
+            .on_receive_request(
+                async move |request: RequestPermissionRequest, responder, _| {
+                    let answer = requests.stream().permit(request);
+                    responder.respond(answer)
+                },
+                on_receive_request!(),
+            )
+            .connect_with(Lines::new(outgoing, incoming), async |agent: ConnectionTo<Agent>| {
+                Ok(self.interruptible(&agent).await)
+            });
+        // A client that stops reading would otherwise keep the connection from closing.
+        let overdue = async {
+            let ending = self.launch.interruption().await;
+            tokio::time::sleep(2 * GRACE).await;
+            ending
+        };
+        tokio::select! {
+            result = connected => result.unwrap_or_else(|error| errors::classify(&error)),
+            ending = overdue => ending,
+        }
+    }
+
+    async fn interruptible(&self, agent: &ConnectionTo<Agent>) -> Ending {
+        let conversation = self.converse(agent);
+        tokio::pin!(conversation);
+        let interruption = tokio::select! {
+            result = &mut conversation => return result.unwrap_or_else(|error| errors::classify(&error)),
+            ending = self.launch.interruption() => ending,
+        };
+        if let Some(id) = self.id.get()
+            && agent.send_notification(CancelNotification::new(id.clone())).is_ok()
+        {
+            // The answer to a cancelled prompt carries what it cost.
+            let _ = tokio::time::timeout(GRACE, conversation).await;
+        }
+        interruption
+    }
+
+    async fn converse(&self, agent: &ConnectionTo<Agent>) -> agent_client_protocol::Result<Ending> {
+        let client = Implementation::new("tripdeck", env!("CARGO_PKG_VERSION"));
+        agent
+            .send_request(InitializeRequest::new(ProtocolVersion::V1).client_info(client))
+            .block_task()
+            .await?;
+        let meta = self.session.meta.as_ref().and_then(|meta| meta.as_object().cloned());
+        let request = NewSessionRequest::new(self.launch.folder.clone()).meta(meta);
+        let id = agent.send_request(request).block_task().await?.session_id;
+        let id = self.id.get_or_init(|| id);
+        self.starting.lock().unwrap_or_else(PoisonError::into_inner).take();
+        if let Some(mode) = self.session.mode {
+            agent.send_request(SetSessionModeRequest::new(id.clone(), mode)).block_task().await?;
+        }
+        if let Some(model) = &self.session.model_option {
+            let request = SetSessionConfigOptionRequest::new(id.clone(), "model", model.as_str());
+            if let Err(error) = agent.send_request(request).block_task().await {
+                return Ok(Ending::Unavailable(format!(
+                    "did not accept the model {model}: {}",
+                    errors::words(&error)
+                )));
+            }
+        }
+        let mut text = self.prompt.to_owned();
+        for _ in 0..=NUDGES {
+            let request = PromptRequest::new(id.clone(), vec![ContentBlock::Text(TextContent::new(text))]);
+            let answer = agent.send_request(request).block_task().await?;
+            let mut stream = self.shared.stream();
+            if let Some(usage) = answer.usage {
+                *stream.tokens.get_or_insert(0) += usage.total_tokens;
+            }
+            let refusal = stream.last_refusal.take().filter(|_| self.session.stops_when_refused);
+            text = match (answer.stop_reason, refusal) {
+                _ if stream.provider_failed => {
+                    return Ok(Ending::Failed("got an error from its model provider".into()));
+                }
+                (_, Some(reason)) if !self.launch.cancel.is_cancelled() => {
+                    format!("That call was refused: {reason} Go on with the task without it.")
+                }
+                (StopReason::EndTurn, _) => return Ok(Ending::Finished),
+                (other, _) => return Ok(Ending::Failed(format!("ended its turn early ({other:?})"))),
+            };
+        }
+        Ok(Ending::Failed("kept making calls that were refused".to_owned()))
+    }
+}

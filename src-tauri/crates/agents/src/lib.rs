@@ -1,0 +1,55 @@
+//! Starts agents and other programs, in a sandbox, and ends them with all their children.
+//!
+//! This crate knows nothing of protocols or git. What a role may do reaches it as [`Rules`].
+
+mod acp;
+mod presets;
+mod process;
+mod rules;
+mod sandbox;
+mod transcript;
+
+use std::sync::Arc;
+
+pub use presets::{PRESETS, Preset};
+pub use process::{Ending, Launch, run_program};
+pub use rules::{Action, Rules, ToolCall};
+pub use sandbox::Sandbox;
+pub use transcript::{Entry, EntryKind, Observer, Tail};
+
+/// How an agent is spoken to.
+#[derive(Debug, Clone)]
+pub enum Driver {
+    /// The prompt goes to standard input, and exit code 0 ends the turn.
+    Command,
+    /// The Agent Client Protocol, with what is known about this client.
+    Acp { preset: Option<&'static Preset>, model: Option<String> },
+}
+
+/// How a turn went.
+#[derive(Debug)]
+pub struct Outcome {
+    pub ending: Ending,
+    pub tokens: Option<u64>,
+    /// Forbidden calls that the client made without asking.
+    pub violations: Vec<String>,
+}
+
+/// Runs one turn in a fresh process, and leaves none behind.
+pub async fn run_agent(
+    driver: &Driver,
+    launch: Launch,
+    prompt: &str,
+    rules: Arc<dyn Rules>,
+    observer: Arc<dyn Observer>,
+) -> Outcome {
+    match driver {
+        Driver::Command => {
+            let ending = run_program(&launch, prompt, &*observer).await;
+            Outcome { ending, tokens: None, violations: Vec::new() }
+        }
+        Driver::Acp { preset, model } => {
+            acp::run(*preset, model.as_deref(), launch, prompt, rules, observer).await
+        }
+    }
+}
