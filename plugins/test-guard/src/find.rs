@@ -1,0 +1,205 @@
+//! Finds the tests in a file by their first lines and their indentation, as formatters leave them.
+
+#[derive(Debug, Clone)]
+pub struct Test {
+    pub name: String,
+    pub line: u32,
+    /// Its lines of code, as only their letters and digits. Those that do nothing are left out.
+    pub body: Vec<String>,
+    /// A `describe` or a class, which can be skipped but is no test itself.
+    pub is_group: bool,
+    pub is_skipped: bool,
+    /// Whether it is skipped only on some machines.
+    pub has_condition: bool,
+    pub is_focused: bool,
+    pub asserts: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Language {
+    /// JavaScript and TypeScript.
+    Script,
+    Ruby,
+    Python,
+    Go,
+    /// Rust, Java, Kotlin and C#, where a mark above a function makes it a test.
+    Marked,
+}
+
+const TEST_MARKS: [&str; 9] =
+    ["#[test]", "::test]", "::test(", "#[rstest", "@Test", "@ParameterizedTest", "[Fact", "[Theory", "[Test"];
+const SKIP_MARKS: [&str; 8] =
+    ["#[ignore", "@Disabled", "@Ignore", "[Ignore", "(Skip", "skip", "xfail", "expectedFailure"];
+const SKIP_CALLS: [&str; 8] =
+    ["t.Skip", "pytest.skip(", "self.skipTest(", "this.skip(", "test.skip(", "t.skip(", "skip '", "skip \""];
+const ASSERTIONS: [&str; 13] = [
+    "assert", "Assert", "expect", "should", "verify", "require.", "raises", "refute", "panic", ".unwrap",
+    "t.Error", "t.Fatal", "t.Fail",
+];
+/// Lines that cannot fail, without white space.
+const HOLLOW: [&str; 8] = [
+    "pass",
+    "assert!(true)",
+    "assertTrue",
+    "assert(true)",
+    "assert.ok(true)",
+    "assertTrue(true)",
+    "self.assertTrue(True)",
+    "expect(true).toBe(true)",
+];
+
+fn is_test_path(path: &str) -> bool {
+    let is_word = |word: &str| ["test", "tests", "spec", "specs", "e2e", "cy"].contains(&word);
+    path.split(['/', '.', '_', '-']).any(is_word)
+}
+
+/// A test in a language whose files are not read here.
+pub fn is_test_script(path: &str) -> bool {
+    let extensions = ["sh", "bats", "php", "swift", "c", "cc", "cpp", "exs", "dart", "scala", "feature"];
+    is_test_path(path) && path.rsplit_once('.').is_some_and(|(_, extension)| extensions.contains(&extension))
+}
+
+impl Language {
+    /// `None` for a file in which no test would be run.
+    pub fn of(path: &str) -> Option<Self> {
+        match path.rsplit_once('.')?.1 {
+            "rs" | "java" | "kt" | "cs" => Some(Self::Marked),
+            "go" if path.ends_with("_test.go") => Some(Self::Go),
+            _ if !is_test_path(path) => None,
+            "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "mts" | "cts" => Some(Self::Script),
+            "py" => Some(Self::Python),
+            "rb" => Some(Self::Ruby),
+            _ => None,
+        }
+    }
+
+    pub fn tests(self, text: &str) -> Vec<Test> {
+        let lines = self.code(text);
+        let (mut tests, mut marks) = (Vec::new(), String::new());
+        let mut index = 0;
+        while let Some(line) = lines.get(index) {
+            let is_mark = line.text.starts_with(['@', '[']) || line.text.starts_with("#[");
+            let inner = line.inner(&lines[index + 1..]);
+            if is_mark && matches!(self, Self::Marked | Self::Python) {
+                marks += line.text;
+                // As in `@Test void adds() {`, the function may be on the mark's line.
+                if !line.text.contains(") {") {
+                    index += 1 + inner.len();
+                    continue;
+                }
+            }
+            tests.extend(self.test(line, &std::mem::take(&mut marks), inner));
+            index += 1;
+        }
+        tests
+    }
+
+    /// The lines that are neither blank nor comments.
+    fn code(self, text: &str) -> Vec<Line<'_>> {
+        let comment = if matches!(self, Self::Python | Self::Ruby) { "#" } else { "//" };
+        let (mut lines, mut in_comment) = (Vec::new(), false);
+        for (number, whole) in (1..).zip(text.lines()) {
+            let text = whole.trim();
+            in_comment |= text.starts_with("/*");
+            if !in_comment && !text.is_empty() && !text.starts_with(comment) {
+                lines.push(Line { number, indent: whole.len() - whole.trim_start().len(), text });
+            }
+            in_comment &= !text.contains("*/");
+        }
+        lines
+    }
+
+    /// The test that begins at a line, if one does.
+    fn test(self, line: &Line, marks: &str, inner: &[Line]) -> Option<Test> {
+        let head = self.head(line.text, marks, inner.first().map_or("", |next| next.text))?;
+        let is_hollow = |line: &&str| HOLLOW.contains(&line.replace([' ', ';'], "").as_str());
+        let code = || inner.iter().map(|line| line.text).chain([head.rest]).filter(|line| !is_hollow(line));
+        let skip =
+            inner.iter().find(|line| !head.is_group && SKIP_CALLS.iter().any(|it| line.text.starts_with(it)));
+        let letters = |line: &str| line.replace(|c: char| !c.is_alphanumeric(), "");
+        Some(Test {
+            name: head.name.to_owned(),
+            line: line.number,
+            body: code().map(letters).filter(|line| !line.is_empty()).collect(),
+            is_group: head.is_group,
+            is_skipped: head.is_skipped
+                || head.rest.contains("skip: true")
+                || skip.is_some()
+                || SKIP_MARKS.iter().any(|mark| marks.contains(mark)),
+            has_condition: skip.is_some_and(|line| line.indent > inner[0].indent)
+                || ["skipif", "unless"].iter().any(|word| letters(marks).to_lowercase().contains(word)),
+            is_focused: head.is_focused,
+            asserts: marks.contains("should_panic")
+                || code().any(|line| ASSERTIONS.iter().any(|word| line.contains(word))),
+        })
+    }
+
+    fn head<'a>(self, line: &'a str, marks: &str, next: &'a str) -> Option<Head<'a>> {
+        let function = |declaration: &'a str| {
+            let (before, rest) = declaration.split_once(['(', ':']).unwrap_or((declaration, ""));
+            Some(Head { name: before.rsplit(' ').next()?, rest, ..Head::default() })
+        };
+        match self {
+            Self::Marked => TEST_MARKS.iter().any(|mark| marks.contains(mark)).then(|| function(line))?,
+            Self::Go => line.starts_with("func Test").then(|| function(line))?,
+            Self::Python | Self::Ruby if line.trim_start_matches("async ").starts_with("def test") => {
+                function(line)
+            }
+            Self::Python if line.starts_with("class ") => Some(Head { is_group: true, ..function(line)? }),
+            Self::Python => None,
+            Self::Script | Self::Ruby => call(line, next),
+        }
+    }
+}
+
+struct Line<'a> {
+    number: u32,
+    indent: usize,
+    text: &'a str,
+}
+
+impl Line<'_> {
+    /// The lines that belong to this one: those further in, and brackets that open or close among them.
+    fn inner<'a>(&self, following: &'a [Line<'a>]) -> &'a [Line<'a>] {
+        let belongs = |line: &&Line| {
+            line.indent > self.indent
+                || (line.indent == self.indent && line.text.starts_with([')', ']', '{']))
+        };
+        &following[..following.iter().take_while(belongs).count()]
+    }
+}
+
+#[derive(Default)]
+struct Head<'a> {
+    name: &'a str,
+    /// What follows the name on its line.
+    rest: &'a str,
+    is_group: bool,
+    is_skipped: bool,
+    is_focused: bool,
+}
+
+/// A line such as `it.skip("adds", () => {` or `it 'adds' do`. A long name may be on the `next` line.
+fn call<'a>(line: &'a str, next: &'a str) -> Option<Head<'a>> {
+    const QUOTES: [char; 3] = ['"', '\'', '`'];
+    let (callee, arguments) = line.split_once(['(', ' '])?;
+    let words: Vec<&str> = callee.split('.').collect();
+    let plain = words[0].strip_prefix(['x', 'f']).unwrap_or(words[0]);
+    let is_group = ["describe", "context", "suite"].contains(&plain) || words.contains(&"describe");
+    if !is_group && !["it", "test", "specify"].contains(&plain) || words.contains(&"step") {
+        return None;
+    }
+    // `it.each(table)("name", …)` has its name in the second call.
+    let named = [arguments, next, arguments.rsplit_once(")(").unwrap_or_default().1];
+    let named =
+        named.into_iter().find(|text| text.starts_with(QUOTES) && (*text != next || arguments.is_empty()))?;
+    let (name, rest) = named[1..].split_once(&named[..1])?;
+    Some(Head {
+        name,
+        rest,
+        is_group,
+        is_skipped: callee.starts_with('x')
+            || words.iter().any(|word| ["skip", "todo", "fixme"].contains(word)),
+        is_focused: callee.starts_with('f') || words.contains(&"only"),
+    })
+}
