@@ -1,0 +1,129 @@
+//! From an agent's name to the program that plays it.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use tripdeck_agents::{Driver, Preset};
+
+use super::{AgentProtocol, Config, FILE_NAME};
+use crate::{AgentStatus, Code, Host, Problem, Result, rehearsal};
+
+/// The built-in scripted agent, which knows only the rehearsal's project.
+pub(crate) const REHEARSAL_AGENT: &str = "scripted-rehearsal";
+
+pub(crate) struct Agent {
+    pub name: String,
+    pub model: Option<String>,
+    pub env: BTreeMap<String, String>,
+    preset: Option<&'static Preset>,
+    protocol: AgentProtocol,
+    words: Vec<OsString>,
+    /// Where its program is, if it was found.
+    program: Option<PathBuf>,
+    writable: Vec<PathBuf>,
+}
+
+/// A path from the configuration: `~` is the home folder, and a relative one starts at the root.
+pub(crate) fn expand(path: &str, host: &Host, root: &Path) -> PathBuf {
+    root.join(host.expand(Path::new(path)))
+}
+
+impl Agent {
+    pub fn named(name: &str, config: &Config, host: &Host, root: &Path) -> Self {
+        let table = config.agents.get(name).cloned().unwrap_or_default();
+        let by_program = || Preset::of_program(table.command.as_ref()?.first()?);
+        let preset = Preset::named(table.preset.as_deref().unwrap_or(name));
+        let protocol = table.protocol.unwrap_or(if preset.is_some() {
+            AgentProtocol::Acp
+        } else {
+            AgentProtocol::Command
+        });
+        let preset = preset.or_else(by_program);
+        let words: Vec<OsString> = match (&table.command, preset) {
+            (Some(command), _) => command.iter().map(OsString::from).collect(),
+            (None, Some(preset)) => preset.command.iter().map(OsString::from).collect(),
+            (None, None) if name == REHEARSAL_AGENT => {
+                vec![host.program.clone().into(), rehearsal::ARGUMENT.into()]
+            }
+            (None, None) => vec![name.into()],
+        };
+        let search = table.env.get("PATH").map(OsString::from).or_else(|| host.path.clone());
+        let program =
+            words.first().and_then(|word| which::which_in(host.expand(Path::new(word)), search, root).ok());
+        let writable = table.writable.iter().map(|path| expand(path, host, root)).collect();
+        Self {
+            name: name.to_owned(),
+            model: None,
+            env: table.env,
+            preset,
+            protocol,
+            words,
+            program,
+            writable,
+        }
+    }
+
+    pub fn of_role(role: &str, config: &Config, host: &Host, root: &Path) -> Self {
+        let choice = config.choice(role);
+        Self { model: choice.model, ..Self::named(&choice.agent, config, host, root) }
+    }
+
+    fn variable(&self, name: &str) -> Option<OsString> {
+        self.env
+            .get(name)
+            .map(OsString::from)
+            .or_else(|| std::env::var_os(name))
+            .filter(|value| !value.is_empty())
+    }
+
+    /// The command line, or why there is none and how to get one.
+    pub fn command(&self) -> Result<Vec<OsString>> {
+        let Some(program) = &self.program else {
+            let wanted = self.words.first().cloned().unwrap_or_default();
+            let message =
+                format!("The agent `{}` is not installed: `{}` was not found.", self.name, wanted.display());
+            let hint = match self.preset {
+                Some(preset) => format!(
+                    "Install it with `{}`, or choose another agent; `tripdeck doctor` lists them.",
+                    preset.install
+                ),
+                None => {
+                    format!("Install it, or correct `command` under [agents.{}] in {FILE_NAME}.", self.name)
+                }
+            };
+            return Err(Problem::new(Code::MissingAgent, message).hint(hint));
+        };
+        Ok([program.into()].into_iter().chain(self.words.iter().skip(1).cloned()).collect())
+    }
+
+    pub fn driver(&self) -> Driver {
+        match self.protocol {
+            AgentProtocol::Command => Driver::Command,
+            AgentProtocol::Acp => Driver::Acp { preset: self.preset, model: self.model.clone() },
+        }
+    }
+
+    /// What it may write beyond a turn's own folders: its state, and what the configuration names.
+    pub fn writable(&self, host: &Host) -> Vec<PathBuf> {
+        let home = self.env.get("HOME").map_or_else(|| host.home.clone(), PathBuf::from);
+        let state = self
+            .preset
+            .map(|preset| preset.prepare_state(&home, |name| self.variable(name).map(PathBuf::from)));
+        state.into_iter().flatten().chain(self.writable.iter().cloned()).collect()
+    }
+
+    pub fn status(&self) -> AgentStatus {
+        let keys = self.preset.map_or(&[][..], |preset| preset.key_variables);
+        AgentStatus {
+            name: self.name.clone(),
+            title: Preset::named(&self.name).map_or(self.name.as_str(), |preset| preset.title).to_owned(),
+            path: self.program.as_ref().map(|path| path.display().to_string()),
+            install: self.preset.map(|preset| preset.install.to_owned()),
+            api_key_variable: keys
+                .iter()
+                .find(|name| self.variable(name).is_some())
+                .map(|name| (*name).to_owned()),
+        }
+    }
+}

@@ -1,0 +1,281 @@
+//! `tripdeck.toml`: its keys and their defaults.
+
+mod agent;
+mod load;
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+pub(crate) use agent::{Agent, REHEARSAL_AGENT, expand};
+pub(crate) use load::{FILE_NAME, ROLES, explain, suggest, wrong};
+
+use crate::{Choices, RoleChoice};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Config {
+    pub agents: BTreeMap<String, AgentTable>,
+    pub roles: BTreeMap<String, Assignment>,
+    /// In the order of the file, which is the order in which they run.
+    pub checks: IndexMap<String, String>,
+    pub limits: Limits,
+    pub worktree: WorktreeTable,
+    pub gates: Gates,
+    pub sandbox: SandboxTable,
+    pub ticket: TicketTable,
+    /// What differs for one repository of a ticket's workspace.
+    pub repos: BTreeMap<String, RepoTable>,
+    pub plugins: BTreeMap<String, BTreeMap<String, serde_json::Value>>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct AgentTable {
+    pub protocol: Option<AgentProtocol>,
+    pub command: Option<Vec<String>>,
+    pub env: BTreeMap<String, String>,
+    pub writable: Vec<String>,
+    pub model: Option<String>,
+    /// The client that `command` starts, where neither name says so.
+    pub preset: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum AgentProtocol {
+    Command,
+    Acp,
+}
+
+/// `"claude"`, or `{ agent = "claude", model = "opus" }`.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(remote = "Self", default, deny_unknown_fields)]
+pub(crate) struct Assignment {
+    pub agent: Option<String>,
+    pub model: Option<String>,
+}
+
+impl Serialize for Assignment {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Self::serialize(self, serializer)
+    }
+}
+
+// An untagged enum would read both forms too, but would hide which key of a table is wrong.
+impl<'de> Deserialize<'de> for Assignment {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Either;
+        impl<'de> serde::de::Visitor<'de> for Either {
+            type Value = Assignment;
+
+            fn expecting(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+                out.write_str("an agent's name, or a table with `agent` and `model`")
+            }
+
+            fn visit_str<E>(self, name: &str) -> Result<Assignment, E> {
+                Ok(Assignment { agent: Some(name.to_owned()), model: None })
+            }
+
+            fn visit_map<A: serde::de::MapAccess<'de>>(self, table: A) -> Result<Assignment, A::Error> {
+                Assignment::deserialize(serde::de::value::MapAccessDeserializer::new(table))
+            }
+        }
+        deserializer.deserialize_any(Either)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Limits {
+    pub turn_timeout: Timeout,
+    pub attempts: u32,
+    pub coding_iterations: u32,
+    pub rollbacks: u32,
+    /// How often each stage of a ticket may fail.
+    pub ticket_cycles: u32,
+    pub ci_timeout: Timeout,
+    pub budget_usd: Option<f64>,
+    pub tokens: Option<u64>,
+    /// Starts of an agent, so every attempt counts.
+    pub turns: Option<u32>,
+    /// Time in which an agent or a check of the run was running.
+    pub hours: Option<f64>,
+    /// Whether a run waits out a provider's limit by itself, and the first wait where the provider names no end.
+    pub wait_for_provider: bool,
+    pub provider_pause: Timeout,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        let [turn_timeout, ci_timeout, provider_pause] =
+            [30, 120, 1].map(|minutes| Timeout(Duration::from_secs(minutes * 60)));
+        Self {
+            turn_timeout,
+            attempts: 3,
+            coding_iterations: 5,
+            rollbacks: 2,
+            ticket_cycles: 3,
+            ci_timeout,
+            budget_usd: None,
+            tokens: None,
+            turns: None,
+            hours: None,
+            wait_for_provider: true,
+            provider_pause,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub(crate) struct Timeout(pub Duration);
+
+impl TryFrom<String> for Timeout {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let duration = humantime::parse_duration(text.trim()).ok().filter(|duration| !duration.is_zero());
+        // To the parser a capital M is a month, which nobody means here.
+        let duration = duration.filter(|_| !text.trim().ends_with('M'));
+        duration
+            .map(Self)
+            .ok_or_else(|| format!("\"{text}\" is not a length of time such as \"90s\", \"30m\" or \"2h\""))
+    }
+}
+
+impl From<Timeout> for String {
+    fn from(timeout: Timeout) -> Self {
+        humantime::format_duration(timeout.0).to_string()
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct WorktreeTable {
+    pub setup: Option<String>,
+    pub copy: Vec<String>,
+    pub link: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct TicketTable {
+    /// With `{key}` and `{description}` in it.
+    pub branch: String,
+    /// The branch that lanes start from, if not the one that each clone is on.
+    pub base: Option<String>,
+}
+
+impl Default for TicketTable {
+    fn default() -> Self {
+        Self { branch: "{key}-{description}".to_owned(), base: None }
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct RepoTable {
+    pub base: Option<String>,
+    pub checks: Option<IndexMap<String, String>>,
+    pub worktree: Option<WorktreeTable>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Gates {
+    pub plan: Gate,
+    pub rollback: RollbackGate,
+    /// Tickets ask unless this says `auto`.
+    pub release: Option<Gate>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Gate {
+    #[default]
+    Auto,
+    Ask,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum RollbackGate {
+    #[default]
+    Agents,
+    Ask,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct SandboxTable {
+    pub enabled: bool,
+    pub writable: Vec<String>,
+}
+
+impl Default for SandboxTable {
+    fn default() -> Self {
+        Self { enabled: true, writable: Vec::new() }
+    }
+}
+
+impl Config {
+    /// Who plays a role. A model goes with the agent that it was named for, and no other.
+    pub fn choice(&self, role: &str) -> RoleChoice {
+        let [own, default] = [role, "default"].map(|key| self.roles.get(key).cloned().unwrap_or_default());
+        let default_agent = default.agent.unwrap_or_else(|| "claude".to_owned());
+        let agent = own.agent.unwrap_or_else(|| default_agent.clone());
+        let model = own.model.or(default.model.filter(|_| agent == default_agent));
+        let model = model.or_else(|| self.agents.get(&agent)?.model.clone());
+        RoleChoice { role: role.to_owned(), agent, model }
+    }
+
+    /// This configuration with what a person chose for one run.
+    pub fn with(&self, choices: &Choices) -> Self {
+        let mut config = self.clone();
+        let everyone = self.roles.keys().map(String::as_str).chain(["default"]);
+        let general = everyone.filter_map(|role| Some((role, choices.agent.as_ref()?, None)));
+        let single =
+            choices.roles.iter().map(|choice| (choice.role.as_str(), &choice.agent, choice.model.clone()));
+        for (role, agent, model) in general.chain(single) {
+            let before = self.choice(role);
+            let model = model.or(before.model.filter(|_| before.agent == *agent));
+            config.roles.insert(role.to_owned(), Assignment { agent: Some(agent.clone()), model });
+        }
+        config.limits.budget_usd = choices.budget_usd.or(self.limits.budget_usd);
+        if let Some(ask) = choices.ask_plan {
+            config.gates.plan = if ask { Gate::Ask } else { Gate::Auto };
+        }
+        if let Some(ask) = choices.ask_rollback {
+            config.gates.rollback = if ask { RollbackGate::Ask } else { RollbackGate::Agents };
+        }
+        if let Some(ask) = choices.ask_release {
+            config.gates.release = Some(if ask { Gate::Ask } else { Gate::Auto });
+        }
+        config
+    }
+
+    /// This configuration as it holds in one repository of a workspace.
+    pub fn in_repo(&self, repo: &str) -> Self {
+        let own = self.repos.get(repo).cloned().unwrap_or_default();
+        Self {
+            checks: own.checks.unwrap_or_else(|| self.checks.clone()),
+            worktree: own.worktree.unwrap_or_else(|| self.worktree.clone()),
+            repos: BTreeMap::new(),
+            ..self.clone()
+        }
+    }
+
+    pub fn asks_release(&self) -> bool {
+        self.gates.release != Some(Gate::Auto)
+    }
+
+    /// The tables that differ from `other`'s.
+    pub fn changed_tables(&self, other: &Self) -> Vec<String> {
+        let [ours, theirs] = [self, other].map(|config| serde_json::to_value(config).unwrap_or_default());
+        let tables = ours.as_object().into_iter().flatten();
+        tables.filter(|(name, value)| theirs[name] != **value).map(|(name, _)| format!("[{name}]")).collect()
+    }
+}

@@ -1,0 +1,129 @@
+//! GitHub, through its own program `gh`, which has the person's login.
+
+use std::io::Write;
+use std::path::Path;
+use std::process::{Command, Output, Stdio};
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use crate::{Code, Problem, Result};
+
+#[derive(Debug, Clone, Deserialize)]
+pub(crate) struct Check {
+    pub name: String,
+    pub bucket: Bucket,
+    #[serde(default)]
+    pub link: String,
+    #[serde(default)]
+    pub description: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Bucket {
+    Pass,
+    Fail,
+    Pending,
+    Skipping,
+    Cancel,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct PullRequest {
+    pub url: String,
+    pub title: String,
+    pub body: String,
+    pub base_ref_name: String,
+    pub head_ref_name: String,
+    pub head_ref_oid: String,
+}
+
+pub(crate) fn is_installed() -> bool {
+    which::which("gh").is_ok()
+}
+
+fn output(folder: &Path, arguments: &[&str], input: &str) -> Result<Output> {
+    let mut command = Command::new("gh");
+    command.args(arguments).current_dir(folder).envs([("GH_PROMPT_DISABLED", "1"), ("NO_COLOR", "1")]);
+    let mut child =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().map_err(
+            |error| {
+                Problem::new(Code::Refused, format!("GitHub's `gh` could not be started: {error}."))
+                    .hint("Install it from https://cli.github.com, and log in with `gh auth login`.")
+            },
+        )?;
+    // If it leaves without reading, its exit code says why.
+    let _ = child.stdin.take().map(|mut pipe| pipe.write_all(input.as_bytes()));
+    child.wait_with_output().map_err(Problem::at(Path::new("gh")))
+}
+
+fn failed(arguments: &[&str], output: &Output) -> Problem {
+    let said =
+        String::from_utf8_lossy(if output.stderr.is_empty() { &output.stdout } else { &output.stderr });
+    Problem::new(Code::System, format!("`gh {}` failed: {}", arguments[..2].join(" "), said.trim()))
+        .hint("`gh auth status` says whether you are logged in.")
+}
+
+fn text(folder: &Path, arguments: &[&str], input: &str) -> Result<String> {
+    let output = output(folder, arguments, input)?;
+    if output.status.success() {
+        Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    } else {
+        Err(failed(arguments, &output))
+    }
+}
+
+/// `pr checks` exits with 1 or 8 for checks that fail or are pending, so only the output tells.
+fn json<T: DeserializeOwned>(folder: &Path, arguments: &[&str]) -> Result<T> {
+    let output = output(folder, arguments, "")?;
+    serde_json::from_slice(&output.stdout).map_err(|_| failed(arguments, &output))
+}
+
+/// The address of the branch's open pull request.
+pub(crate) fn open_for(folder: &Path, branch: &str) -> Result<Option<String>> {
+    let open: Vec<PullRequest> =
+        json(folder, &["pr", "list", "--head", branch, "--state", "open", "--json", "url"])?;
+    Ok(open.into_iter().next().map(|found| found.url))
+}
+
+pub(crate) fn create(folder: &Path, base: &str, head: &str, (title, body): (&str, &str)) -> Result<String> {
+    let said = text(
+        folder,
+        &["pr", "create", "--base", base, "--head", head, "--title", title, "--body-file", "-"],
+        body,
+    )?;
+    let address = said.lines().rfind(|line| line.starts_with("http")).map(str::to_owned);
+    address.ok_or_else(|| Problem::new(Code::System, format!("`gh` named no pull request: {said}")))
+}
+
+pub(crate) fn view(folder: &Path, number: u32) -> Result<PullRequest> {
+    json(
+        folder,
+        &["pr", "view", &number.to_string(), "--json", "url,title,body,baseRefName,headRefName,headRefOid"],
+    )
+}
+
+/// The commit that the host takes to be a pull request's last.
+pub(crate) fn head(folder: &Path, address: &str) -> Option<String> {
+    json::<PullRequest>(folder, &["pr", "view", address, "--json", "headRefOid"])
+        .ok()
+        .map(|found| found.head_ref_oid)
+}
+
+pub(crate) fn checks(folder: &Path, address: &str) -> Result<Vec<Check>> {
+    match json(folder, &["pr", "checks", address, "--json", "name,bucket,link,description"]) {
+        Err(problem) if problem.message.contains("no checks reported") => Ok(Vec::new()),
+        other => other,
+    }
+}
+
+/// The end of a failed job's log, if the check is a run of GitHub Actions.
+pub(crate) fn failed_log(folder: &Path, link: &str) -> Option<String> {
+    let run =
+        link.split_once("/actions/runs/")?.1.split('/').next().filter(|id| id.parse::<u64>().is_ok())?;
+    let log = text(folder, &["run", "view", run, "--log-failed"], "").ok()?;
+    let lines: Vec<&str> = log.lines().collect();
+    Some(lines[lines.len().saturating_sub(200)..].join("\n"))
+}

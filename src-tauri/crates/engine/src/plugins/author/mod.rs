@@ -1,0 +1,9 @@
+//! For those who write plugins: a new project, its build, and its cases.
+
+mod build;
+mod cases;
+mod scaffold;
+
+pub use build::build_plugin;
+pub use cases::CaseResult;
+pub use scaffold::new_plugin;

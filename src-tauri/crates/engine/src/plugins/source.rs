@@ -1,0 +1,125 @@
+//! Where a plugin's bytes come from: a file, an HTTPS address, or Tripdeck's own.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use tripdeck_plugin_host::{LARGEST_PLUGIN, Refusal, is_name};
+use tripdeck_protocol::text;
+
+use super::candidate::refused;
+use crate::{Code, Host, Problem, Result, files};
+
+/// Curl's exit code for a file over `--max-filesize`.
+const CURL_TOO_LARGE: i32 = 63;
+
+pub(super) enum Source {
+    Address(String),
+    File(PathBuf),
+    FirstParty { name: String, file: PathBuf },
+}
+
+impl Source {
+    /// A source as a person or a table gives it. A relative path starts at `base`.
+    pub fn parse(host: &Host, base: &Path, given: &str) -> Result<Self> {
+        let given = given.trim();
+        match given.split_once("://") {
+            Some(("https", _)) => return Ok(Self::Address(given.to_owned())),
+            Some(_) => {
+                return Err(Problem::new(Code::Refused, format!("{given} is not an HTTPS address."))
+                    .hint("Give one that starts with https://, or the path of a file."));
+            }
+            None => {}
+        }
+        let (path, own) = (base.join(host.expand(Path::new(given))), first_party(host));
+        // No file of a repository can pass itself off as one of Tripdeck's own.
+        if let Some((name, file)) = own.iter().find(|(name, _)| name == given).cloned() {
+            return Ok(Self::FirstParty { name, file });
+        }
+        if path.is_file() {
+            return dunce::canonicalize(&path).map(Self::File).map_err(Problem::at(&path));
+        }
+        let names: Vec<&str> = own.iter().map(|(name, _)| name.as_str()).collect();
+        let hint = match names.is_empty() {
+            true => "Give a .wasm file or an HTTPS address. `npm run build:plugins` builds Tripdeck's own."
+                .to_owned(),
+            false => format!("Give a .wasm file, an HTTPS address, or one of {}.", text::listed(&names)),
+        };
+        Err(Problem::new(Code::NotFound, format!("{} is not a file.", path.display())).hint(hint))
+    }
+
+    /// What [`parse`](Self::parse) reads back from anywhere.
+    pub fn label(&self) -> String {
+        match self {
+            Self::Address(label) | Self::FirstParty { name: label, .. } => label.clone(),
+            Self::File(path) => path.display().to_string(),
+        }
+    }
+
+    pub fn read(&self) -> Result<Vec<u8>> {
+        match self {
+            Self::Address(address) => download(address),
+            Self::File(file) | Self::FirstParty { file, .. } => {
+                File::open(file).and_then(within_reason).map_err(Problem::at(file))
+            }
+        }
+    }
+}
+
+/// The names and files of the plugins that come with this program, as it is built or as it is installed.
+pub(super) fn first_party(host: &Host) -> Vec<(String, PathBuf)> {
+    let program = dunce::canonicalize(&host.program).unwrap_or_else(|_| host.program.clone());
+    let folders =
+        program.ancestors().nth(2).map(|root| [root.join("lib/tripdeck/plugins"), root.join("plugins")]);
+    let named = |file: PathBuf| {
+        let name = files::name_of(&file).strip_suffix(".wasm").filter(|name| is_name(name))?.to_owned();
+        Some((name, file))
+    };
+    let folder = folders.into_iter().flatten().find(|folder| folder.is_dir());
+    folder.iter().flat_map(|folder| files::entries(folder)).filter_map(named).collect()
+}
+
+/// One byte more than a plugin may have, which is enough to refuse it.
+fn within_reason(reader: impl Read) -> std::io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    reader.take(LARGEST_PLUGIN as u64 + 1).read_to_end(&mut bytes).map(|_| bytes)
+}
+
+/// Through curl, so that the person's proxy and certificates hold.
+fn download(address: &str) -> Result<Vec<u8>> {
+    let mut command = Command::new("curl");
+    command.args(["--silent", "--show-error", "--fail", "--location", "--globoff"]);
+    command.args([
+        "--proto",
+        "=https",
+        "--proto-redir",
+        "=https",
+        "--connect-timeout",
+        "30",
+        "--max-time",
+        "600",
+    ]);
+    command.args(["--max-filesize", &LARGEST_PLUGIN.to_string(), "--url", address]);
+    let fetch = |command: &mut Command| {
+        let mut curl = command.spawn()?;
+        // Closing the pipe ends a download that never said how large it is.
+        let bytes = curl.stdout.take().map(within_reason).transpose()?.unwrap_or_default();
+        curl.wait_with_output().map(|output| (bytes, output))
+    };
+    let hint = "Install curl, or download the file yourself and install that.";
+    let (bytes, output) = fetch(command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()))
+        .map_err(|error| {
+        Problem::new(Code::System, format!("curl could not be run: {error}.")).hint(hint)
+    })?;
+    if output.status.code() == Some(CURL_TOO_LARGE) || bytes.len() > LARGEST_PLUGIN {
+        return Err(refused(address, &Refusal::TooLarge));
+    }
+    if !output.status.success() {
+        let said =
+            text::excerpt(String::from_utf8_lossy(&output.stderr).lines().next().unwrap_or_default(), 300);
+        return Err(Problem::new(Code::System, format!("{address} could not be downloaded ({said})."))
+            .hint("Check the address and your connection."));
+    }
+    Ok(bytes)
+}

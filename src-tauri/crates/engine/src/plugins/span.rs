@@ -1,0 +1,118 @@
+//! The code under review, as plugins are shown it.
+
+use tripdeck_git::Objects;
+use tripdeck_plugin_host::{Diff, FileChange, Files, Hunk, Status};
+use tripdeck_protocol::text;
+
+use crate::Result;
+
+/// Two trees of code. The capability `tracked-files` reads `to`.
+#[derive(Debug, Clone)]
+pub(crate) struct Span {
+    pub git: tripdeck_git::Repository,
+    pub from: String,
+    pub to: String,
+}
+
+impl Span {
+    pub(super) fn diff(&self) -> Result<Diff> {
+        let mut files = Vec::new();
+        self.git.objects()?.edits(&self.from, &self.to, |edit| {
+            let contents = edit.contents.as_ref().map(|[old, new]| [old.as_slice(), new.as_slice()]);
+            files.push(file_change(edit.old_path, edit.new_path, contents)?);
+            Ok(())
+        })?;
+        Ok(Diff { files })
+    }
+}
+
+/// What a call may read, opened only for a plugin that was granted it.
+pub(super) trait Reviewed {
+    fn files(&self) -> Result<Box<dyn Files>>;
+}
+
+impl Reviewed for Span {
+    fn files(&self) -> Result<Box<dyn Files>> {
+        Ok(Box::new(Tree { objects: self.git.objects()?, id: self.to.clone() }))
+    }
+}
+
+struct Tree {
+    objects: Objects,
+    id: String,
+}
+
+impl Files for Tree {
+    fn read(&self, path: &str) -> Option<Vec<u8>> {
+        self.objects.file(&self.id, path)
+    }
+
+    fn paths(&self) -> std::result::Result<Vec<String>, String> {
+        let files = self.objects.files(&self.id, |_| true).map_err(|error| error.to_string())?;
+        Ok(files.into_iter().map(|(path, _)| path).collect())
+    }
+}
+
+pub(super) fn file_change(
+    old_path: Option<String>,
+    new_path: Option<String>,
+    contents: Option<[&[u8]; 2]>,
+) -> tripdeck_git::Result<FileChange> {
+    let (path, status) = match (old_path, new_path) {
+        (Some(old), Some(new)) if old != new => (new, Status::Renamed(old)),
+        (Some(_), Some(new)) => (new, Status::Modified),
+        (None, Some(new)) => (new, Status::Added),
+        (old, None) => (old.unwrap_or_default(), Status::Deleted),
+    };
+    // Text that takes the place of a binary file is all new.
+    let texts = contents.and_then(|[old, new]| Some((as_text(old).unwrap_or_default(), as_text(new)?)));
+    let hunks = texts.as_ref().map(|(old, new)| tripdeck_git::hunks(old, new)).transpose()?;
+    let hunk = |tripdeck_git::Hunk { old_start, removed, new_start, added }| Hunk {
+        old_start,
+        removed,
+        new_start,
+        added,
+    };
+    Ok(FileChange {
+        path,
+        status,
+        binary: texts.is_none(),
+        hunks: hunks.into_iter().flatten().map(hunk).collect(),
+    })
+}
+
+/// A file's text however it was saved, with its lines numbered as git numbers them.
+fn as_text(bytes: &[u8]) -> Option<String> {
+    /// As far as git looks for a NUL.
+    const SNIFFED: usize = 8000;
+    if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
+        return text::decode(bytes);
+    }
+    let is_binary = bytes.iter().take(SNIFFED).any(|byte| *byte == 0);
+    (!is_binary).then(|| String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn modified(old: &[u8], new: &[u8]) -> FileChange {
+        file_change(Some("a".into()), Some("a".into()), Some([old, new])).unwrap()
+    }
+
+    #[test]
+    fn a_file_reads_the_same_however_it_was_saved() {
+        let wide: Vec<u8> = "\u{feff}a\r\nb\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for saved in [b"a\nb\n".as_slice(), "\u{feff}a\r\nb\r\n".as_bytes(), &wide] {
+            let hunks = modified(b"a\n", saved).hunks;
+            let added: Vec<_> = hunks.iter().map(|hunk| (hunk.new_start, hunk.added.as_str())).collect();
+            assert_eq!(added, [(2, "b\n")]);
+        }
+    }
+
+    #[test]
+    fn only_new_content_that_is_not_text_is_binary() {
+        assert!(modified(b"a\n", b"\0\x01").binary);
+        assert_eq!(modified(b"\0\x01", b"caf\xe9\n").hunks[0].added, "caf\u{fffd}\n");
+    }
+}

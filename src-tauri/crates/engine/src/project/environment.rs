@@ -1,0 +1,125 @@
+//! Whether a worktree is ready to run in: env files, dependencies, ports and shared state.
+
+use std::io::ErrorKind;
+use std::net::{Ipv4Addr, TcpListener};
+use std::path::Path;
+
+use crate::{EnvironmentCheck, files};
+
+impl EnvironmentCheck {
+    pub fn is_ok(&self) -> bool {
+        self.status == "ok"
+    }
+}
+
+/// What is wrong, and what to do about it.
+type Fault = Option<(String, String)>;
+
+const ENV_FILES: [&str; 2] = [".env", ".env.local"];
+
+pub(crate) fn check_environment(worktree: &Path, primary: &Path) -> Vec<EnvironmentCheck> {
+    let check = |name: &str, status: &str, fine: &str, fault: Fault| {
+        let status = if fault.is_some() { status } else { "ok" };
+        let (details, action) = fault.unwrap_or_else(|| (fine.to_owned(), String::new()));
+        EnvironmentCheck { name: name.to_owned(), status: status.to_owned(), details, action }
+    };
+    vec![
+        check("env_files", "missing", "No env file is missing", env_files(worktree, primary)),
+        check("dependencies", "missing", "No dependency folder is missing", dependencies(worktree)),
+        check("ports", "conflict", "No configured port is in use", ports(worktree)),
+        check("shared_state", "conflict", "No lock is in the way", shared_state(worktree)),
+    ]
+}
+
+fn first_of<'a>(folder: &Path, names: &[&'a str]) -> Option<&'a str> {
+    names.iter().copied().find(|name| folder.join(name).exists())
+}
+
+fn env_files(worktree: &Path, primary: &Path) -> Fault {
+    let expected = worktree.join(".env.example").exists() || primary.join(".env").exists();
+    (expected && first_of(worktree, &ENV_FILES).is_none())
+        .then(|| ("The worktree has no .env".to_owned(), "List it under `copy` in [worktree]".to_owned()))
+}
+
+fn dependencies(worktree: &Path) -> Fault {
+    let ecosystems: [(&[&str], &[&str]); 3] = [
+        (&["package.json"], &["node_modules"]),
+        (&["requirements.txt", "pyproject.toml"], &[".venv", "venv"]),
+        (&["Gemfile"], &["vendor/bundle"]),
+    ];
+    let (manifest, folders) =
+        ecosystems.iter().find_map(|(names, folders)| Some((first_of(worktree, names)?, folders)))?;
+    first_of(worktree, folders).is_none().then(|| {
+        (
+            format!("{manifest} is there, but {}/ is not", folders[0]),
+            "Install them with `setup` in [worktree]".to_owned(),
+        )
+    })
+}
+
+fn ports(worktree: &Path) -> Fault {
+    let texts = ENV_FILES
+        .map(|name| files::lenient(&files::read(&worktree.join(name)).ok().flatten().unwrap_or_default()));
+    let port = |line: &str| {
+        let (key, value) = line.trim().trim_start_matches("export ").split_once('=')?;
+        let named = !key.starts_with('#') && (key.trim() == "PORT" || key.trim().ends_with("_PORT"));
+        value.split('#').next()?.trim().trim_matches(['"', '\'']).parse::<u16>().ok().filter(|_| named)
+    };
+    let in_use = |port: &u16| {
+        TcpListener::bind((Ipv4Addr::LOCALHOST, *port)).is_err_and(|e| e.kind() == ErrorKind::AddrInUse)
+    };
+    let taken: Vec<String> = texts
+        .iter()
+        .flat_map(|text| text.lines())
+        .filter_map(port)
+        .filter(in_use)
+        .map(|p| p.to_string())
+        .collect();
+    (!taken.is_empty()).then(|| {
+        (format!("In use already: port {}", taken.join(", ")), "Use another port in this worktree".to_owned())
+    })
+}
+
+fn shared_state(worktree: &Path) -> Fault {
+    let found = first_of(worktree, &[".lock", "tmp/pids", ".cache/lock"])?;
+    Some((format!("{found} exists"), "Remove it if nothing is running here".to_owned()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn statuses(worktree: &Path, primary: &Path) -> Vec<String> {
+        check_environment(worktree, primary)
+            .into_iter()
+            .map(|check| format!("{}:{}", check.name, check.status))
+            .collect()
+    }
+
+    #[test]
+    fn the_environment_check_covers_env_files_dependencies_ports_and_shared_state() {
+        let (worktree, primary) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+        let (worktree, primary) = (worktree.path(), primary.path());
+        assert_eq!(
+            statuses(worktree, primary),
+            ["env_files:ok", "dependencies:ok", "ports:ok", "shared_state:ok"]
+        );
+        for path in [primary.join(".env"), worktree.join("package.json"), worktree.join(".lock")] {
+            std::fs::write(path, "").unwrap();
+        }
+        assert_eq!(
+            statuses(worktree, primary),
+            ["env_files:missing", "dependencies:missing", "ports:ok", "shared_state:conflict"]
+        );
+        let server = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap();
+        std::fs::write(
+            worktree.join(".env"),
+            format!("API_PORT=\"{}\"\r\n", server.local_addr().unwrap().port()),
+        )
+        .unwrap();
+        assert_eq!(
+            statuses(worktree, primary)[..3],
+            ["env_files:ok", "dependencies:missing", "ports:conflict"]
+        );
+    }
+}

@@ -1,0 +1,52 @@
+//! A repository that a front end has open. Opening one runs nothing from it and writes nothing.
+
+use std::path::Path;
+
+use crate::run::Run;
+use crate::store::Store;
+use crate::{Code, Host, Problem, RepositoryInfo, Result, files, rehearsal};
+
+#[derive(Debug, Clone)]
+pub struct Repository {
+    pub(crate) host: Host,
+    pub(crate) git: tripdeck_git::Repository,
+}
+
+impl Repository {
+    /// The repository that `folder` is in.
+    pub fn open(host: &Host, folder: &Path) -> Result<Self> {
+        Ok(Self { host: host.clone(), git: tripdeck_git::Repository::discover(folder)? })
+    }
+
+    pub fn info(&self) -> RepositoryInfo {
+        let root = &self.git.root;
+        let rehearsals = dunce::canonicalize(rehearsal::folder(&self.host));
+        RepositoryInfo {
+            root: root.display().to_string(),
+            name: files::name_of(root),
+            rehearsal: rehearsals.is_ok_and(|folder| root.starts_with(folder)),
+        }
+    }
+
+    /// A run that Tripdeck began, if there is one of this name.
+    pub(crate) fn find_own(&self, name: &str) -> Result<Option<Run>> {
+        // The name becomes a path.
+        if !crate::start::is_plain_name(name) {
+            return Ok(None);
+        }
+        let record = Store::of(&self.git.common_dir, name).record()?;
+        Ok(record.map(|record| Run::new(&self.host, &self.git, record)))
+    }
+
+    /// A run that Tripdeck can act on.
+    pub(crate) fn own(&self, name: &str) -> Result<Run> {
+        self.find_own(name)?.ok_or_else(|| match self.subject(name) {
+            Ok(_) => Problem::new(
+                Code::Refused,
+                format!("`{name}` was begun by another tool or in another clone."),
+            )
+            .hint("Tripdeck can show such a trip, but not run it. A loop becomes its own with `tripdeck loop run`."),
+            Err(problem) => problem,
+        })
+    }
+}

@@ -1,0 +1,153 @@
+//! What a run's protocol is told beyond its documents, and what its plugins are shown.
+
+use tripdeck_git::Checkout;
+use tripdeck_protocol::Facts;
+use tripdeck_protocol::loops::LoopFacts;
+use tripdeck_protocol::ticket::{LaneFacts, TicketFacts};
+
+use super::{Depth, Run};
+use crate::config::{Gate, RollbackGate};
+use crate::plugins::{Scene, Span};
+use crate::project::Survey;
+use crate::store::{Course, Setup};
+use crate::{Kind, Result, files, host};
+
+impl Run {
+    /// `code` has each lane with the survey of its code.
+    pub fn facts(&self, code: &[(&Run, Survey)]) -> Result<Facts> {
+        let (config, record) = (&self.config, &self.record);
+        let (mut has_checks, mut e2e, mut trees) = (!record.frozen.plugins.is_empty(), None, Vec::new());
+        for (lane, survey) in code {
+            let setup = lane.local.get::<Setup>()?;
+            // Set-up counts as a check once the run has changed what it installs.
+            let checks_setup =
+                lane.installs() && setup.as_ref().is_some_and(|setup| setup.first != survey.manifests);
+            has_checks |= checks_setup || !lane.config.checks.is_empty();
+            // Removing the framework is no way to be allowed to skip its tests.
+            e2e = e2e.or(survey.e2e.map(str::to_owned)).or(setup.and_then(|setup| setup.e2e));
+            trees.push(format!("{}{}", lane.prefix().replace('/', "="), survey.tree));
+        }
+        let course: Course =
+            if record.kind == Kind::Loop { self.store.get_or_default()? } else { Course::default() };
+        let Course { until, despite_plateau, logged } = course;
+        Ok(Facts {
+            now: host::now(),
+            name: record.name.clone(),
+            folder: record.documents.clone().unwrap_or_default(),
+            instruction: record.instruction.clone(),
+            tree: trees.join(" "),
+            checks: has_checks.then_some(record.frozen.revision),
+            e2e,
+            unchanged: code.iter().all(|(_, survey)| survey.unchanged),
+            language: record.frozen.language,
+            coding_iterations: config.limits.coding_iterations,
+            rollbacks: config.limits.rollbacks,
+            ask_plan: config.gates.plan == Gate::Ask,
+            ask_rollback: config.gates.rollback == RollbackGate::Ask,
+            mailbox: LoopFacts {
+                owned: !record.in_place,
+                until,
+                despite_plateau,
+                logged,
+                ..LoopFacts::default()
+            },
+            ticket: self.ticket_facts(code),
+        })
+    }
+
+    /// Whether a changed manifest calls for an install in this worktree.
+    pub fn installs(&self) -> bool {
+        let table = &self.config.worktree;
+        !self.record.in_place && (table.setup.is_some() || (self.lane.is_some() && !table.link.is_empty()))
+    }
+
+    fn ticket_facts(&self, code: &[(&Run, Survey)]) -> TicketFacts {
+        let Some(ticket) = &self.record.ticket else { return TicketFacts::default() };
+        let lane = |(lane, _): &(&Run, Survey)| LaneFacts {
+            repo: lane.repo().to_owned(),
+            roles: lane.lane.iter().flat_map(|record| record.roles.clone()).collect(),
+            worktree: lane.has_worktree().then(|| lane.worktree().display().to_string()),
+            branch: lane.branch().map(str::to_owned),
+        };
+        TicketFacts {
+            key: ticket.key.clone(),
+            kind: ticket.kind,
+            lanes: code.iter().map(lane).collect(),
+            cap: self.config.limits.ticket_cycles,
+            ask_release: self.config.asks_release(),
+        }
+    }
+
+    /// The facts of the accepted work, for those who look on.
+    pub fn committed_facts(&self) -> Result<Facts> {
+        self.facts_of(|_| Ok(None))
+    }
+
+    /// The same with a ticket's lanes as they lie, since their work is not committed. This is slow.
+    pub fn present_facts(&self) -> Result<Facts> {
+        let at_rest = !self.store.is_locked();
+        self.facts_of(|lane| {
+            (at_rest && lane.lane.is_some() && lane.has_worktree()).then(|| lane.present_tree()).transpose()
+        })
+    }
+
+    fn facts_of(&self, other: impl Fn(&Run) -> Result<Option<String>>) -> Result<Facts> {
+        let (lanes, mut code) = (self.lanes(), Vec::new());
+        for lane in &lanes {
+            let objects = lane.git.objects()?;
+            let tip = other(lane)?
+                .unwrap_or_else(|| lane.tip(&objects).unwrap_or_else(|_| lane.record.base.clone()));
+            let tree = lane.code_tree(&objects, &tip)?;
+            let unchanged = tree == lane.code_tree(&objects, &lane.record.base)?;
+            // Walking the tree is the slow part, and an onlooker needs it only to know whether set-up is a check.
+            let survey = if lane.installs() {
+                Survey::of(&objects, &tree)?
+            } else {
+                Survey { tree, ..Survey::default() }
+            };
+            code.push((lane, Survey { unchanged, ..survey }));
+        }
+        self.facts(&code)
+    }
+
+    /// The tree of the files in the worktree, found without changing anything there.
+    pub fn present_tree(&self) -> Result<String> {
+        let name = format!("tripdeck-look-{}-{:?}", std::process::id(), std::thread::current().id());
+        let checkout = self.checkout(self.worktree())?;
+        let index = checkout.git_dir()?.join(name);
+        let checkout = Checkout { borrowed: true, index: Some(index.clone()), ..checkout };
+        let tree = checkout.seed_index().and_then(|()| checkout.snapshot());
+        files::remove(&index)?;
+        Ok(tree?)
+    }
+
+    pub fn scene(&self) -> Scene {
+        Scene {
+            run: self.record.name.clone(),
+            protocol: self.protocol().name().to_owned(),
+            repo: self.lane.as_ref().map(|lane| lane.repo.clone()),
+            ..Scene::default()
+        }
+    }
+
+    /// The way from the run's base to this code.
+    pub fn span_to(&self, tree_or_commit: &str) -> Result<Span> {
+        let objects = self.git.objects()?;
+        let from = self.code_tree(&objects, &self.diff_base(&objects)?)?;
+        Ok(Span { git: self.git.clone(), from, to: self.code_tree(&objects, tree_or_commit)? })
+    }
+
+    /// Each lane's accepted work.
+    pub fn spans(&self) -> Result<Vec<(Scene, Span)>> {
+        self.lanes()
+            .iter()
+            .map(|lane| Ok((lane.scene(), lane.span_to(&lane.tip(&lane.git.objects()?)?)?)))
+            .collect()
+    }
+
+    /// The agents' documents: kind, path and text.
+    pub fn outputs(&self) -> Result<Vec<(String, String, String)>> {
+        let published = self.protocol().published(&self.documents(Depth::Whole)?, &self.committed_facts()?);
+        Ok(published.into_iter().map(|document| (document.kind, document.path, document.text)).collect())
+    }
+}

@@ -1,0 +1,233 @@
+//! One of Tripdeck's own runs, and where its parts are.
+//!
+//! A ticket spans repositories. [`Run::lanes`] gives the run as it is in each, so that whatever is
+//! done to code is written once, for a run with one worktree and one branch.
+
+mod documents;
+mod facts;
+
+use std::path::PathBuf;
+
+use tripdeck_git::{Checkout, Objects};
+use tripdeck_protocol::{Protocol, loops, ticket, trip};
+
+pub(crate) use documents::{Depth, read_mailbox};
+
+use crate::config::{Agent, Config, REHEARSAL_AGENT};
+use crate::store::{Anchor, LaneRecord, Record, Store};
+use crate::{Code, Host, Kind, Problem, Result};
+
+#[derive(Clone)]
+pub(crate) struct Run {
+    pub host: Host,
+    pub git: tripdeck_git::Repository,
+    pub store: Store,
+    /// Where what concerns one worktree is stored. Only a ticket's lanes have a folder of their own.
+    pub local: Store,
+    pub record: Record,
+    /// Set if this is one lane of a ticket.
+    pub lane: Option<LaneRecord>,
+    /// The frozen configuration with the person's choices.
+    pub config: Config,
+}
+
+impl Kind {
+    pub(crate) fn protocol(self) -> &'static dyn Protocol {
+        match self {
+            Self::Trip => &trip::Trip,
+            Self::Loop => &loops::Loop,
+            Self::Ticket => &ticket::Ticket,
+        }
+    }
+}
+
+impl Run {
+    pub fn new(host: &Host, git: &tripdeck_git::Repository, record: Record) -> Self {
+        let mut git = git.clone();
+        git.root = record.root.clone().unwrap_or(git.root);
+        let (store, config) =
+            (Store::of(&git.common_dir, &record.name), record.frozen.config.with(&record.choices));
+        Self { host: host.clone(), git, local: store.clone(), store, record, lane: None, config }
+    }
+
+    /// The run in each repository that it works in, providers first.
+    pub fn lanes(&self) -> Vec<Self> {
+        let Some(ticket) = self.record.ticket.as_ref().filter(|_| self.lane.is_none()) else {
+            return vec![self.clone()];
+        };
+        let in_lane = |lane: &LaneRecord| {
+            let LaneRecord { root, common_dir, worktree, branch, base, base_branch, .. } = lane.clone();
+            let mut config = self.config.in_repo(&lane.repo);
+            let unnamed =
+                |path: &&String| !config.worktree.link.contains(path) && !config.worktree.copy.contains(path);
+            let found: Vec<String> = lane.dependencies.iter().filter(unnamed).cloned().collect();
+            config.worktree.link.extend(found);
+            Self {
+                host: self.host.clone(),
+                git: tripdeck_git::Repository { current: root.clone(), root, common_dir },
+                store: self.store.clone(),
+                local: Store { dir: self.store.dir.join("lanes").join(&lane.repo) },
+                record: Record { worktree, branch, base, base_branch, ..self.record.clone() },
+                lane: Some(lane.clone()),
+                config,
+            }
+        };
+        ticket.lanes.iter().map(in_lane).collect()
+    }
+
+    /// The name of a lane's repository; empty outside tickets.
+    pub fn repo(&self) -> &str {
+        self.lane.as_ref().map_or("", |lane| &lane.repo)
+    }
+
+    /// What stands before a lane's paths where those of several repositories are listed together.
+    pub fn prefix(&self) -> String {
+        let several = self.record.ticket.as_ref().is_some_and(|ticket| ticket.lanes.len() > 1);
+        if several { format!("{}/", self.repo()) } else { String::new() }
+    }
+
+    pub fn protocol(&self) -> &'static dyn Protocol {
+        self.record.kind.protocol()
+    }
+
+    /// Every role that it may need, apart from a trip's Lead.
+    pub fn roles(&self) -> Vec<&str> {
+        match (&self.record.ticket, self.record.kind) {
+            (Some(record), _) if record.kind == ticket::TicketKind::Review => vec!["reviewer"],
+            (Some(record), _) => {
+                let developers = record.lanes.iter().flat_map(|lane| &lane.roles).map(String::as_str);
+                ticket::ROLES.into_iter().chain(developers).collect()
+            }
+            (None, Kind::Loop) => loops::ROLES.to_vec(),
+            (None, _) => trip::ROLES.to_vec(),
+        }
+    }
+
+    /// The folder that holds `tripdeck.toml`.
+    pub fn home(&self) -> PathBuf {
+        self.record
+            .ticket
+            .as_ref()
+            .map_or_else(|| self.git.root.clone(), |ticket| ticket.paths.workspace.clone())
+    }
+
+    pub fn worktree(&self) -> PathBuf {
+        self.git.root.join(&self.record.worktree).components().collect()
+    }
+
+    /// The branch that its worktree is on, unless that is detached.
+    pub fn branch(&self) -> Option<&str> {
+        Some(self.record.branch.as_str()).filter(|branch| !branch.is_empty())
+    }
+
+    /// The worktree, or a scratch checkout of it.
+    pub fn checkout(&self, path: PathBuf) -> Result<Checkout> {
+        Ok(Checkout { never: self.never_committed()?, ..self.bare_checkout(path) })
+    }
+
+    pub fn bare_checkout(&self, path: PathBuf) -> Checkout {
+        let kind = self.record.kind;
+        Checkout {
+            path,
+            common_dir: self.git.common_dir.clone(),
+            borrowed: self.record.in_place,
+            index: (kind == Kind::Loop).then(|| self.store.dir.join("index/index")),
+            forced: self.record.documents.clone().filter(|_| kind == Kind::Trip),
+            never: Vec::new(),
+            excludes: self.local.excludes(),
+            set_aside: self.store.dir.join("saved"),
+        }
+    }
+
+    /// What is no part of the code: a mailbox, and copied and linked paths that the project does not track.
+    pub fn never_committed(&self) -> Result<Vec<String>> {
+        let (table, objects) = (&self.config.worktree, self.git.objects()?);
+        let paths = table
+            .copy
+            .iter()
+            .chain(&table.link)
+            .map(|path| path.trim_start_matches("./").trim_end_matches('/'));
+        let untracked =
+            paths.filter(|path| objects.entry(&self.record.base, path).is_none()).map(str::to_owned);
+        Ok(untracked
+            .chain(self.record.documents.clone().filter(|_| self.record.kind == Kind::Loop))
+            .collect())
+    }
+
+    pub fn has_worktree(&self) -> bool {
+        self.bare_checkout(self.worktree()).git_dir().is_ok()
+    }
+
+    pub fn not_a_worktree(&self) -> Problem {
+        tripdeck_git::Error::NotAWorktree(self.worktree()).into()
+    }
+
+    pub fn agent(&self, role: &str) -> Agent {
+        Agent::of_role(role, &self.config, &self.host, &self.home())
+    }
+
+    pub fn is_scripted(&self) -> bool {
+        self.roles().iter().any(|role| self.config.choice(role).agent == REHEARSAL_AGENT)
+    }
+
+    /// The ref that holds a lane's work, since nothing is on its branch before the release.
+    pub fn private_ref(&self) -> String {
+        format!("refs/tripdeck/lanes/{}", self.record.name)
+    }
+
+    pub fn branch_tip(&self, objects: &Objects) -> Result<String> {
+        let detached =
+            self.lane.as_ref().filter(|lane| lane.branch.is_empty()).map(|lane| lane.start.clone());
+        detached.or_else(|| objects.tip(&self.record.branch)).ok_or_else(|| {
+            Problem::new(Code::NotFound, format!("The branch {} is gone.", self.record.branch))
+                .hint("Bring it back from `git reflog`, then resume.")
+        })
+    }
+
+    /// The commit that holds all the work that was accepted.
+    pub fn tip(&self, objects: &Objects) -> Result<String> {
+        match &self.lane {
+            Some(lane) => Ok(objects.reference(&self.private_ref()).unwrap_or_else(|| lane.start.clone())),
+            None => self.branch_tip(objects),
+        }
+    }
+
+    /// Takes what has been committed on a lane's branch into its saved work, or the release would undo it.
+    ///
+    /// Where the two conflict the branch counts, and the work as it was stays in the private ref's history.
+    pub fn catch_up(&self, objects: &Objects) -> Result<()> {
+        let Some(lane) = &self.lane else { return Ok(()) };
+        let (anchor, tip) = (
+            self.local.get::<Anchor>()?.map_or(lane.start.clone(), |anchor| anchor.0),
+            self.branch_tip(objects)?,
+        );
+        if anchor == tip {
+            return Ok(());
+        }
+        let saved = self.tip(objects)?;
+        let trial = self
+            .git
+            .try_merge(&tip, &objects.commit(&objects.tree_of(&saved)?, &anchor, "The lane's work")?)?;
+        let tree = objects.with_paths_of(&trial.tree, &trial.conflicts, &tip)?;
+        if tree != objects.tree_of(&saved)? {
+            objects.save(&self.private_ref(), &tree, &saved, "Take in the commits on the lane's branch")?;
+        }
+        self.local.put(&Anchor(tip))
+    }
+
+    /// The tree that approvals are about: a commit's, less the run's documents.
+    pub fn code_tree(&self, objects: &Objects, commit: &str) -> Result<String> {
+        Ok(match &self.record.documents {
+            Some(folder) => objects.without(commit, folder)?,
+            None => objects.tree_of(commit)?,
+        })
+    }
+
+    /// What the run's own changes are measured from: the last commit merged into its branch, or its base.
+    pub fn diff_base(&self, objects: &Objects) -> Result<String> {
+        let tip = self.branch().and_then(|branch| objects.tip(branch));
+        let history =
+            tip.map(|tip| objects.history(&tip, &self.record.base)).transpose()?.unwrap_or_default();
+        Ok(history.into_iter().find_map(|commit| commit.merges).unwrap_or_else(|| self.record.base.clone()))
+    }
+}

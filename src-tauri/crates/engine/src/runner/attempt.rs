@@ -1,0 +1,245 @@
+//! One attempt at a turn: brief the agent, run it, and judge what it left.
+
+use std::sync::Arc;
+
+use tripdeck_agents::{Ending, Outcome, run_agent};
+use tripdeck_protocol::text::capitalize;
+use tripdeck_protocol::{Access, Submission, Turn, system};
+
+use super::batch::Company;
+use super::desk::{Desk, Spot};
+use super::inspection::{Author, Inspection};
+use super::outbox::{Outbox, Usage};
+use super::policy::Policy;
+use super::unseen::Unseen;
+use super::{Flow, Halt, Runner};
+use crate::fail_points;
+use crate::files::{self, Durability};
+use crate::store::{Accepted, AttemptLog};
+
+pub(super) enum Verdict {
+    Accepted(Box<Accepted>),
+    /// The agent finished, but its work breaks rules. Code that it may change stays for the next attempt.
+    Rejected(Vec<String>),
+    /// The agent crashed or hung. The next attempt starts from a clean desk.
+    Failed(String),
+    /// Its provider would not serve it, with its words and the limit's end if that is known.
+    Limited(String, Option<i64>),
+}
+
+impl Runner {
+    pub(super) async fn attempt(
+        &self,
+        turn: &Turn,
+        desk: &Desk<'_>,
+        company: Company,
+        (number, feedback): (u32, &[String]),
+        log: &Arc<AttemptLog>,
+    ) -> Flow<Verdict> {
+        let outbox = Outbox::open(&desk.folder, turn)?;
+        let conflicts = self.begin_merge(turn)?;
+        let written =
+            desk.spots.first().filter(|spot| turn.access.keeps_changes() && !spot.checkout.borrowed);
+        let unseen = written.map(Unseen::of).transpose()?;
+        let (mut outcome, policy) = self.run_agent(turn, desk, &outbox, (number, feedback), log).await?;
+        let (mut work, mut findings) = outbox.collect(turn);
+        work.files.values_mut().for_each(|text| *text = self.credentials.mask(text));
+        self.take_usage(&outbox, &mut outcome, log)?;
+        if let Some((spot, before)) = written.zip(unseen).filter(|_| outcome.ending == Ending::Finished) {
+            self.account_for_unseen(turn, spot, &before)?;
+        }
+        let Inspection { changed, trees, undone, trespass } = self.look(turn, desk, company, log).await?;
+        if let Some(interruption) = policy.interruption().filter(|_| !self.stop.is_cancelled()) {
+            return Err(self.interrupt(turn, trees.as_ref(), interruption)?);
+        }
+        if outcome.ending != Ending::Finished {
+            return self.failed(turn, desk, company, outcome.ending, log).await;
+        }
+        for violation in &outcome.violations {
+            let impact = format!("The attempt was rejected: {violation}");
+            self.run.store.note("call-forbidden", &turn.id, impact, "Log a forbidden tool call")?;
+        }
+        findings.extend(outcome.violations.into_iter().chain(trespass));
+        let unresolved = conflicts.iter().filter(|path| has_conflict_markers(&desk.folder.join(path)));
+        findings.extend(unresolved.map(|path| format!("{path} still has conflict markers.")));
+        (work.changed, work.undone) = (changed, undone);
+        let name = format!("The {}", capitalize(&turn.role));
+        let (author, changes) =
+            (Author { id: &turn.id, name: &name, log: Some(log) }, desk.spots.first().zip(trees.as_ref()));
+        if let Some((spot, (start, now))) = changes.filter(|(spot, _)| spot.checkout.borrowed) {
+            self.spare_litter(spot, (start, now), turn, &mut work, author)?;
+        }
+        findings.extend(self.run.protocol().validate(&self.documents.borrow(), &self.facts()?, turn, &work));
+        let strays = self.run.protocol().strays(turn, &work);
+        if let Some((spot, (start, now))) = changes.filter(|_| !strays.is_empty()) {
+            findings.push(match spot.checkout.borrowed {
+                true => self.disown(spot, (start, now), &strays, author, number == 1)?,
+                false => self.undo_paths(spot, (start, now), &strays, author)?,
+            });
+        }
+        if findings.is_empty() {
+            findings.extend(self.verify_evidence(turn, desk, company, &work, log).await?);
+        }
+        if !findings.is_empty() {
+            return Ok(Verdict::Rejected(findings));
+        }
+        let accepted = Accepted { turn: turn.clone(), work, trees };
+        self.record(&accepted, &outbox)?;
+        Ok(Verdict::Accepted(Box::new(accepted)))
+    }
+
+    fn take_usage(&self, outbox: &Outbox, outcome: &mut Outcome, log: &AttemptLog) -> crate::Result<()> {
+        let Usage { cost_usd, tokens, limit } = outbox.usage();
+        cost_usd.inspect(|usd| tripdeck_agents::Observer::cost(log, *usd));
+        log.tokens(outcome.tokens.or(tokens));
+        if let Some(resets_at) = limit.filter(|_| outcome.ending != Ending::Cancelled) {
+            outcome.ending = Ending::Limited(log.last_words(1), resets_at);
+        }
+        log.cost_usd().map_or(Ok(()), |_| self.report(None))
+    }
+
+    /// Once this has returned, the turn is never paid for again.
+    fn record(&self, accepted: &Accepted, outbox: &Outbox) -> crate::Result<()> {
+        let (store, turn) = (&self.run.store, &accepted.turn);
+        store.forget_accepted(&turn.id)?;
+        let record = store.accepted_path(&turn.id);
+        if let Some((start, tree)) = &accepted.trees {
+            let patch = self.lane_of(turn).run.git.patch(start, tree)?;
+            files::write(&record.with_extension("patch"), &patch, Durability::Cached)?;
+        }
+        outbox.copy_attachments(turn, &accepted.work, &store.attachments(&turn.id))?;
+        files::write_json(&record, accepted, Durability::OnDisk)
+    }
+
+    /// Lays the merge that a turn is to finish into the worktree, and returns the paths that conflict.
+    fn begin_merge(&self, turn: &Turn) -> crate::Result<Vec<String>> {
+        let (Some(commit), lane) = (&turn.merges, self.lane_of(turn)) else { return Ok(Vec::new()) };
+        let trial = lane.run.git.try_merge(&lane.head(), commit)?;
+        let (start, now) = self.snapshot(&Spot::of(lane))?;
+        // After a rejection it is there already, with the agent's work on it.
+        if start == now {
+            lane.checkout.restore(&lane.with_documents_of(&trial.tree, &start)?)?;
+        }
+        Ok(trial.conflicts)
+    }
+
+    async fn run_agent(
+        &self,
+        turn: &Turn,
+        desk: &Desk<'_>,
+        outbox: &Outbox,
+        (number, feedback): (u32, &[String]),
+        log: &Arc<AttemptLog>,
+    ) -> Flow<(Outcome, Arc<Policy>)> {
+        let agent = self.run.agent(&turn.role);
+        let briefing = self.brief(turn, desk, outbox, (number, feedback), agent.model.clone())?;
+        let prompt = self.prompt(turn, desk, &briefing)?;
+        log.attach("prompt.md", &prompt)?;
+        let turn_file = log.attach("turn", &serde_json::to_string_pretty(&briefing).unwrap_or_default())?;
+        let memory = self.run.record.ticket.as_ref().map(|ticket| ticket.paths.memory.clone());
+        let sandbox = self.read_only_sandbox(agent.writable(&self.run.host))?.writable(memory);
+        let sandbox = if turn.access == Access::Read { sandbox } else { self.opened(sandbox, desk) };
+        let sandbox = sandbox.writable([outbox.path.clone()]);
+        let mut launch = self.launch(agent.command()?, &desk.folder, &sandbox);
+        launch.env.extend(agent.env.iter().map(|(name, value)| (name.into(), Some(value.into()))));
+        launch.env.push(("TRIPDECK_TURN".into(), Some(turn_file.into())));
+        launch.cancel = self.stop.child_token();
+        let policy =
+            Arc::new(Policy::new(&self.run, turn, desk, sandbox, self.call_judge(turn, &launch.cancel)?));
+        let (driver, cancel) = (agent.driver(), launch.cancel.clone());
+        let mut running = std::pin::pin!(run_agent(&driver, launch, &prompt, policy.clone(), log.clone()));
+        let outcome = tokio::select! {
+            biased;
+            outcome = &mut running => outcome,
+            reason = self.overspending(log, outbox) => {
+                cancel.cancel();
+                let outcome = running.await;
+                if outcome.ending == Ending::Cancelled && !self.stop.is_cancelled() {
+                    log.tokens(outcome.tokens);
+                    return Err(Halt::blocked(format!("\"{}\" was cancelled, and its work is saved. {reason}", turn.title)));
+                }
+                outcome
+            }
+        };
+        self.tenancy.iter().for_each(crate::loops::Tenancy::beat);
+        fail_points::reach("ran", std::path::Path::new(&turn.id));
+        Ok((outcome, policy))
+    }
+
+    /// Inspects the desk. In a shared folder nobody is known to be at fault, so nobody is sent back.
+    async fn look(
+        &self,
+        turn: &Turn,
+        desk: &Desk<'_>,
+        company: Company,
+        log: &AttemptLog,
+    ) -> Flow<Inspection> {
+        let _access = self.worktree_access.lock().await;
+        // No sandboxed reader can have written here.
+        if !self.exposed.get() && desk.is_worktree() {
+            return self.keep_persons_edits().await.map(|()| Inspection::default());
+        }
+        let name = match company.shares_folder {
+            true => "The turns that shared the worktree".to_owned(),
+            false => format!("The {}", capitalize(&turn.role)),
+        };
+        let inspection =
+            self.inspect(desk, turn.access, Author { id: &turn.id, name: &name, log: Some(log) })?;
+        Ok(Inspection { trespass: inspection.trespass.filter(|_| !company.shares_folder), ..inspection })
+    }
+
+    async fn failed(
+        &self,
+        turn: &Turn,
+        desk: &Desk<'_>,
+        company: Company,
+        ending: Ending,
+        log: &AttemptLog,
+    ) -> Flow<Verdict> {
+        if !company.shares_folder {
+            let _access = self.worktree_access.lock().await;
+            self.shelve(desk, &turn.id, Some(log))?;
+        }
+        if let Ending::Limited(words, resets_at) = ending {
+            return Ok(Verdict::Limited(words, resets_at));
+        }
+        if let Ending::Unavailable(how) = ending {
+            let (role, agent) = (capitalize(&turn.role), self.run.config.choice(&turn.role).agent);
+            return Err(Halt::blocked(format!(
+                "The {role}'s agent `{agent}` {how}\n{}Resume when that is mended.",
+                Self::last_words(log)
+            )));
+        }
+        Ok(Verdict::Failed(self.failure(ending)?.unwrap_or_default()))
+    }
+
+    /// Runs the command that a passing report names, and returns feedback unless it bears the report out.
+    async fn verify_evidence(
+        &self,
+        turn: &Turn,
+        desk: &Desk<'_>,
+        company: Company,
+        work: &Submission,
+        log: &AttemptLog,
+    ) -> Flow<Option<String>> {
+        let Some(line) = self.run.protocol().evidence(turn, work) else { return Ok(None) };
+        if let Some(how) =
+            system::changes_system(&line).filter(|_| !self.run.record.frozen.system.system_changes_authorized)
+        {
+            return Ok(Some(format!("Your command `{line}` {how}. Name one that stays within the project.")));
+        }
+        // What the turn left behind is dropped by now, so this also shows that the command stands alone.
+        log.note("Tripdeck runs the command that the report names.");
+        let failure = self.run_shell(desk, &line, log).await?;
+        let output = log.last_words(60);
+        let trespass = self.look(turn, desk, company, log).await?.trespass;
+        let failure = failure
+            .map(|how| format!("You reported a pass, but when Tripdeck ran `{line}` it {how}:\n{output}"));
+        Ok(failure.or(trespass))
+    }
+}
+
+fn has_conflict_markers(path: &std::path::Path) -> bool {
+    let text = files::lenient(&std::fs::read(path).unwrap_or_default());
+    text.lines().any(|line| line.starts_with("<<<<<<< ") || line.starts_with(">>>>>>> "))
+}

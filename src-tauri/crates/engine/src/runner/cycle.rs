@@ -1,0 +1,141 @@
+//! The cycle: ask the protocol what is due, and do it.
+
+use tripdeck_protocol::{Access, Chore, Next, Request, Turn};
+
+use super::{Flow, Halt, Runner};
+use crate::store::{Busy, Notes};
+use crate::{Needs, fail_points, files};
+
+impl Runner {
+    /// `Ok` means done.
+    pub(super) async fn cycle(&self) -> Flow {
+        self.in_charge(self.advance()).await?;
+        self.clear_released_worktrees()
+    }
+
+    pub(super) async fn take_requests(&self) -> Flow {
+        self.in_charge(async {
+            self.due()?;
+            while self.take_request().await? {}
+            Ok(())
+        })
+        .await
+    }
+
+    /// Has the worktrees for the length of `work`, and leaves them clean.
+    async fn in_charge(&self, work: impl Future<Output = Flow>) -> Flow {
+        self.take_over().await?;
+        let outcome = work.await;
+        self.shelve(&self.main_desk(None), "unfinished", None)?;
+        self.end_visit()?;
+        files::remove(&self.run.store.path_of::<Busy>())?;
+        outcome
+    }
+
+    /// What comes next by the documents as they lie now, unless they may not be written.
+    pub(super) fn due(&self) -> Flow<Next> {
+        self.read_documents_again()?;
+        match self.next()? {
+            Next::Refused(reason) => Err(Halt::Refused(reason)),
+            next => Ok(next),
+        }
+    }
+
+    async fn advance(&self) -> Flow {
+        loop {
+            if self.stop.is_cancelled() {
+                return Err(Halt::Stopped);
+            }
+            let next = self.due()?;
+            fail_points::enter(|| match &next {
+                Next::Step(step) => step.id.clone(),
+                Next::Turns(turns) => turns[0].id.clone(),
+                Next::Chore(id, _) => id.clone(),
+                _ => "the end".to_owned(),
+            });
+            // A run whose plugin is broken pays for no turn.
+            self.guard()?;
+            if self.set_up_once().await? || self.log_notes().await? || self.take_request().await? {
+                continue;
+            }
+            match next {
+                Next::Step(step) => {
+                    if self.may_pass(&step).await? {
+                        self.keep_documents(&step, None).await?;
+                    }
+                }
+                Next::Turns(turns) => self.take_turns(&turns).await?,
+                Next::Chore(id, Chore::Checks) => {
+                    self.clear_the_way(Access::Run)?;
+                    self.run_checks(&id).await?;
+                    self.end_visit()?;
+                }
+                Next::Chore(id, Chore::Release { message, title, body }) => {
+                    self.clear_the_way(Access::Run)?;
+                    self.release(&id, &message, (&title, &body)).await?;
+                }
+                Next::Chore(id, Chore::Ci(pull_requests)) => self.watch_ci(&id, &pull_requests).await?,
+                Next::Wait(question, reason) => return Err(Halt::Waiting(question.into(), reason)),
+                Next::Blocked(question, reason) => {
+                    return Err(Halt::Blocked(question.map_or(Needs::Resume, Needs::from), reason));
+                }
+                Next::Refused(reason) => return Err(Halt::Refused(reason)),
+                Next::Idle(reason) => return Err(Halt::Idle(reason)),
+                Next::Done => return Ok(()),
+            }
+        }
+    }
+
+    async fn take_turns(&self, turns: &[Turn]) -> Flow {
+        let widest = turns.iter().map(|turn| turn.access).max().unwrap_or(Access::Read);
+        self.clear_the_way(widest)?;
+        let outcome = self.run_batch(turns).await;
+        self.end_visit()?;
+        if outcome.as_ref().is_err_and(Halt::lets_others_publish) {
+            self.due()?;
+            self.log_notes().await?;
+        }
+        outcome
+    }
+
+    /// Nothing starts on what a hook left behind, which it would be blamed or credited for.
+    fn clear_the_way(&self, access: Access) -> Flow {
+        self.may_start()?;
+        self.expose(access != Access::Read)?;
+        if self.first().checkout.borrowed {
+            return self.begin_visit(access);
+        }
+        Ok(self.shelve(&self.main_desk(None), "left-over", None).map(drop)?)
+    }
+
+    /// Says whether there were any.
+    async fn log_notes(&self) -> Flow<bool> {
+        let Some(Notes(notes)) = self.run.store.get()? else { return Ok(false) };
+        let step = self.run.protocol().noted(&self.documents.borrow(), &self.facts()?, &notes);
+        self.keep_documents(&step, Some(&self.run.store.path_of::<Notes>())).await.map(|()| true)
+    }
+
+    /// Keeps the oldest request of a person, and says whether there was one.
+    async fn take_request(&self) -> Flow<bool> {
+        let Some(path) = self.run.store.requests().into_iter().next() else { return Ok(false) };
+        let Some(request) = files::read_json::<Request>(&path)? else { return Ok(true) };
+        let answer = self.run.protocol().answer(&self.documents.borrow(), &self.facts()?, &request);
+        match answer {
+            Ok(step) => self.keep_documents(&step, Some(&path)).await?,
+            Err(cause) => {
+                // It applied when it was made. The person's words are kept, and the log says where.
+                let kept = path.with_extension("refused");
+                let impact = format!("It no longer applied when its turn came: {cause}");
+                let target = self.stored_name(&kept).display().to_string();
+                self.run.store.note(
+                    "request-dropped",
+                    &target,
+                    impact,
+                    "Log a request that came too late",
+                )?;
+                std::fs::rename(&path, &kept).map_err(crate::Problem::at(&path))?;
+            }
+        }
+        Ok(true)
+    }
+}

@@ -1,0 +1,139 @@
+//! One worktree of a run, as the runner knows it.
+
+use std::cell::RefCell;
+
+use tripdeck_git::{Checkout, Objects};
+use tripdeck_protocol::loops::{LoopFacts, slice_ids};
+
+use crate::Result;
+use crate::project::Survey;
+use crate::run::Run;
+use crate::store::Borrowed;
+
+pub(super) struct Lane {
+    pub run: Run,
+    pub objects: Objects,
+    pub checkout: Checkout,
+    /// The commit that the worktree's `HEAD` is at.
+    head: RefCell<String>,
+    /// In a ticket, the private commit with the lane's work.
+    saved: RefCell<Option<String>>,
+    survey: RefCell<(String, Survey)>,
+    history: RefCell<LoopFacts>,
+    /// In the person's checkout, its tree when it was inspected after the last thing that ran.
+    pub inspected: RefCell<Option<String>>,
+}
+
+impl Lane {
+    pub fn new(run: Run) -> Result<Self> {
+        Ok(Self {
+            objects: run.git.objects()?,
+            checkout: run.checkout(run.worktree())?,
+            head: RefCell::default(),
+            saved: RefCell::default(),
+            survey: RefCell::default(),
+            history: RefCell::default(),
+            inspected: RefCell::default(),
+            run,
+        })
+    }
+
+    /// Reads where the last runner left the branch and the work.
+    pub fn load(&self) -> Result<()> {
+        self.run.catch_up(&self.objects)?;
+        self.head.replace(self.run.branch_tip(&self.objects)?);
+        self.saved.replace(self.run.lane.as_ref().map(|_| self.run.tip(&self.objects)).transpose()?);
+        Ok(())
+    }
+
+    pub fn head(&self) -> String {
+        self.head.borrow().clone()
+    }
+
+    /// Says whether that is news.
+    pub fn move_head(&self, commit: String) -> bool {
+        self.head.replace(commit.clone()) != commit
+    }
+
+    /// The commit with all the work that was accepted.
+    pub fn accepted(&self) -> String {
+        self.saved.borrow().clone().unwrap_or_else(|| self.head())
+    }
+
+    /// Accepts a ticket's work without putting it on the branch.
+    pub fn save(&self, tree: &str, message: &str) -> Result<()> {
+        if self.objects.tree_of(&self.accepted())? != tree {
+            self.saved.replace(Some(self.objects.save(
+                &self.run.private_ref(),
+                tree,
+                &self.accepted(),
+                message,
+            )?));
+        }
+        Ok(())
+    }
+
+    /// What a snapshot of the worktree gives while nobody has changed anything.
+    pub fn start_tree(&self) -> Result<String> {
+        if self.checkout.borrowed
+            && let Some(visit) = self.run.store.get_or_default::<Borrowed>()?.visit
+        {
+            return Ok(visit.start);
+        }
+        match self.checkout.forced {
+            Some(_) => Ok(self.objects.tree_of(&self.accepted())?),
+            None => self.run.code_tree(&self.objects, &self.accepted()),
+        }
+    }
+
+    /// `tree` with the run's documents as they are in `start`.
+    pub fn with_documents_of(&self, tree: &str, start: &str) -> Result<String> {
+        Ok(match &self.run.record.documents {
+            Some(folder) => self.objects.with_folder_of(tree, folder, start)?,
+            None => tree.to_owned(),
+        })
+    }
+
+    /// The variable that names its worktree to a ticket's programs.
+    pub fn override_variable(&self) -> String {
+        format!(
+            "TRIPDECK_WORKTREE_{}",
+            self.run.repo().to_uppercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_")
+        )
+    }
+
+    pub fn survey(&self) -> Result<Survey> {
+        let (commit, mut known) = (self.accepted(), self.survey.borrow_mut());
+        if known.0 != commit {
+            let tree = self.run.code_tree(&self.objects, &commit)?;
+            if known.1.tree != tree {
+                let unchanged = tree == self.run.code_tree(&self.objects, &self.run.record.base)?;
+                known.1 = Survey { unchanged, ..known.1.followed_to(&self.objects, &tree)? };
+            }
+            known.0 = commit;
+        }
+        Ok(known.1.clone())
+    }
+
+    /// Adds what a loop's branch holds. Only the commits since the last call are read.
+    pub fn tell_history(&self, facts: &mut LoopFacts) -> Result<()> {
+        let (head, mut known) = (self.head(), self.history.borrow_mut());
+        if known.head != head {
+            if !self.objects.contains(&head, &known.head) {
+                let messages = self.run.git.messages_with(&head, "slice(")?;
+                let sliced =
+                    messages.iter().flat_map(|message| slice_ids(message)).map(str::to_owned).collect();
+                *known = LoopFacts { sliced, head: self.run.record.base.clone(), ..LoopFacts::default() };
+            }
+            let own = format!("Loop: {}", self.run.record.name);
+            for commit in self.objects.history(&head, &known.head)?.into_iter().rev() {
+                known.sliced.extend(slice_ids(&commit.message).map(str::to_owned));
+                known.products.extend(commit.message.lines().any(|line| line == own).then_some(commit.id));
+            }
+            known.head = head;
+        }
+        (facts.sliced, facts.products, facts.head) =
+            (known.sliced.clone(), known.products.clone(), known.head.clone());
+        Ok(())
+    }
+}

@@ -1,0 +1,57 @@
+//! What a writing turn does to files that git does not see, and so no review would.
+
+use std::collections::BTreeMap;
+use std::time::SystemTime;
+
+use tripdeck_protocol::Turn;
+use tripdeck_protocol::text::listed_briefly;
+
+use super::Runner;
+use super::desk::Spot;
+use crate::Result;
+use crate::project::is_rebuildable;
+
+/// The ignored paths that no build explains, with when each was last written.
+pub(super) struct Unseen(BTreeMap<String, Option<SystemTime>>);
+
+impl Unseen {
+    pub fn of(Spot { lane, checkout, .. }: &Spot) -> Result<Self> {
+        let is_document =
+            |path: &String| lane.run.record.documents.as_ref().is_some_and(|folder| path.starts_with(folder));
+        let paths =
+            checkout.ignored()?.into_iter().filter(|path| !is_rebuildable(path) && !is_document(path));
+        let written =
+            |path: &str| checkout.path.join(path).symlink_metadata().and_then(|found| found.modified()).ok();
+        Ok(Self(paths.map(|path| (written(&path), path)).map(|(time, path)| (path, time)).collect()))
+    }
+}
+
+impl Runner {
+    /// A file of set-up's that the agent rewrote is its work now. New ignored files are logged.
+    pub(super) fn account_for_unseen(&self, turn: &Turn, spot: &Spot, before: &Unseen) -> Result<()> {
+        let (after, generated, checkout) = (Unseen::of(spot)?, spot.lane.setup()?.excluded, &spot.checkout);
+        let (mut rewritten, mut new) = (Vec::new(), Vec::new());
+        for (path, time) in after.0 {
+            match before.0.get(&path) {
+                None => new.push(path),
+                Some(earlier)
+                    if *earlier != time
+                        && generated.contains(&path)
+                        && checkout.path.join(&path).is_file() =>
+                {
+                    rewritten.push(path);
+                }
+                Some(_) => {}
+            }
+        }
+        checkout.stage(&rewritten)?;
+        if new.is_empty() {
+            return Ok(());
+        }
+        let impact = format!(
+            "The turn made {}, which git ignores: not committed, and not reviewed",
+            listed_briefly(&new)
+        );
+        self.run.store.note("files-ignored", &turn.id, impact, "Log new files that git ignores")
+    }
+}

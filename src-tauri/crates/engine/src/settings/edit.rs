@@ -1,0 +1,173 @@
+//! Changes single keys of a TOML text, and keeps its comments, order and spacing.
+
+use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, TableLike, Value};
+
+use super::invalid;
+use crate::{Result, RoleSetting, Settings};
+
+/// A key's path, and its value; `None` leaves the key out.
+type Entry = (Vec<String>, Option<Value>);
+
+pub(super) fn apply(text: &str, before: &Settings, after: &Settings) -> Result<String> {
+    let mut document: DocumentMut =
+        text.parse().map_err(|error| invalid(format!("{error}"), "Correct the file."))?;
+    let (old, new) = (entries(before)?, entries(after)?);
+    let find = |entries: &[Entry], path: &[String]| {
+        entries
+            .iter()
+            .find(|(other, _)| other == path)
+            .and_then(|(_, value)| value.as_ref().map(Value::to_string))
+    };
+    for agent in
+        before.agents.iter().filter(|agent| after.agents.iter().all(|other| other.name != agent.name))
+    {
+        set(document.as_table_mut(), &["agents".to_owned(), agent.name.clone()], None);
+    }
+    for (path, _) in old.iter().filter(|(path, value)| value.is_some() && find(&new, path).is_none()) {
+        set(document.as_table_mut(), path, None);
+    }
+    for (path, value) in
+        new.iter().filter(|(path, value)| value.is_some() && find(&old, path) != find(&new, path))
+    {
+        set(document.as_table_mut(), path, value.clone());
+    }
+    if let Some(checks) =
+        document.get_mut("checks").and_then(Item::as_table_mut).filter(|_| before.checks != after.checks)
+    {
+        let place = |name: &str| {
+            after.checks.iter().position(|check| check.name.trim() == name).unwrap_or(usize::MAX)
+        };
+        checks.sort_values_by(|a, _, b, _| place(a).cmp(&place(b)));
+    }
+    Ok(document.to_string())
+}
+
+fn entries(settings: &Settings) -> Result<Vec<Entry>> {
+    let path = |parts: &[&str]| parts.iter().map(|part| part.trim().to_owned()).collect::<Vec<_>>();
+    let list = |items: &[String]| (!items.is_empty()).then(|| Array::from_iter(items).into());
+    let mut all: Vec<Entry> =
+        settings.roles.iter().map(|role| (path(&["roles", &role.role]), assignment(role))).collect();
+    for agent in &settings.agents {
+        let words = shlex::split(&agent.command).ok_or_else(|| {
+            invalid(format!("The command of `{}` has an unclosed quote.", agent.name), "Close it.")
+        })?;
+        all.push((
+            path(&["agents", &agent.name, "protocol"]),
+            Some(if agent.acp { "acp" } else { "command" }.into()),
+        ));
+        all.push((path(&["agents", &agent.name, "command"]), Some(Array::from_iter(words).into())));
+    }
+    all.extend(
+        settings
+            .checks
+            .iter()
+            .map(|check| (path(&["checks", &check.name]), Some(check.command.as_str().into()))),
+    );
+    let fixed: [(_, Option<Value>); 14] = [
+        (
+            ["worktree", "setup"],
+            settings.setup.as_deref().filter(|line| !line.trim().is_empty()).map(Value::from),
+        ),
+        (["worktree", "copy"], list(&settings.copy)),
+        (["worktree", "link"], list(&settings.link)),
+        (["limits", "turn_timeout"], Some(settings.turn_timeout.as_str().into())),
+        (["limits", "attempts"], Some(i64::from(settings.attempts).into())),
+        (["limits", "coding_iterations"], Some(i64::from(settings.coding_iterations).into())),
+        (["limits", "rollbacks"], Some(i64::from(settings.rollbacks).into())),
+        (["limits", "ticket_cycles"], Some(i64::from(settings.ticket_cycles).into())),
+        (["gates", "release"], Some(if settings.ask_release { "ask" } else { "auto" }.into())),
+        (["limits", "budget_usd"], settings.budget_usd.map(Value::from)),
+        (["gates", "plan"], Some(if settings.ask_plan { "ask" } else { "auto" }.into())),
+        (["gates", "rollback"], Some(if settings.ask_rollback { "ask" } else { "agents" }.into())),
+        (["sandbox", "enabled"], Some(settings.sandbox.into())),
+        (["sandbox", "writable"], list(&settings.writable)),
+    ];
+    all.extend(fixed.map(|(parts, value)| (path(&parts), value)));
+    for (index, (path, _)) in all.iter().enumerate() {
+        if path[1].is_empty() || all[..index].iter().any(|(earlier, _)| earlier == path) {
+            return Err(invalid(
+                format!("A name under [{}] is blank or used twice: `{}`.", path[0], path[1]),
+                "Give each its own name.",
+            ));
+        }
+    }
+    Ok(all)
+}
+
+fn assignment(role: &RoleSetting) -> Option<Value> {
+    let Some(model) = role.model.as_deref().filter(|model| !model.trim().is_empty()) else {
+        return role.agent.as_deref().map(Value::from);
+    };
+    Some(
+        InlineTable::from_iter(
+            role.agent.as_deref().map(|agent| ("agent", agent)).into_iter().chain([("model", model)]),
+        )
+        .into(),
+    )
+}
+
+pub(crate) fn set(table: &mut dyn TableLike, path: &[String], value: Option<Value>) {
+    match (path, value) {
+        ([], _) => {}
+        ([key], None) => drop(table.remove(key)),
+        ([key], Some(mut value)) => match table.get_mut(key).and_then(Item::as_value_mut) {
+            Some(old) => {
+                *value.decor_mut() = old.decor().clone();
+                *old = value;
+            }
+            None => drop(table.insert(key, Item::Value(value))),
+        },
+        ([key, rest @ ..], value) => {
+            if value.is_some() && !table.contains_key(key) {
+                let mut inner = Table::new();
+                inner.set_implicit(true);
+                table.insert(key, Item::Table(inner));
+            }
+            if let Some(inner) = table.get_mut(key).and_then(Item::as_table_like_mut) {
+                set(inner, rest, value);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::Config;
+    use crate::{AgentSetting, Check};
+
+    fn edited(text: &str, change: impl FnOnce(&mut Settings)) -> Result<String> {
+        let before = Settings::of(&Config::parse(text).unwrap());
+        let mut after = before.clone();
+        change(&mut after);
+        apply(text, &before, &after)
+    }
+
+    #[test]
+    fn only_what_changed_is_written_and_comments_stay() {
+        let text =
+            "# Ours\n[limits]\n# Why so few\nattempts = 2 # really\n\n[checks]\nold = 'x'\nlint = 'y'\n";
+        assert_eq!(edited(text, |_| {}).unwrap(), text);
+        let result = edited(text, |settings| {
+            settings.attempts = 4;
+            settings.checks[0] = Check { name: "unit \"a\"".into(), command: "z".into() };
+            settings.roles[2].model = Some("opus".into());
+            settings.agents.push(AgentSetting {
+                name: "mine".into(),
+                acp: false,
+                command: "run 'my agent'".into(),
+            });
+        });
+        assert_eq!(
+            result.unwrap(),
+            "# Ours\n[limits]\n# Why so few\nattempts = 4 # really\n\n[checks]\n'unit \"a\"' = \"z\"\nlint = 'y'\n\n\
+             [roles]\narchitect = { model = \"opus\" }\n\n[agents.mine]\nprotocol = \"command\"\ncommand = [\"run\", \"my agent\"]\n"
+        );
+    }
+
+    #[test]
+    fn two_checks_of_one_name_are_refused() {
+        let result = edited("[checks]\na = 'x'", |settings| settings.checks.push(settings.checks[0].clone()));
+        assert!(result.unwrap_err().message.contains("used twice"));
+    }
+}

@@ -1,0 +1,62 @@
+//! Checks and set-up that a project's manifests suggest. Nothing is run to find them.
+
+use std::path::Path;
+
+use crate::{Check, Suggestions, files};
+
+pub(super) fn from_manifests(root: &Path) -> Suggestions {
+    let has = |name: &str| root.join(name).exists();
+    let text = |name: &str| files::lenient(&files::read(&root.join(name)).ok().flatten().unwrap_or_default());
+    let (mut checks, mut setup) = (Vec::<(String, String)>::new(), Vec::new());
+    if let Ok(package) = serde_json::from_str::<serde_json::Value>(&text("package.json")) {
+        let managers = [
+            ("pnpm-lock.yaml", "pnpm", "pnpm install --frozen-lockfile"),
+            ("yarn.lock", "yarn", "yarn install"),
+            ("bun.lock", "bun", "bun install --frozen-lockfile"),
+            ("package-lock.json", "npm", "npm ci"),
+        ];
+        let (_, manager, install) =
+            managers.into_iter().find(|(lock, ..)| has(lock)).unwrap_or(("", "npm", "npm install"));
+        setup.push(install);
+        // `npm init` writes a test script that only fails.
+        let is_real = |name: &&str| {
+            package["scripts"][name].as_str().is_some_and(|line| !line.contains("no test specified"))
+        };
+        let scripts = ["lint", "typecheck", "check", "build", "test"].into_iter().filter(is_real);
+        checks.extend(scripts.map(|name| (name.to_owned(), format!("{manager} run {name}"))));
+    }
+    let python = text("pyproject.toml") + &text("requirements.txt");
+    let runner = [("uv.lock", "uv run ", "uv sync"), ("poetry.lock", "poetry run ", "poetry install")]
+        .into_iter()
+        .find(|(lock, ..)| has(lock));
+    setup.extend(runner.map(|(.., install)| install));
+    let in_python = |line: &str| format!("{}{line}", runner.map_or("", |(_, prefix, _)| prefix));
+    let others = [
+        (has("Cargo.toml"), "clippy", "cargo clippy --all-targets".to_owned()),
+        (has("Cargo.toml"), "cargo-test", "cargo test".to_owned()),
+        (has("go.mod"), "vet", "go vet ./...".to_owned()),
+        (has("go.mod"), "go-test", "go test ./...".to_owned()),
+        (python.contains("ruff"), "ruff", in_python("ruff check")),
+        (python.contains("mypy"), "mypy", in_python("mypy .")),
+        (python.contains("pytest") || has("pytest.ini"), "pytest", in_python("pytest")),
+        (text("Gemfile").contains("rspec"), "rspec", "bundle exec rspec".to_owned()),
+        (has("pom.xml"), "maven", "mvn --batch-mode verify".to_owned()),
+        (has("gradlew"), "gradle", "./gradlew check".to_owned()),
+    ];
+    checks.extend(
+        others.into_iter().filter(|(applies, ..)| *applies).map(|(_, name, line)| (name.to_owned(), line)),
+    );
+    if checks.is_empty() && text("Makefile").lines().any(|line| line.starts_with("test:")) {
+        checks.push(("test".to_owned(), "make test".to_owned()));
+    }
+    Suggestions {
+        checks: checks.into_iter().map(|(name, command)| Check { name, command }).collect(),
+        setup: Some(setup.join(" && ")).filter(|line| !line.is_empty()),
+        copy: [".env", ".env.local"].into_iter().filter(|name| has(name)).map(str::to_owned).collect(),
+    }
+}
+
+/// The install for manifests that have just changed, so it may not insist on the lock file as it is.
+pub(crate) fn suggested_setup(root: &Path) -> Option<String> {
+    Some(from_manifests(root).setup?.replace("npm ci", "npm install").replace(" --frozen-lockfile", ""))
+}

@@ -1,0 +1,211 @@
+//! Where one of Tripdeck's own runs stands: what its runner stored, corrected by what has happened since.
+
+use tripdeck_protocol::ticket::TicketKind;
+use tripdeck_protocol::{Documents, Facts, Next, loops, ticket, trip};
+
+use crate::run::{Depth, Run};
+use crate::store::{Finish, Signal, State};
+use crate::{Kind, Needs, Result, RunSummary, Status, TurnCommit};
+
+const CHANGED: &str = "The code changed after it was approved. Resume to check, review and test it again.";
+
+impl RunSummary {
+    /// Takes a resting loop's status from its mailbox, which the person and other tools may have written since.
+    pub(crate) fn rest_at(&mut self, next: Next, documents: &Documents) {
+        (self.status, self.needs, self.reason) = match next {
+            Next::Done => (Status::Done, None, loops::farewell(documents)),
+            Next::Wait(question, reason) => (Status::Waiting, Some(question.into()), Some(reason)),
+            Next::Blocked(question, reason) => (Status::Blocked, question.map(Needs::from), Some(reason)),
+            Next::Refused(reason) if self.own => (Status::Stopped, Some(Needs::Resume), Some(reason)),
+            Next::Refused(reason) | Next::Idle(reason) => (Status::Idle, None, Some(reason)),
+            Next::Step(step) if self.status == Status::Done && step.id.starts_with("reopen") => {
+                (Status::Waiting, Some(Needs::Resume), Some(CHANGED.to_owned()))
+            }
+            _ => (Status::Idle, None, None),
+        };
+    }
+}
+
+impl Run {
+    fn state(&self) -> Result<Option<State>> {
+        let mut state = self.store.get::<State>()?;
+        if state.as_ref().is_some_and(|state| state.status == Status::Running) && !self.store.is_locked() {
+            // The runner may have ended in good order between the two looks.
+            state = self.store.get::<State>()?;
+            if let Some(state) = state.as_mut().filter(|state| state.status == Status::Running) {
+                (state.status, state.pid, state.needs) = (Status::Interrupted, None, Some(Needs::Resume));
+                state.reason = Some("Its runner died. Resume to go on: finished turns are kept, and what an unfinished one wrote is saved as a patch.".to_owned());
+            }
+        }
+        if let Some(state) = state.as_mut().filter(|state| state.status == Status::Running)
+            && self.store.is_signalled(Signal::Pause)
+        {
+            state.reason = Some("It pauses when the turns in flight are over.".to_owned());
+        }
+        Ok(state)
+    }
+
+    pub(crate) fn summary(&self) -> Result<RunSummary> {
+        self.summary_by(Self::committed_facts)
+    }
+
+    fn summary_by(&self, facts: impl Fn(&Self) -> Result<Facts>) -> Result<RunSummary> {
+        let (state, record, lanes) = (self.state()?, &self.record, self.lanes());
+        let (documents, finishes) =
+            (self.documents(Depth::Ledger)?, lanes.iter().map(Self::finish).collect::<Result<Vec<_>>>()?);
+        let mut run = RunSummary {
+            name: record.name.clone(),
+            own: true,
+            in_place: record.in_place,
+            about: Some(record.instruction.clone()),
+            worktree: self.has_worktree().then(|| self.worktree().display().to_string()),
+            branch: self.branch().map(str::to_owned),
+            scripted: self.is_scripted(),
+            pull_request: finishes.iter().find_map(|finish| finish.pull_request.clone()),
+            removed: finishes[0].removed.clone(),
+            started_at: Some(record.started_at.clone()),
+            updated_at: Some(record.started_at.clone()),
+            ..RunSummary::bare(record.kind, &self.documents_dir())
+        };
+        let head = state.as_ref().and_then(|state| state.head.clone());
+        if let Some(State { status, reason, needs, pid, cost_usd, updated_at, .. }) = state {
+            run = RunSummary { status, reason, needs, pid, cost_usd, updated_at: Some(updated_at), ..run };
+        }
+        let mut holds = true;
+        match record.kind {
+            Kind::Trip => {
+                let trip = trip::summary(&documents);
+                run.trip =
+                    Some(trip::TripSummary { instruction: trip.instruction.or(run.about.clone()), ..trip });
+                holds = run.status != Status::Done || self.has_code_of(head.as_deref())?;
+            }
+            Kind::Loop => {
+                let is_question =
+                    matches!(run.needs, Some(Needs::HumanCheck | Needs::Direction | Needs::Cap));
+                if is_question || [Status::Done, Status::Idle].contains(&run.status) {
+                    run.rest_at(self.protocol().next(&documents, &facts(self)?), &documents);
+                }
+                let summary = loops::summary(&documents);
+                (run.about, run.r#loop) = (summary.mission.clone().or(run.about), Some(summary));
+            }
+            Kind::Ticket => {
+                let summary = ticket::summary(&documents, &facts(self)?);
+                holds = summary.stage == "done";
+                if run.status == Status::Done {
+                    run.reason = Some(ticket_farewell(&summary, &documents, &facts(self)?));
+                }
+                if run.needs == Some(Needs::Release) && !summary.releasable {
+                    let reason = format!(
+                        "The release gate has shut again. {} Resume to have that made good.",
+                        summary.missing.join(" ")
+                    );
+                    (run.needs, run.reason) = (Some(Needs::Resume), Some(reason));
+                }
+                run.ticket = Some(summary);
+            }
+        }
+        if run.status == Status::Done && !record.in_place {
+            self.after_done(&mut run, &finishes, holds)?;
+        }
+        if self.has_lost_documents() && run.removed.is_none() {
+            let lost = format!(
+                "Its documents are gone from {}. `tripdeck restore {}` brings them back.",
+                run.path, run.name
+            );
+            run.reason = Some(run.reason.map_or(lost.clone(), |reason| format!("{reason}\n{lost}")));
+        }
+        // Removing a run is how a person takes it off their list.
+        run.needs = run.needs.filter(|_| run.removed.is_none());
+        Ok(run)
+    }
+
+    /// Whether the branch has the same code as a commit.
+    fn has_code_of(&self, commit: Option<&str>) -> Result<bool> {
+        let objects = self.git.objects()?;
+        let tip = objects.tip(&self.record.branch);
+        let code = |commit: Option<&str>| self.code_tree(&objects, commit?).ok();
+        Ok(commit == tip.as_deref() || code(commit) == code(tip.as_deref()))
+    }
+
+    /// What is left to do with a run that is done. `holds` says whether its approvals still do.
+    fn after_done(&self, run: &mut RunSummary, finishes: &[Finish], holds: bool) -> Result<()> {
+        let (mut merged, mut is_open) = (Vec::new(), false);
+        for (lane, finish) in self.lanes().iter().zip(finishes).filter(|(lane, _)| lane.branch().is_some()) {
+            let objects = lane.git.objects()?;
+            let tip = objects.tip(&lane.record.branch);
+            if lane.lane.is_some() && tip.as_ref() == Some(&lane.record.base) {
+                continue;
+            }
+            let own = lane.merged(finish, &objects, tip.as_deref());
+            if tip.is_none() {
+                run.reason = Some(format!("Its branch, {}, was deleted.", lane.record.branch));
+            } else if own.is_none() && !holds {
+                (run.status, run.needs, run.reason) =
+                    (Status::Waiting, Some(Needs::Resume), Some(CHANGED.to_owned()));
+                return Ok(());
+            }
+            is_open |= tip.is_some() && own.is_none() && !lane.has_code_of(finish.pushed_at.as_deref())?;
+            merged.push(own);
+        }
+        run.merged = merged.into_iter().collect::<Option<Vec<_>>>().and_then(|all| all.into_iter().next());
+        run.needs = is_open.then_some(Needs::Merge);
+        if run.merged.is_some() && run.ticket.is_some() {
+            run.reason = None;
+        }
+        Ok(())
+    }
+
+    /// The summary after a look into the worktrees too, which is too slow for a list.
+    pub(crate) fn close_summary(&self) -> Result<RunSummary> {
+        let mut run = self.summary_by(Self::present_facts)?;
+        let unsaved =
+            if run.status == Status::Done { self.unsaved().unwrap_or_default() } else { Vec::new() };
+        if !unsaved.is_empty() {
+            let paths = tripdeck_protocol::text::listed_briefly(&unsaved);
+            run.reason = Some(format!(
+                "Nobody has reviewed the uncommitted changes to {paths}. Resuming commits them as yours, and does."
+            ));
+        }
+        Ok(run)
+    }
+
+    /// Newest first within each lane.
+    pub(crate) fn commits(&self) -> Result<Vec<TurnCommit>> {
+        let of_turn = |commit: tripdeck_git::Commit| {
+            let turn = commit.message.lines().find_map(|line| line.strip_prefix("Turn: "))?.to_owned();
+            Some(TurnCommit { turn, subject: commit.message.lines().next()?.to_owned(), commit: commit.id })
+        };
+        let mut all = Vec::new();
+        for lane in self.lanes() {
+            let objects = lane.git.objects()?;
+            let history =
+                lane.tip(&objects).ok().map(|tip| objects.history(&tip, &lane.record.base)).transpose()?;
+            all.extend(history.into_iter().flatten().filter_map(of_turn));
+        }
+        Ok(all)
+    }
+}
+
+/// What has become of each lane.
+fn ticket_farewell(summary: &ticket::TicketSummary, documents: &Documents, facts: &Facts) -> String {
+    if summary.kind == TicketKind::Review {
+        let review = ticket::view(documents, facts).files.into_iter().rfind(|file| file.kind == "review");
+        return review
+            .map(|review| {
+                format!("The review, {}, reads {}.", review.path, review.verdict.unwrap_or_default())
+            })
+            .unwrap_or_default();
+    }
+    let line = |lane: &ticket::LaneSummary| match (&lane.pull_request, &lane.remark) {
+        (Some(address), _) => format!("{}: {address}", lane.repo),
+        (None, Some(why)) => format!(
+            "{}: the branch {} is ready to merge; nothing was pushed, as {why}.",
+            lane.repo,
+            lane.branch.as_deref().unwrap_or_default()
+        ),
+        (None, None) => format!("{}: nothing was changed.", lane.repo),
+    };
+    let mut lines: Vec<String> = summary.lanes.iter().map(line).collect();
+    lines.dedup();
+    lines.join("\n")
+}

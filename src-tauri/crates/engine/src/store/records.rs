@@ -1,0 +1,228 @@
+//! The stored records. Within a format version, a new field needs a default and none changes meaning.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use tripdeck_protocol::system::Detection;
+use tripdeck_protocol::text::Language;
+use tripdeck_protocol::ticket::TicketKind;
+use tripdeck_protocol::{Note, Step, Submission, Turn};
+
+use super::Stored;
+use crate::config::Config;
+use crate::plugins::Pin;
+use crate::{
+    Choices, EnvironmentCheck, Kind, Merged, Needs, PolicyQuestion, Removal, RunFinding, Status,
+    WorkspacePaths,
+};
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Record {
+    pub version: u32,
+    pub name: String,
+    pub kind: Kind,
+    pub instruction: String,
+    pub started_at: String,
+    /// The primary checkout, only where it is not the folder above the git directory.
+    pub root: Option<PathBuf>,
+    /// From the primary checkout, so that a repository can be moved.
+    pub worktree: String,
+    pub branch: String,
+    /// Whether that is the person's own checkout.
+    pub in_place: bool,
+    /// The folder of the run's documents, from the worktree. A ticket's lie outside it.
+    pub documents: Option<String>,
+    /// The commit that the run started from, and the branch that was meant by it.
+    pub base: String,
+    pub base_branch: Option<String>,
+    pub choices: Choices,
+    pub frozen: Frozen,
+    pub ticket: Option<TicketRecord>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct TicketRecord {
+    pub key: String,
+    pub kind: TicketKind,
+    pub paths: WorkspacePaths,
+    /// The run's own worktree, branch and base are those of the first.
+    pub lanes: Vec<LaneRecord>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct LaneRecord {
+    pub repo: String,
+    pub roles: Vec<String>,
+    /// The primary clone, and its git directory.
+    pub root: PathBuf,
+    pub common_dir: PathBuf,
+    pub worktree: String,
+    /// Empty for a worktree that is detached.
+    pub branch: String,
+    pub base: String,
+    pub base_branch: Option<String>,
+    /// The commit that the worktree began at, which is the base except for a pull request's review.
+    pub start: String,
+    /// The dependency folders that were found in the primary clone, to be linked.
+    pub dependencies: Vec<String>,
+}
+
+/// What was read from the primary checkout at the start, so that no agent can change its own gates.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Frozen {
+    /// Goes up with each reload.
+    pub revision: u32,
+    pub config: Config,
+    pub language: Language,
+    pub system: Detection,
+    /// The project's own prompt templates, by name.
+    pub prompts: BTreeMap<String, String>,
+    /// The project's own dev roles, each with its instructions.
+    pub roles: BTreeMap<String, String>,
+    /// A ticket's workspace profile.
+    pub profile: Option<String>,
+    pub plugins: Vec<Pin>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct State {
+    pub status: Status,
+    pub reason: Option<String>,
+    pub needs: Option<Needs>,
+    pub pid: Option<u32>,
+    pub cost_usd: Option<f64>,
+    pub updated_at: String,
+    /// The branch's commit when the runner left.
+    pub head: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Busy {
+    /// Whether anything of the run could write to the worktree. If not, changes there are the person's.
+    pub exposed: bool,
+    /// The id of the step that is being committed.
+    pub committing: Option<String>,
+    /// The file that this step uses up, from the run's folder.
+    pub consumes: Option<PathBuf>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Setup {
+    /// The manifests, with their content ids, that set-up first ran on and last succeeded on.
+    pub first: Vec<(String, String)>,
+    pub last: Option<Vec<(String, String)>>,
+    /// Copied, linked and generated paths, which are never committed.
+    pub excluded: Vec<String>,
+    pub environment: Vec<EnvironmentCheck>,
+    /// The E2E framework that the run began with.
+    pub e2e: Option<String>,
+    /// Whether a lane has its own dependencies, in place of links to the primary clone's.
+    pub unlinked: bool,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Notes(pub Vec<Note>);
+
+/// A validated turn. Once this is on disk, the turn is never paid for again.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Accepted {
+    pub turn: Turn,
+    pub work: Submission,
+    /// If it changed any code: the tree that it began with, and the one with its changes.
+    pub trees: Option<(String, String)>,
+}
+
+/// A step whose documents are being written. Writing them again does no harm.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Journal {
+    pub step: Step,
+    /// The file that it uses up, from the run's folder.
+    pub consumes: Option<PathBuf>,
+}
+
+/// How far a loop was asked to go, and how far it has come.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Course {
+    pub until: Option<u32>,
+    pub despite_plateau: Option<u32>,
+    pub logged: Option<u32>,
+}
+
+/// Which uncommitted changes in the person's checkout are not the person's.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Borrowed {
+    /// Set while something of the run can write there.
+    pub visit: Option<Visit>,
+    /// What an unfinished turn wrote, and what testing left: each path with the id of its content.
+    pub unfinished: BTreeMap<String, Option<String>>,
+    pub litter: BTreeMap<String, Option<String>>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Visit {
+    /// The tree that changes are measured from.
+    pub start: String,
+    /// The paths with the person's uncommitted edits.
+    pub persons: Vec<String>,
+    /// Whether the changes are meant to stay.
+    pub builds: bool,
+}
+
+/// The line that this run has written, or is about to write, into a lane's claim.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Claim(pub String);
+
+/// The commit of a lane's branch that its saved work lies on.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Anchor(pub String);
+
+/// What plugins have found and asked, and what the person has answered.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Rulings {
+    pub findings: Vec<RunFinding>,
+    /// The open questions, each under the key that its answer will have.
+    pub questions: BTreeMap<String, PolicyQuestion>,
+    /// `None` allows it, and a text is the reason for a refusal.
+    pub answers: BTreeMap<String, Option<String>>,
+    /// By lane, the tree with a change that is held back.
+    pub held: BTreeMap<String, String>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Finish {
+    pub merged: Option<Merged>,
+    pub pull_request: Option<String>,
+    /// The run's commit that was merged, and the one that was pushed.
+    pub merged_at: Option<String>,
+    pub pushed_at: Option<String>,
+    pub removed: Option<Removal>,
+}
+
+/// How much of the code the person has looked at.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Seen {
+    pub commit: Option<String>,
+    /// Each path with the id of the content that was seen.
+    pub files: BTreeMap<String, String>,
+}
+
+macro_rules! stored {
+    ($($record:ty => $file:literal),* $(,)?) => { $(impl Stored for $record { const FILE: &'static str = $file; })* };
+}
+
+stored! {
+    Anchor => "anchor.json",
+    Borrowed => "borrowed.json",
+    Busy => "busy.json",
+    Claim => "claim.json",
+    Course => "course.json",
+    Finish => "finish.json",
+    Journal => "journal.json",
+    Notes => "notes.json",
+    Record => "run.json",
+    Rulings => "rulings.json",
+    Seen => "seen.json",
+    Setup => "setup.json",
+    State => "state.json",
+}

@@ -1,0 +1,146 @@
+//! A run's code, and what becomes of it.
+
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+/// The difference between two commits of a run, apart from its own documents.
+#[derive(Debug, Clone, Serialize, Type)]
+pub struct Changes {
+    /// Opaque ids. Pass both to get a file's diff, and `to` to say how far the person has looked.
+    pub from: String,
+    pub to: String,
+    /// Whether `to` includes a change that a plugin holds back, and that is not committed.
+    pub held: bool,
+    /// Whether the person has looked before, and the code has changed since.
+    pub changed_since_look: bool,
+    /// In order of path. In a ticket over several repositories, a path begins with the repository's name.
+    pub files: Vec<ChangedFile>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Type)]
+pub struct ChangedFile {
+    pub path: String,
+    /// Where a renamed file was.
+    pub old_path: Option<String>,
+    pub status: FileStatus,
+    pub additions: u32,
+    pub deletions: u32,
+    pub binary: bool,
+    /// The id of its content.
+    pub content: String,
+    /// Whether the person marked it seen with this content.
+    pub seen: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Type)]
+#[serde(rename_all = "kebab-case")]
+pub enum FileStatus {
+    Added,
+    Modified,
+    Deleted,
+    Renamed,
+}
+
+#[derive(Debug, Clone, Deserialize, Type)]
+pub struct FileQuery {
+    pub from: String,
+    pub to: String,
+    pub path: String,
+    pub old_path: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Type)]
+pub struct FileDiff {
+    /// A unified diff with git's header; `None` if it is too large to show.
+    pub patch: Option<String>,
+    /// The whole file before and after, for colours and context; `None` if absent, binary or too large.
+    pub old_text: Option<String>,
+    pub new_text: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, Deserialize, Type)]
+pub struct MergeOptions {
+    /// One commit in place of a merge commit with the run's history.
+    pub squash: bool,
+    /// The branch to merge into, if not the one that the run started from.
+    pub into: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+pub struct Merged {
+    pub into: String,
+    /// `None` if it was merged outside Tripdeck.
+    pub commit: Option<String>,
+}
+
+/// What a pull request or a merge commit would say.
+#[derive(Debug, Clone, Serialize, Type)]
+pub struct Proposal {
+    pub title: String,
+    /// Markdown.
+    pub body: String,
+    /// The branch that it would go into.
+    pub into: Option<String>,
+    /// Why it cannot be merged or proposed now, if it cannot.
+    pub obstacle: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, Type)]
+pub struct Removal {
+    /// The ref that holds the worktree's uncommitted work, if it had any.
+    pub saved_ref: Option<String>,
+    /// Ignored files that could not be rebuilt. They are kept, and a restore puts them back.
+    pub kept: Vec<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Type)]
+pub struct WorktreeInfo {
+    pub run: String,
+    /// A ticket has a worktree in each of its repositories.
+    pub repo: String,
+    pub branch: String,
+    /// `None` if it was removed or deleted, and can be restored.
+    pub path: Option<String>,
+    pub base: Option<String>,
+    /// Commits against `base`.
+    pub ahead: Option<u32>,
+    pub behind: Option<u32>,
+    /// Paths with uncommitted changes.
+    pub unsaved: Vec<String>,
+    /// Ignored files that a removal would keep.
+    pub irreplaceable: Vec<String>,
+    pub size_kb: u32,
+    pub environment: Vec<EnvironmentCheck>,
+    /// Whether Tripdeck began it, and so can remove and restore it.
+    pub own: bool,
+    pub running: bool,
+    /// Why some of the above could not be read.
+    pub problem: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+pub struct EnvironmentCheck {
+    /// `env_files`, `dependencies`, `ports` or `shared_state`.
+    pub name: String,
+    /// `ok`, `missing` or `conflict`.
+    pub status: String,
+    pub details: String,
+    /// Empty when the status is `ok`.
+    pub action: String,
+}
+
+#[derive(Debug, Clone, Serialize, Type)]
+pub struct TurnCommit {
+    pub turn: String,
+    pub commit: String,
+    pub subject: String,
+}
+
+/// A ticket's proof, fit to be shown. One that is neither a picture nor text, or is too large, has only its size.
+#[derive(Debug, Clone, Serialize, Type)]
+pub struct Proof {
+    /// A `data:` address.
+    pub picture: Option<String>,
+    pub text: Option<String>,
+    pub size_kb: u32,
+}
