@@ -1,0 +1,268 @@
+//! The command line. The doc comments are the help text.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use tripdeck_engine::{Choices, Kind};
+
+const EXIT_CODES: &str = "\
+Exit codes:
+  0  done, or any other success
+  1  an error or a refusal; stopped or interrupted
+  2  usage
+  3  waiting for your decision, or paused
+  4  blocked by a limit or a failing agent or plugin
+  5  another process holds the run, the checkout or the lane";
+
+/// Run and supervise teams of coding agents in git worktrees.
+///
+/// New here? `tripdeck rehearse` plays a whole trip with a scripted agent, and needs no account.
+#[derive(Parser)]
+#[command(name = "tripdeck", version, after_help = EXIT_CODES)]
+pub struct Arguments {
+    /// Act as if started in this folder
+    #[arg(short = 'C', long = "repo", global = true, value_name = "FOLDER")]
+    pub folder: Option<PathBuf>,
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Trips: a Planner, an Architect and a Constructor plan, review, build and test
+    #[command(subcommand)]
+    Trip(Trip),
+    /// Loops: a Lead and an Evaluator iterate over a mailbox until it ships
+    #[command(subcommand)]
+    Loop(crate::loops::Loop),
+    /// Tickets: roles hand off through files, in lanes, up to a release gate
+    #[command(subcommand)]
+    Ticket(crate::tickets::Ticket),
+    /// Watch a scripted agent play a whole run in a scratch repository
+    Rehearse {
+        #[arg(default_value = "trip")]
+        kind: RunKind,
+        #[command(flatten)]
+        following: Following,
+    },
+    /// List every run of this repository, whoever began it
+    List(Format),
+    /// Show where a run stands
+    Show {
+        /// A run's name, or any trip folder or mailbox
+        #[arg(value_name = "RUN|FOLDER")]
+        run: String,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Follow a run until it ends or waits
+    Follow { run: String },
+    /// List a run's turns, or print one's prompt and transcript
+    Log {
+        run: String,
+        /// A turn's id, as listed
+        turn: Option<String>,
+    },
+    /// Go on with a run, reading [agents], [roles] and [limits] again
+    Resume {
+        run: String,
+        /// Read the rest of tripdeck.toml again too, which makes check results stale
+        #[arg(long)]
+        reload: bool,
+        #[command(flatten)]
+        following: Following,
+    },
+    /// Let the turns in flight finish, then hold the run
+    Pause {
+        #[arg(required_unless_present = "all")]
+        run: Option<String>,
+        /// Every run on this machine that is running
+        #[arg(long, conflicts_with = "run")]
+        all: bool,
+    },
+    /// End the turns in flight now, saving their work
+    Stop { run: String },
+    /// Approve the plan, human check, plugin's question or release that a run waits with
+    Approve {
+        run: String,
+        #[command(flatten)]
+        following: Following,
+    },
+    /// Give the opposite answer, or redirect a loop or a ticket
+    Revise {
+        run: String,
+        /// What should change
+        text: String,
+        #[command(flatten)]
+        following: Following,
+    },
+    /// Propose a return to planning; the agents vote, then you decide
+    Rollback {
+        run: String,
+        reason: String,
+        #[command(flatten)]
+        following: Following,
+    },
+    /// Decide the open rollback
+    Vote {
+        run: String,
+        vote: Vote,
+        reason: String,
+        #[command(flatten)]
+        following: Following,
+    },
+    /// Ask a finished run for a change, or a trip a question
+    Followup {
+        run: String,
+        request: String,
+        #[command(flatten)]
+        following: Following,
+    },
+    /// Leave a note for the next turn of each role; a paused run stays paused
+    Note { run: String, text: String },
+    /// Comment on an artifact or on code, for its author to act on
+    Comment {
+        run: String,
+        /// An artifact, as in design-v2, or a place in the code, as in src/login.rs:40 or src/login.rs:40-44
+        on: String,
+        text: String,
+        #[command(flatten)]
+        following: Following,
+    },
+    /// Print a run's code diff, apart from its documents
+    Diff { run: String },
+    /// Merge a run whose checks, review and test hold for its code as it is
+    Merge {
+        run: String,
+        /// Make one commit, in place of a merge commit
+        #[arg(long)]
+        squash: bool,
+        #[command(flatten)]
+        target: Target,
+    },
+    /// Have the Constructor or the Lead resolve the conflicts that a merge would meet
+    Resolve {
+        run: String,
+        #[command(flatten)]
+        target: Target,
+        #[command(flatten)]
+        following: Following,
+    },
+    /// Push a run and open its pull request, through gh
+    Pr {
+        run: String,
+        #[command(flatten)]
+        target: Target,
+    },
+    /// Remove a run's worktree; its branch, uncommitted work and ignored files are kept
+    Remove { run: String },
+    /// Bring back removed or deleted worktrees, and a loop's or a ticket's deleted files
+    Restore { run: String },
+    /// List the runs' worktrees, with their unsaved work and size
+    Worktrees(Format),
+    /// Write a first tripdeck.toml, with checks from the project's manifests
+    Init,
+    /// Plugins: a team's own validators and role policies, in WebAssembly
+    #[command(subcommand)]
+    Plugin(crate::plugin::Plugin),
+    /// Hold runs against the protocol's rules and the plugins' validators; runs no agent
+    Check {
+        /// A run's name, or any trip folder or mailbox [default: every run]
+        #[arg(value_name = "RUN|FOLDER")]
+        run: Option<String>,
+        /// Instead of a run, validate the commits of this branch since it left REF, as in CI
+        #[arg(long, value_name = "REF", conflicts_with = "run")]
+        base: Option<String>,
+        /// Print JSON
+        #[arg(long, requires = "base")]
+        json: bool,
+    },
+    /// Say which agents and tools are installed, and how to get the others
+    Doctor(Format),
+    /// Open the window
+    Open {
+        /// A repository to open in it [default: the one you are in]
+        #[arg(value_name = "FOLDER")]
+        path: Option<PathBuf>,
+    },
+}
+
+#[derive(Subcommand)]
+pub enum Trip {
+    /// Start a trip in a new worktree, on the branch trip/NAME
+    Start {
+        /// Lower-case letters, digits and hyphens, as in add-login
+        name: String,
+        /// What to build
+        instruction: String,
+        /// The branch, tag or commit to start from [default: HEAD]
+        #[arg(long, value_name = "REF")]
+        base: Option<String>,
+        /// Wait for your approval of the plan before any code is written
+        #[arg(long)]
+        ask_plan: bool,
+        /// Leave the last word on rollbacks to you
+        #[arg(long)]
+        ask_rollback: bool,
+        #[command(flatten)]
+        cast: Cast,
+        #[command(flatten)]
+        following: Following,
+    },
+}
+
+#[derive(Args)]
+pub struct Cast {
+    /// The agent for every role [default: as in tripdeck.toml, or claude]
+    #[arg(long)]
+    agent: Option<String>,
+    /// Start no turn once the run has cost this many US dollars
+    #[arg(long, value_name = "USD")]
+    budget: Option<f64>,
+}
+
+impl From<Cast> for Choices {
+    fn from(cast: Cast) -> Self {
+        Self { agent: cast.agent, budget_usd: cast.budget, ..Self::default() }
+    }
+}
+
+#[derive(ValueEnum, Clone, Copy)]
+pub enum RunKind {
+    Trip,
+    Loop,
+    Ticket,
+}
+
+impl From<RunKind> for Kind {
+    fn from(kind: RunKind) -> Self {
+        [Self::Trip, Self::Loop, Self::Ticket][kind as usize]
+    }
+}
+
+#[derive(Args, Clone, Copy)]
+pub struct Following {
+    /// Return as soon as the run is going, instead of following it
+    #[arg(long)]
+    pub detach: bool,
+}
+
+#[derive(Args, Clone, Copy)]
+pub struct Format {
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct Target {
+    /// The branch that it goes into [default: the one that it started from]
+    #[arg(long, value_name = "BRANCH")]
+    pub into: Option<String>,
+}
+
+#[derive(ValueEnum, Clone, Copy, PartialEq)]
+pub enum Vote {
+    Support,
+    Oppose,
+}

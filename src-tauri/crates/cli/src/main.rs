@@ -1,0 +1,56 @@
+//! The `tripdeck` program: arguments in, the engine's data out, and an exit code by the run's status.
+
+mod arguments;
+mod commands;
+mod context;
+mod finish;
+mod follow;
+mod loops;
+mod output;
+mod plugin;
+mod report;
+mod standing;
+mod tickets;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use tripdeck_engine::{Code, Needs, RunSummary, Status};
+
+/// The exit codes that scripts rely on. Clap exits with 2 for a usage error.
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Exit {
+    Success = 0,
+    Error = 1,
+    Waiting = 3,
+    Blocked = 4,
+    Held = 5,
+}
+
+impl From<&RunSummary> for Exit {
+    fn from(run: &RunSummary) -> Self {
+        match run.status {
+            _ if run.needs == Some(Needs::Claim) => Self::Held,
+            Status::Running | Status::Done | Status::Idle => Self::Success,
+            Status::Stopped | Status::Interrupted => Self::Error,
+            Status::Waiting | Status::Paused => Self::Waiting,
+            Status::Blocked => Self::Blocked,
+        }
+    }
+}
+
+fn main() -> ExitCode {
+    if let Some(code) = tripdeck_engine::serve_internal() {
+        return code;
+    }
+    let exit = commands::run(arguments::Arguments::parse()).unwrap_or_else(|problem| {
+        output::problem(&problem);
+        match problem.code {
+            Code::Held => Exit::Held,
+            Code::Plugin => Exit::Blocked,
+            Code::Question => Exit::Waiting,
+            _ => Exit::Error,
+        }
+    });
+    ExitCode::from(exit as u8)
+}

@@ -1,0 +1,101 @@
+//! The command line of `tripdeck plugin`. The doc comments are the help text.
+
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand};
+
+use crate::arguments::Format;
+
+#[derive(Subcommand)]
+pub enum Plugin {
+    /// List the installed plugins, and those that this repository switches on
+    List(Format),
+    /// Show what a plugin is, what it asks for and its settings; installs nothing
+    Inspect {
+        /// An installed plugin's name, or whatever `install` takes
+        #[arg(value_name = "NAME|FILE|ADDRESS")]
+        source: String,
+        #[command(flatten)]
+        digest: Digest,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Install a plugin for all your repositories; each switches it on for itself
+    Install {
+        /// A .wasm component, an HTTPS address, or a plugin that comes with Tripdeck
+        #[arg(value_name = "FILE|ADDRESS|NAME")]
+        source: String,
+        #[command(flatten)]
+        digest: Digest,
+        #[command(flatten)]
+        consent: Consent,
+    },
+    /// Install another version and have this repository use it; asks only if it wants more than before
+    Upgrade {
+        name: String,
+        /// Where the new version is [default: where the installed one came from]
+        #[arg(value_name = "FILE|ADDRESS")]
+        source: Option<String>,
+        #[command(flatten)]
+        digest: Digest,
+        #[command(flatten)]
+        consent: Consent,
+    },
+    /// Install the plugins that tripdeck.toml names and you lack
+    Sync(Consent),
+    /// Switch a plugin on in tripdeck.toml, or change its settings
+    Enable {
+        name: String,
+        /// As in 'paths=["infra/**"]' or files=20
+        #[arg(value_name = "KEY=VALUE")]
+        settings: Vec<String>,
+    },
+    /// Take a plugin's table out of tripdeck.toml
+    Disable { name: String },
+    /// Show what a plugin would say of an existing run; changes nothing
+    Try {
+        name: String,
+        run: String,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Uninstall a plugin; runs that began with it keep their copy
+    Remove { name: String },
+    /// Start a plugin of your own, in Rust
+    New {
+        /// A new or empty folder, whose name the plugin takes
+        #[arg(value_name = "NAME")]
+        project: PathBuf,
+    },
+    /// Build a Rust plugin into NAME.wasm
+    Build(Project),
+    /// Build a plugin, and run its cases.toml in the real host
+    Test {
+        #[command(flatten)]
+        project: Project,
+        /// Test this component, as built from any language, instead of building one
+        #[arg(long, value_name = "FILE")]
+        component: Option<String>,
+    },
+}
+
+#[derive(Args)]
+pub struct Digest {
+    /// The SHA-256 that the file must have; required for an address
+    #[arg(long, value_name = "DIGEST")]
+    pub sha256: Option<String>,
+}
+
+#[derive(Args, Clone, Copy)]
+pub struct Consent {
+    /// Agree to what it asks for, without a question
+    #[arg(long, short)]
+    pub yes: bool,
+}
+
+#[derive(Args)]
+pub struct Project {
+    /// The plugin's folder
+    #[arg(value_name = "FOLDER", default_value = ".")]
+    pub path: PathBuf,
+}
