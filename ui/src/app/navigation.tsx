@@ -1,0 +1,89 @@
+import { createContext, type ReactNode, useContext, useMemo, useState } from "react";
+import type { RunId } from "../backend";
+
+export type Tab =
+  "overview" | "artifacts" | "reviews" | "rollbacks" | "loop" | "ticket" | "findings" | "changes" | "activity";
+
+export const REPOSITORY_PAGES = ["settings", "worktrees", "plugins"] as const;
+export type RepositoryView = (typeof REPOSITORY_PAGES)[number];
+
+export type RequestKind = "revise" | "redirect" | "send-back" | "refuse" | "rollback" | "followup" | "note";
+
+/** A file's path, an HTTPS address with its digest, or the name of a plugin that comes with Tripdeck. */
+export interface PluginOrigin {
+  source: string;
+  sha256: string | null;
+}
+
+export type Overlay =
+  | { kind: "palette" | "new-run" | "open-repository" | "keys" | "request-changes" | "cap" }
+  | { kind: "merge"; way: "merge" | "pull-request" }
+  | { kind: "remove"; run: RunId }
+  | { kind: "install-plugin"; origin: PluginOrigin | null }
+  | { kind: "remove-plugin"; name: string }
+  | { kind: "request"; request: RequestKind }
+  | { kind: "document"; path: string };
+
+interface Place {
+  /** The repository last looked at, where a new run starts by default. */
+  root: string | null;
+  /** With neither a run nor a page of the repository, the start page shows. */
+  run: RunId | null;
+  page: RepositoryView | null;
+  /** With none, or one that the run lacks, its first tab shows. */
+  tab: Tab | null;
+  /** What the tab opens on: an attempt's key in Activity, a file or a place in Changes, a plugin's name, and so on. */
+  focus: string | null;
+  overlay: Overlay | null;
+}
+
+interface Moves {
+  showStart(root?: string | null): void;
+  showRepository(root: string, page: RepositoryView, focus?: string): void;
+  showRun(run: RunId, tab?: Tab | null): void;
+  showTab(tab: Tab, focus?: string): void;
+  setOverlay(overlay: Overlay | null): void;
+  /** For a move that comes later: the function that it returns tells whether the person has stayed since. */
+  stay(): () => boolean;
+}
+
+const START: Place = { root: null, run: null, page: null, tab: null, focus: null, overlay: null };
+const PlaceContext = createContext<Place>(START);
+const MovesContext = createContext<Moves | null>(null);
+
+export function NavigationProvider({ children }: { children: ReactNode }) {
+  const [place, setPlace] = useState(START);
+  const moves = useMemo<Moves>(() => {
+    let made = 0;
+    const move: typeof setPlace = (next) => {
+      made += 1;
+      setPlace(next);
+    };
+    return {
+      showStart: (root) => move((old) => ({ ...START, root: root === undefined ? old.root : root })),
+      showRepository: (root, page, focus) => move({ ...START, root, page, focus: focus ?? null }),
+      showRun: (run, tab = null) => move({ ...START, root: run.root, run, tab }),
+      showTab: (tab, focus) => move((old) => ({ ...old, tab, focus: focus ?? null, overlay: null })),
+      setOverlay: (overlay) => move((old) => ({ ...old, overlay })),
+      stay: () => {
+        const before = made;
+        return () => made === before;
+      },
+    };
+  }, []);
+  return (
+    <MovesContext value={moves}>
+      <PlaceContext value={place}>{children}</PlaceContext>
+    </MovesContext>
+  );
+}
+
+export function usePlace(): Place {
+  return useContext(PlaceContext);
+}
+
+export function useMoves(): Moves {
+  const moves = useContext(MovesContext);
+  if (!moves) throw new Error("useMoves needs a NavigationProvider");
+  return moves;
+}

@@ -1,0 +1,58 @@
+import { useVirtualizer } from "@tanstack/react-virtual";
+import { type ReactNode, useEffect, useRef } from "react";
+import { Scroll } from "./Scroll";
+
+interface Props<Item> {
+  label: string;
+  items: Item[];
+  /** A row's usual height in pixels; rows are measured once drawn. */
+  rowHeight: number;
+  className?: string;
+  /** Keeps this row in view. */
+  reveal?: number;
+  /** Stays at the end as rows arrive, until the reader scrolls up. */
+  follow?: boolean;
+  children(item: Item): ReactNode;
+}
+
+/** Draws only the rows in view, so a list's length costs nothing. */
+export function VirtualList<Item>({ label, items, rowHeight, className, reveal = -1, follow, children }: Props<Item>) {
+  const viewport = useRef<HTMLElement>(null);
+  const atEnd = useRef(true);
+  const lastTop = useRef(0);
+  const rows = useVirtualizer({
+    count: items.length,
+    getScrollElement: () => viewport.current,
+    estimateSize: () => rowHeight,
+    overscan: 12,
+  });
+  const height = rows.getTotalSize();
+
+  useEffect(() => {
+    if (reveal >= 0) rows.scrollToIndex(reveal);
+  }, [reveal, rows]);
+  useEffect(() => {
+    if (follow && atEnd.current) viewport.current?.scrollTo({ top: height });
+  }, [follow, height]);
+
+  const noteScroll = ({ scrollTop, scrollHeight, clientHeight }: HTMLElement): void => {
+    if (scrollHeight - scrollTop - clientHeight < rowHeight) atEnd.current = true;
+    else if (scrollTop < lastTop.current) atEnd.current = false;
+    lastTop.current = scrollTop;
+  };
+
+  return (
+    <Scroll label={label} className={className} ref={viewport} onScroll={(event) => noteScroll(event.currentTarget)}>
+      <div className="virtual" style={{ height }}>
+        {rows.getVirtualItems().map(({ key, index, start }) => {
+          const item = items[index];
+          return (
+            <div key={key} data-index={index} ref={rows.measureElement} style={{ top: start }}>
+              {item !== undefined && children(item)}
+            </div>
+          );
+        })}
+      </div>
+    </Scroll>
+  );
+}

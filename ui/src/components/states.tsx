@@ -1,0 +1,50 @@
+import { CircleAlert, type LucideIcon, RotateCw } from "lucide-react";
+import type { ReactNode } from "react";
+import { explain } from "../backend/problem";
+import { Button } from "./Button";
+
+interface EmptyProps {
+  icon: LucideIcon;
+  title: string;
+  children: ReactNode;
+  action?: ReactNode;
+}
+
+export function Empty({ icon: Icon, title, children, action }: EmptyProps) {
+  return (
+    <div className="empty">
+      <Icon aria-hidden />
+      <strong>{title}</strong>
+      <p>{children}</p>
+      {action}
+    </div>
+  );
+}
+
+export function Loading({ what }: { what: string }) {
+  return (
+    <p className="loading" role="status">
+      Reading {what}…
+    </p>
+  );
+}
+
+/** The cause of a failure and the way out. */
+export function Failure({ error, retry, children }: { error: unknown; retry?: () => unknown; children?: ReactNode }) {
+  const { message, hint } = explain(error);
+  return (
+    <div className="failure" role="alert">
+      <CircleAlert aria-hidden />
+      <div>
+        <p>{message}</p>
+        {hint && <p className="muted">{hint}</p>}
+      </div>
+      {retry && (
+        <Button icon={RotateCw} onClick={() => retry()}>
+          Try again
+        </Button>
+      )}
+      {children}
+    </div>
+  );
+}

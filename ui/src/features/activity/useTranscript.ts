@@ -1,0 +1,29 @@
+import { type UseQueryResult, useQuery } from "@tanstack/react-query";
+import { useEffect } from "react";
+import { type Attempt, commands, type RunId } from "../../backend";
+import { repositoryKey } from "../../backend/queries";
+import { extend, type Transcript, UNREAD } from "./transcript";
+
+const LIVE_MS = 500;
+
+/** Reads page after page to the end, and then only what a running attempt adds. */
+export function useTranscript({ root, name }: RunId, attempt: Attempt): UseQueryResult<Transcript> {
+  const { turn, number, started_at } = attempt;
+  const running = attempt.state === "running";
+  const query = useQuery({
+    queryKey: [...repositoryKey(root), "transcript", name, turn, number, started_at],
+    queryFn: async ({ client, queryKey }) => {
+      const known = client.getQueryData<Transcript>(queryKey) ?? UNREAD;
+      return extend(known, await commands.transcript(root, name, turn, number, known.cursor));
+    },
+    structuralSharing: false,
+    refetchInterval: ({ state }) => (state.data?.more && !state.error ? 1 : running && LIVE_MS),
+  });
+
+  // An attempt's last words may come after the last tick of the timer.
+  const { refetch } = query;
+  useEffect(() => {
+    if (!running) refetch();
+  }, [running, refetch]);
+  return query;
+}

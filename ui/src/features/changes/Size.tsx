@@ -1,0 +1,8 @@
+export function Size({ additions, deletions }: { additions: number; deletions: number }) {
+  return (
+    <span className="size push">
+      {additions > 0 && <span data-tone="good">+{additions}</span>}
+      {deletions > 0 && <span data-tone="bad">−{deletions}</span>}
+    </span>
+  );
+}

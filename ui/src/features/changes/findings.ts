@@ -1,0 +1,43 @@
+import type { Concern, PluginFinding, ReviewView, RunDetail, TripView } from "../../backend";
+import { placesIn } from "../../runs/places";
+import { splitQuote } from "../../text/gist";
+
+interface Spot {
+  path: string;
+  /** `null` for the file as a whole. */
+  lines: [first: number, last: number] | null;
+}
+
+/** A code review's concern, at one of the places that it names. */
+export interface ReviewFinding extends Spot, Concern {
+  review: ReviewView;
+}
+
+export type Finding = ReviewFinding | (Spot & { byPlugin: PluginFinding });
+
+/** A person's comment opens with its place, which may be a whole file. */
+const OPENING = /^\s*`([^`\n]+)`\s*\n/;
+
+function findingsIn({ concern, proposal }: Concern, review: ReviewView): ReviewFinding[] {
+  const opening = review.reviewer === "person" ? OPENING.exec(concern) : null;
+  if (!opening?.[1]) return placesIn(concern).map((place) => ({ ...place, concern, proposal, review }));
+  const [place = { path: opening[1], lines: null }] = placesIn(opening[0]);
+  // Beside its lines it needs no quote of them, until they change.
+  const words = concern.slice(opening[0].length);
+  return [{ ...place, concern: review.current ? splitQuote(words).rest : words, proposal, review }];
+}
+
+export function reviewFindingsOf(trip: TripView): ReviewFinding[] {
+  return trip.reviews
+    .filter(({ round }) => round === null)
+    .flatMap((review) => review.sections.flatMap(({ concerns }) => concerns.flatMap((it) => findingsIn(it, review))));
+}
+
+/** What belongs on the lines of the code. A plugin's finding leaves once it is resolved, as its line may be gone. */
+export function findingsOf({ trip, findings }: Pick<RunDetail, "trip" | "findings">): Finding[] {
+  const byPlugins = findings.flatMap(({ finding, open, document }): Finding[] => {
+    const { file, line } = finding;
+    return open && !document && file ? [{ path: file, lines: line ? [line, line] : null, byPlugin: finding }] : [];
+  });
+  return [...byPlugins, ...(trip ? reviewFindingsOf(trip) : [])];
+}

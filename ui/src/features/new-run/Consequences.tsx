@@ -1,0 +1,47 @@
+import { TriangleAlert } from "lucide-react";
+import type { StartPreview } from "../../backend";
+import { chosenAgents } from "./cast";
+import type { Draft } from "./draft";
+
+function warningsOf(draft: Draft, preview: StartPreview): string[] {
+  const warnings = chosenAgents(draft, preview).flatMap(({ title, path, install, api_key_variable }) => {
+    if (!path) return [`${title} is not installed. Choose another agent${install ? `, or run: ${install}` : "."}`];
+    return api_key_variable ? [`${title} will bill the API key in ${api_key_variable}, not a subscription.`] : [];
+  });
+  if (draft.kind === "loop" && !draft.worktree) warnings.push("It edits your checkout, and commits on its branch.");
+  if (!preview.sandbox) warnings.push("The sandbox is off: agents and commands run with your rights.");
+  return warnings;
+}
+
+/** What starting would run and bill, shown before it does. */
+export function Consequences({ draft, preview }: { draft: Draft; preview: StartPreview }) {
+  return (
+    <>
+      <section className="commands" aria-label="Commands">
+        {preview.commands.length === 0 ? (
+          <p className="muted">
+            No checks will run. Add them under <code>[checks]</code> in <code>tripdeck.toml</code>.
+          </p>
+        ) : (
+          <>
+            <h3>From tripdeck.toml, these commands will run{preview.sandbox && " in the sandbox"}</h3>
+            <dl>
+              {preview.commands.map(({ key, command }) => (
+                <div key={key}>
+                  <dt className="muted">{key}</dt>
+                  <dd className="verbatim">{command}</dd>
+                </div>
+              ))}
+            </dl>
+          </>
+        )}
+      </section>
+      {warningsOf(draft, preview).map((warning) => (
+        <p key={warning} className="warning">
+          <TriangleAlert aria-hidden />
+          {warning}
+        </p>
+      ))}
+    </>
+  );
+}

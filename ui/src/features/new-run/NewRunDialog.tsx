@@ -1,0 +1,167 @@
+import "./new-run.css";
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { useMoves, usePlace } from "../../app/navigation";
+import type { Kind, RepositoryInfo, StartPreview, TicketKind } from "../../backend";
+import { previewQuery } from "../../backend/queries";
+import { useAction } from "../../backend/useAction";
+import { Button } from "../../components/Button";
+import { Dialog } from "../../components/Dialog";
+import { Field, Form } from "../../components/Form";
+import { Segmented } from "../../components/Segmented";
+import { Failure, Loading } from "../../components/states";
+import { KIND_OPTIONS, KINDS } from "../../runs/kinds";
+import { MODIFIER } from "../../text/format";
+import { OpenRepositoryDialog } from "../repositories/OpenRepository";
+import { preferredRepository } from "../repositories/preferred";
+import { Consequences } from "./Consequences";
+import { BLANK, type Draft, faultsOf, nameOf } from "./draft";
+import { LaneFields } from "./LaneFields";
+import { startRun } from "./start";
+import { TeamFields } from "./TeamFields";
+
+const PROMPTS: Record<Kind, { label: string; placeholder: string }> = {
+  trip: {
+    label: "What should the team do?",
+    placeholder: "The outcome that you want, and anything that must not change",
+  },
+  loop: { label: "What is the goal?", placeholder: "One sentence for the mission, then what counts as done" },
+  ticket: {
+    label: "What is the ticket about?",
+    placeholder: "What is wanted or, for a bug, what happens and what should",
+  },
+};
+
+export function NewRunDialog({ repositories }: { repositories: RepositoryInfo[] }) {
+  const first = preferredRepository(repositories, usePlace().root);
+  if (!first) return <OpenRepositoryDialog />;
+  return (
+    <Dialog title="New run" description="In a worktree and on a branch of its own, it leaves your checkout as it is.">
+      <NewRunForm repositories={repositories.filter(({ rehearsal }) => !rehearsal)} firstRoot={first.root} />
+    </Dialog>
+  );
+}
+
+function NewRunForm({ repositories, firstRoot }: { repositories: RepositoryInfo[]; firstRoot: string }) {
+  const { showRun } = useMoves();
+  const [root, setRoot] = useState(firstRoot);
+  const [draft, setDraft] = useState(BLANK);
+  const [tried, setTried] = useState(false);
+  const { data: preview, error, refetch } = useQuery(previewQuery(root));
+  const start = useAction((read: StartPreview) => startRun(root, draft, read), {
+    inlineError: true,
+    move: (id) => showRun(id),
+  });
+
+  const change = (part: Partial<Draft>): void => setDraft((old) => ({ ...old, ...part }));
+  const faults = tried ? faultsOf(draft) : {};
+  const submit = (): void => {
+    setTried(true);
+    if (preview && Object.keys(faultsOf(draft)).length === 0) start.mutate(preview);
+  };
+
+  const { kind } = draft;
+  const fields = { draft, faults, onChange: change };
+
+  return (
+    <Form onSubmit={submit}>
+      <div className="dialog-body">
+        <div className="row">
+          <Segmented
+            label="Kind of run"
+            options={KIND_OPTIONS}
+            value={kind}
+            onChange={(value) => change({ kind: value, name: null })}
+          />
+          <p className="muted truncate">{KINDS[kind].about}</p>
+        </div>
+        <Field label={PROMPTS[kind].label} error={faults.instruction}>
+          <textarea
+            name="instruction"
+            rows={3}
+            data-autofocus
+            placeholder={PROMPTS[kind].placeholder}
+            value={draft.instruction}
+            onChange={(event) => change({ instruction: event.target.value })}
+          />
+        </Field>
+        <div className="thirds">
+          {kind === "ticket" ? (
+            <Field label="Key" error={faults.key}>
+              <input
+                name="key"
+                spellCheck={false}
+                placeholder="PAY-12, or none"
+                value={draft.key}
+                onChange={(event) => change({ key: event.target.value })}
+              />
+            </Field>
+          ) : (
+            <Field label={kind === "loop" ? "Mailbox" : "Name"} error={faults.name}>
+              <input
+                name="name"
+                spellCheck={false}
+                value={draft.name ?? nameOf(draft)}
+                onChange={(event) => change({ name: event.target.value })}
+              />
+            </Field>
+          )}
+          <Field label="Repository">
+            <select
+              value={root}
+              onChange={(event) => {
+                setRoot(event.target.value);
+                change({ base: null, agents: BLANK.agents, lanes: null });
+              }}
+            >
+              {repositories.map((repository) => (
+                <option key={repository.root} value={repository.root}>
+                  {repository.name}
+                </option>
+              ))}
+            </select>
+          </Field>
+          {kind === "ticket" ? (
+            <Field label="Kind">
+              <select
+                name="ticket-kind"
+                value={draft.ticketKind}
+                onChange={(event) => change({ ticketKind: event.target.value as TicketKind })}
+              >
+                <option value="feature">Feature: plan first</option>
+                <option value="bug">Bug: reproduce first</option>
+              </select>
+            </Field>
+          ) : (
+            <Field label="Start from">
+              <select
+                disabled={kind === "loop" && !draft.worktree}
+                value={draft.base ?? ""}
+                onChange={(event) => change({ base: event.target.value || null })}
+              >
+                <option value="">{preview?.branch ?? "HEAD"}</option>
+                {preview?.branches
+                  .filter((branch) => branch !== preview.branch)
+                  .map((branch) => (
+                    <option key={branch}>{branch}</option>
+                  ))}
+              </select>
+            </Field>
+          )}
+        </div>
+        {error && <Failure error={error} retry={refetch} />}
+        {!error && !preview && <Loading what="tripdeck.toml" />}
+        {preview && kind === "ticket" && <LaneFields preview={preview} {...fields} />}
+        {preview && <TeamFields preview={preview} {...fields} />}
+        {preview && <Consequences draft={draft} preview={preview} />}
+      </div>
+      <footer className="dialog-footer">
+        {start.isError && <Failure error={start.error} />}
+        <kbd>{MODIFIER} Enter</kbd>
+        <Button type="submit" variant="primary" disabled={!preview || start.isPending}>
+          {start.isPending ? "Starting…" : `Start ${kind}`}
+        </Button>
+      </footer>
+    </Form>
+  );
+}

@@ -1,0 +1,52 @@
+import "./overview.css";
+import { Panel } from "../../components/Panel";
+import { Scroll } from "../../components/Scroll";
+import { outlineOf } from "../../runs/outline";
+import type { RunProps } from "../run/RunPage";
+import { Amendments } from "./Amendments";
+import { Costs } from "./Costs";
+import { Evidence } from "./Evidence";
+import { gateLine } from "./gate";
+import { RoleCard } from "./RoleCard";
+import { Timeline } from "./Timeline";
+
+export function Overview({ run }: RunProps) {
+  const { summary, trip, attempts } = run;
+  const { cast, events, judges } = outlineOf(run);
+  return (
+    <Scroll label="Overview" className="padded stack">
+      <Panel title="Team" aside={gateLine(run)}>
+        <div className="team" data-size={cast.length}>
+          {cast.map((role) => (
+            <RoleCard key={role} role={role} run={run} events={events} />
+          ))}
+        </div>
+      </Panel>
+      {attempts.length > 0 && (
+        <Panel title="Timeline" aside="Choose a turn to read its transcript">
+          <Timeline cast={cast} attempts={attempts} />
+        </Panel>
+      )}
+      <div className="overview-columns">
+        <Panel title="What holds for the code">
+          <Evidence judges={judges} />
+        </Panel>
+        <Panel title="Cost">
+          <Costs cast={cast} attempts={attempts} scripted={summary.scripted} />
+        </Panel>
+      </div>
+      <div className={trip ? "overview-columns" : undefined}>
+        {trip && (
+          <Panel title="Plan amendments">
+            <Amendments trip={trip} phase={summary.trip?.phase ?? null} />
+          </Panel>
+        )}
+        <Panel title="Instruction">
+          <p className="card card-body verbatim">
+            {summary.about || <span className="muted">Its documents record no instruction.</span>}
+          </p>
+        </Panel>
+      </div>
+    </Scroll>
+  );
+}

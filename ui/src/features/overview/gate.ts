@@ -1,0 +1,18 @@
+import type { RunDetail } from "../../backend";
+import { isAgentWork } from "../../runs/attempts";
+import { roleTitle } from "../../runs/roles";
+import { list } from "../../text/format";
+
+/** Whom the protocol waits for before its next step. */
+export function gateLine({ summary, attempts }: RunDetail): string | null {
+  if (summary.needs === "merge") return "The work is ready for you to merge";
+  if (summary.needs !== null) return "The gate waits for you";
+  if (summary.status !== "running") return null;
+  const busy = attempts
+    .filter(({ state }) => state === "running")
+    .map((attempt) => {
+      if (isAgentWork(attempt)) return attempt.role === "qa" ? "QA" : `the ${roleTitle(attempt.role)}`;
+      return attempt.task === "checks" ? "the checks" : attempt.task === "setup" ? "set-up" : "Tripdeck";
+    });
+  return busy.length > 0 ? `The gate waits for ${list([...new Set(busy)])}` : "Recording the last step";
+}

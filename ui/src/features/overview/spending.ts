@@ -1,0 +1,26 @@
+import type { Attempt } from "../../backend";
+import { isAgentWork } from "../../runs/attempts";
+import { dollars } from "../../text/format";
+
+export interface Spending {
+  attempts: number;
+  /** `null` when no attempt reported a cost, which is not the same as free. */
+  usd: number | null;
+  /** Whether some attempts reported none, so that `usd` is a lower bound. */
+  partial: boolean;
+}
+
+export function spendingOf(attempts: Attempt[]): Spending {
+  const billed = attempts.filter(isAgentWork);
+  const known = billed.flatMap(({ cost_usd }) => (cost_usd === null ? [] : [cost_usd]));
+  return {
+    attempts: billed.length,
+    usd: known.length > 0 ? known.reduce((sum, usd) => sum + usd) : null,
+    partial: billed.some(({ cost_usd }) => cost_usd === null),
+  };
+}
+
+export function describeSpending({ usd, partial }: Spending): string {
+  if (usd === null) return "Not reported";
+  return partial ? `At least ${dollars(usd)}` : dollars(usd);
+}

@@ -1,0 +1,71 @@
+import { TriangleAlert } from "lucide-react";
+import { useState } from "react";
+import { useMoves } from "../../app/navigation";
+import { commands, type PluginOffer, type PluginTable, type RepositoryInfo } from "../../backend";
+import { useAction } from "../../backend/useAction";
+import { Button } from "../../components/Button";
+import { Checkbox, Form } from "../../components/Form";
+import { Failure } from "../../components/states";
+import { Manifest } from "./Manifest";
+import { settingsOf } from "./schema";
+import { isUpgrade } from "./standing";
+
+interface Props {
+  repository: RepositoryInfo;
+  offer: PluginOffer;
+  /** The repository's table for a plugin of this name. */
+  table: PluginTable | null;
+  onBack(): void;
+}
+
+export function Consent({ repository, offer, table: current, onBack }: Props) {
+  const { root } = repository;
+  const { plugin, replaces, new_capabilities } = offer;
+  const { name, version, description, schema } = plugin.manifest;
+  const { showRepository } = useMoves();
+  // Installing changes the table while this is still shown.
+  const [table] = useState(current);
+  const upgrade = isUpgrade(offer, table);
+  const canEnable = !table && !settingsOf(schema).some(({ required }) => required);
+  const [enable, setEnable] = useState(!replaces);
+  const install = useAction(
+    async () => {
+      await (upgrade ? commands.upgradePlugin(root, plugin.digest) : commands.installPlugin(plugin.digest));
+      if (canEnable && enable) await commands.enablePlugin(root, name, "{}");
+    },
+    { inlineError: true, move: () => showRepository(root, "plugins", name) },
+  );
+  return (
+    <Form onSubmit={() => install.mutate()}>
+      <div className="dialog-body consent">
+        <div>
+          <h3 className="verbatim">
+            {name} <span className="muted">{version}</span>
+          </h3>
+          <p className="verbatim">{description}</p>
+        </div>
+        <Manifest plugin={plugin} fresh={replaces ? new_capabilities : []} />
+        {replaces?.digest === plugin.digest && <p className="muted">This very file is installed already.</p>}
+        {(upgrade || replaces) && replaces?.digest !== plugin.digest && (
+          <p className="warning">
+            <TriangleAlert aria-hidden />
+            {replaces && `It replaces version ${replaces.manifest.version}. `}
+            {upgrade && `The tripdeck.toml of ${repository.name} moves to this file, for the whole team.`}
+          </p>
+        )}
+        {canEnable && (
+          <Checkbox name="enable" checked={enable} onChange={setEnable}>
+            Enable it in {repository.name}, with its default settings
+          </Checkbox>
+        )}
+      </div>
+      <footer className="dialog-footer">
+        {install.isError && <Failure error={install.error} />}
+        <Button onClick={onBack}>Back</Button>
+        <Button type="submit" variant="primary" disabled={install.isPending}>
+          Agree and {upgrade ? "upgrade" : "install"}
+        </Button>
+      </footer>
+    </Form>
+  );
+}

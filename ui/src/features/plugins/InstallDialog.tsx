@@ -1,0 +1,95 @@
+import { useQuery } from "@tanstack/react-query";
+import { FolderOpen } from "lucide-react";
+import { useState } from "react";
+import type { PluginOrigin } from "../../app/navigation";
+import { commands, type PluginEntry, type RepositoryInfo } from "../../backend";
+import { Button } from "../../components/Button";
+import { Dialog } from "../../components/Dialog";
+import { Field, Form } from "../../components/Form";
+import { notify } from "../../components/notices";
+import { Failure, Loading } from "../../components/states";
+import { Consent } from "./Consent";
+
+interface Props {
+  repository: RepositoryInfo;
+  entries: PluginEntry[];
+  /** With one, the dialog opens on what that plugin asks for. */
+  first: PluginOrigin | null;
+}
+
+/** Where a plugin comes from, then what it asks for. Nothing is installed before the person agrees. */
+export function InstallDialog({ repository, entries, first }: Props) {
+  const [source, setSource] = useState(first?.source ?? "");
+  const [sha256, setSha256] = useState(first?.sha256 ?? "");
+  const [asked, setAsked] = useState(first);
+  const offer = useQuery({
+    queryKey: ["plugin offer", asked],
+    queryFn: () => asked && commands.inspectPlugin(repository.root, asked.source, asked.sha256),
+    // What the person reads must not change under them.
+    staleTime: Number.POSITIVE_INFINITY,
+    refetchOnWindowFocus: false,
+    gcTime: 0,
+  });
+  const reading = asked !== null && offer.isFetching;
+  const isAddress = /^[a-z]+:\/\//i.test(source.trim());
+  const ask = (origin: PluginOrigin): void => {
+    if (origin.source === asked?.source && origin.sha256 === asked.sha256) void offer.refetch();
+    else setAsked(origin);
+  };
+  const browse = async (): Promise<void> => {
+    const file = await commands.choosePluginFile();
+    if (file === null) return;
+    setSource(file);
+    setSha256("");
+    ask({ source: file, sha256: null });
+  };
+  return (
+    <Dialog title="Install a plugin" description="You see what it asks for before anything is installed.">
+      {offer.data ? (
+        <Consent
+          repository={repository}
+          offer={offer.data}
+          table={entries.find(({ name }) => name === offer.data?.plugin.manifest.name)?.table ?? null}
+          onBack={() => setAsked(null)}
+        />
+      ) : (
+        <Form onSubmit={() => ask({ source: source.trim(), sha256: sha256.trim() || null })}>
+          <div className="dialog-body">
+            <div className="plugin-source">
+              <Field label="A file's path, or an HTTPS address">
+                <input
+                  name="source"
+                  spellCheck={false}
+                  value={source}
+                  onChange={(event) => setSource(event.target.value)}
+                />
+              </Field>
+              <Button icon={FolderOpen} onClick={() => browse().catch(notify)}>
+                Browse…
+              </Button>
+            </div>
+            <Field label={isAddress ? "Its SHA-256, which an address needs" : "Its SHA-256, if you want it checked"}>
+              <input
+                name="sha256"
+                spellCheck={false}
+                value={sha256}
+                onChange={(event) => setSha256(event.target.value)}
+              />
+            </Field>
+            {reading && <Loading what="the plugin" />}
+          </div>
+          <footer className="dialog-footer">
+            {offer.error && !reading && <Failure error={offer.error} />}
+            <Button
+              type="submit"
+              variant="primary"
+              disabled={!source.trim() || (isAddress && !sha256.trim()) || reading}
+            >
+              Continue
+            </Button>
+          </footer>
+        </Form>
+      )}
+    </Dialog>
+  );
+}

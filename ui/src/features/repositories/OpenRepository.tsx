@@ -1,0 +1,44 @@
+import { FolderOpen } from "lucide-react";
+import { useState } from "react";
+import { commands } from "../../backend";
+import { Button } from "../../components/Button";
+import { Dialog } from "../../components/Dialog";
+import { Form } from "../../components/Form";
+import { Failure } from "../../components/states";
+import { useEnterRepository } from "./useEnterRepository";
+
+export function OpenRepositoryForm() {
+  const [path, setPath] = useState("");
+  const open = useEnterRepository({ inlineError: true, onDone: () => setPath("") });
+  return (
+    <Form className="open-repository" onSubmit={() => open.mutate(() => commands.openRepository(path.trim()))}>
+      <div className="row">
+        <input
+          name="path"
+          aria-label="Path of a git repository"
+          placeholder="Path of a git repository"
+          spellCheck={false}
+          value={path}
+          onChange={(event) => setPath(event.target.value)}
+        />
+        <Button type="submit" disabled={open.isPending || !path.trim()}>
+          Open
+        </Button>
+        <Button icon={FolderOpen} disabled={open.isPending} onClick={() => open.mutate(commands.chooseRepository)}>
+          Browse…
+        </Button>
+      </div>
+      {open.isError && <Failure error={open.error} />}
+    </Form>
+  );
+}
+
+export function OpenRepositoryDialog() {
+  return (
+    <Dialog title="Open a repository" description="Runs start in a git repository. Opening one runs nothing from it.">
+      <div className="dialog-body">
+        <OpenRepositoryForm />
+      </div>
+    </Dialog>
+  );
+}

@@ -1,0 +1,47 @@
+import "./rollbacks.css";
+import { Undo2 } from "lucide-react";
+import { useMoves } from "../../app/navigation";
+import { Boundary } from "../../components/Boundary";
+import { Button } from "../../components/Button";
+import { Scroll } from "../../components/Scroll";
+import { Empty } from "../../components/states";
+import { abilitiesOf } from "../run/abilities";
+import type { TripProps } from "../run/RunPage";
+import { RollbackCard } from "./RollbackCard";
+import { VoteForm } from "./VoteForm";
+
+const RULE = "While coding, anyone may propose to go back to planning. Two of the three agents carry it.";
+
+export function Rollbacks({ id, run, trip }: TripProps) {
+  const { setOverlay } = useMoves();
+  const can = abilitiesOf(run);
+  const propose = can.rollback && (
+    <Button icon={Undo2} onClick={() => setOverlay({ kind: "request", request: "rollback" })}>
+      Propose a rollback
+    </Button>
+  );
+  const newestFirst = [...trip.rollbacks].sort((a, b) => b.number - a.number);
+  if (newestFirst.length === 0) {
+    return (
+      <Empty icon={Undo2} title="No rollback has been proposed" action={propose}>
+        {RULE}
+      </Empty>
+    );
+  }
+  return (
+    <>
+      <div className="toolbar">
+        <p className="muted truncate">{RULE}</p>
+        <span className="push">{propose}</span>
+      </div>
+      <Scroll label="Rollbacks" className="padded stack">
+        {newestFirst.map((rollback) => (
+          <Boundary key={rollback.path} name={`Rollback ${rollback.number}`}>
+            <RollbackCard rollback={rollback} artifacts={trip.artifacts} />
+          </Boundary>
+        ))}
+      </Scroll>
+      {can.vote && <VoteForm id={id} />}
+    </>
+  );
+}

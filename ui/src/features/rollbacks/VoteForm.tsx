@@ -1,0 +1,30 @@
+import { ThumbsDown, ThumbsUp } from "lucide-react";
+import { useState } from "react";
+import { commands, type RunId } from "../../backend";
+import { useAction } from "../../backend/useAction";
+import { Button } from "../../components/Button";
+import { Field } from "../../components/Form";
+import { Failure } from "../../components/states";
+
+export function VoteForm({ id }: { id: RunId }) {
+  const [reason, setReason] = useState("");
+  const vote = useAction(
+    (support: boolean) => commands.ask(id.root, id.name, { kind: "vote", support, reason: reason.trim() }),
+    { inlineError: true },
+  );
+  const disabled = !reason.trim() || vote.isPending;
+  return (
+    <section className="vote" aria-label="Your vote">
+      {vote.isError && <Failure error={vote.error} />}
+      <Field label="Your vote decides. Give the team your reason.">
+        <textarea name="reason" rows={2} value={reason} onChange={(event) => setReason(event.target.value)} />
+      </Field>
+      <Button icon={ThumbsDown} disabled={disabled} onClick={() => vote.mutate(false)}>
+        Oppose: keep the plan
+      </Button>
+      <Button icon={ThumbsUp} disabled={disabled} onClick={() => vote.mutate(true)}>
+        Support: plan again
+      </Button>
+    </section>
+  );
+}

@@ -1,0 +1,113 @@
+import { Archive, ArchiveRestore, ArrowUpToLine, Check, PencilLine, Trash2 } from "lucide-react";
+import { useMoves } from "../../app/navigation";
+import type { RunSummary } from "../../backend";
+import { type Look, Mark } from "../../components/Badge";
+import { Button } from "../../components/Button";
+import { Scroll } from "../../components/Scroll";
+import { Spans } from "../../components/Spans";
+import { Link } from "../../markdown/Link";
+import { runLook } from "../../runs/badges";
+import { Questions } from "../findings/Questions";
+import { abilitiesOf } from "./abilities";
+import { decisionOf } from "./decisions";
+import type { RunProps } from "./RunPage";
+import { useShownTab } from "./tabs";
+import { useRunControls } from "./useRunControls";
+
+const REMOVED: Look = { label: "Removed", tone: "neutral", icon: Archive };
+
+function wordsFor(summary: RunSummary): { headline: string | null; detail: string | null } {
+  const { status, reason, worktree, branch, merged, pull_request, removed, in_place } = summary;
+  if (removed) {
+    const saved = removed.saved_ref || removed.kept.length > 0 ? ", and a restore brings back what was not" : "";
+    const headline = merged ? `Merged into ${merged.into}, and its worktree removed` : "Its worktree was removed";
+    return { headline, detail: `What was committed is on the branch ${branch}${saved}.` };
+  }
+  if (status === "done" && merged) {
+    const how = merged.commit ? `The commit is ${merged.commit.slice(0, 7)}.` : "That was done outside Tripdeck.";
+    return { headline: `Merged into ${merged.into}`, detail: how };
+  }
+  if (status === "done" && pull_request && (worktree !== null || summary.ticket)) {
+    return { headline: "It has a pull request", detail: pull_request };
+  }
+  if (worktree === null && branch !== null && !in_place && status !== "idle" && status !== "running") {
+    return { headline: "Its worktree is gone", detail: `What was committed is on the branch ${branch}.` };
+  }
+  if (status === "done" && summary.loop && reason) {
+    // A line for each full id would push the page down.
+    const commits = summary.loop.commits.map((commit) => `\`${commit.slice(0, 7)}\``).join(", ");
+    return { headline: null, detail: reason.replace(/(\ncommit: .*)+/, () => ` Committed as ${commits}.`) };
+  }
+  const decision = decisionOf(summary);
+  return { headline: decision?.headline ?? null, detail: decision?.detail ?? reason };
+}
+
+/** Why a run stands still, and the decision that sets it going. */
+export function Banner({ id, run }: RunProps) {
+  const tab = useShownTab(run);
+  const { showTab, setOverlay } = useMoves();
+  const { send, busy } = useRunControls(id);
+  const { headline, detail } = wordsFor(run.summary);
+  if (!headline && !detail) return null;
+  const can = abilitiesOf(run);
+  const { read, approve, revise } = decisionOf(run.summary) ?? {};
+  const look = run.summary.removed ? REMOVED : runLook(run.summary);
+  return (
+    <section className="banner" data-tone={look.tone} aria-label="What the run waits for">
+      <Mark {...look} />
+      <Scroll className="verbatim">
+        {headline && <strong>{headline}. </strong>}
+        {run.questions.length > 0 ? (
+          <Questions questions={run.questions} />
+        ) : detail && detail === run.summary.pull_request ? (
+          <Link url={detail}>{detail}</Link>
+        ) : (
+          <Spans text={detail ?? ""} />
+        )}
+      </Scroll>
+      {read && read.tab !== tab && (
+        <Button variant={approve ? "plain" : "primary"} onClick={() => showTab(read.tab)}>
+          {read.label}
+        </Button>
+      )}
+      {revise && (
+        <Button
+          icon={PencilLine}
+          variant={approve ? "plain" : "primary"}
+          onClick={() => setOverlay({ kind: "request", request: revise.request })}
+        >
+          {revise.label}
+        </Button>
+      )}
+      {approve && (
+        <Button icon={Check} variant="primary" disabled={busy} onClick={() => send("approve")}>
+          {approve}
+        </Button>
+      )}
+      {can.raise && (
+        <Button icon={ArrowUpToLine} variant="primary" onClick={() => setOverlay({ kind: "cap" })}>
+          Raise the cap
+        </Button>
+      )}
+      {can.restore && (
+        <Button icon={ArchiveRestore} disabled={busy} onClick={() => send("restore")}>
+          Restore worktree
+        </Button>
+      )}
+      {can.remove && run.summary.merged && (
+        <Button icon={Trash2} onClick={() => setOverlay({ kind: "remove", run: id })}>
+          Remove worktree
+        </Button>
+      )}
+      {can.resume && (run.summary.needs === "resume" || run.summary.status === "blocked") && !revise && (
+        <Button
+          disabled={busy}
+          title="Take all of tripdeck.toml as it is now; checks run again"
+          onClick={() => send("reload")}
+        >
+          Reload settings and resume
+        </Button>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,24 @@
+import type { RunDetail } from "../../backend";
+import { Dialog } from "../../components/Dialog";
+import { Scroll } from "../../components/Scroll";
+import { Markdown } from "../../markdown/Markdown";
+import { outlineOf } from "../../runs/outline";
+import { RoleName } from "../../runs/RoleName";
+
+/** One of the run's files in full, over whatever view led to it. */
+export function DocumentSheet({ run, path }: { run: RunDetail; path: string }) {
+  const found = outlineOf(run).documents.find((candidate) => candidate.path === path);
+  const description = (
+    <span className="row">
+      {found?.author && <RoleName name={found.author} />}
+      <code className="truncate">{path}</code>
+    </span>
+  );
+  return (
+    <Dialog shape="sheet" title={found?.title ?? "Missing document"} description={description}>
+      <Scroll label="Document" className="padded">
+        {found ? <Markdown text={found.body} /> : <p className="muted">The run no longer has this text.</p>}
+      </Scroll>
+    </Dialog>
+  );
+}

@@ -1,0 +1,90 @@
+import { useState } from "react";
+import { type RequestKind, useMoves } from "../../app/navigation";
+import { commands, type Kind, type Request, type RunId } from "../../backend";
+import { useAction } from "../../backend/useAction";
+import { Button } from "../../components/Button";
+import { Dialog } from "../../components/Dialog";
+import { Field, Form } from "../../components/Form";
+import { Failure } from "../../components/states";
+import { MODIFIER } from "../../text/format";
+
+const WORDS: Record<RequestKind, { title: string; description: string; label: string; submit: string }> = {
+  revise: {
+    title: "Ask for a revision",
+    description: "The authors answer your request, and the plan comes back to you.",
+    label: "What should change, and why?",
+    submit: "Send request",
+  },
+  redirect: {
+    title: "Redirect",
+    description: "The next turn begins with your words, and the run goes on.",
+    label: "What did you find, or how should it go on?",
+    submit: "Send direction",
+  },
+  "send-back": {
+    title: "Send the ticket back",
+    description: "The lanes take it up. Review, tests and QA run again before it comes back to you.",
+    label: "What should change before the release?",
+    submit: "Send back",
+  },
+  refuse: {
+    title: "Refuse what the plugin asks about",
+    description: "A change that is held back is saved as a patch and undone. The agent reads your reason.",
+    label: "Why not, and what should it do instead?",
+    submit: "Refuse",
+  },
+  rollback: {
+    title: "Propose a rollback",
+    description: "The agents vote on planning again, then your vote decides. The code stays on the branch.",
+    label: "What is wrong with the plan?",
+    submit: "Propose rollback",
+  },
+  followup: {
+    title: "Follow up",
+    description: "The lead answers, or hands it to one of the three. Changed code is checked and reviewed again.",
+    label: "Your question or request",
+    submit: "Send follow-up",
+  },
+  note: {
+    title: "Note to the next turn",
+    description: "Each role reads it when its next turn begins. It interrupts nobody, and resumes no run.",
+    label: "What should the team know?",
+    submit: "Send note",
+  },
+};
+
+const WORKED_ON = "It goes back to work on your request. Changed code is checked and judged again.";
+
+function toRequest(kind: RequestKind, text: string): Request {
+  if (kind === "rollback") return { kind, reason: text };
+  return { kind: kind === "followup" || kind === "note" ? kind : "revise", text };
+}
+
+/** A request to the team that needs the person's own words. */
+export function RequestDialog({ id, of, kind }: { id: RunId; of: Kind; kind: RequestKind }) {
+  const { setOverlay } = useMoves();
+  const [text, setText] = useState("");
+  const send = useAction((words: string) => commands.ask(id.root, id.name, toRequest(kind, words)), {
+    inlineError: true,
+    move: () => setOverlay(null),
+  });
+  const { title, description, label, submit } = WORDS[kind];
+  return (
+    <Dialog title={title} description={kind === "followup" && of !== "trip" ? WORKED_ON : description}>
+      <Form onSubmit={() => send.mutate(text.trim())}>
+        <div className="dialog-body">
+          <Field label={label}>
+            <textarea rows={6} value={text} onChange={(event) => setText(event.target.value)} />
+          </Field>
+        </div>
+        <footer className="dialog-footer">
+          {send.isError && <Failure error={send.error} />}
+          <kbd>{MODIFIER} Enter</kbd>
+          <Button type="submit" variant="primary" disabled={!text.trim() || send.isPending}>
+            {submit}
+          </Button>
+        </footer>
+      </Form>
+    </Dialog>
+  );
+}

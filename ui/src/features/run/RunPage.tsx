@@ -1,0 +1,47 @@
+import "./run.css";
+import { useQuery } from "@tanstack/react-query";
+import { usePlace } from "../../app/navigation";
+import type { RunDetail, RunId, TripView } from "../../backend";
+import { detailQuery } from "../../backend/queries";
+import { Failure, Loading } from "../../components/states";
+import { MergeDialog } from "../finish/MergeDialog";
+import { CapDialog } from "../loop/CapDialog";
+import { Banner } from "./Banner";
+import { DocumentSheet } from "./DocumentSheet";
+import { Pending } from "./Pending";
+import { RequestDialog } from "./RequestDialog";
+import { RunHeader } from "./RunHeader";
+import { RunTabs } from "./RunTabs";
+
+export interface RunProps {
+  id: RunId;
+  run: RunDetail;
+}
+
+export interface TripProps extends RunProps {
+  trip: TripView;
+}
+
+export function RunPage({ id }: { id: RunId }) {
+  const { overlay } = usePlace();
+  const { data: run, error, refetch } = useQuery(detailQuery(id));
+  const failure = error && (
+    <div className="padded">
+      <Failure error={error} retry={refetch} />
+    </div>
+  );
+  if (!run) return failure ?? <Loading what={id.name} />;
+  return (
+    <>
+      {failure}
+      <RunHeader id={id} run={run} />
+      <Banner id={id} run={run} />
+      <Pending requests={run.pending} />
+      <RunTabs id={id} run={run} />
+      {overlay?.kind === "request" && <RequestDialog id={id} of={run.summary.kind} kind={overlay.request} />}
+      {overlay?.kind === "merge" && <MergeDialog id={id} run={run} first={overlay.way} />}
+      {overlay?.kind === "cap" && run.summary.loop && <CapDialog id={id} loop={run.summary.loop} />}
+      {overlay?.kind === "document" && <DocumentSheet run={run} path={overlay.path} />}
+    </>
+  );
+}

@@ -1,0 +1,24 @@
+import { commands, type RunId } from "../../backend";
+import { useAction } from "../../backend/useAction";
+
+export type Control =
+  "pause" | "stop" | "resume" | "reload" | "run" | "once" | "approve" | "reveal" | "editor" | "terminal" | "restore";
+
+/** The things that a person does to a run with one click. */
+export function useRunControls({ root, name }: RunId): { send(control: Control): void; busy: boolean } {
+  const calls: Record<Control, () => Promise<unknown>> = {
+    pause: () => commands.pauseRun(root, name),
+    stop: () => commands.stopRun(root, name),
+    resume: () => commands.resumeRun(root, name, false),
+    reload: () => commands.resumeRun(root, name, true),
+    run: () => commands.runLoop(root, name, false),
+    once: () => commands.runLoop(root, name, true),
+    approve: () => commands.ask(root, name, { kind: "approve" }),
+    reveal: () => commands.revealWorktree(root, name),
+    editor: () => commands.openIn(root, name, "editor"),
+    terminal: () => commands.openIn(root, name, "terminal"),
+    restore: () => commands.restoreWorktree(root, name),
+  };
+  const action = useAction((control: Control) => calls[control]());
+  return { send: action.mutate, busy: action.isPending };
+}

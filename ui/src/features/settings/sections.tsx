@@ -1,0 +1,77 @@
+import type { Suggestions } from "../../backend";
+import { linesOf, type SectionProps } from "./form";
+import { Section, Suggestion, Text, Toggle } from "./parts";
+
+export function SetUp({ suggested, ...section }: SectionProps & { suggested: Suggestions }) {
+  const { form, onChange } = section;
+  const { setup } = suggested;
+  const copied = linesOf(form.copy);
+  return (
+    <Section title="Set-up" about="Prepares each new worktree. Nothing that it makes, copies or links is committed.">
+      <Text name="setup" label="Command" placeholder="None" {...section} />
+      {setup && !form.setup.trim() && (
+        <Suggestion label="Set up with" code={setup} onTake={() => onChange({ setup })} />
+      )}
+      <div className="settings-columns">
+        <Text name="copy" label="Copy from your checkout" placeholder="One path a line" rows={2} {...section} />
+        <Text name="link" label="Link to your checkout" placeholder="One path a line" rows={2} {...section} />
+      </div>
+      {suggested.copy
+        .filter((path) => !copied.includes(path))
+        .map((path) => (
+          <Suggestion
+            key={path}
+            label="Copy"
+            code={path}
+            onTake={() => onChange({ copy: [...copied, path].join("\n") })}
+          />
+        ))}
+    </Section>
+  );
+}
+
+export function Limits(section: SectionProps) {
+  return (
+    <Section title="Limits" about="A run that reaches one stops and asks you.">
+      <div className="settings-columns">
+        <Text name="turn_timeout" label="Time for a turn" placeholder="30m" {...section} />
+        <Text name="attempts" label="Attempts at a turn" {...section} />
+        <Text name="budget_usd" label="Budget in US dollars" placeholder="No limit" {...section} />
+      </div>
+      <div className="settings-columns">
+        <Text name="coding_iterations" label="Fixes for one plan" {...section} />
+        <Text name="rollbacks" label="Rollbacks that agents may propose" {...section} />
+        <Text name="ticket_cycles" label="Cycles of a ticket" {...section} />
+      </div>
+    </Section>
+  );
+}
+
+export function Gates(section: SectionProps) {
+  return (
+    <Section title="Gates" about="Where a run waits for you.">
+      <Toggle name="ask_plan" label="Ask me to approve the plan before coding" {...section} />
+      <Toggle name="ask_rollback" label="Let my vote decide a rollback" {...section} />
+      <Toggle name="ask_release" label="Ask me before a ticket's release" {...section} />
+    </Section>
+  );
+}
+
+export function Sandbox(section: SectionProps) {
+  return (
+    <Section title="Sandbox" about="Limits where agents, checks and set-up may write.">
+      <Toggle name="sandbox" label="Run them in the sandbox" {...section} />
+      {section.form.sandbox ? (
+        <Text
+          name="writable"
+          label="Further paths that they may write"
+          placeholder="One path a line"
+          rows={2}
+          {...section}
+        />
+      ) : (
+        <p className="settings-fault">Without it, they can change any file that you can.</p>
+      )}
+    </Section>
+  );
+}

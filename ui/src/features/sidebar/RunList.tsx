@@ -1,0 +1,73 @@
+import { useEffect, useRef } from "react";
+import { useMoves, usePlace } from "../../app/navigation";
+import { Mark } from "../../components/Badge";
+import { Loading } from "../../components/states";
+import { VirtualList } from "../../components/VirtualList";
+import { runLook } from "../../runs/badges";
+import { KINDS } from "../../runs/kinds";
+import { decisionOf } from "../run/decisions";
+import { PauseAll } from "./PauseAll";
+import { GROUPS, type Group, type QueuedRun, runKey, standing } from "./queue";
+import type { Queue } from "./useQueue";
+
+type Row = QueuedRun | { heading: Group; size: number };
+
+export function RunList({ queue }: { queue: Queue }) {
+  const { run: current } = usePlace();
+  if (queue.runs.length === 0) {
+    return (
+      <div className="fill">
+        {queue.loading ? <Loading what="runs" /> : <p className="sidebar-note">Runs appear here, most urgent first.</p>}
+      </div>
+    );
+  }
+  const rows = GROUPS.flatMap((group): Row[] => {
+    const runs = queue.runs.filter((run) => run.group === group);
+    return runs.length > 0 ? [{ heading: group, size: runs.length }, ...runs] : [];
+  });
+  const isCurrent = (row: Row): boolean => current !== null && "id" in row && runKey(row.id) === runKey(current);
+  return (
+    <VirtualList label="Runs" items={rows} rowHeight={44} reveal={rows.findIndex(isCurrent)}>
+      {(row) =>
+        "heading" in row ? (
+          <div className="group-heading">
+            <h2 className="list-heading">
+              {row.heading} <span className="group-size">{row.size}</span>
+            </h2>
+            {row.heading === "Running" && <PauseAll />}
+          </div>
+        ) : (
+          <RunRow run={row} current={isCurrent(row)} />
+        )
+      }
+    </VirtualList>
+  );
+}
+
+function RunRow({ run: { id, summary, repository }, current }: { run: QueuedRun; current: boolean }) {
+  const { showRun } = useMoves();
+  const tab = summary.needs === "merge" ? "changes" : decisionOf(summary)?.read?.tab;
+  const button = useRef<HTMLButtonElement>(null);
+  // The keys move the selection; a focus ring left on another row would look like a second one.
+  useEffect(() => {
+    if (current && document.activeElement?.matches(".run-row")) button.current?.focus();
+  }, [current]);
+  return (
+    <button
+      ref={button}
+      type="button"
+      className="list-item run-row"
+      aria-current={current}
+      onClick={() => showRun(id, tab)}
+    >
+      <Mark {...runLook(summary)} />
+      <span className="truncate">
+        {summary.name}
+        <small title={summary.reason ?? undefined}>
+          {standing(summary)} · {summary.scripted ? "rehearsal" : repository.name}
+        </small>
+      </span>
+      <Mark label={KINDS[summary.kind].title} tone="neutral" icon={KINDS[summary.kind].icon} />
+    </button>
+  );
+}

@@ -1,0 +1,70 @@
+import type { RepositoryInfo, RunId, RunSummary, Status } from "../../backend";
+import { NEEDS } from "../../runs/needs";
+
+export const GROUPS = ["Needs you", "Running", "On hold", "Finished"] as const;
+export type Group = (typeof GROUPS)[number];
+
+export interface QueuedRun {
+  id: RunId;
+  repository: RepositoryInfo;
+  summary: RunSummary;
+  group: Group;
+}
+
+const GROUP_OF: Record<Status, Group> = {
+  waiting: "Needs you",
+  blocked: "Needs you",
+  interrupted: "Needs you",
+  running: "Running",
+  paused: "On hold",
+  stopped: "On hold",
+  idle: "On hold",
+  done: "Finished",
+};
+
+function groupOf({ status, needs, removed }: RunSummary): Group {
+  // Removing a run's worktree is how a person takes it off their list.
+  if (removed && status !== "done") return "On hold";
+  return needs === "merge" ? "Needs you" : GROUP_OF[status];
+}
+
+export function runKey({ root, name }: RunId): string {
+  return `${root}\n${name}`;
+}
+
+/** Runs that are running go by their start, or they would trade places at every step. */
+function recency(summary: RunSummary): number {
+  return Date.parse((summary.status === "running" ? summary.started_at : summary.updated_at) ?? "") || 0;
+}
+
+/** One list over all repositories: by group, then newest first. Finished work waits behind what holds a run up. */
+export function toQueue(listings: { repository: RepositoryInfo; runs: RunSummary[] }[]): QueuedRun[] {
+  return listings
+    .flatMap(({ repository, runs }) =>
+      runs.map((summary) => {
+        const ready = summary.needs === "merge";
+        const group = groupOf(summary);
+        const run: QueuedRun = { id: { root: repository.root, name: summary.name }, repository, summary, group };
+        return { run, rank: GROUPS.indexOf(group) + (ready ? 0.5 : 0), time: recency(summary) };
+      }),
+    )
+    .sort((a, b) => a.rank - b.rank || b.time - a.time)
+    .map(({ run }) => run);
+}
+
+export function neighbour(runs: QueuedRun[], current: RunId | null, step: 1 | -1): QueuedRun | undefined {
+  const index = current ? runs.findIndex((run) => runKey(run.id) === runKey(current)) : -1;
+  return index < 0 ? runs[0] : runs[index + step];
+}
+
+/** A word or two on where a run stands. */
+export function standing(summary: RunSummary): string {
+  const { status, reason, needs, trip, loop, ticket, merged, pull_request, removed } = summary;
+  if (needs !== null && needs !== "resume") return NEEDS[needs].brief;
+  if (removed) return merged ? "merged, removed" : "removed";
+  if (status === "done" && (merged || pull_request)) return merged ? "merged" : "pull request";
+  if (status !== "running") return status;
+  // It waits for a limit to reset or for a free place, or is about to pause.
+  if (reason) return reason.split("\n")[0] ?? reason;
+  return trip?.phase ?? ticket?.stage.replace("-", " ") ?? (loop?.iteration ? `iteration ${loop.iteration}` : status);
+}

@@ -1,0 +1,61 @@
+import { useQuery } from "@tanstack/react-query";
+import { CircleAlert, CircleCheck, CircleDashed } from "lucide-react";
+import type { AgentStatus } from "../../backend";
+import { diagnosisQuery } from "../../backend/queries";
+import { type Look, Mark } from "../../components/Badge";
+import { CopyButton } from "../../components/CopyButton";
+import { Panel } from "../../components/Panel";
+import { Failure, Loading } from "../../components/states";
+import { capitalize } from "../../text/format";
+
+const FOUND: Look = { label: "Found", tone: "good", icon: CircleCheck };
+const MISSING: Look = { label: "Not installed", tone: "neutral", icon: CircleDashed };
+const BROKEN: Look = { label: "Needs attention", tone: "bad", icon: CircleAlert };
+
+/** Which agents and tools were found, and how to get the others. */
+export function Machine({ root }: { root: string | null }) {
+  const { data, error, refetch } = useQuery(diagnosisQuery(root));
+  if (error) return <Failure error={error} retry={refetch} />;
+  if (!data) return <Loading what="what is installed" />;
+  const again = (
+    <button type="button" className="text-button" onClick={() => refetch()}>
+      Look again
+    </button>
+  );
+  return (
+    <>
+      <Panel title="Agents" aside={again}>
+        <ul className="card divided findings">
+          {data.agents.map((agent) => (
+            <AgentRow key={agent.name} agent={agent} />
+          ))}
+        </ul>
+      </Panel>
+      <Panel title="Tools">
+        <ul className="card divided findings">
+          {data.tools.map(({ name, ok, detail }) => (
+            <li key={name}>
+              <Mark {...(ok ? FOUND : BROKEN)} />
+              <span>{name.includes(".") ? name : capitalize(name)}</span>
+              <span className="muted verbatim">{detail}</span>
+            </li>
+          ))}
+        </ul>
+      </Panel>
+    </>
+  );
+}
+
+function AgentRow({ agent: { title, path, install, api_key_variable } }: { agent: AgentStatus }) {
+  return (
+    <li>
+      <Mark {...(path ? FOUND : MISSING)} />
+      <span>{title}</span>
+      <span className="muted verbatim">
+        {path ?? (install ? <code>{install}</code> : "Its program was not found.")}
+        {path && api_key_variable && ` · bills the key in ${api_key_variable}`}
+      </span>
+      {!path && install && <CopyButton text={install} label={`Copy the command that installs ${title}`} />}
+    </li>
+  );
+}

@@ -1,0 +1,94 @@
+import "./start.css";
+import { Play, Plus, Settings } from "lucide-react";
+import { useState } from "react";
+import { useMoves, usePlace } from "../../app/navigation";
+import type { Kind, RepositoryInfo } from "../../backend";
+import { Button } from "../../components/Button";
+import { Scroll } from "../../components/Scroll";
+import { Segmented } from "../../components/Segmented";
+import { KIND_OPTIONS, KINDS } from "../../runs/kinds";
+import { RoleIcon } from "../../runs/RoleName";
+import { roleTitle } from "../../runs/roles";
+import { list } from "../../text/format";
+import { OpenRepositoryForm } from "../repositories/OpenRepository";
+import { preferredRepository } from "../repositories/preferred";
+import { Machine } from "./Machine";
+import { useRehearsal } from "./useRehearsal";
+
+export function StartPage({ repositories }: { repositories: RepositoryInfo[] }) {
+  const repository = preferredRepository(repositories, usePlace().root);
+  const { setOverlay, showRepository } = useMoves();
+  const rehearsal = useRehearsal();
+  const [kind, setKind] = useState<Kind>("trip");
+  return (
+    <Scroll label="Start page">
+      <div className="start stack">
+        <header>
+          <h1>Put a team of agents to work</h1>
+          <p className="muted">
+            They work in a worktree of their own. Tripdeck holds them to the protocol, and calls you when there is
+            something to decide.
+          </p>
+          <ul className="duties">
+            {Object.values(KINDS).map(({ title, about, roles }) => (
+              <li key={title}>
+                <div className="row">
+                  <strong>{title}</strong>
+                  <span className="cast" title={list(roles.map(roleTitle))}>
+                    {roles.map((role) => (
+                      <RoleIcon key={role} name={role} />
+                    ))}
+                  </span>
+                </div>
+                <p className="muted">{about}</p>
+              </li>
+            ))}
+          </ul>
+        </header>
+        <div className="card divided">
+          {repository && (
+            <section className="start-choice">
+              <div>
+                <h2>Start a run in {repository.name}</h2>
+                <p className="muted verbatim">{repository.root}</p>
+              </div>
+              <div className="row">
+                <Button icon={Settings} onClick={() => showRepository(repository.root, "settings")}>
+                  Settings
+                </Button>
+                <Button variant="primary" icon={Plus} onClick={() => setOverlay({ kind: "new-run" })}>
+                  New run
+                </Button>
+              </div>
+            </section>
+          )}
+          <section className="start-choice">
+            <div>
+              <h2>Watch a rehearsal</h2>
+              <p className="muted">A scripted agent plays it. No model, no account.</p>
+            </div>
+            <div className="row">
+              <Segmented label="What to rehearse" options={KIND_OPTIONS} value={kind} onChange={setKind} />
+              <Button
+                variant={repository ? "plain" : "primary"}
+                icon={Play}
+                disabled={rehearsal.starting}
+                onClick={() => rehearsal.start(kind)}
+              >
+                Start the rehearsal
+              </Button>
+            </div>
+          </section>
+          <section className="start-choice">
+            <div>
+              <h2>Open {repository ? "another" : "a"} repository</h2>
+              <p className="muted">Opening runs nothing from it.</p>
+            </div>
+            <OpenRepositoryForm />
+          </section>
+        </div>
+        <Machine root={repository?.root ?? null} />
+      </div>
+    </Scroll>
+  );
+}

@@ -1,0 +1,38 @@
+import { Lock, LockOpen, Rocket } from "lucide-react";
+import type { TicketSummary } from "../../backend";
+import { type Look, Mark } from "../../components/Badge";
+
+function lookOf({ stage, releasable, lanes }: TicketSummary): Look {
+  if (stage === "done" || (stage === "ci" && lanes.some(({ commit }) => commit)))
+    return { label: "Released", tone: "good", icon: Rocket };
+  return releasable
+    ? { label: "The release gate is open", tone: "good", icon: LockOpen }
+    : { label: "The release gate is shut", tone: "neutral", icon: Lock };
+}
+
+/** Whether the ticket may be released, and if not, why. */
+export function Gate({ standing }: { standing: TicketSummary }) {
+  const look = lookOf(standing);
+  const remarks = [...new Set(standing.lanes.flatMap(({ remark }) => remark ?? []))];
+  return (
+    <section className="release-gate" data-tone={look.tone} aria-label="Release gate">
+      <Mark {...look} />
+      <div>
+        <h2>{look.label}</h2>
+        {look.tone === "good" ? (
+          <p className="muted verbatim">
+            {remarks.join(" ") || "Review, tests and QA passed on this very code, and each requirement has a proof."}
+          </p>
+        ) : (
+          <ul>
+            {standing.missing.map((reason) => (
+              <li key={reason} className="verbatim">
+                {reason}
+              </li>
+            ))}
+          </ul>
+        )}
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,27 @@
+import "@fontsource-variable/inter/wght.css";
+import "@fontsource-variable/jetbrains-mono/wght.css";
+import "./styles/tokens.css";
+import "./styles/base.css";
+import "./styles/controls.css";
+import { QueryClientProvider } from "@tanstack/react-query";
+import { StrictMode } from "react";
+import { createRoot } from "react-dom/client";
+import { App } from "./app/App";
+import { NavigationProvider } from "./app/navigation";
+import { createClient } from "./backend/queries";
+import { Boundary } from "./components/Boundary";
+
+const root = document.getElementById("root");
+if (!root) throw new Error("index.html has no #root");
+
+createRoot(root).render(
+  <StrictMode>
+    <QueryClientProvider client={createClient()}>
+      <NavigationProvider>
+        <Boundary name="The window">
+          <App />
+        </Boundary>
+      </NavigationProvider>
+    </QueryClientProvider>
+  </StrictMode>,
+);

@@ -1,0 +1,99 @@
+import {
+  ArrowUpRight,
+  Check,
+  CircleAlert,
+  CircleCheck,
+  CircleDashed,
+  CircleDot,
+  CircleHelp,
+  CirclePause,
+  CircleStop,
+  Drama,
+  GitMerge,
+  GitPullRequest,
+  History,
+  Minus,
+  OctagonAlert,
+  PencilLine,
+  Undo2,
+  Unplug,
+  X,
+} from "lucide-react";
+import type { Answer, AttemptState, Decision, RunSummary, Status } from "../backend";
+import { Badge, type Look } from "../components/Badge";
+
+export const STATUS: Record<Status, Look> = {
+  running: { label: "Running", tone: "active", icon: CircleDot },
+  done: { label: "Done", tone: "good", icon: CircleCheck },
+  idle: { label: "Idle", tone: "neutral", icon: CircleDashed },
+  waiting: { label: "Waiting", tone: "warn", icon: CircleAlert },
+  paused: { label: "Paused", tone: "neutral", icon: CirclePause },
+  blocked: { label: "Blocked", tone: "bad", icon: OctagonAlert },
+  stopped: { label: "Stopped", tone: "neutral", icon: CircleStop },
+  interrupted: { label: "Interrupted", tone: "bad", icon: Unplug },
+};
+
+export const MERGED: Look = { label: "Merged", tone: "active", icon: GitMerge };
+
+/** A run's status or, once it is done, what became of its code. */
+export function runLook({ status, needs, merged, pull_request }: RunSummary): Look {
+  if (status !== "done") return STATUS[status];
+  if (merged) return MERGED;
+  if (needs === "merge") return { label: "Ready to merge", tone: "good", icon: GitPullRequest };
+  return pull_request ? { label: "In a pull request", tone: "active", icon: GitPullRequest } : STATUS.done;
+}
+
+export const ATTEMPT_STATE: Record<AttemptState, Look> = {
+  running: { label: "Working", tone: "active", icon: CircleDot },
+  accepted: { label: "Accepted", tone: "good", icon: Check },
+  rejected: { label: "Sent back", tone: "warn", icon: Undo2 },
+  failed: { label: "Failed", tone: "bad", icon: X },
+  cancelled: { label: "Cancelled", tone: "neutral", icon: CircleStop },
+};
+
+const DECISION: Record<Decision, Look> = {
+  approve: { label: "Approved", tone: "good", icon: Check },
+  "approve-with-observations": { label: "Approved with observations", tone: "good", icon: Check },
+  "approve-with-minor-suggestions": { label: "Approved with suggestions", tone: "good", icon: Check },
+  "request-revision": { label: "Revision requested", tone: "warn", icon: PencilLine },
+};
+
+const ANSWER: Record<Answer, Look> = {
+  accept: { label: "Accepted and revised", tone: "good", icon: Check },
+  escalate: { label: "Escalated", tone: "bad", icon: ArrowUpRight },
+  "no-change": { label: "No change needed", tone: "neutral", icon: Minus },
+};
+
+export function decisionLook(decision: Decision | null): Look {
+  return decision ? DECISION[decision] : { label: "No clear decision", tone: "neutral", icon: CircleHelp };
+}
+
+/** For tight places, where the kind of approval matters less than that it is one. */
+export function briefDecisionLook(decision: Decision | null): Look {
+  return decisionLook(decision?.startsWith("approve") ? "approve" : decision);
+}
+
+export function answerLook(answer: Answer | null): Look {
+  return answer ? ANSWER[answer] : { label: "Responded", tone: "neutral", icon: Undo2 };
+}
+
+export function resultLook(result: string): Look {
+  if (result === "Pass") return { label: "Passed", tone: "good", icon: Check };
+  if (result === "Fail") return { label: "Failed", tone: "bad", icon: X };
+  if (result === "Skipped") return { label: result, tone: "neutral", icon: Minus };
+  return { label: result, tone: "warn", icon: PencilLine };
+}
+
+/** Whether a review or a test saw the code as it is now. */
+export function Freshness({ current }: { current: boolean | null }) {
+  if (current === null) return null;
+  return current ? (
+    <Badge label="Current code" tone="neutral" icon={Check} />
+  ) : (
+    <Badge label="Earlier code" tone="warn" icon={History} />
+  );
+}
+
+export function RehearsalBadge() {
+  return <Badge label="Rehearsal: scripted, no model" tone="neutral" icon={Drama} />;
+}

@@ -1,0 +1,207 @@
+import type {
+  ArtifactView,
+  Attempt,
+  ChangedFile,
+  Decision,
+  HandoffFile,
+  IterationView,
+  LaneSummary,
+  LoopView,
+  ReportView,
+  ResponseView,
+  ReviewView,
+  RollbackView,
+  RunDetail,
+  RunSummary,
+  StartPreview,
+  TripView,
+} from "../backend";
+
+/** A time this many seconds after 1970 began, so that its milliseconds are easy to read. */
+export const at = (seconds: number): string => new Date(seconds * 1000).toISOString();
+
+export function summary(part: Partial<RunSummary> = {}): RunSummary {
+  return {
+    version: 1,
+    name: "add-login",
+    kind: "trip",
+    own: false,
+    in_place: false,
+    about: null,
+    status: "running",
+    reason: null,
+    needs: null,
+    path: "/shop/.worktrees/add-login/.workaholic/.trips/add-login",
+    worktree: "/shop/.worktrees/add-login",
+    branch: "trip/add-login",
+    pid: null,
+    cost_usd: null,
+    scripted: false,
+    merged: null,
+    pull_request: null,
+    removed: null,
+    started_at: at(0),
+    updated_at: at(0),
+    trip: {
+      phase: "planning",
+      step: null,
+      iteration: 0,
+      instruction: null,
+      updated_at: null,
+      directions: [],
+      models: [],
+      designs: [],
+      events: 0,
+    },
+    loop: null,
+    ticket: null,
+    ...part,
+  };
+}
+
+export function trip(part: Partial<TripView> = {}): TripView {
+  const lists = { steps: [], artifacts: [], reviews: [], responses: [], rollbacks: [], reports: [], events: [] };
+  return { ...lists, amendments: "", ...part };
+}
+
+export function detail(part: Partial<RunDetail> = {}): RunDetail {
+  return {
+    summary: summary(),
+    trip: trip(),
+    loop: null,
+    ticket: null,
+    findings: [],
+    questions: [],
+    attempts: [],
+    commits: [],
+    pending: [],
+    ...part,
+  };
+}
+
+export function attempt(part: Partial<Attempt> = {}): Attempt {
+  return {
+    turn: "draft",
+    number: 1,
+    role: "planner",
+    task: "draft",
+    title: "Draft",
+    agent: "claude",
+    state: "accepted",
+    started_at: at(0),
+    ended_at: at(10),
+    activity: null,
+    feedback: [],
+    cost_usd: null,
+    tokens: null,
+    saved: [],
+    ...part,
+  };
+}
+
+export function artifact(kind: string, version: number, author: string): ArtifactView {
+  const name = `${kind}-v${version}`;
+  return {
+    path: `${kind}s/${name}.md`,
+    name,
+    kind,
+    version,
+    author,
+    status: null,
+    reviewed_by: null,
+    origin: null,
+    body: "",
+  };
+}
+
+export function review(reviewer: string, round: number, decisions: Record<string, Decision | null>): ReviewView {
+  const sections = Object.entries(decisions).map(([about, decision]) => ({ about, decision, concerns: [] }));
+  const path = `reviews/round-${round}-${reviewer}.md`;
+  return { path, reviewer, round, number: null, current: null, sections, coherence: null, body: "" };
+}
+
+export function response(author: string, reviewer: string, part: Partial<ResponseView> = {}): ResponseView {
+  const path = `reviews/response-${author}-to-${reviewer}.md`;
+  return { path, author, reviewer, round: 1, about: null, answer: "accept", body: "", ...part };
+}
+
+export function preview(part: Partial<StartPreview> = {}): StartPreview {
+  const cast = (...roles: string[]) => roles.map((role) => ({ role, agent: "claude", model: "large" }));
+  return {
+    branch: "main",
+    branches: ["main"],
+    roles: cast("planner", "architect", "constructor"),
+    loop_roles: cast("lead", "evaluator"),
+    ticket_roles: cast("architect", "backend-dev", "frontend-dev"),
+    repos: ["shop"],
+    dev_roles: ["backend-dev", "frontend-dev"],
+    agents: [
+      {
+        name: "claude",
+        title: "Claude Code",
+        path: "/bin/claude",
+        install: null,
+        api_key_variable: "ANTHROPIC_API_KEY",
+      },
+      { name: "codex", title: "Codex", path: null, install: "npm install -g codex", api_key_variable: null },
+    ],
+    commands: [],
+    sandbox: true,
+    budget_usd: null,
+    ask_plan: false,
+    ask_rollback: false,
+    ask_release: true,
+    ...part,
+  };
+}
+
+export function report(kind: string): ReportView {
+  const unknown = { author: null, iteration: null, result: null, current: null, evidence: null };
+  return { path: `reports/${kind}-1.md`, kind, title: kind, body: "", ...unknown };
+}
+
+export function codeReview(reviewer: string, decision: Decision, ...concerns: string[]): ReviewView {
+  const sections = [{ about: "code", decision, concerns: concerns.map((concern) => ({ concern, proposal: null })) }];
+  const path = `reviews/code-1-${reviewer}.md`;
+  return { path, reviewer, round: null, number: 1, current: true, sections, coherence: null, body: "" };
+}
+
+export function rollback(number: number, status: string): RollbackView {
+  const path = `rollbacks/rollback-v${number}.md`;
+  return { path, number, proposer: "planner", status, body: "", votes: [], support: 1 };
+}
+
+export function changedFile(path: string): ChangedFile {
+  return {
+    path,
+    old_path: null,
+    status: "modified",
+    additions: 1,
+    deletions: 1,
+    binary: false,
+    content: "",
+    seen: false,
+  };
+}
+
+export function loop(part: Partial<LoopView> = {}): LoopView {
+  return { steps: [], goal: "", iterations: [], criteria: [], plateau: false, human_check: null, events: [], ...part };
+}
+
+export function iteration(results: Record<string, boolean | undefined>, index = 0): IterationView {
+  const texts = { summary: null, plan: null, report: null, checks: null, evaluation: null };
+  const judged = { checks_passed: null, verdict: null, scope: null, current: null };
+  const criteria = Object.entries(results).map(([name, passed = false]) => ({ name, passed }));
+  return { number: index + 1, repair: false, ...texts, ...judged, criteria, remarks: [] };
+}
+
+export function lane(part: Partial<LaneSummary> = {}): LaneSummary {
+  const unknown = { worktree: null, branch: null, claim: null, commit: null, pull_request: null, remark: null };
+  return { repo: "shop", role: "backend-dev", cycle: 0, due: false, ...unknown, ...part };
+}
+
+export function handoff(part: Partial<HandoffFile> = {}): HandoffFile {
+  const unjudged = { cycle: null, verdict: null, passed: null, current: null, lanes: [] };
+  const file = { path: "plans/PAY-12-review-1.md", kind: "review", title: "Review 1", author: "reviewer", number: 1 };
+  return { ...file, ...unjudged, body: "", ...part };
+}

@@ -1,0 +1,46 @@
+export const MODIFIER: string = navigator.userAgent.includes("Mac") ? "⌘" : "Ctrl";
+
+export function capitalize(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+export function count(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
+export function list(items: string[]): string {
+  return new Intl.ListFormat("en-GB").format(items);
+}
+
+export function dollars(amount: number): string {
+  return amount > 0 && amount < 0.005 ? "<$0.01" : `$${amount.toFixed(2)}`;
+}
+
+export function duration(milliseconds: number): string {
+  const seconds = Math.max(0, Math.round(milliseconds / 1000));
+  if (seconds < 1) return "<1s";
+  if (seconds < 60) return `${seconds}s`;
+  const minutes = Math.floor(seconds / 60);
+  if (minutes < 60) return `${minutes}m ${seconds % 60}s`;
+  const hours = Math.floor(minutes / 60);
+  return hours < 48 ? `${hours}h ${minutes % 60}m` : `${Math.floor(hours / 24)}d`;
+}
+
+const MOMENT = new Intl.DateTimeFormat("en-GB", {
+  day: "numeric",
+  month: "short",
+  hour: "2-digit",
+  minute: "2-digit",
+  second: "2-digit",
+});
+
+/** In local time. Other tools write what they like in a log, so what is no time stays as written. */
+export function moment(timestamp: string): string {
+  const time = Date.parse(timestamp);
+  return Number.isNaN(time) ? timestamp : MOMENT.format(time);
+}
+
+export function diskSize(kilobytes: number): string {
+  if (kilobytes < 1000) return `${kilobytes} kB`;
+  return kilobytes < 1e6 ? `${(kilobytes / 1e3).toFixed(1)} MB` : `${(kilobytes / 1e6).toFixed(1)} GB`;
+}
