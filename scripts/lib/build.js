@@ -1,0 +1,53 @@
+import { createHash } from "node:crypto";
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { ensureModules } from "./modules.js";
+import { ROOT } from "./paths.js";
+import { run } from "./run.js";
+import { BUILD_PACKAGES, ensureSystemPackages, requireCargo, TEST_PACKAGES } from "./system.js";
+import { ensureTauriDriver } from "./tools.js";
+
+/**
+ * Installs what a build needs and, if asked, what drives the real window.
+ * @param {{ windowTests?: boolean }} [options]
+ * @returns {void}
+ */
+export function setUp({ windowTests = false } = {}) {
+  requireCargo();
+  ensureSystemPackages(windowTests ? [...BUILD_PACKAGES, ...TEST_PACKAGES] : BUILD_PACKAGES);
+  ensureModules(ROOT);
+  if (windowTests) ensureTauriDriver();
+}
+
+/** @returns {string} A digest of everything that the page is built from. */
+function pageDigest() {
+  const sources = readdirSync(join(ROOT, "ui/src"), { recursive: true }).map((file) => `ui/src/${file}`);
+  const others = ["ui/index.html", "ui/vite.config.ts", "src-tauri/icons/icon.svg", "package-lock.json"];
+  const hash = createHash("sha256");
+  for (const file of [...sources.sort(), ...others]) {
+    const path = join(ROOT, file);
+    if (statSync(path).isFile()) hash.update(file).update(readFileSync(path));
+  }
+  return hash.digest("hex");
+}
+
+/**
+ * The window embeds the page, so writing it again unchanged would cost a Rust build at every start.
+ * @returns {void}
+ */
+export function buildPage() {
+  const digest = pageDigest();
+  const stamp = join(ROOT, "ui/dist/.sources");
+  if (existsSync(stamp) && readFileSync(stamp, "utf8") === digest) return;
+  run(["vite", "build", "ui", "--logLevel", "warn"]);
+  writeFileSync(stamp, digest);
+}
+
+/**
+ * Builds the page, the `tripdeck` program and the window.
+ * @returns {void}
+ */
+export function buildAll() {
+  buildPage();
+  run(["cargo", "build", "--workspace"]);
+}

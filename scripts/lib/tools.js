@@ -1,0 +1,39 @@
+import { existsSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { CACHE, TAURI_DRIVER } from "./paths.js";
+import { ask, run, ScriptError } from "./run.js";
+
+const TAURI_DRIVER_VERSION = "2.1.0";
+
+/** @returns {void} */
+export function ensureTauriDriver() {
+  const folder = join(CACHE, "tauri-driver");
+  const receipt = join(folder, ".crates.toml");
+  const installed = existsSync(TAURI_DRIVER) && existsSync(receipt) ? readFileSync(receipt, "utf8") : "";
+  if (installed.includes(`tauri-driver ${TAURI_DRIVER_VERSION} `)) return;
+  run(["cargo", "install", `tauri-driver@${TAURI_DRIVER_VERSION}`, "--locked", "--debug", "--force", "--root", folder]);
+}
+
+/**
+ * A Node.js that is new enough for the real agent clients.
+ * @returns {string} Its path.
+ */
+export function ensureNode22() {
+  const folder = join(CACHE, "node22");
+  const cached = join(folder, "bin", "node");
+  const found = [process.env.TRIPDECK_TEST_NODE, process.execPath, cached].find(
+    (node) => node && Number(ask([node, "--version"])?.match(/\d+/)?.[0]) >= 22,
+  );
+  if (found) return found;
+
+  if (ask(["micromamba", "--version"]) === null) {
+    throw new ScriptError(
+      `The tests run a real agent client, which needs Node.js 22 or later; this is ${process.version}.\n` +
+        "Run them under a newer Node.js, name one in TRIPDECK_TEST_NODE, or install micromamba to have one fetched.",
+    );
+  }
+  // micromamba refuses a folder that an interrupted installation left behind.
+  rmSync(folder, { recursive: true, force: true });
+  run(["micromamba", "create", "-y", "-p", folder, "-c", "conda-forge", "nodejs=22"]);
+  return cached;
+}

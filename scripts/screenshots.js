@@ -1,0 +1,31 @@
+// Photographs the real window. Every view goes to target/screenshots/, and the best few to docs/images/.
+
+import { copyFileSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { buildAll, setUp } from "./lib/build.js";
+import { ROOT } from "./lib/paths.js";
+import { buildPlugins, buildTestPlugins } from "./lib/plugins.js";
+import { main, run } from "./lib/run.js";
+
+const BEST = {
+  "overview.png": "light-running.png",
+  "history.png": "dark-history.png",
+  "changes.png": "light-changes.png",
+  "reviews.png": "light-reviews.png",
+  "rollback.png": "dark-rollbacks.png",
+  "loop.png": "light-loop.png",
+  "ticket.png": "dark-ticket.png",
+  "plugins.png": "light-plugins.png",
+};
+
+main(() => {
+  setUp({ windowTests: true });
+  buildAll();
+  buildPlugins();
+  buildTestPlugins();
+  run(["vitest", "run", "--root", "tests/window", "--mode", "screenshots"]);
+  mkdirSync(join(ROOT, "docs/images"), { recursive: true });
+  for (const [name, source] of Object.entries(BEST)) {
+    copyFileSync(join(ROOT, "target/screenshots", source), join(ROOT, "docs/images", name));
+  }
+});

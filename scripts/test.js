@@ -1,0 +1,34 @@
+// Installs what is missing, then runs every linter and test. `--full` adds property cases and the slow tests.
+
+import { join } from "node:path";
+import { buildAll, buildPage, setUp } from "./lib/build.js";
+import { ensureModules } from "./lib/modules.js";
+import { ROOT } from "./lib/paths.js";
+import { buildPlugins, buildTestPlugins, checkPlugins } from "./lib/plugins.js";
+import { ask, main, run } from "./lib/run.js";
+import { ensureNode22 } from "./lib/tools.js";
+
+main(() => {
+  setUp({ windowTests: true });
+  const node = ensureNode22();
+  ensureModules(join(ROOT, "tests/clients"), node);
+  process.env.TRIPDECK_TEST_NODE = node;
+  const full = process.argv.includes("--full");
+  if (full) process.env.TRIPDECK_FULL = "1";
+
+  run(["biome", "check", "--error-on-warnings"]);
+  for (const project of ["ui", "scripts", "tests/window", "tests/bench"]) run(["tsc", "--project", project]);
+  run(["cargo", "fmt", "--all", "--check"]);
+  buildPage();
+  run(["cargo", "clippy", "--workspace", "--all-targets", "--", "-D", "warnings"]);
+  buildAll();
+  checkPlugins();
+  buildPlugins();
+  buildTestPlugins();
+  const nextest = ask(["cargo", "nextest", "--version"]) !== null;
+  const slow = full ? ["--", "--include-ignored"] : [];
+  run([...(nextest ? ["cargo", "nextest", "run"] : ["cargo", "test"]), "--workspace", ...slow]);
+  run(["vitest", "run", "--root", "ui"]);
+  run(["vitest", "run", "--root", "tests/window"]);
+  console.log("\nAll linters and tests passed.");
+});

@@ -1,0 +1,104 @@
+// The window's speed. Each case asserts only that it measured the right thing; the table says how fast.
+
+import { appendFileSync, cpSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { afterAll, expect, onTestFinished, test } from "vitest";
+import { AppWindow } from "../window/support/AppWindow";
+import { Home } from "../window/support/Home";
+import { processorSeconds, scrollThrough, takeLongestPause, timeToScreen, watchFrames } from "./probes";
+
+const rows: { measure: string; result: string; target: string; met: boolean }[] = [];
+
+function record(measure: string, value: number, limit: number, unit: string): void {
+  const result = `${value.toFixed(unit === "%" ? 2 : 0)} ${unit}`;
+  rows.push({ measure, result, target: `${limit} ${unit}`, met: value <= limit });
+}
+
+afterAll(() => console.table(rows));
+
+/** A repository with one finished trip, which `prepare` may add to, and a window that has not seen it yet. */
+async function finishedTrip(prepare: (home: Home, root: string) => void = () => {}) {
+  const home = new Home();
+  const root = home.repository("shop");
+  home.tripdeck(root, "trip", "start", "greet", "Greet the reader");
+  prepare(home, root);
+  const app = await AppWindow.open(home);
+  onTestFinished(async () => {
+    await app.close();
+    home.remove();
+  });
+  await app.type("input[name=path]", root);
+  await sleep(1500);
+  const openRepository = (): Promise<void> => app.browser.keys("Enter");
+  const openRun = async (tab: string): Promise<void> => {
+    await openRepository();
+    await app.click(".run-row");
+    await app.tab(tab);
+  };
+  return { home, root, app, openRepository, openRun };
+}
+
+/** Records the longest pause while `open` shows a list of at least `height` pixels, and while it scrolls. */
+async function measureList(app: AppWindow, name: string, row: string, height: number, open: () => Promise<void>) {
+  await watchFrames(app);
+  await open();
+  await app.browser.$(row).waitForExist();
+  await sleep(5000);
+  record(`${name}: longest pause in opening`, await takeLongestPause(app), 100, "ms");
+  expect(await scrollThrough(app, row)).toBeGreaterThan(height);
+  record(`${name}: longest pause in scrolling`, await takeLongestPause(app), 100, "ms");
+}
+
+test("a change on disk, and an idle window", async () => {
+  const { home, root, app, openRun } = await finishedTrip();
+  await openRun("overview");
+  await sleep(1500);
+  const before = processorSeconds(home.path);
+  await sleep(30_000);
+  record("Idle window: share of a core", ((processorSeconds(home.path) - before) / 30) * 100, 1, "%");
+
+  const plan = join(root, ".worktrees/greet/.workaholic/.trips/greet/plan.md");
+  const text = readFileSync(plan, "utf8");
+  const times: number[] = [];
+  for (let sample = 0; sample < 40; sample += 1) {
+    const mark = `Change ${sample} of the plan`;
+    times.push(await timeToScreen(app, mark, () => writeFileSync(plan, text.replace("Greet the reader", mark))));
+    await sleep(300);
+  }
+  record("Disk to screen, 95th percentile of 40", times.sort((a, b) => a - b)[37] ?? Number.NaN, 100, "ms");
+});
+
+test("a transcript of 100,000 lines", async () => {
+  const { app, openRun } = await finishedTrip((_, root) => {
+    const entry = (line: number): string =>
+      JSON.stringify({ kind: "output", text: `test ${line} of the suite ... ok\n` });
+    const lines = Array.from({ length: 100_000 }, (_, line) => `${entry(line)}\n`);
+    appendFileSync(join(root, ".git/tripdeck/runs/greet/attempts/test-1-planner.1.jsonl"), lines.join(""));
+  });
+  await openRun("activity");
+  await sleep(1500);
+  await measureList(app, "100,000-line transcript", ".transcript *", 2_000_000, () => app.click("//*[text()='Turns']"));
+});
+
+test("a diff of 2,000 files", async () => {
+  const { app, openRun } = await finishedTrip((home, root) => {
+    for (let file = 0; file < 2000; file += 1) {
+      const text = Array.from({ length: 40 }, (_, line) => `export const value${line} = ${file * line};\n`).join("");
+      home.write(`shop/.worktrees/greet/src/part${file % 40}/file${file}.ts`, text);
+    }
+    home.tripdeck(root, "resume", "greet");
+  });
+  await measureList(app, "2,000-file diff", ".tree-row", 40_000, () => openRun("changes"));
+});
+
+test("a list of 1,000 runs", async () => {
+  const copies = (home: Home, root: string): void => {
+    const documents = join(root, ".worktrees/greet/.workaholic/.trips/greet");
+    for (let run = 1; run < 1000; run += 1) {
+      cpSync(documents, join(home.path, `shop/.workaholic/.trips/run-${run}`), { recursive: true });
+    }
+  };
+  const { app, openRepository } = await finishedTrip(copies);
+  await measureList(app, "1,000 runs", ".run-row", 30_000, openRepository);
+});

@@ -1,0 +1,89 @@
+//! Kills the runner after each of its writes, removals, commits and turns, and resumes it each time.
+
+use std::collections::BTreeMap;
+
+use crate::project::*;
+
+const ITERATES: &str = r#"if (turn.id === "evaluate-1") write("verdict", "VERDICT: ITERATE scope=local:greeting.txt");
+    if (turn.task === "lead") { fs.writeFileSync("b.txt", "b"); write("plan", plan({ a: ["greeting.txt"], b: ["b.txt"] }, 1)); }
+    if (["lead", "repair", "develop", "implement"].includes(turn.task)) fs.writeFileSync("greeting.txt", `hello ${turn.iteration}\n`);"#;
+
+/// What a run leaves, less times and ids. The order is left out below, since turns run side by side.
+fn outcome(project: &Project, name: &str) -> Vec<String> {
+    let shown = project.shown(name);
+    let script = "git log --format=%s \"$2\"; git ls-tree -r \"$2\" | grep -v '\\.md$'; cd \"$1\"; find . -type f; \
+                  cat LOG.md event-log.md tripdeck/*/event-log.md 2>/dev/null | grep -v claim-withdrawn | sed 's/20[0-9-]*T[0-9:+]*//'";
+    let (path, branch) = (shown["path"].as_str().unwrap(), shown["branch"].as_str().unwrap());
+    let printed = Ran::of(project.command("sh").args(["-c", script, "sh", path, branch])).stdout;
+    printed.lines().map(str::to_owned).collect()
+}
+
+/// Runs `start` once undisturbed, and once with a kill at every fail point.
+fn survives_every_kill(name: &str, config: &str, start: impl Fn(&Project) -> Ran) {
+    let [calm, mut stormy] = [(); 2].map(|()| Project::new(ITERATES).configure(config));
+    start(&calm).exits(0);
+    let points = stormy.dir.join("points");
+    stormy.env.push(("TRIPDECK_FAIL_POINTS".into(), points.display().to_string()));
+    let (mut ran, mut starts) = (start(&stormy), BTreeMap::new());
+    for _ in 0..2000 {
+        if ran.code == 0 {
+            break;
+        }
+        ran.exits(1).says("is interrupted");
+        let reached = std::fs::read_to_string(&points).unwrap();
+        let count = |id: &str| stormy.turn_ids().iter().filter(|other| *other == id).count();
+        let records = stormy.listing(&format!(".git/tripdeck/runs/{name}/accepted"));
+        for id in records.split(' ').filter_map(|file| file.strip_suffix(".json")) {
+            starts.entry(id.to_owned()).or_insert_with(|| count(id));
+        }
+        assert!(
+            starts.iter().all(|(id, then)| count(id) == *then),
+            "a finished turn was paid for again:\n{reached}"
+        );
+        ran = stormy.run(&["resume", name]);
+    }
+    ran.exits(0);
+    let reached = std::fs::read_to_string(&points).unwrap();
+    assert!(reached.lines().count() > 40 && starts.len() == calm.turn_ids().len(), "{reached}");
+    let (mut surplus, mut lacking) = (outcome(&stormy, name), Vec::new());
+    for line in outcome(&calm, name) {
+        match surplus.iter().position(|other| *other == line) {
+            Some(index) => drop(surplus.remove(index)),
+            None => lacking.push(line),
+        }
+    }
+    assert!(surplus.is_empty() && lacking.is_empty(), "surplus: {surplus:#?}\nlacking: {lacking:#?}");
+    stormy.git(&["fsck", "--no-dangling"]);
+    assert_eq!(stormy.git(&["status", "--porcelain"]), calm.git(&["status", "--porcelain"]));
+}
+
+fn a_loop(options: &[&str]) {
+    survives_every_kill("loop", "[checks]\nsays = \"grep hello greeting.txt\"", |project| {
+        project.run(&[&["loop", "init", "Greet."], options].concat()).exits(0);
+        project.run(&["loop", "run"])
+    });
+}
+
+#[test]
+fn a_loop_in_the_persons_checkout_survives_a_kill_at_every_point() {
+    a_loop(&[]);
+}
+
+#[test]
+fn a_loop_in_a_worktree_survives_a_kill_at_every_point() {
+    a_loop(&["--worktree"]);
+}
+
+#[test]
+#[ignore = "takes a minute; `npm run test:full` runs it"]
+fn a_ticket_survives_a_kill_at_every_point() {
+    survives_every_kill("T-1", "[gates]\nrelease = \"auto\"", |project| {
+        project.run(&["ticket", "start", "T-1", "Greet", "--kind", "feature"])
+    });
+}
+
+#[test]
+#[ignore = "takes a minute; `npm run test:full` runs it"]
+fn a_trip_survives_a_kill_at_every_point() {
+    survives_every_kill(NAME, "", Project::start);
+}

@@ -1,0 +1,24 @@
+//! The built `tripdeck` program, with real git, real processes and the real sandbox.
+//!
+//! Only the agents' words are scripted. `npm test` builds the program and installs what these need.
+#![allow(clippy::unwrap_used)]
+
+mod awkward_repositories;
+mod bad_input;
+mod clients;
+mod coding;
+mod control;
+mod crashes;
+mod failing_agents;
+mod finishing;
+mod hooks;
+mod loops;
+mod overnight;
+mod person;
+mod plugins;
+mod project;
+mod reading;
+mod role_limits;
+mod straight_path;
+mod tickets;
+mod worktree_setup;

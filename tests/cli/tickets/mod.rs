@@ -1,0 +1,41 @@
+//! Tickets, in one repository and in a workspace of several.
+
+mod course;
+mod lanes;
+mod workspace;
+
+use crate::project::*;
+
+const SCRATCHPAD: &str = ".troika/scratchpad";
+
+impl Project {
+    /// A workspace whose repositories `api` and `web` each have a bare remote, and the stand-in for `gh`.
+    fn workspace(script: &str, config: &str) -> Self {
+        let mut project = Self::bare().configure(config);
+        project.script(script);
+        project.run(&["ticket", "paths", "--init"]).exits(0);
+        for repo in ["api", "web"] {
+            let remote = format!("{}/remotes/{repo}.git", project.dir.display());
+            project.git(&["init", "--quiet", "--bare", "--initial-branch=main", &remote]);
+            project.git(&["clone", "--quiet", &remote, repo]);
+            project.write(&format!("{repo}/README.md"), repo);
+            for arguments in [
+                &["add", "."][..],
+                &["commit", "--quiet", "-m", "Begin"],
+                &["push", "--quiet", "origin", "HEAD"],
+            ] {
+                project.git(&[&["-C", repo], arguments].concat());
+            }
+        }
+        let (gh, folder) = (tests_dir().join("agents/gh.mjs"), project.dir.join("agent"));
+        project.executable("../bin/gh", &format!("exec node {gh:?} {folder:?} \"$@\""));
+        let path = project.env.iter_mut().find(|(name, _)| name == "PATH").unwrap();
+        path.1 = format!("{}:{}", project.dir.join("bin").display(), path.1);
+        project
+    }
+
+    fn ticket(&self, options: &[&str]) -> Ran {
+        let kind: &[&str] = if options.contains(&"--kind") { &[] } else { &["--kind", "feature"] };
+        self.run(&[&["ticket", "start", "T-1", "Greet the visitor"], kind, options].concat())
+    }
+}

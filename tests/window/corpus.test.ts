@@ -1,0 +1,53 @@
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { AppWindow } from "./support/AppWindow";
+import { corpusRepository, mailboxRepository } from "./support/corpus";
+import { Home } from "./support/Home";
+
+const home = new Home();
+let window: AppWindow;
+
+beforeAll(async () => {
+  window = await AppWindow.open(home);
+});
+
+afterAll(async () => {
+  await window?.close();
+  home.remove();
+});
+
+async function check(view: string): Promise<void> {
+  await window.seesNo("main .loading");
+  expect.soft(await window.text("[role=alert]"), view).toBe("");
+  expect.soft(await window.text("[role=tabpanel]"), view).toMatch(/\w/);
+}
+
+async function checkTabs(name: string, tabs: string[]): Promise<void> {
+  await window.press(name);
+  await window.sees(name, "h1");
+  for (const tab of tabs) {
+    await window.tab(tab);
+    await check(`${name} ${tab}`);
+  }
+}
+
+test("every mailbox of the corpus opens in every tab without an error", async () => {
+  const { folder, names } = mailboxRepository(home);
+  await window.openRepository(folder);
+  expect(names.length).toBeGreaterThan(0);
+  for (const name of names) await checkTabs(name, ["overview", "changes", "activity", "loop"]);
+  await window.press("loop-runner-scoped-repair");
+  await window.sees("scope=local:omnigent/trioctl", ".iteration");
+});
+
+test("every trip of the corpus opens in every tab without an error", async () => {
+  const { folder, names } = corpusRepository(home);
+  await window.openRepository(folder);
+  expect(names.length).toBeGreaterThan(0);
+  for (const name of names) {
+    await checkTabs(name, ["overview", "reviews", "changes", "rollbacks", "activity", "artifacts"]);
+    for (const mode of ["h", "d"]) {
+      await window.keys(mode);
+      await check(`${name} artifacts, key ${mode}`);
+    }
+  }
+});

@@ -1,0 +1,42 @@
+import { existsSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { AppWindow } from "./support/AppWindow";
+import { Home } from "./support/Home";
+
+const home = new Home();
+const root = home.repository("shop");
+let window: AppWindow;
+
+beforeAll(async () => {
+  for (const name of ["damaged", "deleted"]) home.tripdeck(root, "trip", "start", name, "Greet the reader");
+  writeFileSync(join(root, ".worktrees/damaged/.workaholic/.trips/damaged/plan.md"), Buffer.from([0, 255, 254, 45]));
+  rmSync(join(root, ".worktrees/deleted"), { recursive: true });
+  window = await AppWindow.open(home, { folder: root });
+});
+
+afterAll(async () => {
+  await window?.close();
+  home.remove();
+});
+
+test("a damaged plan.md is named, and the rest of its trip still reads", async () => {
+  await window.press("damaged");
+  await window.tab("overview");
+  await window.sees("plan.md", "[role=tabpanel] [role=alert]");
+  await window.sees("Passed", ".evidence");
+  await window.tab("artifacts");
+  await window.sees("The design of the constructor", "[data-kind=design]");
+  await window.tab("changes");
+  await window.sees("Hello", ".diff");
+});
+
+test("a deleted worktree is named, keeps its diff, and can be restored", async () => {
+  await window.press("deleted");
+  await window.sees("Its worktree is gone", ".banner");
+  await window.tab("changes");
+  await window.sees("Hello", ".diff");
+  await window.press("Restore worktree");
+  await window.seesNo(".banner");
+  expect(existsSync(join(root, ".worktrees/deleted/greeting.txt"))).toBe(true);
+});

@@ -1,0 +1,53 @@
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { AppWindow } from "./support/AppWindow";
+import { Home } from "./support/Home";
+
+const home = new Home();
+let window: AppWindow;
+
+beforeAll(async () => {
+  window = await AppWindow.open(home, { pace: 0.1 });
+});
+
+afterAll(async () => {
+  await window?.close();
+  home.remove();
+});
+
+test("a newcomer starts the rehearsal and sees it finish", async () => {
+  await window.sees("Claude Code", ".findings");
+  await window.press("Start the rehearsal");
+  await window.sees("Rehearsal: scripted, no model", ".run-header");
+  await window.reaches("Done");
+  await window.sees("ready to merge", "nav");
+  await window.seesNo(".steps [data-state=pending], .steps [data-state=current]");
+  await window.sees(/Approved.*Current code.*Passed.*Current code/s, ".evidence");
+});
+
+test("its artifacts can be read, with the story of how they changed", async () => {
+  await window.keys("2");
+  for (const kind of ["direction", "model", "design"]) {
+    await window.sees(/(\S+\s+){20}/, `[data-kind=${kind}] .markdown`);
+  }
+  await window.press("History");
+  for (const step of ["Revision requested", "Accepted and revised", "Escalated", "moderated"]) {
+    await window.sees(step, ".lineage");
+  }
+  await window.press("What changed?");
+  await window.sees(/\w/, ".passage ins");
+});
+
+test("a review shows each concern beside its proposal, and opens in full", async () => {
+  await window.keys("3");
+  await window.sees("Revision requested", ".matrix");
+  await window.sees(/Concern\s+\S.*Proposal\s+\S/s, ".concern");
+  await window.press("Whole review");
+  await window.sees("Coherence", "[role=dialog]");
+  await window.dismissDialog();
+});
+
+test("the palette leads to its rollback vote", async () => {
+  await window.command("Rollbacks");
+  await window.sees("of 3 in support", ".rollback");
+  expect(await window.text(".seats")).toContain("Proposed it");
+});

@@ -1,0 +1,49 @@
+// Run by `npm run screenshots`: every view in both themes, and at the smallest size.
+
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { onTestFinished, test } from "vitest";
+import { ROOT } from "../../scripts/lib/paths.js";
+import { AppWindow, type Theme } from "./support/AppWindow";
+import { Home } from "./support/Home";
+import { tourCorpus, tourLoop, tourNewTrip, tourPlugins, tourRun, tourTicket } from "./support/tour";
+
+const FOLDER = join(ROOT, "target/screenshots");
+
+test.each<{ series: string; theme: Theme; size?: [number, number] }>([
+  { series: "light", theme: "light" },
+  { series: "dark", theme: "dark" },
+  { series: "small", theme: "light", size: [1000, 650] },
+])("photograph the $series series", async ({ series, theme, size }) => {
+  mkdirSync(FOLDER, { recursive: true });
+  const home = new Home();
+  const window = await AppWindow.open(home, { theme, size, pace: 1 });
+  onTestFinished(async () => {
+    await window.close();
+    home.remove();
+  });
+  const shoot = async (view: string): Promise<void> => {
+    // Diagrams and measured rows settle a moment after the text is there.
+    await window.browser.pause(700);
+    await window.browser.execute((folder) => {
+      for (const { firstChild: text } of document.querySelectorAll(".run-header > p")) {
+        if (text) text.nodeValue = text.nodeValue?.replace(folder, "~") ?? null;
+      }
+    }, home.path);
+    await window.browser.saveScreenshot(join(FOLDER, `${series}-${view}.png`));
+  };
+
+  await window.sees("Claude Code", ".findings");
+  await shoot("start");
+  await window.press("Start the rehearsal");
+  await window.sees("Test", ".steps [data-state=current]");
+  await window.browser.pause(500);
+  await shoot("running");
+  await window.reaches("Done");
+  await tourRun(window, shoot);
+  await tourNewTrip(window, home, shoot);
+  await tourPlugins(window, shoot);
+  await tourLoop(window, shoot);
+  await tourTicket(window, shoot);
+  if (process.env.TRIPDECK_CORPUS) await tourCorpus(window, home, shoot);
+});

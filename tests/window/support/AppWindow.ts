@@ -1,0 +1,197 @@
+import axe from "axe-core";
+import { expect, vi } from "vitest";
+import { remote } from "webdriverio";
+import { built } from "../../../scripts/lib/paths.js";
+import { type Driver, startDriver } from "./driver";
+import type { Home } from "./Home";
+import { type Aiming, aim, isSettled } from "./inPage";
+
+export type Theme = "light" | "dark";
+
+interface Options {
+  folder?: string;
+  theme?: Theme;
+  /** Scales the rehearsal's pauses. */
+  pace?: number;
+  size?: [width: number, height: number];
+}
+
+const PATIENCE_MS = 90_000;
+
+const eventually = <Result>(attempt: () => Promise<Result>): Promise<Result> =>
+  vi.waitFor(attempt, { timeout: PATIENCE_MS, interval: 25 });
+
+/**
+ * The real `tripdeck-desktop`, driven as a person would drive it. An action's effect can show before its command
+ * returns and its dialog closes, so every step, and every look, first waits until no action is under way.
+ */
+export class AppWindow {
+  private constructor(
+    readonly browser: WebdriverIO.Browser,
+    private readonly driver: Driver,
+  ) {}
+
+  static open(home: Home, options: Options = {}): Promise<AppWindow> {
+    // Another process can take a port or a display between its choice and its use.
+    return AppWindow.start(home, options).catch(() => AppWindow.start(home, options));
+  }
+
+  private static async start(home: Home, { folder, theme = "light", pace = 0, size }: Options): Promise<AppWindow> {
+    const driver = await startDriver({
+      ...home.env,
+      GTK_THEME: theme === "dark" ? "Adwaita:dark" : "Adwaita",
+      TRIPDECK_REHEARSAL_PACE: String(pace),
+    });
+    try {
+      const capabilities = {
+        "tauri:options": { application: built("tripdeck-desktop"), args: folder ? [folder] : [] },
+        "wdio:enforceWebDriverClassic": true,
+      };
+      const browser = await remote({
+        hostname: "127.0.0.1",
+        port: driver.port,
+        capabilities,
+        logLevel: "silent",
+        waitforTimeout: PATIENCE_MS,
+      });
+      await browser.setTimeout({ script: PATIENCE_MS });
+      if (size) await browser.setWindowSize(...size);
+      const window = new AppWindow(browser, driver);
+      await window.sees("Tripdeck", "nav");
+      return window;
+    } catch (error) {
+      await driver.stop();
+      throw error;
+    }
+  }
+
+  async close(): Promise<void> {
+    try {
+      await this.browser.deleteSession();
+    } finally {
+      await this.driver.stop();
+    }
+  }
+
+  private async settle(): Promise<void> {
+    await eventually(async () => expect(await this.browser.execute(isSettled), "no action is under way").toBe(true));
+  }
+
+  /** The visible text of everything that the selector matches. */
+  async text(selector: string): Promise<string> {
+    await this.settle();
+    return this.browser.execute(
+      // biome-ignore lint/performance/useDomNodeTextContent: only what is shown counts
+      (css) => Array.from(document.querySelectorAll<HTMLElement>(css), (it) => it.innerText).join("\n"),
+      selector,
+    );
+  }
+
+  async sees(text: string | RegExp, selector = "body"): Promise<void> {
+    await eventually(async () => expect(await this.text(selector)).toMatch(text));
+  }
+
+  /** Waits until nothing that the selector matches has any text. */
+  async seesNo(selector: string): Promise<void> {
+    await eventually(async () => expect(await this.text(selector)).toBe(""));
+  }
+
+  async reaches(status: string): Promise<void> {
+    await this.sees(status, ".run-header [role=status]");
+  }
+
+  /** Tries until the click has reached its element, which may be drawn anew, moved or disabled at any moment. */
+  async click(selector: string): Promise<void> {
+    await eventually(async () => {
+      await this.settle();
+      const found = (await this.browser.execute(aim, selector)) as Record<string, string> | null;
+      const [id] = Object.values(found ?? {});
+      const refusal = id ? await this.browser.elementClick(id).catch(String) : "nothing matches";
+      const arrived = await this.browser.execute(() => (window as Aiming).endAim?.());
+      if (!arrived) throw new Error(`No click reached ${selector}: ${refusal}\n${await this.text("body")}`);
+    });
+  }
+
+  /** Clicks the enabled button that begins with these words, in the dialog if one is open. */
+  async press(label: string): Promise<void> {
+    const reachable = "ancestor::*[@role='dialog'] or not(//*[@role='dialog'])";
+    await this.click(`//button[not(@disabled)][starts-with(normalize-space(), "${label}")][${reachable}]`);
+  }
+
+  async keys(keys: string | string[]): Promise<void> {
+    await this.settle();
+    await this.browser.keys(keys);
+  }
+
+  /** Replaces a field's text by typing, which, unlike WebDriver's "clear", React notices. */
+  async type(selector: string, text: string): Promise<void> {
+    await eventually(async () => {
+      await this.click(selector);
+      await this.browser.keys(["Control", "a"]);
+      const field = this.browser.$(selector);
+      await field.addValue(text);
+      expect(await field.getValue()).toBe(text);
+    });
+  }
+
+  async tab(name: string): Promise<void> {
+    await this.click(`[data-tab=${name}]`);
+  }
+
+  /** Runs the entry of the command palette that has this title. */
+  async command(title: string): Promise<void> {
+    await this.keys(["Control", "k"]);
+    await this.type("[cmdk-input]", title);
+    await this.sees(title, "[cmdk-item][data-selected=true]");
+    await this.keys("Enter");
+  }
+
+  async openRepository(folder: string): Promise<void> {
+    await this.click("button[aria-label^='Open a repository']");
+    await this.type("[role=dialog] [name=path]", folder);
+    await this.press("Open");
+    await this.dialogCloses();
+  }
+
+  /** Selects these words in an element's text, as a drag would. */
+  async select(selector: string, words: string): Promise<void> {
+    await this.sees(words, selector);
+    await this.browser.execute(
+      (css, wanted) => {
+        const walker = document.createTreeWalker(document.querySelector(css) ?? document, NodeFilter.SHOW_TEXT);
+        for (let node = walker.nextNode(); node; node = walker.nextNode()) {
+          const at = node.textContent?.indexOf(wanted) ?? -1;
+          if (at >= 0) return getSelection()?.setBaseAndExtent(node, at, node, at + wanted.length);
+        }
+      },
+      selector,
+      words,
+    );
+  }
+
+  async dialogCloses(): Promise<void> {
+    await this.seesNo("[role=dialog]");
+  }
+
+  async dismissDialog(): Promise<void> {
+    await this.keys("Escape");
+    await this.dialogCloses();
+  }
+
+  /** What axe-core rates serious or critical, once the page has read what it shows. */
+  async accessibilityFaults(): Promise<string[]> {
+    await this.seesNo(".loading[role=status]");
+    if (!(await this.browser.execute(() => "axe" in window))) await this.browser.execute(`${axe.source};`);
+    const examine = () =>
+      this.browser.execute(async () => {
+        const { violations } = await (window as unknown as { axe: typeof axe }).axe.run({
+          resultTypes: ["violations"],
+        });
+        return violations
+          .filter(({ impact }) => impact === "serious" || impact === "critical")
+          .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}\n${node.failureSummary}`));
+      });
+    // It misjudges an element that is drawn anew while it looks. A real fault is still there at a second look.
+    return (await examine()).length > 0 ? examine() : [];
+  }
+}

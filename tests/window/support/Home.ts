@@ -1,0 +1,83 @@
+import { execFileSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { built } from "../../../scripts/lib/paths.js";
+
+const AGENT = fileURLToPath(new URL("agent.js", import.meta.url));
+
+/** A throw-away user: a home folder, and an environment that carries nothing of the real one's. */
+export class Home {
+  readonly path: string = realpathSync(mkdtempSync(join(tmpdir(), "tripdeck-window-")));
+  readonly env: NodeJS.ProcessEnv = {
+    HOME: this.path,
+    PATH: process.env.PATH,
+    LANG: "C.UTF-8",
+    GIT_CONFIG_NOSYSTEM: "1",
+    NO_AT_BRIDGE: "1",
+  };
+  /** While this file exists, the test agent starts no work. */
+  readonly hold: string = join(this.path, "hold");
+  /** While this one exists, it leaves a mark in its code, and does not take it out when it is sent back. */
+  readonly careless: string = join(this.path, "careless");
+
+  constructor() {
+    this.write(".gitconfig", "[user]\nname = Test\nemail = test@example.invalid\n");
+  }
+
+  write(path: string, text: string): void {
+    const file = join(this.path, path);
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, text);
+  }
+
+  git(folder: string, ...args: string[]): string {
+    return execFileSync("git", args, { cwd: folder, env: this.env, encoding: "utf8" });
+  }
+
+  tripdeck(folder: string, ...args: string[]): string {
+    return execFileSync(built("tripdeck"), args, { cwd: folder, env: this.env, encoding: "utf8" });
+  }
+
+  /** A git repository with one commit, whose roles are all played by `agent.js`. */
+  repository(name: string, files: Record<string, string> = {}): string {
+    const configuration = `
+[agents.greeter]
+protocol = "command"
+command = ${JSON.stringify([process.execPath, AGENT, this.hold])}
+
+[roles]
+default = "greeter"
+
+[checks]
+greeting = "grep -q Hello greeting.txt"
+`;
+    for (const [path, text] of Object.entries({ "tripdeck.toml": configuration, ...files })) {
+      this.write(join(name, path), text);
+    }
+    const root = join(this.path, name);
+    this.git(root, "init", "--quiet", "--initial-branch=main");
+    this.git(root, "add", "--all");
+    this.git(root, "commit", "--quiet", "--message=Begin");
+    return root;
+  }
+
+  /** Whether the web view's local storage holds this text on disk. */
+  stores(text: string): boolean {
+    const data = join(this.path, ".local/share");
+    return readdirSync(data, { recursive: true, encoding: "utf8" })
+      .filter((path) => /\.(localstorage|sqlite3)(-wal)?$/.test(path))
+      .some((path) => readFileSync(join(data, path)).includes(text, 0, "utf16le"));
+  }
+
+  remove(): void {
+    const sweep = (): void => rmSync(this.path, { recursive: true, force: true, maxRetries: 10 });
+    try {
+      sweep();
+    } catch {
+      // A web view that is still ending may add a file, and the retries above remove no new ones.
+      sweep();
+    }
+  }
+}

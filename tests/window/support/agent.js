@@ -1,0 +1,45 @@
+// A command agent that writes the least that passes. It waits for as long as the file named by its argument exists.
+
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { textFor } from "./texts.js";
+
+/** @type {import("./texts.js").Turn} */
+const turn = JSON.parse(readFileSync(process.env.TRIPDECK_TURN ?? "", "utf8"));
+const hold = process.argv[2] ?? "";
+
+const MARK = " FIXME";
+const ARTIFACTS = ["direction", "model", "design"];
+const PICTURE = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
+
+/** While the file `careless` lies beside the hold, it leaves a mark in the code, and does not take it out. */
+async function build() {
+  const careless = join(hold, "../careless");
+  const before = existsSync("greeting.txt") ? readFileSync("greeting.txt", "utf8") : "";
+  if (before.includes(MARK)) {
+    while (existsSync(careless)) await sleep(50);
+    writeFileSync("greeting.txt", before.replace(MARK, ""));
+    return;
+  }
+  // A conflict is resolved by keeping both sides.
+  writeFileSync("greeting.txt", `${before.replace(/^[<=>]{7}.*\n/gm, "")}Hello${existsSync(careless) ? MARK : ""}\n`);
+  if (existsSync("logo.bin")) writeFileSync("logo.bin", Buffer.from([0, 1, 2]));
+}
+
+console.log(`The ${turn.role} begins to ${turn.task}.`);
+while (existsSync(hold)) await sleep(50);
+
+if (["implement", "lead", "develop"].includes(turn.task)) await build();
+for (const output of turn.outputs) {
+  const wanted =
+    output.required || ARTIFACTS.includes(output.kind) || (output.kind === "usage" && turn.role === "planner");
+  if (output.kind === "proofs") {
+    mkdirSync(output.path, { recursive: true });
+    writeFileSync(join(output.path, "req-1-greeting-after.png"), Buffer.from(PICTURE, "base64"));
+    writeFileSync(join(output.path, "req-2-transcript.txt"), "<b>Hello</b>\n");
+  } else if (wanted) {
+    writeFileSync(output.path, `${textFor(turn, output)}\n`);
+  }
+}
+console.log(`The ${turn.role} has finished.`);

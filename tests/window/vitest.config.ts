@@ -1,0 +1,14 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig(({ mode }) => ({
+  cacheDir: "../../node_modules/.vite/window",
+  test: {
+    include: [mode === "screenshots" ? "screenshots.ts" : "*.test.ts"],
+    // Each file starts a display and a web view of its own.
+    fileParallelism: false,
+    testTimeout: 600_000,
+    hookTimeout: 300_000,
+    // Only how long to wait before giving up; no test asserts that something is fast.
+    expect: { poll: { timeout: 90_000, interval: 100 } },
+  },
+}));
