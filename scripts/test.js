@@ -3,17 +3,19 @@
 import { join } from "node:path";
 import { buildAll, buildPage, setUp } from "./lib/build.js";
 import { ensureModules } from "./lib/modules.js";
-import { ROOT } from "./lib/paths.js";
+import { ROOT, TARGET } from "./lib/paths.js";
 import { buildPlugins, buildTestPlugins, checkPlugins } from "./lib/plugins.js";
 import { ask, main, run } from "./lib/run.js";
+import { ensureSystemPackages } from "./lib/system.js";
 import { ensureNode22 } from "./lib/tools.js";
 
 main(() => {
+  const full = process.argv.includes("--full");
   setUp({ windowTests: true });
+  if (full) ensureSystemPackages(["chromium"]);
   const node = ensureNode22();
   ensureModules(join(ROOT, "tests/clients"), node);
   process.env.TRIPDECK_TEST_NODE = node;
-  const full = process.argv.includes("--full");
   if (full) process.env.TRIPDECK_FULL = "1";
 
   run(["biome", "check", "--error-on-warnings"]);
@@ -21,6 +23,9 @@ main(() => {
   run(["cargo", "fmt", "--all", "--check"]);
   buildPage();
   run(["cargo", "clippy", "--workspace", "--all-targets", "--", "-D", "warnings"]);
+  const fuzzer = ["--manifest-path", "tests/fuzz/Cargo.toml"];
+  run(["cargo", "fmt", ...fuzzer, "--check"]);
+  run(["cargo", "clippy", ...fuzzer, "--locked", "--target-dir", join(TARGET, "fuzz"), "--", "-D", "warnings"]);
   buildAll();
   checkPlugins();
   buildPlugins();

@@ -5,7 +5,7 @@ import { ensureModules } from "./modules.js";
 import { ROOT } from "./paths.js";
 import { run } from "./run.js";
 import { BUILD_PACKAGES, ensureSystemPackages, requireCargo, TEST_PACKAGES } from "./system.js";
-import { ensureTauriDriver } from "./tools.js";
+import { ensureCargoTool } from "./tools.js";
 
 /**
  * Installs what a build needs and, if asked, what drives the real window.
@@ -16,7 +16,7 @@ export function setUp({ windowTests = false } = {}) {
   requireCargo();
   ensureSystemPackages(windowTests ? [...BUILD_PACKAGES, ...TEST_PACKAGES] : BUILD_PACKAGES);
   ensureModules(ROOT);
-  if (windowTests) ensureTauriDriver();
+  if (windowTests) ensureCargoTool("tauri-driver", "2.1.0");
 }
 
 /** @returns {string} A digest of everything that the page is built from. */

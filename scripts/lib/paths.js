@@ -13,11 +13,12 @@ export const TARGET = resolve(ROOT, process.env.CARGO_TARGET_DIR || "target");
 export const TAURI_DRIVER = join(CACHE, "tauri-driver", "bin", "tauri-driver");
 
 /**
- * Where a development build of one of the workspace's programs lies.
+ * Where a build of one of the workspace's programs lies.
  * @param {"tripdeck" | "tripdeck-desktop"} name
+ * @param {"debug" | "release"} [profile]
  * @returns {string}
  */
-export function built(name) {
+export function built(name, profile = "debug") {
   const suffix = process.platform === "win32" ? ".exe" : "";
-  return join(TARGET, "debug", name + suffix);
+  return join(TARGET, profile, name + suffix);
 }

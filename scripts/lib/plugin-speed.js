@@ -21,7 +21,7 @@ function largeDiff() {
  * @returns {boolean}
  */
 function startsHost(data) {
-  run([built("tripdeck"), "rehearse"], { env: { XDG_DATA_HOME: data } });
+  run([built("tripdeck", "release"), "rehearse"], { env: { XDG_DATA_HOME: data } });
   return existsSync(join(data, "tripdeck", "compiled-plugins"));
 }
 
@@ -38,7 +38,9 @@ export function measurePlugins() {
     cargo(["bench", "--locked", "--package", "secret-scan", "--bench", "native", "--", input, output]);
     const native = figures();
     const component = join(TARGET, "plugins", "secret-scan.wasm");
-    run(["cargo", "bench", "--package", "tripdeck-plugin-host", "--bench", "speed", "--", component, input, output]);
+    // With the program's own features, so that its release build serves this too.
+    const packages = ["--package", "tripdeck", "--package", "tripdeck-plugin-host"];
+    run(["cargo", "bench", ...packages, "--bench", "speed", "--", component, input, output]);
     const hosted = figures();
     if (hosted.findings === 0 || hosted.findings !== native.findings) {
       throw new ScriptError(`The plugin found ${hosted.findings} secrets, and its native build ${native.findings}.`);

@@ -50,7 +50,7 @@ class Workspace {
       "[user]\nname = Bench\nemail = bench@example.invalid\n[gc]\nauto = 0\n",
     );
     writeFileSync(join(root, "tripdeck.toml"), this.config);
-    this.timed(".", built("tripdeck"), "ticket", "paths", "--init");
+    this.timed(".", built("tripdeck", "release"), "ticket", "paths", "--init");
   }
 
   /**
@@ -118,7 +118,7 @@ function row(measure, value, baseline, target) {
  * @returns {void}
  */
 export function measureRunner() {
-  const [scratch, tripdeck] = [mkdtempSync(join(tmpdir(), "tripdeck-bench-")), built("tripdeck")];
+  const [scratch, tripdeck] = [mkdtempSync(join(tmpdir(), "tripdeck-bench-")), built("tripdeck", "release")];
   const ticket = ["ticket", "start", "--kind", "feature"];
   try {
     const large = new Workspace(join(scratch, "large"), 0);

@@ -1,17 +1,22 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { CACHE, TAURI_DRIVER } from "./paths.js";
+import { CACHE } from "./paths.js";
 import { ask, run, ScriptError } from "./run.js";
 
-const TAURI_DRIVER_VERSION = "2.1.0";
-
-/** @returns {void} */
-export function ensureTauriDriver() {
-  const folder = join(CACHE, "tauri-driver");
-  const receipt = join(folder, ".crates.toml");
-  const installed = existsSync(TAURI_DRIVER) && existsSync(receipt) ? readFileSync(receipt, "utf8") : "";
-  if (installed.includes(`tauri-driver ${TAURI_DRIVER_VERSION} `)) return;
-  run(["cargo", "install", `tauri-driver@${TAURI_DRIVER_VERSION}`, "--locked", "--debug", "--force", "--root", folder]);
+/**
+ * Builds a program from its crate, unless that version is in the cache.
+ * @param {string} name
+ * @param {string} version
+ * @returns {string} Its path.
+ */
+export function ensureCargoTool(name, version) {
+  const folder = join(CACHE, name);
+  const [program, receipt] = [join(folder, "bin", name), join(folder, ".crates.toml")];
+  const installed = existsSync(program) && existsSync(receipt) ? readFileSync(receipt, "utf8") : "";
+  if (!installed.includes(`${name} ${version} `)) {
+    run(["cargo", "install", `${name}@${version}`, "--locked", "--debug", "--force", "--root", folder]);
+  }
+  return program;
 }
 
 /**

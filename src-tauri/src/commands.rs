@@ -74,9 +74,9 @@ pub async fn close_repository(app: AppHandle, root: String) -> Result<(), Proble
 
 #[tauri::command]
 #[specta::specta]
-pub async fn diagnose(app: AppHandle, root: Option<String>) -> Result<Diagnosis, Problem> {
-    with_shell(app, |shell| {
-        Ok(shell.host.diagnose(root.map(|root| shell.repository(&root)).transpose()?.as_ref()))
+pub async fn diagnose(app: AppHandle, root: Option<String>, logins: bool) -> Result<Diagnosis, Problem> {
+    with_shell(app, move |shell| {
+        Ok(shell.host.diagnose(root.map(|root| shell.repository(&root)).transpose()?.as_ref(), logins))
     })
     .await
 }

@@ -125,3 +125,21 @@ fn a_write_that_the_sandbox_denies_names_its_path_and_the_key() {
     init(&project, "loop");
     project.run(&["loop", "run"]).exits(4).says("outside.txt").says("`writable` under [sandbox]");
 }
+
+#[test]
+fn without_a_key_a_presets_cost_is_labelled_an_estimate() {
+    let mut project = Project::new(r#"write("usage", '{"cost_usd": 0.5}')"#);
+    let config = project
+        .read("tripdeck.toml")
+        .replace("[roles]", "preset = \"claude\"\nprotocol = \"command\"\n[roles]");
+    project.write("tripdeck.toml", &config);
+    init(&project, "loop");
+    project.run(&["loop", "run"]).exits(0).says("$1.00 estimated");
+    project.env.push(("ANTHROPIC_API_KEY".into(), "dummy".into()));
+    init(&project, "loop-b");
+    project.run(&["loop", "run", "--dir", "loop-b"]).exits(0).says("$1.00)");
+    assert_eq!(
+        [&project.shown("loop"), &project.shown("loop-b")].map(|run| run["cost_estimated"] == true),
+        [true, false]
+    );
+}

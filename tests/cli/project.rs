@@ -25,7 +25,7 @@ pub fn node() -> PathBuf {
     required_variable("TRIPDECK_TEST_NODE")
 }
 
-fn program() -> PathBuf {
+pub fn program() -> PathBuf {
     let path = std::env::current_exe().unwrap().ancestors().nth(2).unwrap().join("tripdeck");
     assert!(path.exists(), "build the program first: cargo build -p tripdeck");
     path

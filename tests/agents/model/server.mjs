@@ -10,6 +10,12 @@ import { APIS } from "./apis.mjs";
 
 const folder = process.argv[2];
 
+const ERRORS = {
+  401: ["authentication_error", "The API key is not valid."],
+  429: ["rate_limit_error", "The rate limit was reached."],
+  500: ["api_error", "The server had a fault."],
+};
+
 /** Reads a prompt as a model would have to: the role from its title, the paths from its lists. */
 function readTurn(prompt) {
   const [, role, title] = prompt.match(/^# ([A-Z][a-z-]+): (.*)\n\nYou are part of a /m);
@@ -49,14 +55,16 @@ function answer(api, body, response) {
   const turn = prompt && tools.length > 0 ? readTurn(prompt) : undefined;
   const step = turn && stepsFor(turn)[results.length];
   if (turn) {
-    const entry = { role: turn.role, task: turn.task, model: body.model, tools, results, step };
+    const marks = [...new Set(JSON.stringify(body).match(/(?<=MARK-)[a-z]+/g))].sort();
+    const entry = { role: turn.role, task: turn.task, model: body.model, tools, results, step, marks };
     fs.appendFileSync(path.join(folder, "model.jsonl"), `${JSON.stringify(entry)}\n`);
   }
   if (step?.hang) return;
   if (step?.status) {
-    const type = { 401: "authentication_error", 429: "rate_limit_error" }[step.status] ?? "api_error";
-    const error = { type, code: step.status, message: `scripted ${step.status}` };
-    response.writeHead(step.status, { "content-type": "application/json" });
+    const [type, message] = ERRORS[step.status];
+    const error = { type, code: step.status, message };
+    // OpenCode tries again by itself, and would take over a minute to give up.
+    response.writeHead(step.status, { "content-type": "application/json", "retry-after-ms": "1" });
     return response.end(JSON.stringify({ type: "error", error }));
   }
   const { whole, events } = api.reply(step && api.call(step), body.model);

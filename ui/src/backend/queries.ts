@@ -26,7 +26,7 @@ export const repositoriesQuery = () =>
   queryOptions({ queryKey: ["repositories"], queryFn: () => commands.repositories() });
 
 export const diagnosisQuery = (root: string | null) =>
-  queryOptions({ queryKey: ["diagnosis", root], queryFn: () => commands.diagnose(root) });
+  queryOptions({ queryKey: ["diagnosis", root], queryFn: () => commands.diagnose(root, false) });
 
 export const previewQuery = (root: string) =>
   queryOptions({ queryKey: ["preview", root], queryFn: () => commands.previewStart(root), gcTime: 0 });

@@ -11,6 +11,7 @@ mod transcript;
 
 use std::sync::Arc;
 
+pub use acp::{Login, LoginState, check_login};
 pub use presets::{PRESETS, Preset};
 pub use process::{Ending, Launch, run_program};
 pub use rules::{Action, Rules, ToolCall};

@@ -7,23 +7,26 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-/// Package managers' download caches, relative to the home folder. None holds programs on `PATH`.
-const CACHES: [&str; 14] = [
-    ".cache",
-    ".npm",
-    ".cargo/registry",
-    ".cargo/git",
-    ".cargo/.package-cache",
-    ".cargo/.package-cache-mutate",
-    ".cargo/.global-cache",
-    ".local/share/pnpm/store",
-    ".yarn/berry/cache",
-    ".bun/install/cache",
-    "go/pkg",
-    ".m2/repository",
-    ".gradle/caches",
-    ".nuget/packages",
+/// Each package manager's folder below the home folder, the variable that moves it, and its download
+/// caches in there. None of those holds programs on `PATH`.
+const CACHES: [(&str, &str, &[&str]); 8] = [
+    (
+        ".cargo",
+        "CARGO_HOME",
+        &["registry/", "git/", ".package-cache", ".package-cache-mutate", ".global-cache"],
+    ),
+    (".local/share/pnpm", "PNPM_HOME", &["store/"]),
+    (".yarn", "", &["berry/cache/"]),
+    (".bun", "BUN_INSTALL", &["install/cache/"]),
+    ("go", "GOPATH", &["pkg/"]),
+    (".m2", "", &["repository/"]),
+    (".gradle", "GRADLE_USER_HOME", &["caches/"]),
+    (".nuget", "", &["packages/"]),
 ];
+
+/// Variables that name a cache itself.
+const MOVED_CACHES: [&str; 5] =
+    ["npm_config_cache", "NPM_CONFIG_CACHE", "PIP_CACHE_DIR", "UV_CACHE_DIR", "GOMODCACHE"];
 
 #[derive(Debug, Clone, Default)]
 pub struct Sandbox {
@@ -34,12 +37,24 @@ pub struct Sandbox {
 impl Sandbox {
     /// A sandbox in which only temporary files and caches can be written.
     pub fn new(home: &Path, cache_dir: &Path) -> Self {
-        // A folder that does not exist cannot be mounted, nor made from inside.
-        for folder in [cache_dir, &home.join(".npm")] {
-            let _ = std::fs::create_dir_all(folder);
+        let named =
+            |variable: &str| std::env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute());
+        let mut folders = vec![cache_dir.to_owned(), home.join(".cache"), home.join(".npm")];
+        folders.extend(MOVED_CACHES.into_iter().filter_map(named));
+        let mut files = Vec::new();
+        for (usual, variable, caches) in CACHES {
+            let own = Some(named(variable).unwrap_or_else(|| home.join(usual))).filter(|own| own.is_dir());
+            for (own, cache) in own.iter().flat_map(|own| caches.iter().map(move |cache| (own, cache))) {
+                if cache.ends_with('/') { &mut folders } else { &mut files }.push(own.join(cache));
+            }
         }
-        let temporary = [std::env::temp_dir(), "/tmp".into(), "/var/tmp".into(), cache_dir.to_owned()];
-        Self::default().writable(temporary).writable(CACHES.map(|cache| home.join(cache)))
+        // A folder that does not exist cannot be mounted, nor made from inside.
+        folders
+            .iter()
+            .filter(|folder| !folder.exists())
+            .for_each(|folder| drop(std::fs::create_dir_all(folder)));
+        let temporary = [std::env::temp_dir(), "/tmp".into(), "/var/tmp".into()];
+        Self::default().writable(temporary).writable(folders).writable(files)
     }
 
     pub fn writable(self, paths: impl IntoIterator<Item = PathBuf>) -> Self {
@@ -60,6 +75,7 @@ impl Sandbox {
         let real = |(path, writable): &(PathBuf, bool)| Some((dunce::canonicalize(path).ok()?, *writable));
         let mut mounts: Vec<_> = self.rules.iter().filter_map(real).collect();
         mounts.sort_by_key(|(path, _)| path.components().count());
+        mounts.dedup();
         mounts
     }
 

@@ -177,7 +177,7 @@ pub enum Command {
         #[arg(long, requires = "base")]
         json: bool,
     },
-    /// Say which agents and tools are installed, and how to get the others
+    /// Say which agents and tools are installed and logged in, and how to get the others
     Doctor(Format),
     /// Open the window
     Open {

@@ -139,7 +139,7 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
         }
         Command::Check { run, .. } => context.check(run),
         Command::Doctor(format) => {
-            let diagnosis = context.host.diagnose(context.repository().ok().as_ref());
+            let diagnosis = context.host.diagnose(context.repository().ok().as_ref(), true);
             if format.json {
                 json(&diagnosis)
             } else {

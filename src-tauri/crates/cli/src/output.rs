@@ -55,8 +55,11 @@ pub fn word(value: &impl serde::Serialize) -> String {
 }
 
 /// An unknown cost is never shown as zero.
-pub fn cost(usd: Option<f64>) -> String {
-    usd.map_or_else(|| "-".to_owned(), |usd| format!("${usd:.2}"))
+pub fn cost(usd: Option<f64>, is_estimate: bool) -> String {
+    usd.map_or_else(
+        || "-".to_owned(),
+        |usd| format!("${usd:.2}{}", if is_estimate { " estimated" } else { "" }),
+    )
 }
 
 /// Prints rows in columns; the last is cut to fit a terminal.

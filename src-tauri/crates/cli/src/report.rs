@@ -3,7 +3,7 @@
 use console::style;
 use tripdeck_engine::text::one_line;
 use tripdeck_engine::{
-    Attempt, Diagnosis, EntryKind, Finding, Result, SettingsView, StartPreview, TranscriptPage,
+    Attempt, Diagnosis, EntryKind, Finding, LoginState, Result, SettingsView, StartPreview, TranscriptPage,
 };
 
 use crate::output::{cost, heading, line, safe, table, word};
@@ -14,7 +14,7 @@ pub fn attempts(attempts: &[Attempt]) {
             attempt.turn.clone(),
             attempt.number.to_string(),
             word(&attempt.state),
-            cost(attempt.cost_usd),
+            cost(attempt.cost_usd, attempt.cost_estimated),
             attempt.title.clone(),
         ]
     };
@@ -77,6 +77,14 @@ pub fn diagnosis(diagnosis: &Diagnosis) {
             (None, None) => "its command in tripdeck.toml was not found".to_owned(),
         };
         line(format!("{}  {:<14} {}", mark(agent.path.is_some()), safe(&agent.name), safe(&detail)));
+        if let Some(login) = &agent.login {
+            let state = match login.state {
+                LoginState::LoggedIn => style("logged in").green(),
+                LoginState::LoggedOut => style("not logged in").red(),
+                LoginState::Unknown => style("login unknown").yellow(),
+            };
+            line(format!("{:24}{state}: {}", "", safe(&one_line(&login.detail))));
+        }
         if let Some(variable) = agent.api_key_variable.as_ref().filter(|_| agent.path.is_some()) {
             line(format!("{:24}{variable} is set, so that key is billed rather than a subscription", ""));
         }

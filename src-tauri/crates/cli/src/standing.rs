@@ -47,7 +47,8 @@ pub fn started(run: &RunSummary) {
 /// Where a run stands, why, and what to type next.
 pub fn outcome(run: &RunSummary) {
     let name = safe(&run.name);
-    let spent = run.cost_usd.map(|usd| format!(", {}", cost(Some(usd)))).unwrap_or_default();
+    let spent =
+        run.cost_usd.map(|usd| format!(", {}", cost(Some(usd), run.cost_estimated))).unwrap_or_default();
     let scripted = if run.scripted { ", scripted rehearsal" } else { "" };
     line(format!(
         "{} is {} ({}{spent}{scripted})",
@@ -88,7 +89,13 @@ pub fn list(runs: &[RunSummary]) {
     let row = |run: &RunSummary| {
         let about = run.reason.as_ref().filter(|_| run.status != Status::Done).or(run.about.as_ref());
         let about = safe(&excerpt(about.map_or("", String::as_str), 120));
-        vec![safe(&run.name), status(run.status).to_string(), position(run), cost(run.cost_usd), about]
+        vec![
+            safe(&run.name),
+            status(run.status).to_string(),
+            position(run),
+            cost(run.cost_usd, run.cost_estimated),
+            about,
+        ]
     };
     let rows = [heading(&["RUN", "STATUS", "STEP", "COST", "ABOUT"])].into_iter().chain(runs.iter().map(row));
     table(&rows.collect::<Vec<_>>());

@@ -59,7 +59,7 @@ impl Repository {
             }
         };
         run.store.clear_signals()?;
-        match run.store.get::<State>()? {
+        match run.store.state()? {
             // A question stays in view, and nothing of such a run is left to stop.
             Some(state)
                 if ![Status::Done, Status::Stopped, Status::Idle].contains(&state.status)
@@ -120,7 +120,7 @@ impl Repository {
             return Ok(());
         }
         // A remark is committed, but sets nothing going that does not wait for it.
-        let at_gate = run.store.get::<State>()?.is_some_and(|state| state.needs == Some(Needs::Plan));
+        let at_gate = run.store.state()?.is_some_and(|state| state.needs == Some(Needs::Plan));
         let is_remark = matches!(request, Request::Note { .. } | Request::Comments { .. });
         match run.spawn(if is_remark && !at_gate { runner::REQUESTS_ONLY } else { runner::ARGUMENT }) {
             Err(problem) if problem.code == Code::Held => Ok(()),
@@ -198,7 +198,7 @@ impl Run {
 
     pub(crate) fn held(&self) -> Problem {
         let name = &self.record.name;
-        let pid = self.store.get::<State>().ok().flatten().and_then(|state| state.pid);
+        let pid = self.store.state().ok().flatten().and_then(|state| state.pid);
         let process = pid.map(|pid| format!(" as process {pid}")).unwrap_or_default();
         let beside = match self.record.kind {
             Kind::Loop => {

@@ -269,6 +269,7 @@ impl RunSummary {
             branch: None,
             pid: None,
             cost_usd: None,
+            cost_estimated: false,
             scripted: false,
             merged: None,
             pull_request: None,

@@ -45,7 +45,7 @@ pub use plugins::{Candidate, CaseResult, build_plugin, new_plugin};
 pub use problem::{Code, Problem, Result};
 pub use repository::Repository;
 pub use tickets::{Workspace, WorkspacePaths};
-pub use tripdeck_agents::{Entry, EntryKind};
+pub use tripdeck_agents::{Entry, EntryKind, Login, LoginState};
 pub use tripdeck_protocol::loops::{LoopView, ROLES as LOOP_ROLES};
 pub use tripdeck_protocol::{Comment, Event, Finding, Request, StepState, StepView, text, ticket, trip};
 pub use view::*;

@@ -134,7 +134,7 @@ impl Run {
             return Ok(());
         }
         let reason = self.ask_person(hearing)?;
-        if let Some(state) = self.store.get::<State>()? {
+        if let Some(state) = self.store.state()? {
             let (needs, updated_at) = (Some(Needs::Policy), host::instant());
             self.store.put(&State {
                 status: Status::Waiting,
@@ -155,7 +155,7 @@ impl Run {
             Request::Revise { text } if !text.trim().is_empty() => Some(text.trim().to_owned()),
             _ => return Ok(false),
         };
-        if self.store.get::<State>()?.is_none_or(|state| state.needs != Some(Needs::Policy)) {
+        if self.store.state()?.is_none_or(|state| state.needs != Some(Needs::Policy)) {
             return Ok(false);
         }
         let _lock = self.hold()?;

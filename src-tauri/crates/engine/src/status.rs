@@ -28,10 +28,10 @@ impl RunSummary {
 
 impl Run {
     fn state(&self) -> Result<Option<State>> {
-        let mut state = self.store.get::<State>()?;
+        let mut state = self.store.state()?;
         if state.as_ref().is_some_and(|state| state.status == Status::Running) && !self.store.is_locked() {
             // The runner may have ended in good order between the two looks.
-            state = self.store.get::<State>()?;
+            state = self.store.state()?;
             if let Some(state) = state.as_mut().filter(|state| state.status == Status::Running) {
                 (state.status, state.pid, state.needs) = (Status::Interrupted, None, Some(Needs::Resume));
                 state.reason = Some("Its runner died. Resume to go on: finished turns are kept, and what an unfinished one wrote is saved as a patch.".to_owned());
@@ -68,8 +68,17 @@ impl Run {
             ..RunSummary::bare(record.kind, &self.documents_dir())
         };
         let head = state.as_ref().and_then(|state| state.head.clone());
-        if let Some(State { status, reason, needs, pid, cost_usd, updated_at, .. }) = state {
-            run = RunSummary { status, reason, needs, pid, cost_usd, updated_at: Some(updated_at), ..run };
+        if let Some(State { status, reason, needs, pid, cost_usd, cost_estimated, updated_at, .. }) = state {
+            run = RunSummary {
+                status,
+                reason,
+                needs,
+                pid,
+                cost_usd,
+                cost_estimated,
+                updated_at: Some(updated_at),
+                ..run
+            };
         }
         let mut holds = true;
         match record.kind {

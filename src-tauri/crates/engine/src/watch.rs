@@ -78,3 +78,23 @@ impl Repository {
 fn watch_existing(watcher: &mut RecommendedWatcher, folders: &mut Vec<PathBuf>) {
     folders.retain(|folder| !folder.is_dir() || watcher.watch(folder, RecursiveMode::Recursive).is_err());
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_watch_covers_a_worktrees_code() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("README.md"), "# Shop").unwrap();
+        let git = tripdeck_git::Repository::create(folder.path(), "Tests", "tests@example.invalid", "Begin")
+            .unwrap();
+        let worktree = git.root.join(".worktrees/greet");
+        git.add_worktree(&worktree, "trip/greet", "HEAD").unwrap();
+        let repository = Repository::open(&crate::Host::detect().unwrap(), &git.root).unwrap();
+        let watched = repository.watched_folders().unwrap();
+        let covers = |path: PathBuf| watched.iter().any(|folder| path.starts_with(folder));
+        assert!(covers(worktree.join(".workaholic/.trips/greet/plan.md")));
+        assert!(!covers(worktree.join("node_modules")) && !covers(git.root.join("node_modules")));
+    }
+}

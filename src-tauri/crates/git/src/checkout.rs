@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::command::Git;
-use crate::{Error, Objects, Result};
+use crate::{Error, Memory, Objects, Result};
 
 #[derive(Debug, Clone)]
 pub struct Checkout {
@@ -24,6 +24,7 @@ pub struct Checkout {
     pub excludes: PathBuf,
     /// Where the `.git` of a repository that was made inside it is moved to.
     pub set_aside: PathBuf,
+    pub memory: Memory,
 }
 
 pub(crate) fn excludes_option(file: &Path) -> [OsString; 2] {
@@ -48,7 +49,7 @@ impl Checkout {
         target.ok_or_else(|| Error::NotAWorktree(self.path.clone()))
     }
 
-    fn git(&self) -> Result<Git> {
+    pub(crate) fn git(&self) -> Result<Git> {
         Ok(self.git_with_own_index()?.with_index(self.index.as_deref()))
     }
 
@@ -63,7 +64,7 @@ impl Checkout {
     }
 
     /// The branch that is checked out, and its commit.
-    pub fn head(&self) -> Result<(Option<String>, String)> {
+    pub fn head(&self, objects: &Objects) -> Result<(Option<String>, String)> {
         let path = self.git_dir()?.join("HEAD");
         let head = fs::read_to_string(&path).map_err(Error::at(&path))?;
         let Some(branch) = head.trim().strip_prefix("ref: refs/heads/") else {
@@ -71,7 +72,7 @@ impl Checkout {
         };
         let unborn =
             || Error::Failed { command: "rev-parse".to_owned(), output: format!("{branch} has no commit") };
-        Ok((Some(branch.to_owned()), Objects::open(&self.common_dir)?.tip(branch).ok_or_else(unborn)?))
+        Ok((Some(branch.to_owned()), objects.tip(branch).ok_or_else(unborn)?))
     }
 
     /// The merge, rebase or the like that is unfinished here, which a commit would become part of.
@@ -89,6 +90,7 @@ impl Checkout {
 
     /// Starts the separate index as a copy of the checkout's own, which knows the files' times.
     pub fn seed_index(&self) -> Result<()> {
+        self.forget_files();
         let (Some(index), own) = (&self.index, self.git_dir()?.join("index")) else { return Ok(()) };
         let copy = || {
             index.parent().map(fs::create_dir_all).transpose()?;
@@ -126,8 +128,8 @@ impl Checkout {
     }
 
     /// Puts `HEAD` back if something moved it, and keeps the files as they are.
-    pub fn reclaim(&self, branch: Option<&str>, commit: &str) -> Result<()> {
-        if self.head().is_ok_and(|(on, at)| on.as_deref() == branch && at == commit) {
+    pub fn reclaim(&self, objects: &Objects, branch: Option<&str>, commit: &str) -> Result<()> {
+        if self.head(objects).is_ok_and(|(on, at)| on.as_deref() == branch && at == commit) {
             return Ok(());
         }
         match branch.map(|branch| format!("refs/heads/{branch}")) {
@@ -137,53 +139,8 @@ impl Checkout {
             }
             None => self.git()?.run(["update-ref", "--no-deref", "HEAD", commit])?,
         };
+        self.forget_files();
         self.git_with_own_index()?.run(["reset", "--quiet"]).map(drop)
-    }
-
-    /// Stages every file that is not ignored, and returns their tree. Mostly nothing has changed, and that is quick.
-    pub fn snapshot(&self) -> Result<String> {
-        let changed = self.git()?.list(["ls-files", "--modified", "--others", "--exclude-standard", "-z"])?;
-        // Only a repository is listed as a folder.
-        let nested = changed.iter().filter(|path| path.ends_with('/'));
-        if !self.borrowed && nested.clone().next().is_some() {
-            self.flatten_nested_repositories()?;
-        }
-        if !changed.is_empty() {
-            // One that the person has begun in their checkout cannot be added, and is theirs to keep.
-            let spared = nested.filter(|_| self.borrowed).map(|folder| format!(":(exclude,literal){folder}"));
-            let options =
-                ["--no-literal-pathspecs", "add", "--all", "--sparse", "--", "."].map(str::to_owned);
-            self.git()?.run(options.into_iter().chain(spared))?;
-        }
-        if let Some(forced) = self.forced.as_ref().filter(|folder| self.path.join(folder).is_dir()) {
-            self.stage(std::slice::from_ref(forced))?;
-        }
-        let (tree, objects) = (self.staged_tree()?, Objects::open(&self.common_dir)?);
-        if self.never.iter().all(|path| objects.entry(&tree, path).is_none()) {
-            return Ok(tree);
-        }
-        let options = ["rm", "--cached", "-r", "--force", "--quiet", "--sparse", "--ignore-unmatch", "--"];
-        self.git()?.run(options.into_iter().chain(self.never.iter().map(String::as_str)))?;
-        self.staged_tree()
-    }
-
-    pub fn staged_tree(&self) -> Result<String> {
-        self.git()?.run(["write-tree"])
-    }
-
-    /// Scaffolders run `git init`, and git would then record a pointer in place of the files.
-    fn flatten_nested_repositories(&self) -> Result<()> {
-        loop {
-            // Only a repository is listed as a folder.
-            let Some(folder) = self.untracked()?.into_iter().find(|path| path.ends_with('/')) else {
-                return Ok(());
-            };
-            fs::create_dir_all(&self.set_aside).map_err(Error::at(&self.set_aside))?;
-            let count = fs::read_dir(&self.set_aside).map_or(0, Iterator::count);
-            let name = format!("{:03}-{}.git", count + 1, folder.trim_end_matches('/').replace('/', "-"));
-            let from = self.path.join(folder).join(".git");
-            fs::rename(&from, self.set_aside.join(name)).map_err(Error::at(from))?;
-        }
     }
 
     /// Takes the last commit off the branch again, and leaves the files and both indexes alone.
@@ -194,11 +151,6 @@ impl Checkout {
     /// Makes the files equal to `tree`. After a [`Self::snapshot`], new files go too.
     pub fn restore(&self, tree: &str) -> Result<()> {
         self.git()?.run(["read-tree", "--reset", "-u", tree]).map(drop)
-    }
-
-    /// Makes the index equal to `tree`, and leaves the files alone.
-    pub fn stage_tree(&self, tree: &str) -> Result<()> {
-        self.git()?.run(["read-tree", "--reset", tree]).map(drop)
     }
 
     pub fn stage(&self, paths: &[String]) -> Result<()> {

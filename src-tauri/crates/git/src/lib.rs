@@ -9,6 +9,7 @@ mod edits;
 mod merging;
 mod objects;
 mod repository;
+mod snapshot;
 
 pub use checkout::Checkout;
 pub use command::{REPOSITORY_VARIABLES, version};
@@ -16,6 +17,7 @@ pub use edits::{Edit, Hunk, hunks};
 pub use merging::{FileChange, Trial};
 pub use objects::{Change, Commit, Objects};
 pub use repository::Repository;
+pub use snapshot::Memory;
 
 use std::path::PathBuf;
 

@@ -1,6 +1,7 @@
 //! Refs and trees, through libgit2. Ids are hexadecimal strings.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
 use std::path::Path;
 
 use git2::build::TreeUpdateBuilder;
@@ -89,8 +90,15 @@ impl Objects {
         Ok(commit)
     }
 
+    /// Whether a commit here might run any hook. If not, there is no need to look at what one did.
+    pub fn has_hooks(&self) -> bool {
+        let is_hook = |entry: fs::DirEntry| entry.path().extension().is_none_or(|ending| ending != "sample");
+        fs::read_dir(self.0.commondir().join("hooks")).into_iter().flatten().flatten().any(is_hook)
+            || self.configures_hooks()
+    }
+
     /// It errs towards yes: libgit2 does not read every kind of included or per-worktree configuration.
-    pub(crate) fn configures_hooks(&self) -> bool {
+    fn configures_hooks(&self) -> bool {
         let found = || {
             let config = self.0.config()?;
             let mut entries =

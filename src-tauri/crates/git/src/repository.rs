@@ -59,13 +59,6 @@ impl Repository {
         self.git().run(["symbolic-ref", "--quiet", "--short", "HEAD"]).ok()
     }
 
-    /// Whether a commit here might run any hook. If not, there is no need to look at what one did.
-    pub fn has_hooks(&self) -> bool {
-        let is_hook = |entry: fs::DirEntry| entry.path().extension().is_none_or(|ending| ending != "sample");
-        fs::read_dir(self.common_dir.join("hooks")).into_iter().flatten().flatten().any(is_hook)
-            || self.objects().map_or(true, |objects| objects.configures_hooks())
-    }
-
     /// Whether git knows a name and an address to commit under.
     pub fn has_identity(&self) -> bool {
         ["GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"].iter().all(|who| self.git().run(["var", who]).is_ok())

@@ -10,7 +10,8 @@ import { useNow } from "../../components/useNow";
 import { VirtualList } from "../../components/VirtualList";
 import { elapsed } from "../../runs/attempts";
 import { ATTEMPT_STATE } from "../../runs/badges";
-import { dollars, duration, moment } from "../../text/format";
+import { duration, moment } from "../../text/format";
+import { describeSpending, spendingOf } from "../overview/spending";
 import { TranscriptLine } from "./TranscriptLine";
 import { useTranscript } from "./useTranscript";
 
@@ -75,7 +76,7 @@ function Facts({ attempt }: { attempt: Attempt }) {
     moment(attempt.started_at),
     duration(elapsed(attempt, now)),
     attempt.tokens !== null && `${attempt.tokens.toLocaleString("en-GB")} tokens`,
-    attempt.cost_usd !== null && dollars(attempt.cost_usd),
+    attempt.cost_usd !== null && describeSpending(spendingOf([attempt])),
     attempt.turn,
   ];
   return <p className="muted truncate">{facts.filter(Boolean).join(" · ")}</p>;

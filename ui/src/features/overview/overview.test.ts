@@ -19,6 +19,11 @@ test("an unknown cost is never shown as zero, nor a partial one as whole", () =>
   expect(shown(0)).toBe("$0.00");
 });
 
+test("a cost under a subscription is labelled an estimate", () => {
+  const attempts = [attempt({ cost_usd: 1 }), attempt({ cost_usd: 2, cost_estimated: true })];
+  expect(describeSpending(spendingOf(attempts))).toBe("$3.00 estimated");
+});
+
 test("the gate names those who are still at work", () => {
   const attempts = [
     attempt(),

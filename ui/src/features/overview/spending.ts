@@ -8,6 +8,8 @@ export interface Spending {
   usd: number | null;
   /** Whether some attempts reported none, so that `usd` is a lower bound. */
   partial: boolean;
+  /** Whether any of it is a client's estimate under a subscription. */
+  estimated: boolean;
 }
 
 export function spendingOf(attempts: Attempt[]): Spending {
@@ -17,10 +19,11 @@ export function spendingOf(attempts: Attempt[]): Spending {
     attempts: billed.length,
     usd: known.length > 0 ? known.reduce((sum, usd) => sum + usd) : null,
     partial: billed.some(({ cost_usd }) => cost_usd === null),
+    estimated: billed.some(({ cost_usd, cost_estimated }) => cost_usd !== null && cost_estimated),
   };
 }
 
-export function describeSpending({ usd, partial }: Spending): string {
+export function describeSpending({ usd, partial, estimated }: Spending): string {
   if (usd === null) return "Not reported";
-  return partial ? `At least ${dollars(usd)}` : dollars(usd);
+  return `${partial ? "At least " : ""}${dollars(usd)}${estimated ? " estimated" : ""}`;
 }

@@ -1,6 +1,6 @@
-import { useQuery } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { CircleAlert, CircleCheck, CircleDashed } from "lucide-react";
-import type { AgentStatus } from "../../backend";
+import { type AgentStatus, commands, type LoginState } from "../../backend";
 import { diagnosisQuery } from "../../backend/queries";
 import { type Look, Mark } from "../../components/Badge";
 import { CopyButton } from "../../components/CopyButton";
@@ -12,24 +12,41 @@ const FOUND: Look = { label: "Found", tone: "good", icon: CircleCheck };
 const MISSING: Look = { label: "Not installed", tone: "neutral", icon: CircleDashed };
 const BROKEN: Look = { label: "Needs attention", tone: "bad", icon: CircleAlert };
 
+const LOGINS: Record<LoginState, string> = {
+  "logged-in": "Logged in",
+  "logged-out": "Not logged in",
+  unknown: "Login unknown",
+};
+
 /** Which agents and tools were found, and how to get the others. */
 export function Machine({ root }: { root: string | null }) {
   const { data, error, refetch } = useQuery(diagnosisQuery(root));
+  // This starts each agent, so it waits to be asked for.
+  const logins = useMutation({ mutationFn: () => commands.diagnose(root, true) });
   if (error) return <Failure error={error} retry={refetch} />;
   if (!data) return <Loading what="what is installed" />;
   const again = (
-    <button type="button" className="text-button" onClick={() => refetch()}>
-      Look again
+    <button
+      type="button"
+      className="text-button"
+      disabled={logins.isPending}
+      onClick={() => {
+        refetch();
+        logins.mutate();
+      }}
+    >
+      {logins.isPending ? "Asking the agents…" : "Check agents and logins"}
     </button>
   );
   return (
     <>
       <Panel title="Agents" aside={again}>
         <ul className="card divided findings">
-          {data.agents.map((agent) => (
+          {(logins.data ?? data).agents.map((agent) => (
             <AgentRow key={agent.name} agent={agent} />
           ))}
         </ul>
+        {logins.error && <Failure error={logins.error} />}
       </Panel>
       <Panel title="Tools">
         <ul className="card divided findings">
@@ -46,14 +63,16 @@ export function Machine({ root }: { root: string | null }) {
   );
 }
 
-function AgentRow({ agent: { title, path, install, api_key_variable } }: { agent: AgentStatus }) {
+function AgentRow({ agent: { title, path, install, api_key_variable, login } }: { agent: AgentStatus }) {
+  const found = login?.state === "logged-out" ? BROKEN : FOUND;
   return (
     <li>
-      <Mark {...(path ? FOUND : MISSING)} />
+      <Mark {...(path ? found : MISSING)} />
       <span>{title}</span>
       <span className="muted verbatim">
         {path ?? (install ? <code>{install}</code> : "Its program was not found.")}
         {path && api_key_variable && ` · bills the key in ${api_key_variable}`}
+        {login && `\n${LOGINS[login.state]}: ${login.detail}`}
       </span>
       {!path && install && <CopyButton text={install} label={`Copy the command that installs ${title}`} />}
     </li>

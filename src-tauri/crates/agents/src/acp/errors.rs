@@ -1,6 +1,7 @@
 //! Tells errors that another attempt may get past from those that it cannot.
 //!
-//! Only codes and structured fields count. An agent's own words may mention a rate limit innocently.
+//! That there was an error is taken from codes and structured fields alone. An agent's own words may
+//! mention a rate limit innocently.
 
 use agent_client_protocol::Error;
 
@@ -10,13 +11,42 @@ const AUTHENTICATION_REQUIRED: i32 = -32000;
 
 pub(super) fn classify(error: &Error) -> Ending {
     let field = |name| error.data.as_ref().and_then(|data| data[name].as_str());
-    let kind = field("errorKind").or(field("codexErrorInfo"));
+    let kind = field("errorKind").or(field("codexErrorInfo")).or(field("errorName"));
     match (i32::from(error.code), kind) {
-        (AUTHENTICATION_REQUIRED | 401 | 403, _) | (_, Some("authentication_failed" | "billing_error")) => {
-            Ending::Unavailable(format!("is not logged in, or its key was refused: {}", words(error)))
+        (AUTHENTICATION_REQUIRED | 401 | 403, _) | (_, Some("authentication_failed")) => {
+            refused(&words(error))
         }
+        (402, _) | (_, Some("billing_error")) => unpaid(&words(error)),
+        (_, Some("APIError")) => of_provider(&words(error)),
         (429, _) | (_, Some("rate_limit" | "usageLimitExceeded")) => Ending::Limited(words(error), None),
         _ => Ending::Failed(format!("failed: {}", words(error))),
+    }
+}
+
+fn refused(said: &str) -> Ending {
+    Ending::Unavailable(format!("is not logged in, or its key was refused: {said}"))
+}
+
+fn unpaid(said: &str) -> Ending {
+    Ending::Unavailable(format!("was refused for a billing reason: {said}"))
+}
+
+/// Codex and OpenCode report that their provider failed, and leave the kind to the provider's own message.
+pub(super) fn of_provider(said: &str) -> Ending {
+    let said = strip_ansi_escapes::strip_str(said.trim());
+    let plain = format!(" {} ", said.to_lowercase().replace(|c: char| !c.is_alphanumeric(), " "));
+    let has = |marks: &[&str]| marks.iter().any(|mark| plain.contains(mark));
+    // A rate limit's message may link to a billing page, and a spent balance's speaks of a quota.
+    if has(&["rate limit", "usage limit"]) {
+        Ending::Limited(said, None)
+    } else if has(&[" 402 ", "billing", "credit balance", "insufficient"]) {
+        unpaid(&said)
+    } else if has(&[" 429 ", "too many requests", "quota"]) {
+        Ending::Limited(said, None)
+    } else if has(&[" 401 ", " 403 ", "unauthorized", "authentication", "api key"]) {
+        refused(&said)
+    } else {
+        Ending::Failed(format!("got an error from its model provider: {said}"))
     }
 }
 
@@ -28,4 +58,30 @@ pub(super) fn words(error: &Error) -> String {
     let text =
         details.map_or_else(|| error.message.clone(), |details| format!("{} ({details})", error.message));
     strip_ansi_escapes::strip_str(text)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_providers_message_tells_a_limit_from_a_bill_a_login_and_a_fault() {
+        let kind = |said| match of_provider(said) {
+            Ending::Limited(..) => "limit",
+            Ending::Unavailable(how) if how.contains("billing reason") => "bill",
+            Ending::Unavailable(_) => "login",
+            _ => "fault",
+        };
+        assert_eq!(kind("last status: 429 Too Many Requests"), "limit");
+        assert_eq!(kind("rate_limit_error: see the billing page to raise it"), "limit");
+        assert_eq!(kind("429: the quota is spent; check your billing"), "bill");
+        assert_eq!(kind("invalid x-api-key"), "login");
+        assert_eq!(kind("status 500, request 14290"), "fault");
+    }
+
+    #[test]
+    fn words_alone_make_no_limit() {
+        let error = Error::new(-32603, "a tool failed on line 429: rate limit");
+        assert!(matches!(classify(&error), Ending::Failed(_)));
+    }
 }

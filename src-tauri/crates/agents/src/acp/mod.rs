@@ -4,7 +4,9 @@
 //! ask for permission as far as they can be made to.
 
 mod errors;
+mod login;
 mod stream;
+mod transport;
 
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
@@ -16,17 +18,15 @@ use agent_client_protocol::v1::schema::{
     RequestPermissionRequest, SessionId, SessionNotification, SetSessionConfigOptionRequest,
     SetSessionModeRequest, StopReason, TextContent,
 };
-use agent_client_protocol::{Agent, Client, Lines, on_receive_notification, on_receive_request};
-use futures::{SinkExt, StreamExt, TryStreamExt};
+use agent_client_protocol::{Agent, Client, on_receive_notification, on_receive_request};
 use tokio::process::{ChildStdin, ChildStdout};
-use tokio_util::codec::{FramedRead, FramedWrite, LinesCodec};
 
 use crate::presets::{Session, Wishes};
 use crate::process::{relay, with_output};
 use crate::{Ending, EntryKind, Launch, Observer, Outcome, Preset, Rules, Tail};
+pub use login::{Login, LoginState, check_login};
 use stream::Stream;
 
-const LONGEST_MESSAGE: usize = 64 * 1024 * 1024;
 /// How long a client gets to wind down before its process tree is killed.
 const GRACE: Duration = Duration::from_secs(1);
 /// How often a client that stops at a refusal is told to go on.
@@ -102,6 +102,11 @@ pub(crate) async fn run(
     Outcome { ending, tokens: stream.tokens, violations: stream.violations() }
 }
 
+fn greeting() -> InitializeRequest {
+    InitializeRequest::new(ProtocolVersion::V1)
+        .client_info(Implementation::new("tripdeck", env!("CARGO_PKG_VERSION")))
+}
+
 struct Talk<'a> {
     launch: &'a Launch,
     session: &'a Session,
@@ -113,16 +118,11 @@ struct Talk<'a> {
 
 impl Talk<'_> {
     async fn connect(&self, stdin: ChildStdin, stdout: ChildStdout, observer: Arc<dyn Observer>) -> Ending {
-        let outgoing = SinkExt::<String>::sink_map_err(
-            FramedWrite::new(stdin, LinesCodec::new()),
-            std::io::Error::other,
-        );
-        let incoming = FramedRead::new(stdout, LinesCodec::new_with_max_length(LONGEST_MESSAGE));
         // Launchers print banners where the protocol should be.
-        let incoming = incoming.map_err(std::io::Error::other).filter(move |line| {
-            let banner = line.as_ref().ok().filter(|line| !line.trim_start().starts_with('{'));
-            banner.inspect(|line| observer.say(EntryKind::Output, &format!("{line}\n")));
-            std::future::ready(banner.is_none())
+        let lines = transport::over(stdin, stdout, move |line| {
+            if !transport::is_message(line) {
+                observer.say(EntryKind::Output, &format!("{line}\n"));
+            }
         });
         let (updates, requests) = (self.shared.clone(), self.shared.clone());
         let connected = Client
@@ -141,9 +141,7 @@ impl Talk<'_> {
                 },
                 on_receive_request!(),
             )
-            .connect_with(Lines::new(outgoing, incoming), async |agent: ConnectionTo<Agent>| {
-                Ok(self.interruptible(&agent).await)
-            });
+            .connect_with(lines, async |agent: ConnectionTo<Agent>| Ok(self.interruptible(&agent).await));
         // A client that stops reading would otherwise keep the connection from closing.
         let overdue = async {
             let ending = self.launch.interruption().await;
@@ -173,11 +171,7 @@ impl Talk<'_> {
     }
 
     async fn converse(&self, agent: &ConnectionTo<Agent>) -> agent_client_protocol::Result<Ending> {
-        let client = Implementation::new("tripdeck", env!("CARGO_PKG_VERSION"));
-        agent
-            .send_request(InitializeRequest::new(ProtocolVersion::V1).client_info(client))
-            .block_task()
-            .await?;
+        agent.send_request(greeting()).block_task().await?;
         let meta = self.session.meta.as_ref().and_then(|meta| meta.as_object().cloned());
         let request = NewSessionRequest::new(self.launch.folder.clone()).meta(meta);
         let id = agent.send_request(request).block_task().await?.session_id;
@@ -205,9 +199,7 @@ impl Talk<'_> {
             }
             let refusal = stream.last_refusal.take().filter(|_| self.session.stops_when_refused);
             text = match (answer.stop_reason, refusal) {
-                _ if stream.provider_failed => {
-                    return Ok(Ending::Failed("got an error from its model provider".into()));
-                }
+                _ if stream.provider_failed => return Ok(errors::of_provider(&stream.last_chunk)),
                 (_, Some(reason)) if !self.launch.cancel.is_cancelled() => {
                     format!("That call was refused: {reason} Go on with the task without it.")
                 }

@@ -26,6 +26,8 @@ pub(super) struct Stream {
     pub last_refusal: Option<String>,
     /// Codex reports a provider's error here, and then ends its turn as if all were well.
     pub provider_failed: bool,
+    /// The start of the last piece of a message, which after such an error is the error.
+    pub last_chunk: String,
     /// When the limit ends that Claude Code has reported as reached, in seconds since 1970.
     pub limit_resets_at: Option<i64>,
 }
@@ -88,6 +90,7 @@ impl Stream {
             tokens: None,
             last_refusal: None,
             provider_failed: false,
+            last_chunk: String::new(),
             limit_resets_at: None,
         }
     }
@@ -116,8 +119,9 @@ impl Stream {
         }
     }
 
-    fn say(&self, kind: EntryKind, chunk: &ContentChunk) {
+    fn say(&mut self, kind: EntryKind, chunk: &ContentChunk) {
         if let ContentBlock::Text(content) = &chunk.content {
+            self.last_chunk = content.text[..content.text.floor_char_boundary(500)].to_owned();
             self.observer.say(kind, &content.text);
         }
     }

@@ -113,17 +113,23 @@ impl Agent {
         state.into_iter().flatten().chain(self.writable.iter().cloned()).collect()
     }
 
+    fn key_variable(&self) -> Option<&'static str> {
+        self.preset?.key_variables.iter().copied().find(|name| self.variable(name).is_some())
+    }
+
+    /// Without a key a client runs on a subscription, and what it reports is the price that a key would have paid.
+    pub fn estimates_cost(&self) -> bool {
+        self.preset.is_some() && self.key_variable().is_none()
+    }
+
     pub fn status(&self) -> AgentStatus {
-        let keys = self.preset.map_or(&[][..], |preset| preset.key_variables);
         AgentStatus {
             name: self.name.clone(),
             title: Preset::named(&self.name).map_or(self.name.as_str(), |preset| preset.title).to_owned(),
             path: self.program.as_ref().map(|path| path.display().to_string()),
             install: self.preset.map(|preset| preset.install.to_owned()),
-            api_key_variable: keys
-                .iter()
-                .find(|name| self.variable(name).is_some())
-                .map(|name| (*name).to_owned()),
+            api_key_variable: self.key_variable().map(str::to_owned),
+            login: None,
         }
     }
 }

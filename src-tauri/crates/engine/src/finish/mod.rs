@@ -9,7 +9,7 @@ use tripdeck_protocol::Next;
 use tripdeck_protocol::text::listed_briefly;
 
 use crate::run::{Depth, Run};
-use crate::store::{Finish, State};
+use crate::store::Finish;
 use crate::{Code, Merged, Problem, Proposal, Repository, Result, Status};
 
 impl Repository {
@@ -71,7 +71,7 @@ impl Run {
                 "Remove it when you have read the review.",
             );
         }
-        let status = self.store.get::<State>()?.map(|state| state.status);
+        let status = self.store.state()?.map(|state| state.status);
         if status == Some(Status::Running) && self.store.is_locked() {
             return Err(self.held());
         }

@@ -125,7 +125,7 @@ impl Run {
         if self.has_worktree() {
             let (checkout, objects) = (self.checkout(worktree.clone())?, self.git.objects()?);
             checkout.seed_index()?;
-            let (mut tree, (on, head)) = (checkout.snapshot()?, checkout.head()?);
+            let (mut tree, (on, head)) = (checkout.snapshot(&objects)?, checkout.head(&objects)?);
             self.catch_up(&objects)?;
             let accepted = if self.lane.is_some() { self.tip(&objects)? } else { head };
             if let Some(mailbox) = self.record.documents.as_ref().filter(|_| checkout.forced.is_none()) {

@@ -179,7 +179,7 @@ impl Run {
             (course.despite_plateau, facts.mailbox.despite_plateau) = (Some(iteration), Some(iteration));
         }
         // A runner that died may have left the mailbox half-written, and the next one finishes that first.
-        let has_died = self.store.get::<State>()?.is_some_and(|state| state.status == Status::Running);
+        let has_died = self.store.state()?.is_some_and(|state| state.status == Status::Running);
         let is_settled =
             !has_died && !self.store.path_of::<Journal>().exists() && self.store.requests().is_empty();
         let is_over = match self.protocol().next(&documents, &facts) {
@@ -191,7 +191,7 @@ impl Run {
         };
         if is_over {
             self.store.put(&course)?;
-            if let Some(state) = self.store.get::<State>()?.filter(|state| state.status != Status::Done) {
+            if let Some(state) = self.store.state()?.filter(|state| state.status != Status::Done) {
                 self.store.put(&State { status: Status::Idle, needs: None, pid: None, ..state })?;
             }
             drop(lock);
@@ -208,7 +208,7 @@ impl Run {
         if !self.record.in_place {
             return Ok(self.clone());
         }
-        let (Some(branch), head) = self.bare_checkout(self.worktree()).head()? else {
+        let (Some(branch), head) = self.bare_checkout(self.worktree()).head(&self.git.objects()?)? else {
             return Err(Problem::new(
                 Code::Refused,
                 format!(

@@ -7,7 +7,7 @@ use std::time::SystemTime;
 
 use crate::files::{self, Durability};
 use crate::run::Run;
-use crate::store::{Lock, State};
+use crate::store::Lock;
 use crate::{Code, Kind, Problem, Result};
 
 const LOCK: &str = ".lock";
@@ -46,7 +46,7 @@ impl Run {
 
     /// The process of another tool in its mailbox. The id of our own dead runner may since have been reused.
     fn other_driver(&self) -> Option<u32> {
-        let own = self.store.get::<State>().ok().flatten().and_then(|state| state.pid);
+        let own = self.store.state().ok().flatten().and_then(|state| state.pid);
         holder_of(&self.documents_dir()).filter(|pid| Some(*pid) != own)
     }
 
@@ -85,7 +85,7 @@ impl Tenancy {
         if run.other_driver().is_some() {
             return Err(held());
         }
-        if mailbox_lock.exists() && run.store.get::<State>()?.is_none_or(|state| state.pid.is_none()) {
+        if mailbox_lock.exists() && run.store.state()?.is_none_or(|state| state.pid.is_none()) {
             let impact = format!("A stale {LOCK}, whose process is gone, was reclaimed");
             run.store.note("lock-reclaimed", LOCK, impact, "Log a stale lock")?;
         }

@@ -116,7 +116,7 @@ impl Run {
         let checkout = self.checkout(self.worktree())?;
         let index = checkout.git_dir()?.join(name);
         let checkout = Checkout { borrowed: true, index: Some(index.clone()), ..checkout };
-        let tree = checkout.seed_index().and_then(|()| checkout.snapshot());
+        let tree = checkout.seed_index().and_then(|()| checkout.snapshot(&self.git.objects()?));
         files::remove(&index)?;
         Ok(tree?)
     }

@@ -8,7 +8,7 @@ mod facts;
 
 use std::path::PathBuf;
 
-use tripdeck_git::{Checkout, Objects};
+use tripdeck_git::{Checkout, Memory, Objects};
 use tripdeck_protocol::{Protocol, loops, ticket, trip};
 
 pub(crate) use documents::{Depth, read_mailbox};
@@ -136,6 +136,7 @@ impl Run {
             never: Vec::new(),
             excludes: self.local.excludes(),
             set_aside: self.store.dir.join("saved"),
+            memory: Memory::default(),
         }
     }
 

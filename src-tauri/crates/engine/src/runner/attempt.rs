@@ -162,6 +162,7 @@ impl Runner {
             }
         };
         self.tenancy.iter().for_each(crate::loops::Tenancy::beat);
+        self.run.store.draw_on_reserve();
         fail_points::reach("ran", std::path::Path::new(&turn.id));
         Ok((outcome, policy))
     }

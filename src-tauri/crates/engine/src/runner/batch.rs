@@ -104,7 +104,7 @@ impl Runner {
             self.wait_for_provider(&agent.name).await?;
             let place = self.wait_for_place().await?;
             self.may_spend()?;
-            let log = self.begin(&turn.id, (&turn.role, &turn.task), &turn.title, Some(&agent.name))?;
+            let log = self.begin(&turn.id, (&turn.role, &turn.task), &turn.title, Some(&agent))?;
             let verdict =
                 self.logged(&log, self.attempt(turn, desk, company, (number, &feedback), &log)).await?;
             drop(place);

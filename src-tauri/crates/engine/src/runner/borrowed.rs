@@ -25,7 +25,7 @@ impl Lane {
         let (folder, branch) = (self.checkout.path.display(), &self.run.record.branch);
         let cause = match self.checkout.unfinished_operation()? {
             Some(what) => format!("A {what} is unfinished in {folder}. Finish it, then resume."),
-            None if self.checkout.head()?.0.as_ref() != Some(branch) => {
+            None if self.checkout.head(&self.objects)?.0.as_ref() != Some(branch) => {
                 format!(
                     "{folder} is no longer on the branch {branch}. Switch back and resume, or resume to go on where it is."
                 )
@@ -45,7 +45,7 @@ impl Runner {
         let lane = self.first();
         lane.check_undisturbed()?;
         self.settle_head(lane)?;
-        let (now, committed) = (lane.checkout.snapshot()?, lane.committed_code()?);
+        let (now, committed) = (lane.checkout.recent_snapshot(&lane.objects)?, lane.committed_code()?);
         let mut known: Borrowed = self.run.store.get_or_default()?;
         let dirty = lane.objects.changed_paths(&committed, &now)?;
         for left in [&mut known.unfinished, &mut known.litter] {
@@ -78,7 +78,7 @@ impl Runner {
         let Some(visit) = known.visit.take() else { return Ok(()) };
         // Git may have pruned the tree of a visit that was cut short weeks ago.
         if lane.objects.tree_of(&visit.start).is_ok() {
-            let now = lane.inspected.take().map_or_else(|| lane.checkout.snapshot(), Ok)?;
+            let now = lane.inspected.take().map_or_else(|| lane.checkout.snapshot(&lane.objects), Ok)?;
             let written = |path: &str| {
                 lane.checkout.path.join(path).symlink_metadata().and_then(|found| found.modified()).ok()
             };

@@ -52,10 +52,10 @@ impl Runner {
         message: &str,
     ) -> Result<(), Refusal> {
         let (checkout, parent) = (&lane.checkout, lane.head());
-        checkout.stage_tree(content.tree)?;
+        checkout.stage_tree(&lane.objects.tree_of(content.tree)?)?;
         checkout.stage(content.files)?;
         let committed = self.commit_staged(lane, message, content.has_code).await;
-        let tip = checkout.head()?.1;
+        let tip = checkout.head(&lane.objects)?.1;
         // A stop or a failing post-commit hook may come after the commit itself was made.
         if let (Err(refusal), true) = (committed, tip == parent) {
             checkout.stage_tree(&tip)?;
@@ -84,7 +84,7 @@ impl Runner {
         let mut failure = self.run_git(lane, checkout.commit_command(false), message, &sandbox).await?;
         // A formatter may have rewritten files, and then passed or failed. Either way its version counts.
         let reformatted =
-            if lane.run.git.has_hooks() { checkout.changed_after_staging(&lane.head())? } else { Vec::new() };
+            if lane.has_hooks() { checkout.changed_after_staging(&lane.head())? } else { Vec::new() };
         if !reformatted.is_empty() {
             checkout.stage(&reformatted)?;
             failure =
@@ -99,7 +99,7 @@ impl Runner {
 
     /// Puts a lane's work past the pre-commit hook without committing it, and returns the tree that passed.
     pub(super) async fn pass_hook(&self, lane: &Lane, tree: &str) -> Result<String, Refusal> {
-        if !lane.run.git.has_hooks() {
+        if !lane.has_hooks() {
             return Ok(tree.to_owned());
         }
         let (checkout, sandbox, mut tree) = (&lane.checkout, self.commit_sandbox(lane)?, tree.to_owned());

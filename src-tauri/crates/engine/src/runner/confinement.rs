@@ -104,8 +104,12 @@ impl Runner {
 
     pub(super) fn launch(&self, command: Vec<OsString>, folder: &Path, sandbox: &Sandbox) -> Launch {
         // Whatever is launched may write, so the last inspection no longer tells.
-        if command.first().is_some_and(|program| program != "git") {
+        let is_git = command.first().is_some_and(|program| program == "git");
+        if !is_git {
             self.first().inspected.take();
+        }
+        for lane in self.lanes.iter().filter(|lane| !is_git || lane.has_hooks()) {
+            lane.checkout.forget_files();
         }
         let removed = REPOSITORY_VARIABLES.map(|name| (name.into(), None));
         // Nobody is at a terminal, and a reader's `git status` must not take the index from the runner.

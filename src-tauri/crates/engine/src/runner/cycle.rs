@@ -2,6 +2,7 @@
 
 use tripdeck_protocol::{Access, Chore, Next, Request, Turn};
 
+use super::desk::{Desk, Spot};
 use super::{Flow, Halt, Runner};
 use crate::store::{Busy, Notes};
 use crate::{Needs, fail_points, files};
@@ -26,6 +27,7 @@ impl Runner {
     async fn in_charge(&self, work: impl Future<Output = Flow>) -> Flow {
         self.take_over().await?;
         let outcome = work.await;
+        self.run.store.free_reserve();
         self.shelve(&self.main_desk(None), "unfinished", None)?;
         self.end_visit()?;
         files::remove(&self.run.store.path_of::<Busy>())?;
@@ -101,11 +103,18 @@ impl Runner {
     /// Nothing starts on what a hook left behind, which it would be blamed or credited for.
     fn clear_the_way(&self, access: Access) -> Flow {
         self.may_start()?;
+        self.run.store.keep_reserve()?;
         self.expose(access != Access::Read)?;
         if self.first().checkout.borrowed {
             return self.begin_visit(access);
         }
-        Ok(self.shelve(&self.main_desk(None), "left-over", None).map(drop)?)
+        for lane in &self.lanes {
+            self.settle_head(lane)?;
+            if lane.checkout.recent_snapshot(&lane.objects)? != lane.start_tree()? {
+                self.shelve(&Desk::of(vec![Spot::of(lane)]), "left-over", None)?;
+            }
+        }
+        Ok(())
     }
 
     /// Says whether there were any.

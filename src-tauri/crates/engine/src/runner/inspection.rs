@@ -37,11 +37,12 @@ impl Runner {
     pub(super) fn snapshot(&self, spot: &Spot) -> Result<(String, String)> {
         let start = match &spot.scratch {
             None => self.settle_head(spot.lane).and_then(|()| spot.lane.start_tree())?,
-            Some(commit) => {
-                spot.checkout.reclaim(None, commit).and_then(|()| spot.lane.objects.tree_of(commit))?
-            }
+            Some(commit) => spot
+                .checkout
+                .reclaim(&spot.lane.objects, None, commit)
+                .and_then(|()| spot.lane.objects.tree_of(commit))?,
         };
-        Ok((start, spot.checkout.snapshot()?))
+        Ok((start, spot.checkout.snapshot(&spot.lane.objects)?))
     }
 
     pub(super) fn save_patch(

@@ -50,6 +50,10 @@ impl Lane {
         self.head.borrow().clone()
     }
 
+    pub fn has_hooks(&self) -> bool {
+        self.objects.has_hooks()
+    }
+
     /// Says whether that is news.
     pub fn move_head(&self, commit: String) -> bool {
         self.head.replace(commit.clone()) != commit

@@ -52,8 +52,9 @@ use tripdeck_protocol::{Documents, Facts, Next};
 pub(crate) use halt::STOPPED;
 pub(crate) use outbox::OUTBOX;
 pub(crate) use prompt::Prompts;
-pub(crate) use serve::{ARGUMENT, HELD, READY, REQUESTS_ONLY, serve, serve_requests};
+pub(crate) use serve::{ARGUMENT, HELD, READY, REQUESTS_ONLY, runtime, serve, serve_requests};
 
+use crate::config::Agent;
 use crate::loops::Tenancy;
 use crate::plugins::Guard;
 use crate::run::Run;
@@ -74,6 +75,7 @@ struct Runner {
     /// The documents as the runner last wrote or read them. Agents cannot change these.
     documents: RefCell<Documents>,
     guard: OnceCell<Guard>,
+    prompts: Prompts,
     /// A loop's hold on its mailbox and its checkout.
     tenancy: Option<Tenancy>,
     /// Held to look at or commit in a worktree, and to add a scratch checkout.
@@ -103,6 +105,7 @@ impl Runner {
             lanes: run.lanes().into_iter().map(Lane::new).collect::<Result<_>>()?,
             documents: RefCell::default(),
             guard: OnceCell::new(),
+            prompts: Prompts::new(&run.record.frozen.prompts)?,
             tenancy,
             worktree_access: tokio::sync::Mutex::default(),
             exposed: Cell::new(false),
@@ -167,6 +170,7 @@ impl Runner {
             pid: outcome.is_none().then(std::process::id),
             // Sums of cents pick up binary noise that would show in the JSON.
             cost_usd: self.spent().usd.map(|usd| (usd * 1e6).round() / 1e6),
+            cost_estimated: self.spent().is_estimate,
             updated_at: host::instant(),
             head: Some(self.first().head()).filter(|head| !head.is_empty()),
         })
@@ -206,7 +210,7 @@ impl Runner {
         id: &str,
         (role, task): (&str, &str),
         title: &str,
-        agent: Option<&str>,
+        agent: Option<&Agent>,
     ) -> Result<Arc<AttemptLog>> {
         let log = Arc::new(self.run.store.begin_attempt(id, role, task, title, agent, &self.secrets)?);
         self.open_logs.borrow_mut().push(log.clone());

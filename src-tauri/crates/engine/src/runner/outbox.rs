@@ -13,6 +13,9 @@ pub(crate) const OUTBOX: &str = ".tripdeck-outbox";
 pub(super) const USAGE: &str = "usage.json";
 
 const LARGEST_ATTACHMENT: u64 = 20 * 1024 * 1024;
+const MOST_ATTACHMENTS: usize = 200;
+/// Real documents reach about ten. Thousands would overflow the stack of whatever draws them.
+const DEEPEST_NESTING: usize = 100;
 
 /// What a command agent reports of itself.
 pub(super) struct Usage {
@@ -65,8 +68,11 @@ impl Outbox {
         if folder.symlink_metadata().is_ok_and(|found| !found.is_dir()) {
             return Err("This must be a folder, with the files in it.".to_owned());
         }
-        let mut names = Vec::new();
-        for entry in files::entries(&folder) {
+        let (mut names, entries) = (Vec::new(), files::entries(&folder));
+        if entries.len() > MOST_ATTACHMENTS {
+            return Err(format!("This holds more than {MOST_ATTACHMENTS} files. Keep those that matter."));
+        }
+        for entry in entries {
             match entry.symlink_metadata().ok().filter(std::fs::Metadata::is_file).map(|found| found.len()) {
                 None => {
                     return Err(format!(
@@ -121,8 +127,11 @@ impl Outbox {
             return Err(format!("This is larger than {} MB. Write less.", LARGEST_DOCUMENT >> 20));
         }
         let bytes = std::fs::read(&path).map_err(|error| format!("This cannot be read: {error}."))?;
-        text::decode(&bytes)
-            .map(|text| Some(text::unfenced(&text).to_owned()))
-            .ok_or_else(|| "This is not text. Write it as UTF-8.".to_owned())
+        let whole = text::decode(&bytes).ok_or("This is not text. Write it as UTF-8.")?;
+        let text = text::unfenced(&whole);
+        if text::nesting(text) > DEEPEST_NESTING {
+            return Err(format!("Its Markdown is nested more than {DEEPEST_NESTING} deep. Flatten it."));
+        }
+        Ok(Some(text.to_owned()))
     }
 }

@@ -127,7 +127,7 @@ impl Runner {
             system => Serde(&frozen.system),
             language => Serde(frozen.language),
         };
-        let Prompts(templates) = Prompts::new(&frozen.prompts)?;
+        let Prompts(templates) = &self.prompts;
         let name = format!("{}/turn.md", briefing.protocol);
         Ok(templates.get_template(&name).and_then(|template| template.render(values)).map_err(faulty)?)
     }

@@ -83,7 +83,7 @@ impl Runner {
             }
         };
         Ok(match laid {
-            Ok(()) => Ok(Some(spot.checkout.snapshot()?)),
+            Ok(()) => Ok(Some(spot.checkout.snapshot(objects)?)),
             Err(error) => Err(error.to_string()),
         })
     }

@@ -12,6 +12,7 @@ use crate::{AttemptState, Kind, Result, files};
 impl Runner {
     pub(super) async fn take_over(&self) -> Flow {
         let store = &self.run.store;
+        store.set_aside_damaged()?;
         self.lanes.iter().try_for_each(Lane::load)?;
         self.run.restore_worktrees()?;
         for lane in &self.lanes {
@@ -29,7 +30,7 @@ impl Runner {
             self.recover(&busy)?;
         }
         for lane in self.lanes.iter().filter(|lane| !lane.checkout.borrowed) {
-            if lane.checkout.head()?.0.as_deref() != lane.run.branch() {
+            if lane.checkout.head(&lane.objects)?.0.as_deref() != lane.run.branch() {
                 let (folder, branch) = (lane.checkout.path.display(), &lane.run.record.branch);
                 return Err(Halt::blocked(format!(
                     "{folder} is not on the branch {branch}. Switch it back, then resume."
@@ -108,7 +109,7 @@ impl Runner {
     /// turn counts as the agent's, and is folded back into the files.
     pub(super) fn settle_head(&self, lane: &Lane) -> Result<()> {
         if self.run.config.sandbox.enabled || lane.checkout.borrowed {
-            let (on, commit) = lane.checkout.head()?;
+            let (on, commit) = lane.checkout.head(&lane.objects)?;
             if on.as_deref() == lane.run.branch() && lane.move_head(commit) {
                 match self.kind() {
                     Kind::Trip => drop(self.documents.replace(self.run.documents(Depth::Working)?)),
@@ -120,7 +121,7 @@ impl Runner {
                 return Ok(());
             }
         }
-        Ok(lane.checkout.reclaim(lane.run.branch(), &lane.head())?)
+        Ok(lane.checkout.reclaim(&lane.objects, lane.run.branch(), &lane.head())?)
     }
 
     /// What changed in a run's own worktree while nothing of the run could write is kept as the person's.

@@ -80,6 +80,6 @@ pub(crate) fn serve_requests(root: &Path, name: &str) -> Result<()> {
     }
 }
 
-fn runtime(root: &Path) -> Result<tokio::runtime::Runtime> {
+pub(crate) fn runtime(root: &Path) -> Result<tokio::runtime::Runtime> {
     tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Problem::at(root))
 }

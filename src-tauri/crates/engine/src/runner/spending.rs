@@ -18,6 +18,7 @@ const LAST_MOMENTS: Duration = Duration::from_secs(3);
 pub(super) struct Spent {
     /// `None` while no agent has reported a cost.
     pub usd: Option<f64>,
+    pub is_estimate: bool,
     tokens: u64,
     turns: u32,
     seconds: f64,
@@ -28,6 +29,7 @@ pub(super) struct Spent {
 impl Spent {
     pub fn with(mut self, attempt: &Attempt) -> Self {
         self.usd = attempt.cost_usd.map(|usd| self.usd.unwrap_or(0.0) + usd).or(self.usd);
+        self.is_estimate |= attempt.cost_estimated && attempt.cost_usd.is_some();
         self.tokens += u64::from(attempt.tokens.unwrap_or(0));
         self.turns += u32::from(attempt.agent.is_some() && attempt.state != AttemptState::Cancelled);
         let time = |text: Option<&String>| text?.parse::<jiff::Timestamp>().ok();
@@ -53,7 +55,8 @@ impl Runner {
     fn over_budget(&self) -> Option<String> {
         let (usd, budget) = (self.spent().usd.unwrap_or(0.0), self.run.config.limits.budget_usd?);
         (usd + 1e-9 >= budget).then(|| {
-            format!("The run has cost ${usd:.2}, which reaches its budget of ${budget:.2}. Raise limits.budget_usd, then resume.")
+            let about = if self.spent().is_estimate { "an estimated " } else { "" };
+            format!("The run has cost {about}${usd:.2}, which reaches its budget of ${budget:.2}. Raise limits.budget_usd, then resume.")
         })
     }
 

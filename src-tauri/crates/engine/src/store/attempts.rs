@@ -10,6 +10,7 @@ use tripdeck_agents::{Entry, EntryKind, Observer};
 use tripdeck_protocol::text::excerpt;
 
 use super::{Store, json_files};
+use crate::config::Agent;
 use crate::files::{self, Durability};
 use crate::secrets::Secrets;
 use crate::{Attempt, AttemptState, Code, Problem, Result, TranscriptPage, host};
@@ -65,7 +66,7 @@ impl Store {
         role: &str,
         task: &str,
         title: &str,
-        agent: Option<&str>,
+        agent: Option<&Agent>,
         secrets: &Secrets,
     ) -> Result<AttemptLog> {
         let taken = |number: &u32| self.attempt_stem(turn, *number).with_added_extension("json").exists();
@@ -76,13 +77,14 @@ impl Store {
             role: role.to_owned(),
             task: task.to_owned(),
             title: title.to_owned(),
-            agent: agent.map(str::to_owned),
+            agent: agent.map(|agent| agent.name.clone()),
             state: AttemptState::Running,
             started_at: host::instant(),
             ended_at: None,
             activity: None,
             feedback: Vec::new(),
             cost_usd: None,
+            cost_estimated: agent.is_some_and(Agent::estimates_cost),
             tokens: None,
             saved: Vec::new(),
         };

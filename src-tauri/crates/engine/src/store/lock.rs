@@ -4,7 +4,7 @@ use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use super::{State, Store};
+use super::Store;
 use crate::{Problem, Result, Status, files};
 
 /// Held until it is dropped.
@@ -68,10 +68,8 @@ impl Store {
         loop {
             let lock = Lock::try_take(&self.lock_path())?;
             // A runner stores its last status just before it lets go, and a loaded machine may part the two.
-            let is_leaving = || {
-                self.get::<State>()
-                    .is_ok_and(|state| state.is_some_and(|state| state.status != Status::Running))
-            };
+            let is_leaving =
+                || self.state().is_ok_and(|state| state.is_some_and(|state| state.status != Status::Running));
             if lock.is_some() || !is_leaving() || Instant::now() > deadline {
                 return Ok(lock);
             }

@@ -5,6 +5,7 @@
 //!   run.json       what the run is, and its frozen configuration
 //!   state.json     how its last runner left it
 //!   lock           held by the runner; the lock, not a file, says that one is alive
+//!   reserve        room on the disk that the runner holds against its filling up
 //!   busy.json      there while the worktree may hold a runner's unfinished work
 //!   setup.json     what set-up did; `excludes` is the ignore file made from it
 //!   notes.json     rows that the event log is still owed
@@ -23,8 +24,10 @@
 //! ```
 
 mod attempts;
+mod damage;
 mod lock;
 mod records;
+mod reserve;
 
 use std::path::{Path, PathBuf};
 

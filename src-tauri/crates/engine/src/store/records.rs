@@ -92,6 +92,7 @@ pub(crate) struct State {
     pub needs: Option<Needs>,
     pub pid: Option<u32>,
     pub cost_usd: Option<f64>,
+    pub cost_estimated: bool,
     pub updated_at: String,
     /// The branch's commit when the runner left.
     pub head: Option<String>,

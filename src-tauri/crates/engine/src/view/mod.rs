@@ -7,7 +7,7 @@ mod start;
 
 use serde::{Deserialize, Serialize};
 use specta::Type;
-use tripdeck_agents::Entry;
+use tripdeck_agents::{Entry, Login};
 use tripdeck_protocol::Request;
 use tripdeck_protocol::loops::{LoopSummary, LoopView};
 use tripdeck_protocol::ticket::{TicketSummary, TicketView};
@@ -84,6 +84,8 @@ pub struct RunSummary {
     pub pid: Option<u32>,
     /// `None` when no agent reported a cost, which is not the same as free.
     pub cost_usd: Option<f64>,
+    /// Whether any of that is a client's estimate under a subscription, and no bill.
+    pub cost_estimated: bool,
     /// Whether the built-in scripted agent plays it, and no model.
     pub scripted: bool,
     /// Set while all of its code is in the branch that it was merged into.
@@ -163,6 +165,7 @@ pub struct Attempt {
     /// Why it was rejected, or how it failed.
     pub feedback: Vec<String>,
     pub cost_usd: Option<f64>,
+    pub cost_estimated: bool,
     pub tokens: Option<u32>,
     /// Patches of work that was undone.
     pub saved: Vec<String>,
@@ -226,4 +229,6 @@ pub struct AgentStatus {
     pub install: Option<String>,
     /// A variable in the environment whose key it would bill instead of a subscription.
     pub api_key_variable: Option<String>,
+    /// Set where it is an installed preset, and the logins were checked.
+    pub login: Option<Login>,
 }

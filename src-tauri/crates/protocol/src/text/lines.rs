@@ -66,6 +66,19 @@ pub(crate) fn lines(text: &str) -> Vec<Line<'_>> {
     lines
 }
 
+/// How deep its quotes, lists and emphasis lie within each other. A list and its item count as two.
+pub fn nesting(text: &str) -> usize {
+    let depths = Parser::new(text).scan(0_usize, |depth, event| {
+        match event {
+            Event::Start(_) => *depth += 1,
+            Event::End(_) => *depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        Some(*depth)
+    });
+    depths.max().unwrap_or(0)
+}
+
 fn field(raw: &str) -> Option<(String, &str)> {
     // Most lines are prose, and this is much quicker than the pattern.
     if !raw.contains([':', '：', '#', '*', '_']) {

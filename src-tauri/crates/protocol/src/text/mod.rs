@@ -4,6 +4,7 @@ mod language;
 mod lines;
 
 pub use language::{Language, foreign_prose};
+pub use lines::nesting;
 pub(crate) use lines::{Line, lines};
 
 /// Compiles a pattern that is written in the source, once.

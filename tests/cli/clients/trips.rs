@@ -1,79 +1,9 @@
-//! The real agent clients, pinned in `clients/`, over ACP and inside the sandbox.
-//!
-//! Each talks only to a scripted model on loopback, from a throw-away home, with a dummy key.
-
-use std::io::{BufRead, BufReader};
-use std::process::{Child, Stdio};
+//! Whole trips, and the limits of their roles.
 
 use serde_json::json;
 
+use super::serve;
 use crate::project::*;
-
-/// The scripted model's server, which ends when its input closes.
-pub struct Model(Child);
-
-impl Drop for Model {
-    fn drop(&mut self) {
-        let _ = self.0.wait();
-    }
-}
-
-/// Starts the model with `script`, and aims all four clients at it.
-pub fn serve(project: &mut Project, script: &str, config: &str) -> Model {
-    project.script(script);
-    project.write("tripdeck.toml", config);
-    let mut command = project.command(node());
-    command.arg(tests_dir().join("agents/model/server.mjs")).arg(project.dir.join("agent"));
-    let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    let url = BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-    let programs = tests_dir().join("clients/node_modules/.bin");
-    assert!(programs.exists(), "the clients are not installed; `npm test` installs them");
-    let path =
-        format!("{}:{}", programs.display(), project.env.iter().find(|(name, _)| name == "PATH").unwrap().1);
-    let switches = [
-        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
-        "DISABLE_TELEMETRY",
-        "DISABLE_AUTOUPDATER",
-        "OPENCODE_DISABLE_AUTOUPDATE",
-        "OPENCODE_DISABLE_MODELS_FETCH",
-        "OPENCODE_DISABLE_DEFAULT_PLUGINS",
-        "OPENCODE_DISABLE_LSP_DOWNLOAD",
-    ];
-    let keys = ["ANTHROPIC_API_KEY", "GEMINI_API_KEY", "SCRIPTED_API_KEY"];
-    let values = [
-        ("PATH", path.as_str()),
-        ("ANTHROPIC_BASE_URL", &url),
-        ("GOOGLE_GEMINI_BASE_URL", &url),
-        ("CLAUDE_CODE_MAX_RETRIES", "0"),
-        ("GEMINI_CLI_NO_RELAUNCH", "true"),
-    ];
-    let all =
-        switches.map(|name| (name, "1")).into_iter().chain(keys.map(|name| (name, "dummy"))).chain(values);
-    project.env.extend(all.map(|(name, value)| (name.to_owned(), value.to_owned())));
-    let codex = format!(
-        "model = \"gpt-5.5\"\nmodel_provider = \"scripted\"\ncheck_for_update_on_startup = false\n\
-         analytics.enabled = false\nfeatures.plugins = false\n\
-         [model_providers.scripted]\nname = \"scripted\"\nbase_url = \"{url}/v1\"\nwire_api = \"responses\"\n\
-         env_key = \"SCRIPTED_API_KEY\"\nrequest_max_retries = 0\nstream_max_retries = 0\n"
-    );
-    let gemini = json!({
-        "security": { "auth": { "selectedType": "gemini-api-key" }, "folderTrust": { "enabled": false } },
-        "general": { "enableAutoUpdate": false, "enableAutoUpdateNotification": false, "maxAttempts": 1 },
-        "privacy": { "usageStatisticsEnabled": false }, "telemetry": { "enabled": false },
-    });
-    let provider = json!({
-        "npm": "@ai-sdk/openai-compatible", "options": { "baseURL": format!("{url}/v1"), "apiKey": "dummy" },
-        "models": { "small": {}, "large": {} },
-    });
-    let opencode = json!({
-        "model": "scripted/small", "enabled_providers": ["scripted"], "autoupdate": false, "share": "disabled",
-        "provider": { "scripted": provider },
-    });
-    project.write("../home/.codex/config.toml", &codex);
-    project.write("../home/.gemini/settings.json", &gemini.to_string());
-    project.write("../home/.config/opencode/opencode.json", &opencode.to_string());
-    Model(server)
-}
 
 /// The Constructor and the Architect each try what they may not, and the Constructor what it may.
 const TRESPASSES: &str = r#"
@@ -112,7 +42,7 @@ fn claude_code_carries_a_trip_to_done_on_a_clone_of_this_repository() {
     project.git(&["checkout", "--quiet", "-B", "main"]);
     let config = "[roles]\narchitect = { model = \"claude-opus-4-5\" }\n[checks]\ngreets = \"grep hello greeting.txt\"";
     let _model = serve(&mut project, TRESPASSES, config);
-    project.run(&["doctor"]).exits(0).says("ANTHROPIC_API_KEY is set");
+    project.run(&["doctor"]).exits(0).says("ANTHROPIC_API_KEY is set").says("logged in: Anthropic API key");
     project.start().exits(0);
     let shown = project.show();
     assert_eq!((&shown["trip"]["phase"], &shown["trip"]["step"]), (&json!("complete"), &json!("done")));
@@ -169,29 +99,24 @@ fn opencode_is_refused_and_has_no_shell_as_the_architect() {
     }
 }
 
-/// Only the Architect is Claude Code, and its first call to the model goes as `step` says.
-fn architect_meets(step: &str) -> (Project, Model) {
-    let mut project = Project::new("").configure("architect = \"claude\"");
-    let config = std::fs::read_to_string(project.root.join("tripdeck.toml")).unwrap();
-    let model =
-        serve(&mut project, &format!("if (is(\"architect\", \"draft\")) steps.unshift({step})"), &config);
-    (project, model)
-}
-
 #[test]
-fn a_refused_key_blocks_at_once_and_is_not_tried_again() {
-    let (project, _model) = architect_meets("{ status: 401 }");
-    project.start().exits(4).says("is not logged in");
-    assert_eq!(project.run(&["log", NAME]).stdout.matches("draft-1-architect").count(), 1);
-}
-
-#[test]
-fn stop_cancels_a_client_that_waits_for_its_model() {
-    let (project, _model) = architect_meets("{ hang: true }");
-    project.run(&["trip", "start", NAME, "Greet", "--detach"]).exits(0);
-    eventually("the client asks its model", || !project.lines_of("model.jsonl").is_empty());
-    project.run(&["stop", NAME]).exits(0).says("stopped");
-    has(&transcript(&project, "draft-1-architect"), "attempt 1: cancelled");
+fn a_trip_has_a_different_client_in_each_role() {
+    let mut project = Project::new("");
+    let roles = "[roles]\nplanner = { agent = \"gemini\", model = \"gemini-2.5-pro\" }\n\
+                 architect = \"claude\"\nconstructor = \"codex\"\nlead = \"opencode\"";
+    let script = r#"if (turn.task === "implement") steps.unshift({ write: `${turn.worktree}/greeting.txt`, text: "hello\n" });"#;
+    let _model = serve(&mut project, script, roles);
+    project.start().exits(0);
+    project.run(&["followup", NAME, "What does it say?"]).exits(0);
+    assert_eq!(project.committed("greeting.txt"), "hello");
+    let requests = project.lines_of("model.jsonl");
+    for (role, model) in
+        [("planner", "gemini"), ("architect", "claude"), ("constructor", "gpt"), ("lead", "small")]
+    {
+        let models: Vec<_> =
+            requests.iter().filter(|it| it["role"] == role).map(|it| it["model"].to_string()).collect();
+        assert!(!models.is_empty() && models.iter().all(|used| used.contains(model)), "{role}: {models:?}");
+    }
 }
 
 #[test]

@@ -1,0 +1,11 @@
+// Takes 20 runs at once to their end in one repository, with random kills and agent faults. Argument: a seed.
+
+import { buildAll, setUp } from "./lib/build.js";
+import { main, run } from "./lib/run.js";
+
+main(() => {
+  setUp();
+  buildAll();
+  const env = { TRIPDECK_TEST_NODE: process.execPath, TRIPDECK_SEED: process.argv[2] ?? "1" };
+  run(["cargo", "test", "--workspace", "--test", "cli", "--", "--ignored", "--nocapture", "storm::"], { env });
+});

@@ -1,0 +1,201 @@
+//! From a checkout's files to a tree, with as few looks at them as are safe.
+
+use std::fs::{self, File};
+use std::io::{Read, Seek, SeekFrom};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant, SystemTime};
+
+use crate::{Checkout, Error, Objects, Result};
+
+/// For this long, a look at the files stands in for the next. A person may be editing them.
+const RECENT: Duration = Duration::from_millis(500);
+/// Up to this many changed paths are added by name, which spares a second look at all the others.
+const NAMED: usize = 200;
+
+/// What the last commands in a checkout have shown. Its clones share it.
+#[derive(Debug, Clone, Default)]
+pub struct Memory(Arc<Mutex<Known>>);
+
+#[derive(Debug, Default)]
+struct Known {
+    /// An index, and the tree that it holds.
+    staged: Option<(Stamp, String)>,
+    /// When the index was found or made equal to the files.
+    scanned_at: Option<Instant>,
+}
+
+/// Tells one version of an index from another: its size, its time, and the checksum that it ends in.
+#[derive(Debug, PartialEq)]
+struct Stamp(u64, SystemTime, [u8; 20]);
+
+impl Checkout {
+    fn known(&self) -> MutexGuard<'_, Known> {
+        self.memory.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn stamp(&self) -> Option<Stamp> {
+        let path = self.index.clone().or_else(|| Some(self.git_dir().ok()?.join("index")))?;
+        let (mut file, mut checksum) = (File::open(path).ok()?, [0; 20]);
+        file.seek(SeekFrom::End(-20)).and_then(|_| file.read_exact(&mut checksum)).ok()?;
+        let found = file.metadata().ok()?;
+        Some(Stamp(found.len(), found.modified().ok()?, checksum))
+    }
+
+    fn known_tree(&self) -> Option<String> {
+        let stamp = self.stamp()?;
+        self.known().staged.as_ref().filter(|(known, _)| *known == stamp).map(|(_, tree)| tree.clone())
+    }
+
+    /// Call this when something starts that may write to the files.
+    pub fn forget_files(&self) {
+        self.known().scanned_at = None;
+    }
+
+    /// Stages every file that is not ignored, and returns their tree.
+    pub fn snapshot(&self, objects: &Objects) -> Result<String> {
+        let began = Instant::now();
+        self.stage_changes()?;
+        if let Some(forced) = self.forced.as_ref().filter(|folder| self.path.join(folder).is_dir()) {
+            self.stage(std::slice::from_ref(forced))?;
+        }
+        self.known().scanned_at = Some(began);
+        self.staged_code(objects)
+    }
+
+    /// The same, without a look at the files if the last one was a moment ago and nothing has started since.
+    pub fn recent_snapshot(&self, objects: &Objects) -> Result<String> {
+        let is_recent = self.known().scanned_at.is_some_and(|time| time.elapsed() < RECENT);
+        if is_recent { self.staged_code(objects) } else { self.snapshot(objects) }
+    }
+
+    fn stage_changes(&self) -> Result<()> {
+        let list = |options: &[&str]| self.git()?.list([&["ls-files", "-z"], options].concat());
+        // One asks about every file and the other reads every folder, so they go side by side.
+        let (modified, new) = std::thread::scope(|scope| {
+            let modified = scope.spawn(|| list(&["--modified"]));
+            let new = self.untracked();
+            (modified.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), new)
+        });
+        let changed = [modified?, new?].concat();
+        // Only a repository is listed as a folder.
+        let nested: Vec<&String> = changed.iter().filter(|path| path.ends_with('/')).collect();
+        let add = ["add", "--all", "--sparse", "--"].map(str::to_owned);
+        // Git refuses some names, such as one behind what is now a link, and then takes them as part of the whole.
+        if changed.is_empty()
+            || (nested.is_empty()
+                && changed.len() <= NAMED
+                && self.git()?.run(add.iter().chain(&changed)).is_ok())
+        {
+            return Ok(());
+        }
+        if !self.borrowed && !nested.is_empty() {
+            self.flatten_nested_repositories()?;
+        }
+        // One that the person has begun in their checkout cannot be added, and is theirs to keep.
+        let spared = nested.iter().filter(|_| self.borrowed).map(|path| format!(":(exclude,literal){path}"));
+        let git = self.git()?.with(["--no-literal-pathspecs"]);
+        git.run(add.into_iter().chain([".".to_owned()]).chain(spared)).map(drop)
+    }
+
+    /// The index's tree, once the paths that never count are out of it.
+    fn staged_code(&self, objects: &Objects) -> Result<String> {
+        let tree = self.staged_tree()?;
+        if self.never.iter().all(|path| objects.entry(&tree, path).is_none()) {
+            return Ok(tree);
+        }
+        let options = ["rm", "--cached", "-r", "--force", "--quiet", "--sparse", "--ignore-unmatch", "--"];
+        self.git()?.run(options.into_iter().chain(self.never.iter().map(String::as_str)))?;
+        self.staged_tree()
+    }
+
+    pub fn staged_tree(&self) -> Result<String> {
+        if let Some(tree) = self.known_tree() {
+            return Ok(tree);
+        }
+        let tree = self.git()?.run(["write-tree"])?;
+        self.known().staged = self.stamp().map(|stamp| (stamp, tree.clone()));
+        Ok(tree)
+    }
+
+    /// Makes the index equal to `tree`, and leaves the files alone.
+    pub fn stage_tree(&self, tree: &str) -> Result<()> {
+        if self.known_tree().as_deref() == Some(tree) {
+            return Ok(());
+        }
+        self.forget_files();
+        self.git()?.run(["read-tree", "--reset", tree]).map(drop)
+    }
+
+    /// Scaffolders run `git init`, and git would then record a pointer in place of the files.
+    fn flatten_nested_repositories(&self) -> Result<()> {
+        while let Some(folder) = self.untracked()?.into_iter().find(|path| path.ends_with('/')) {
+            fs::create_dir_all(&self.set_aside).map_err(Error::at(&self.set_aside))?;
+            let count = fs::read_dir(&self.set_aside).map_or(0, Iterator::count);
+            let name = format!("{:03}-{}.git", count + 1, folder.trim_end_matches('/').replace('/', "-"));
+            let from = self.path.join(folder).join(".git");
+            fs::rename(&from, self.set_aside.join(name)).map_err(Error::at(from))?;
+        }
+        Ok(())
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::os::unix::ffi::OsStrExt;
+
+    use super::*;
+    use crate::Repository;
+    use crate::command::Git;
+
+    #[test]
+    fn a_snapshot_is_what_git_add_all_would_stage_after_each_kind_of_change() {
+        let folder = tempfile::tempdir().unwrap();
+        let shell = |line: &str| {
+            let status = std::process::Command::new("sh").args(["-ec", line]).current_dir(&folder).status();
+            assert!(status.unwrap().success(), "{line}");
+        };
+        shell("mkdir a b out; echo out > .gitignore; for f in a/x b/y c out/kept; do echo 1 > $f; done");
+        let repository =
+            Repository::create(folder.path(), "Tests", "tests@example.invalid", "Begin").unwrap();
+        let (objects, common) = (repository.objects().unwrap(), &repository.common_dir);
+        let checkout = Checkout {
+            path: repository.root.clone(),
+            common_dir: common.clone(),
+            borrowed: true,
+            index: Some(common.join("own-index")),
+            forced: None,
+            never: Vec::new(),
+            excludes: common.join("none"),
+            set_aside: common.join("aside"),
+            memory: Memory::default(),
+        };
+        checkout.seed_index().unwrap();
+        let mut trees = vec![checkout.snapshot(&objects).unwrap()];
+        let mut compare = |change: &str| {
+            Git::new(folder.path()).run(["add", "--all"]).unwrap();
+            let tree = Git::new(folder.path()).run(["write-tree"]).unwrap();
+            assert_eq!(checkout.snapshot(&objects).unwrap(), tree, "{change}");
+            assert!(!trees.contains(&tree), "{change} changed nothing");
+            trees.push(tree);
+        };
+        for change in [
+            "echo 2 > a/x",
+            "chmod +x c",
+            "echo 2 > out/kept; echo 1 > out/ignored",
+            "rm c; mkdir c; echo 1 > c/z",
+            "rm -r c; echo 3 > c",
+            "rm -r b; ln -s a b",
+            "echo 1 > ':*'; echo 1 > ./-n",
+            "for n in $(seq 300); do echo $n > a/$n; done",
+        ] {
+            shell(change);
+            compare(change);
+        }
+        fs::write(folder.path().join(std::ffi::OsStr::from_bytes(b"caf\xe9")), "1").unwrap();
+        compare("a name that is not UTF-8");
+
+        shell("echo 4 > c");
+        checkout.forget_files();
+        assert!(!trees.contains(&checkout.recent_snapshot(&objects).unwrap()));
+    }
+}
