@@ -114,7 +114,7 @@ function row(measure, value, baseline, target) {
 }
 
 /**
- * Measures what the runner adds to loops and tickets, and prints one table.
+ * Measures what the runner adds to loops and tickets and what the trip scripts take, and prints one table.
  * @returns {void}
  */
 export function measureRunner() {
@@ -129,6 +129,12 @@ export function measureRunner() {
         return large.timed("shop", "git", "add", "-A") + large.timed("shop", "git", "commit", "-qm", "Greet");
       }),
     );
+    const scripted = mean(
+      Array.from({ length: 20 }, () => {
+        appendFileSync(join(large.root, "shop/greeting.txt"), "hello\n");
+        return large.timed("shop", tripdeck, "trip", "trip-commit", "lead", "coding", "greeting", "Greet");
+      }),
+    );
     large.timed("shop", tripdeck, "loop", "init", "Greet.", "--max-iterations", String(ITERATIONS));
     large.timed("shop", tripdeck, "loop", "run");
     const loop = large.gaps();
@@ -141,12 +147,22 @@ export function measureRunner() {
     const one = slow.timed(".", tripdeck, ...ticket, "T-1", "Greet", "--lane", "a");
     const four = slow.timed(".", tripdeck, ...ticket, "T-2", "Greet", ...repos.flatMap((repo) => ["--lane", repo]));
 
+    for (let trip = 0; trip < 50; trip++) slow.timed("b", tripdeck, "trip", "ensure-worktree", `trip-${trip}`);
+    // A `gh` that answers at once, since the target leaves its one call out.
+    writeFileSync(join(slow.env.HOME, "gh"), "#!/bin/sh\necho []\n", { mode: 0o755 });
+    slow.env.PATH = `${slow.env.HOME}:${slow.env.PATH}`;
+    /** @type {(program: string, ...args: string[]) => number} */
+    const listing = (program, ...args) => mean(Array.from({ length: 20 }, () => slow.timed("b", program, ...args)));
+    const [ours, gits] = [listing(tripdeck, "trip", "list-trip-worktrees"), listing("git", "worktree", "list")];
+
     const [early, late] = [mean(loop.slice(0, 20)), mean(loop.slice(-20))];
     console.table([
       row("A loop's turn, against git add and commit", early, commit, 2),
       row(`The same up to iteration ${ITERATIONS}, against the first ten`, late, early, 1.2),
       row("A ticket's turn, against git add and commit", ticketTurn, commit, 2),
       row("A ticket with four lanes, against one", four, one, 1.3),
+      row("trip-commit, against git add and commit", scripted, commit, 1.5),
+      row("list-trip-worktrees over 50, against git worktree list", ours, gits, 3),
     ]);
   } finally {
     rmSync(scratch, { recursive: true, force: true });

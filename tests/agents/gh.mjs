@@ -9,9 +9,9 @@ import { parseArgs } from "node:util";
 
 const [folder, group, verb, ...rest] = process.argv.slice(2);
 const text = { type: "string" };
-const PULL_FIELDS = ["url", "title", "body", "baseRefName", "headRefName", "headRefOid"];
+const PULL_FIELDS = ["number", "url", "title", "body", "baseRefName", "headRefName", "headRefOid"];
 const COMMANDS = {
-  "pr list": { options: { head: text, state: text, json: text }, fields: PULL_FIELDS },
+  "pr list": { options: { head: text, state: text, limit: text, json: text }, fields: PULL_FIELDS },
   "pr create": { options: { base: text, head: text, title: text, "body-file": text } },
   "pr view": { options: { json: text }, fields: PULL_FIELDS },
   "pr checks": { options: { json: text }, fields: ["bucket", "description", "link", "name", "state", "workflow"] },
@@ -39,7 +39,7 @@ const named = () =>
   fail(`GraphQL: Could not resolve to a PullRequest with the number of ${positionals[0]}.`);
 
 if (verb === "list") {
-  console.log(JSON.stringify(pulls.filter((pull) => pull.headRefName === values.head).map(pick)));
+  console.log(JSON.stringify(pulls.filter((pull) => pull.headRefName === (values.head ?? pull.headRefName)).map(pick)));
 } else if (verb === "create") {
   if (!onRemote(`refs/heads/${values.head}`)) fail("pull request create failed: Head ref must be a branch");
   const number = pulls.length + 1;

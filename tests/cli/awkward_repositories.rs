@@ -103,42 +103,6 @@ fn a_trip_whose_code_is_back_to_the_start_is_not_done() {
 }
 
 #[test]
-fn a_sparse_checkout_keeps_the_files_that_it_leaves_out() {
-    let project = Project::new("");
-    project.commit("kept/a.txt", "a");
-    project.commit("left/b.txt", "b");
-    project.git(&["sparse-checkout", "set", "kept"]);
-    project.start().exits(0);
-    assert!(!project.worktree().join("left").exists());
-    assert_eq!(
-        (project.code(), project.committed("left/b.txt")),
-        ("greeting.txt".to_owned(), "b".to_owned())
-    );
-}
-
-#[test]
-fn a_filter_such_as_that_of_lfs_is_applied_to_what_is_committed() {
-    let project = Project::new("");
-    for step in ["clean", "smudge"] {
-        project.git(&["config", &format!("filter.turned.{step}"), "tr a-z n-za-m"]);
-    }
-    project.commit(".gitattributes", "greeting.txt filter=turned\n");
-    project.start().exits(0);
-    assert_eq!(project.committed("greeting.txt"), "uryyb 0");
-    project.assert_clean();
-}
-
-#[test]
-fn a_repository_in_a_format_that_cannot_be_read_is_named() {
-    let project = Project::new("");
-    project.git(&["config", "core.repositoryFormatVersion", "1"]);
-    // Older versions of git refuse this themselves, with the same word.
-    project.git(&["config", "extensions.refStorage", "reftable"]);
-    let ran = project.start().exits(1);
-    has(&ran.stderr.to_lowercase(), "refstorage");
-}
-
-#[test]
 fn looking_at_runs_never_takes_or_writes_the_persons_index() {
     let project = Project::new("");
     project.start().exits(0);

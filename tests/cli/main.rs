@@ -3,6 +3,7 @@
 //! Only the agents' words are scripted. `npm test` builds the program and installs what these need.
 #![allow(clippy::unwrap_used)]
 
+mod adoption;
 mod awkward_repositories;
 mod bad_input;
 mod clients;
@@ -20,8 +21,10 @@ mod person;
 mod plugins;
 mod project;
 mod reading;
+mod real_repositories;
 mod role_limits;
 mod sandboxed_tools;
+mod scripts;
 mod storm;
 mod straight_path;
 mod tickets;

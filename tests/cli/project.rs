@@ -181,6 +181,21 @@ impl Project {
         Ran::of(self.command("git").args(arguments)).exits(0).stdout.trim_end().to_owned()
     }
 
+    /// Runs a shell script in the repository, with the program as `$0`.
+    #[track_caller]
+    pub fn sh(&self, script: &str) -> String {
+        Ran::of(self.command("sh").args(["-ec", script]).arg(program())).exits(0).stdout.trim_end().to_owned()
+    }
+
+    /// Puts the stand-in for `gh` on the `PATH`.
+    pub fn with_gh(mut self) -> Self {
+        let (gh, folder) = (tests_dir().join("agents/gh.mjs"), self.dir.join("agent"));
+        self.executable("../bin/gh", &format!("exec node {gh:?} {folder:?} \"$@\""));
+        let path = self.env.iter_mut().find(|(name, _)| name == "PATH").unwrap();
+        path.1 = format!("{}:{}", self.dir.join("bin").display(), path.1);
+        self
+    }
+
     pub fn start(&self) -> Ran {
         self.run(&["trip", "start", NAME, "Greet the visitor"])
     }

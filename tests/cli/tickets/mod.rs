@@ -11,7 +11,7 @@ const SCRATCHPAD: &str = ".troika/scratchpad";
 impl Project {
     /// A workspace whose repositories `api` and `web` each have a bare remote, and the stand-in for `gh`.
     fn workspace(script: &str, config: &str) -> Self {
-        let mut project = Self::bare().configure(config);
+        let project = Self::bare().configure(config);
         project.script(script);
         project.run(&["ticket", "paths", "--init"]).exits(0);
         for repo in ["api", "web"] {
@@ -27,11 +27,7 @@ impl Project {
                 project.git(&[&["-C", repo], arguments].concat());
             }
         }
-        let (gh, folder) = (tests_dir().join("agents/gh.mjs"), project.dir.join("agent"));
-        project.executable("../bin/gh", &format!("exec node {gh:?} {folder:?} \"$@\""));
-        let path = project.env.iter_mut().find(|(name, _)| name == "PATH").unwrap();
-        path.1 = format!("{}:{}", project.dir.join("bin").display(), path.1);
-        project
+        project.with_gh()
     }
 
     fn ticket(&self, options: &[&str]) -> Ran {

@@ -209,6 +209,8 @@ pub enum Trip {
         #[command(flatten)]
         following: Following,
     },
+    #[command(flatten)]
+    Script(crate::scripts::Script),
 }
 
 #[derive(Args)]

@@ -9,7 +9,7 @@ use crate::arguments::{Arguments, Command, Following, Trip, Vote};
 use crate::context::Context;
 use crate::follow::Follower;
 use crate::output::{json, line};
-use crate::{Exit, finish, loops, plugin, report, standing, tickets};
+use crate::{Exit, finish, loops, plugin, report, scripts, standing, tickets};
 
 pub fn run(arguments: Arguments) -> Result<Exit> {
     let folder = arguments.folder.or_else(|| std::env::current_dir().ok()).unwrap_or_else(|| ".".into());
@@ -24,6 +24,7 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
             standing::started(&run);
             Follower::from_start().finish(&repository, &run.name, following)
         }
+        Command::Trip(Trip::Script(script)) => scripts::run(&context, script),
         Command::Loop(command) => loops::run(&context, command),
         Command::Ticket(command) => tickets::run(&context, command),
         Command::Rehearse { kind, following } => {

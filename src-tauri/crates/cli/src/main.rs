@@ -9,6 +9,7 @@ mod loops;
 mod output;
 mod plugin;
 mod report;
+mod scripts;
 mod standing;
 mod tickets;
 

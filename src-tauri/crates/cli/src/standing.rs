@@ -64,7 +64,7 @@ pub fn outcome(run: &RunSummary) {
             vec![format!("approve {name}"), format!("revise {name} \"what should change\"")]
         }
         (Some(Needs::Direction), _) => vec![format!("revise {name} \"how it should go on\"")],
-        (None, Status::Idle) if run.r#loop.is_some() => vec![format!("resume {name}")],
+        (None, Status::Idle) => vec![format!("resume {name}")],
         (Some(Needs::Vote), _) => vec![format!("vote {name} support|oppose \"why\"")],
         (Some(Needs::Merge), _) => ["diff", "merge", "pr"].map(|verb| format!("{verb} {name}")).to_vec(),
         (Some(Needs::Resume | Needs::Cap | Needs::Claim), _) | (_, Status::Paused | Status::Stopped) => {

@@ -18,6 +18,11 @@ const STOP_PATIENCE: Duration = Duration::from_secs(30);
 impl Repository {
     /// Reads `[agents]`, `[roles]` and `[limits]` again, or with `reload` everything, and goes on.
     pub fn resume(&self, name: &str, reload: bool) -> Result<()> {
+        let subject = self.subject(name)?;
+        if let Some((folder, worktree)) = subject.foreign_trip() {
+            let is_done = subject.summary()?.status == Status::Done;
+            return if is_done { Ok(()) } else { self.adopt_trip(name, folder, worktree)?.spawn_runner() };
+        }
         let run = self.actionable(name)?;
         if run.record.kind == Kind::Loop {
             return run.run_loop(Pace::Resume, reload).map(drop);
@@ -30,8 +35,10 @@ impl Repository {
 
     /// A run of Tripdeck's own, which another tool's mailbox becomes when the person acts on it.
     pub(crate) fn actionable(&self, name: &str) -> Result<Run> {
-        let foreign = self.subject(name)?.foreign_mailbox().map(std::path::Path::to_owned);
-        foreign.map_or_else(|| self.own(name), |folder| Self::open(&self.host, &folder)?.adopt(&folder))
+        let subject = self.subject(name)?;
+        subject
+            .foreign_mailbox()
+            .map_or_else(|| self.own(name), |folder| Self::open(&self.host, folder)?.adopt(folder))
     }
 
     /// Lets the turns in flight finish, and starts no more. Returns whether the run was running.

@@ -32,6 +32,7 @@ pub(crate) enum Bucket {
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct PullRequest {
+    pub number: u32,
     pub url: String,
     pub title: String,
     pub body: String,
@@ -86,6 +87,10 @@ pub(crate) fn open_for(folder: &Path, branch: &str) -> Result<Option<String>> {
     let open: Vec<PullRequest> =
         json(folder, &["pr", "list", "--head", branch, "--state", "open", "--json", "url"])?;
     Ok(open.into_iter().next().map(|found| found.url))
+}
+
+pub(crate) fn all_open(folder: &Path) -> Result<Vec<PullRequest>> {
+    json(folder, &["pr", "list", "--state", "open", "--limit", "1000", "--json", "number,url,headRefName"])
 }
 
 pub(crate) fn create(folder: &Path, base: &str, head: &str, (title, body): (&str, &str)) -> Result<String> {

@@ -149,6 +149,16 @@ impl Subject {
         }
     }
 
+    /// The folder of a trip that was begun elsewhere, and its worktree if it has one.
+    pub(crate) fn foreign_trip(&self) -> Option<(&Path, Option<&Path>)> {
+        match &self.0 {
+            Origin::Folder { kind: Kind::Trip, path, worktree } => {
+                Some((path, worktree.as_ref().map(|(folder, _)| folder.as_path())))
+            }
+            _ => None,
+        }
+    }
+
     fn documents(&self, depth: Depth) -> Result<Documents> {
         match &self.0 {
             Origin::Own(run) => run.documents(depth),
@@ -195,9 +205,8 @@ impl Subject {
             });
         }
         let trip = trip::summary(&documents);
-        let done = trip.phase.as_deref() == Some("complete") && trip.step.as_deref() == Some("done");
         Ok(RunSummary {
-            status: if done { Status::Done } else { Status::Idle },
+            status: if trip::is_finished(&documents) { Status::Done } else { Status::Idle },
             about: trip.instruction.clone(),
             updated_at: trip.updated_at.clone(),
             trip: Some(trip),

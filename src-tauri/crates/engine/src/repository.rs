@@ -45,7 +45,7 @@ impl Repository {
                 Code::Refused,
                 format!("`{name}` was begun by another tool or in another clone."),
             )
-            .hint("Tripdeck can show such a trip, but not run it. A loop becomes its own with `tripdeck loop run`."),
+            .hint(format!("Unless it is done, `tripdeck resume {name}` takes it up.")),
             Err(problem) => problem,
         })
     }

@@ -112,6 +112,7 @@ impl Repository {
             worktree: String::new(),
             branch: String::new(),
             in_place: false,
+            adopted: false,
             documents: None,
             base: String::new(),
             base_branch: None,
@@ -193,9 +194,8 @@ impl Run {
         let _locks = repositories.into_iter().map(|dir| Lock::worktrees(dir)).collect::<Result<Vec<_>>>()?;
         self.check_free()?;
         let own = || lanes.iter().filter(|lane| !lane.record.in_place);
-        let made =
-            self.git.exclude(&[&format!("/{WORKTREES}/"), &format!("/{OUTBOX}/")]).map_err(Problem::from);
-        let made = made
+        let made = self
+            .exclude_own_folders()
             .and_then(|()| own().try_for_each(Self::add_worktree))
             .and_then(|()| self.store_record())
             .and_then(|()| begin());
@@ -209,6 +209,10 @@ impl Run {
             let _ = std::fs::remove_dir(self.git.root.join(WORKTREES));
         }
         made
+    }
+
+    pub(crate) fn exclude_own_folders(&self) -> Result<()> {
+        Ok(self.git.exclude(&[&format!("/{WORKTREES}/"), &format!("/{OUTBOX}/")])?)
     }
 
     /// The bytes of its plugins come first, so that no record names one that is not there.

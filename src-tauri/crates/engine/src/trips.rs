@@ -1,11 +1,13 @@
-//! Starts a trip. Whatever can be refused is refused before anything is made.
+//! Starts a trip, or takes up one that was begun elsewhere. Whatever can be refused is refused before anything is made.
+
+use std::path::Path;
 
 use tripdeck_protocol::trip::{self, FOLDERS, ROOTS};
 
 use crate::run::Run;
-use crate::start::WORKTREES;
-use crate::store::Record;
-use crate::{Code, Kind, NewTrip, Problem, Repository, Result, RunSummary, files};
+use crate::start::{WORKTREES, is_plain_name};
+use crate::store::{Lock, Record};
+use crate::{Choices, Code, Kind, NewTrip, Problem, Repository, Result, RunSummary, files};
 
 impl Repository {
     /// Returns once the trip's runner holds its lock.
@@ -51,5 +53,64 @@ impl Repository {
             run.spawn_runner()
         })?;
         self.summary(name)
+    }
+
+    /// A trip that was begun elsewhere as a run, of which nothing is stored yet.
+    pub(crate) fn as_run(
+        &self,
+        name: &str,
+        documents: Option<&Path>,
+        worktree: Option<&Path>,
+    ) -> Result<Run> {
+        if !is_plain_name(name) {
+            return Err(Problem::new(Code::Name, format!("{name:?} cannot name a run."))
+                .hint("Rename the trip's folder, with letters, digits and hyphens."));
+        }
+        let texts =
+            documents.map(|folder| files::read_documents(folder, |path| path == trip::PLAN)).transpose()?;
+        let instruction =
+            texts.as_ref().and_then(trip::instruction).unwrap_or_else(|| name.replace('-', " "));
+        let primary = Self { git: self.git.in_primary(), ..self.clone() };
+        let (record, branch) = (
+            primary.new_record(Kind::Trip, name, &instruction, None, &Choices::default())?,
+            format!("trip/{name}"),
+        );
+        let root = ROOTS
+            .into_iter()
+            .find(|root| documents.and_then(Path::parent).is_some_and(|above| above.ends_with(root)));
+        let forked = self.git.objects()?.tip(&branch).and_then(|tip| self.git.merge_base(&record.base, &tip));
+        let place = worktree
+            .map(|folder| folder.strip_prefix(&self.git.root).unwrap_or(folder).display().to_string());
+        let record = Record {
+            worktree: place.unwrap_or_else(|| format!("{WORKTREES}/{name}")),
+            documents: Some(format!("{}/{name}", root.unwrap_or(ROOTS[0]))),
+            base: forked.unwrap_or(record.base.clone()),
+            adopted: true,
+            branch,
+            ..record
+        };
+        Ok(Run::new(&self.host, &self.git, record))
+    }
+
+    /// Makes it one of Tripdeck's own. A trip without a worktree gets one, and its folder here stays as it is.
+    pub(crate) fn adopt_trip(&self, name: &str, folder: &Path, worktree: Option<&Path>) -> Result<Run> {
+        if worktree == Some(&self.git.root) {
+            return Err(Problem::new(
+                Code::Refused,
+                format!("The branch trip/{name} is checked out in {}.", self.git.root.display()),
+            )
+            .hint("Commit there, switch to the branch that it should be merged into, and resume."));
+        }
+        let run = self.as_run(name, Some(folder), worktree)?;
+        run.config.check()?;
+        run.check_ready(&run.roles())?;
+        let copy = || files::mirror(folder, &run.documents_dir(), true);
+        if self.git.objects()?.tip(&run.record.branch).is_none() {
+            return run.create(copy).map(|()| run.clone());
+        }
+        // If only its branch is left, the runner checks that out again.
+        let _lock = Lock::worktrees(&self.git.common_dir)?;
+        run.exclude_own_folders().and_then(|()| run.store_record())?;
+        Ok(run)
     }
 }

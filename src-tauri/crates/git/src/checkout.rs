@@ -70,8 +70,11 @@ impl Checkout {
         let Some(branch) = head.trim().strip_prefix("ref: refs/heads/") else {
             return Ok((None, head.trim().to_owned()));
         };
-        let unborn =
-            || Error::Failed { command: "rev-parse".to_owned(), output: format!("{branch} has no commit") };
+        let unborn = || Error::Failed {
+            command: "rev-parse".to_owned(),
+            output: format!("{branch} has no commit"),
+            code: 1,
+        };
         Ok((Some(branch.to_owned()), objects.tip(branch).ok_or_else(unborn)?))
     }
 

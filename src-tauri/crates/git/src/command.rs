@@ -61,7 +61,7 @@ impl Git {
             if tries == LOCK_TRIES || !said.contains(".lock'") {
                 let command =
                     self.0.get_args().nth(options).unwrap_or_default().to_string_lossy().into_owned();
-                return Err(Error::Failed { command, output: said });
+                return Err(Error::Failed { command, output: said, code: output.status.code().unwrap_or(1) });
             }
             tries += 1;
             std::thread::sleep(Duration::from_millis(100));

@@ -30,7 +30,7 @@ pub enum Error {
     #[error("{} is no longer linked to this repository as a worktree", .0.display())]
     NotAWorktree(PathBuf),
     #[error("`git {command}` failed: {output}")]
-    Failed { command: String, output: String },
+    Failed { command: String, output: String, code: i32 },
     #[error("libgit2 cannot read this repository: {}", .0.message())]
     Library(#[from] git2::Error),
     #[error("{}: {source}", .path.display())]

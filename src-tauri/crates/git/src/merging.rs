@@ -65,6 +65,10 @@ impl Repository {
         Ok(String::from_utf8_lossy(&bytes).into_owned())
     }
 
+    pub fn merge_base(&self, one: &str, other: &str) -> Option<String> {
+        self.git().run(["merge-base", one, other]).ok()
+    }
+
     pub fn try_merge(&self, ours: &str, theirs: &str) -> Result<Trial> {
         let arguments = ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs];
         let output = String::from_utf8_lossy(&self.git().tolerating(1).bytes(arguments)?).into_owned();
@@ -72,6 +76,7 @@ impl Repository {
         let failed = || Error::Failed {
             command: "merge-tree".to_owned(),
             output: "the commits cannot be merged".to_owned(),
+            code: 1,
         };
         Ok(Trial { tree: fields.next().ok_or_else(failed)?, conflicts: fields.collect() })
     }
@@ -92,7 +97,7 @@ impl Repository {
         let unfinished = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"];
         if unfinished.iter().any(|name| git().run(["rev-parse", "--verify", "--quiet", name]).is_ok()) {
             let output = format!("a merge, cherry-pick or revert is unfinished in {}", checkout.display());
-            return Err(Error::Failed { command: "merge".to_owned(), output });
+            return Err(Error::Failed { command: "merge".to_owned(), output, code: 1 });
         }
         let merge = ["merge", "--quiet", "--no-autostash", "--no-overwrite-ignore", "--no-edit"];
         let merged = if squash {

@@ -40,6 +40,11 @@ impl Repository {
         Ok(repository)
     }
 
+    /// The same repository, as seen from its primary checkout.
+    pub fn in_primary(&self) -> Self {
+        Self { current: self.root.clone(), ..self.clone() }
+    }
+
     pub fn objects(&self) -> Result<Objects> {
         Objects::open(&self.common_dir)
     }
@@ -119,6 +124,18 @@ impl Repository {
             fs::remove_dir_all(path).map_err(Error::at(path))?;
         }
         Ok(())
+    }
+
+    /// Stages everything in the current checkout, and returns the paths that are then staged.
+    pub fn stage_all(&self) -> Result<Vec<String>> {
+        self.git().run(["add", "--all"])?;
+        self.git().list(["diff", "--cached", "--name-only", "--no-renames", "-z"])
+    }
+
+    /// Commits what is staged there, with hooks and signing, and returns the commit's short name.
+    pub fn commit(&self, message: &str) -> Result<String> {
+        self.git().run(["commit", "--quiet", "--cleanup=whitespace", "--message", message])?;
+        self.git().run(["rev-parse", "--short", "HEAD"])
     }
 
     pub fn delete_branch(&self, branch: &str) -> Result<()> {

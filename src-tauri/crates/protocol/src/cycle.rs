@@ -83,6 +83,10 @@ pub struct Facts {
     pub rollbacks: u32,
     pub ask_plan: bool,
     pub ask_rollback: bool,
+    /// The template for the subjects of a trip's commits, where the project has one.
+    pub subject: Option<String>,
+    /// Whether the trip was begun elsewhere.
+    pub adopted: bool,
     pub mailbox: LoopFacts,
     pub ticket: TicketFacts,
 }

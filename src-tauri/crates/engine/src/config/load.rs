@@ -3,9 +3,11 @@
 use std::path::{Component, Path};
 
 use tripdeck_agents::{PRESETS, Preset};
+use tripdeck_protocol::trip::by_hand::PLACEHOLDERS;
 
 use super::{Config, REHEARSAL_AGENT};
 use crate::plugins::as_digest;
+use crate::runner::PORTS;
 use crate::{Code, Problem, Result, files};
 
 pub(crate) const FILE_NAME: &str = "tripdeck.toml";
@@ -78,6 +80,29 @@ impl Config {
             return Err(wrong(
                 format!("the check `{name}` is empty, and could never fail"),
                 "Give it a command, or remove it.",
+            ));
+        }
+        if let Some(subject) = &self.commits.subject {
+            let rest = PLACEHOLDERS.iter().fold(subject.clone(), |rest, name| rest.replace(name, ""));
+            if rest.contains(['{', '\n']) || !subject.to_lowercase().contains("{sentence}") {
+                return Err(wrong(
+                    format!(
+                        "commits.subject is {subject:?}, which is no template for one line with the sentence"
+                    ),
+                    format!(
+                        "It may hold {}, as in \"chore({{agent}}): {{sentence}}\".",
+                        PLACEHOLDERS.join(", ")
+                    ),
+                ));
+            }
+        }
+        let ports = self.worktree.port_variables();
+        let is_name =
+            |name: &String| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        if ports.len() > usize::from(PORTS) || !ports.iter().all(is_name) {
+            return Err(wrong(
+                format!("worktree.ports is not a list of at most {PORTS} names of variables"),
+                "Write it as `ports = [\"PORT\", \"API_PORT\"]`.",
             ));
         }
         self.repos.keys().try_for_each(|repo| self.in_repo(repo).check())?;

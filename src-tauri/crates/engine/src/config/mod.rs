@@ -23,6 +23,7 @@ pub(crate) struct Config {
     pub checks: IndexMap<String, String>,
     pub limits: Limits,
     pub worktree: WorktreeTable,
+    pub commits: CommitsTable,
     pub gates: Gates,
     pub sandbox: SandboxTable,
     pub ticket: TicketTable,
@@ -158,6 +159,21 @@ pub(crate) struct WorktreeTable {
     pub setup: Option<String>,
     pub copy: Vec<String>,
     pub link: Vec<String>,
+    /// The variables that each get a free port, if not just `PORT`.
+    pub ports: Option<Vec<String>>,
+}
+
+impl WorktreeTable {
+    pub fn port_variables(&self) -> Vec<String> {
+        self.ports.clone().unwrap_or_else(|| vec!["PORT".to_owned()])
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct CommitsTable {
+    /// A template for the subjects of a trip's commits.
+    pub subject: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -5,6 +5,7 @@ use std::path::Path;
 use tripdeck_git::Repository as Git;
 use tripdeck_protocol::Request;
 use tripdeck_protocol::text::listed_briefly;
+use tripdeck_protocol::trip::by_hand;
 
 use crate::run::Run;
 use crate::store::{Finish, Lock};
@@ -110,6 +111,12 @@ impl Run {
             .as_ref()
             .map(|folder| format!(" The plan and its reviews are in {folder}."));
         let subject = if squash { title.to_owned() } else { format!("Merge {branch}: {title}") };
+        let subject = self
+            .config
+            .commits
+            .subject
+            .as_ref()
+            .map_or(subject.clone(), |template| by_hand::subject(template, "lead", &subject));
         let message = format!("{subject}\n\nFrom the branch {branch}.{}", documents.unwrap_or_default());
         let commit = self.in_checkout_of(&into, |checkout| {
             Git::merge_in(checkout, tip, &message, squash)

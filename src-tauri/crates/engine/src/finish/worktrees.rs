@@ -90,7 +90,7 @@ fn measure(
     let (unsaved, irreplaceable) = contents.unwrap_or_default();
     Ok(WorktreeInfo {
         size_kb: folder.map_or(0, |folder| u32::try_from(size(folder).div_ceil(1024)).unwrap_or(u32::MAX)),
-        environment: folder.map(|folder| check_environment(folder, &git.root)).unwrap_or_default(),
+        environment: folder.map(|folder| check_environment(folder, &git.root, &[])).unwrap_or_default(),
         own: false,
         running: run.status == crate::Status::Running,
         run: run.name.clone(),

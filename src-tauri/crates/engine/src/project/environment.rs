@@ -4,6 +4,7 @@ use std::io::ErrorKind;
 use std::net::{Ipv4Addr, TcpListener};
 use std::path::Path;
 
+use crate::settings::suggested_setup;
 use crate::{EnvironmentCheck, files};
 
 impl EnvironmentCheck {
@@ -17,7 +18,12 @@ type Fault = Option<(String, String)>;
 
 const ENV_FILES: [&str; 2] = [".env", ".env.local"];
 
-pub(crate) fn check_environment(worktree: &Path, primary: &Path) -> Vec<EnvironmentCheck> {
+/// `own_ports` are the variables that a run sets itself, whatever the env files say.
+pub(crate) fn check_environment(
+    worktree: &Path,
+    primary: &Path,
+    own_ports: &[String],
+) -> Vec<EnvironmentCheck> {
     let check = |name: &str, status: &str, fine: &str, fault: Fault| {
         let status = if fault.is_some() { status } else { "ok" };
         let (details, action) = fault.unwrap_or_else(|| (fine.to_owned(), String::new()));
@@ -26,7 +32,7 @@ pub(crate) fn check_environment(worktree: &Path, primary: &Path) -> Vec<Environm
     vec![
         check("env_files", "missing", "No env file is missing", env_files(worktree, primary)),
         check("dependencies", "missing", "No dependency folder is missing", dependencies(worktree)),
-        check("ports", "conflict", "No configured port is in use", ports(worktree)),
+        check("ports", "conflict", "No configured port is in use", ports(worktree, own_ports)),
         check("shared_state", "conflict", "No lock is in the way", shared_state(worktree)),
     ]
 }
@@ -37,32 +43,50 @@ fn first_of<'a>(folder: &Path, names: &[&'a str]) -> Option<&'a str> {
 
 fn env_files(worktree: &Path, primary: &Path) -> Fault {
     let expected = worktree.join(".env.example").exists() || primary.join(".env").exists();
+    let action = match primary.join(".env").exists() {
+        true => {
+            "Copy it from the primary checkout, as `copy = [\".env\"]` under [worktree] does for every run"
+        }
+        false => "Copy .env.example to .env, and fill it in",
+    };
     (expected && first_of(worktree, &ENV_FILES).is_none())
-        .then(|| ("The worktree has no .env".to_owned(), "List it under `copy` in [worktree]".to_owned()))
+        .then(|| ("The worktree has no .env".to_owned(), action.to_owned()))
 }
 
 fn dependencies(worktree: &Path) -> Fault {
-    let ecosystems: [(&[&str], &[&str]); 3] = [
-        (&["package.json"], &["node_modules"]),
-        (&["requirements.txt", "pyproject.toml"], &[".venv", "venv"]),
+    let ecosystems: [(&[&str], &[&str]); 5] = [
+        (&["package.json"], &["node_modules", ".pnp.cjs"]),
+        (&["requirements.txt", "pyproject.toml", "Pipfile"], &[".venv", "venv"]),
         (&["Gemfile"], &["vendor/bundle"]),
+        (&["composer.json"], &["vendor"]),
+        (&["mix.exs"], &["deps"]),
     ];
     let (manifest, folders) =
         ecosystems.iter().find_map(|(names, folders)| Some((first_of(worktree, names)?, folders)))?;
-    first_of(worktree, folders).is_none().then(|| {
-        (
-            format!("{manifest} is there, but {}/ is not", folders[0]),
-            "Install them with `setup` in [worktree]".to_owned(),
-        )
-    })
+    if first_of(worktree, folders).is_some() {
+        return None;
+    }
+    let usual = match manifest {
+        "requirements.txt" => "python3 -m venv .venv && .venv/bin/pip install -r requirements.txt",
+        "pyproject.toml" => "python3 -m venv .venv && .venv/bin/pip install -e .",
+        "Pipfile" => "PIPENV_VENV_IN_PROJECT=1 pipenv install",
+        "Gemfile" => "BUNDLE_PATH=vendor/bundle bundle install",
+        "composer.json" => "composer install",
+        "mix.exs" => "mix deps.get",
+        _ => "npm install",
+    };
+    let install = suggested_setup(worktree).unwrap_or_else(|| usual.to_owned());
+    let action = format!("Run `{install}`, as `setup` under [worktree] would for every run");
+    Some((format!("{manifest} is there, but {}/ is not", folders[0]), action))
 }
 
-fn ports(worktree: &Path) -> Fault {
+fn ports(worktree: &Path, own: &[String]) -> Fault {
     let texts = ENV_FILES
         .map(|name| files::lenient(&files::read(&worktree.join(name)).ok().flatten().unwrap_or_default()));
     let port = |line: &str| {
         let (key, value) = line.trim().trim_start_matches("export ").split_once('=')?;
         let named = !key.starts_with('#') && (key.trim() == "PORT" || key.trim().ends_with("_PORT"));
+        let named = named && !own.iter().any(|name| name == key.trim());
         value.split('#').next()?.trim().trim_matches(['"', '\'']).parse::<u16>().ok().filter(|_| named)
     };
     let in_use = |port: &u16| {
@@ -76,7 +100,10 @@ fn ports(worktree: &Path) -> Fault {
         .map(|p| p.to_string())
         .collect();
     (!taken.is_empty()).then(|| {
-        (format!("In use already: port {}", taken.join(", ")), "Use another port in this worktree".to_owned())
+        (
+            format!("In use already: port {}", taken.join(", ")),
+            "Use another port here, or list its variable under `ports` in [worktree]".to_owned(),
+        )
     })
 }
 
@@ -90,7 +117,7 @@ mod tests {
     use super::*;
 
     fn statuses(worktree: &Path, primary: &Path) -> Vec<String> {
-        check_environment(worktree, primary)
+        check_environment(worktree, primary, &[])
             .into_iter()
             .map(|check| format!("{}:{}", check.name, check.status))
             .collect()

@@ -76,11 +76,15 @@ pub(crate) fn is_rebuildable(path: &str) -> bool {
     rebuildable_root(path).is_some()
 }
 
+/// Whether the project exists to configure machines.
+pub(crate) fn detect_system(root: &Path) -> Detection {
+    let entry = |path: &std::path::PathBuf| files::name_of(path) + if path.is_dir() { "/" } else { "" };
+    Detection::of(&files::name_of(root), &files::entries(root).iter().map(entry).collect::<Vec<_>>())
+}
+
 impl Frozen {
     /// Reads everything that a run takes from the primary checkout.
     pub fn read(host: &Host, root: &Path, revision: u32) -> Result<Self> {
-        let entry = |path: &std::path::PathBuf| files::name_of(path) + if path.is_dir() { "/" } else { "" };
-        let entries: Vec<String> = files::entries(root).iter().map(entry).collect();
         let instructions =
             ["CLAUDE.md", ".claude/CLAUDE.md"].map(|name| files::read(&root.join(name)).ok().flatten());
         let instructions: Vec<String> =
@@ -96,7 +100,7 @@ impl Frozen {
             roles: dev_roles(root)?,
             profile: None,
             language: Language::from_instructions(&instructions.join("\n# \n")),
-            system: Detection::of(&files::name_of(root), &entries),
+            system: detect_system(root),
             prompts,
         })
     }

@@ -44,6 +44,8 @@ impl Run {
             rollbacks: config.limits.rollbacks,
             ask_plan: config.gates.plan == Gate::Ask,
             ask_rollback: config.gates.rollback == RollbackGate::Ask,
+            subject: config.commits.subject.clone(),
+            adopted: record.adopted,
             mailbox: LoopFacts {
                 owned: !record.in_place,
                 until,

@@ -14,7 +14,9 @@ use tripdeck_protocol::{Protocol, loops, ticket, trip};
 pub(crate) use documents::{Depth, read_mailbox};
 
 use crate::config::{Agent, Config, REHEARSAL_AGENT};
-use crate::store::{Anchor, LaneRecord, Record, Store};
+use crate::files::{self, Durability};
+use crate::runner::OUTBOX;
+use crate::store::{Anchor, LaneRecord, Record, Setup, Store};
 use crate::{Code, Host, Kind, Problem, Result};
 
 #[derive(Clone)]
@@ -153,6 +155,26 @@ impl Run {
         Ok(untracked
             .chain(self.record.documents.clone().filter(|_| self.record.kind == Kind::Loop))
             .collect())
+    }
+
+    /// The run's ignore file stands in for the person's global one, so it begins with that.
+    pub fn write_excludes(&self) -> Result<()> {
+        let global = self.git.global_excludes().unwrap_or_else(|| self.host.config_home.join("git/ignore"));
+        let mut text = files::read(&global)?.unwrap_or_default();
+        let mailbox = self.record.documents.clone().filter(|_| self.record.kind != Kind::Trip);
+        for path in self
+            .local
+            .get_or_default::<Setup>()?
+            .excluded
+            .into_iter()
+            .chain(mailbox)
+            .chain([OUTBOX.to_owned()])
+        {
+            let literal =
+                path.chars().flat_map(|c| "\\*?[ ".contains(c).then_some('\\').into_iter().chain([c]));
+            text.extend(format!("\n/{}", literal.collect::<String>()).bytes());
+        }
+        files::write(&self.local.excludes(), &text, Durability::Cached)
     }
 
     pub fn has_worktree(&self) -> bool {

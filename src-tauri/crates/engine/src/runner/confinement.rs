@@ -7,7 +7,7 @@ use tripdeck_agents::{Launch, Sandbox};
 use tripdeck_git::REPOSITORY_VARIABLES;
 
 use super::desk::Desk;
-use super::{Lane, OUTBOX, Runner};
+use super::{Lane, OUTBOX, PORTS, Runner};
 use crate::config::{FILE_NAME, expand};
 use crate::start::WORKTREES;
 use crate::store::Store;
@@ -118,6 +118,10 @@ impl Runner {
             ("GIT_OPTIONAL_LOCKS", "0"),
             ("TRIPDECK_RUN", &self.run.record.name),
         ];
+        let names = self.lanes.iter().flat_map(|lane| lane.run.config.worktree.port_variables());
+        let ports = self
+            .ports
+            .variables(names.collect::<indexmap::IndexSet<_>>().into_iter().take(PORTS.into()).collect());
         Launch {
             command,
             folder: folder.to_owned(),
@@ -125,6 +129,7 @@ impl Runner {
                 .into_iter()
                 .chain(set.map(|(name, value)| (name.into(), Some(value.into()))))
                 .chain(self.ticket_variables())
+                .chain(ports.map(|(name, port)| (name.into(), Some(port.to_string().into()))))
                 .collect(),
             sandbox: self.run.config.sandbox.enabled.then(|| sandbox.clone()),
             timeout: self.run.config.limits.turn_timeout.0,

@@ -8,7 +8,7 @@
 
 use std::path::{Path, PathBuf};
 
-use tripdeck_protocol::text::listed_briefly;
+use tripdeck_protocol::text::{encode_like, listed_briefly};
 use tripdeck_protocol::{Documents, Step, loops};
 
 use super::commit::{Content, Refusal};
@@ -32,7 +32,8 @@ impl Overwritten {
     fn by(writes: &Documents, folder: &Path) -> Result<Self> {
         let write = |(name, text): (&String, &String)| {
             let (path, before) = (folder.join(name), files::read(&folder.join(name))?);
-            files::write(&path, text.as_bytes(), Durability::Cached).map(|()| (path, before))
+            let bytes = encode_like(before.as_deref().unwrap_or_default(), text);
+            files::write(&path, &bytes, Durability::Cached).map(|()| (path, before))
         };
         writes.iter().map(write).collect::<Result<_>>().map(Self)
     }

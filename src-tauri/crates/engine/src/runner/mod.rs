@@ -30,6 +30,7 @@ mod lane;
 mod outbox;
 mod plugins;
 mod policy;
+mod ports;
 mod prompt;
 mod publish;
 mod recovery;
@@ -51,6 +52,7 @@ use tripdeck_protocol::{Documents, Facts, Next};
 
 pub(crate) use halt::STOPPED;
 pub(crate) use outbox::OUTBOX;
+pub(crate) use ports::PORTS;
 pub(crate) use prompt::Prompts;
 pub(crate) use serve::{ARGUMENT, HELD, READY, REQUESTS_ONLY, runtime, serve, serve_requests};
 
@@ -63,6 +65,7 @@ use crate::store::{AttemptLog, Signal, State};
 use crate::{Kind, Result, Status, host};
 use halt::{Flow, Halt};
 use lane::Lane;
+use ports::Ports;
 use spending::Spent;
 
 const STOP_POLL: Duration = Duration::from_millis(100);
@@ -76,6 +79,7 @@ struct Runner {
     documents: RefCell<Documents>,
     guard: OnceCell<Guard>,
     prompts: Prompts,
+    ports: Ports,
     /// A loop's hold on its mailbox and its checkout.
     tenancy: Option<Tenancy>,
     /// Held to look at or commit in a worktree, and to add a scratch checkout.
@@ -106,6 +110,7 @@ impl Runner {
             documents: RefCell::default(),
             guard: OnceCell::new(),
             prompts: Prompts::new(&run.record.frozen.prompts)?,
+            ports: Ports::take(&run)?,
             tenancy,
             worktree_access: tokio::sync::Mutex::default(),
             exposed: Cell::new(false),

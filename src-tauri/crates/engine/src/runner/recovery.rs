@@ -16,7 +16,7 @@ impl Runner {
         self.lanes.iter().try_for_each(Lane::load)?;
         self.run.restore_worktrees()?;
         for lane in &self.lanes {
-            lane.write_excludes()?;
+            lane.run.write_excludes()?;
             lane.checkout.seed_index()?;
         }
         let (busy, journal) = (store.get::<Busy>()?, store.get::<Journal>()?);

@@ -5,12 +5,11 @@ use std::path::Path;
 use tripdeck_protocol::text::listed_briefly;
 
 use super::desk::{Desk, Spot};
-use super::{Flow, Halt, Lane, OUTBOX, Runner};
-use crate::files::{self, Durability};
+use super::{Flow, Halt, Lane, Runner};
 use crate::project::{Survey, check_environment, rebuildable_root};
 use crate::settings::suggested_setup;
 use crate::store::{AttemptLog, Setup};
-use crate::{AttemptState, Kind, Problem, Result};
+use crate::{AttemptState, Kind, Problem, Result, files};
 
 impl Runner {
     /// No agent starts before this has succeeded in each worktree. Says whether there was any to do.
@@ -31,8 +30,14 @@ impl Runner {
             }
             self.expose(true)?;
             self.set_up(&Spot::of(lane), "Set up the worktree").await?;
-            let (setup, environment) =
-                (lane.setup()?, check_environment(&lane.checkout.path, &lane.run.git.root));
+            let (setup, environment) = (
+                lane.setup()?,
+                check_environment(
+                    &lane.checkout.path,
+                    &lane.run.git.root,
+                    &lane.run.config.worktree.port_variables(),
+                ),
+            );
             let setup = Setup { last: Some(manifests), environment, ..setup };
             self.log_environment(lane, &setup)?;
             lane.run.local.put(&setup)?;
@@ -172,21 +177,7 @@ impl Lane {
         setup.excluded.sort();
         setup.excluded.dedup();
         self.run.local.put(&setup)?;
-        self.write_excludes()
-    }
-
-    /// The run's ignore file stands in for the person's global one, so it begins with that.
-    pub fn write_excludes(&self) -> Result<()> {
-        let global =
-            self.run.git.global_excludes().unwrap_or_else(|| self.run.host.config_home.join("git/ignore"));
-        let mut text = files::read(&global)?.unwrap_or_default();
-        let mailbox = self.run.record.documents.clone().filter(|_| self.checkout.forced.is_none());
-        for path in self.setup()?.excluded.into_iter().chain(mailbox).chain([OUTBOX.to_owned()]) {
-            let literal =
-                path.chars().flat_map(|c| "\\*?[ ".contains(c).then_some('\\').into_iter().chain([c]));
-            text.extend(format!("\n/{}", literal.collect::<String>()).bytes());
-        }
-        files::write(&self.run.local.excludes(), &text, Durability::Cached)
+        self.run.write_excludes()
     }
 }
 

@@ -18,9 +18,12 @@ fn open(path: &Path) -> Result<File> {
 impl Lock {
     /// Waits its turn to add or remove a worktree, which git cannot do twice at once.
     pub fn worktrees(common_dir: &Path) -> Result<Self> {
-        let path = Store::home(common_dir).join("worktrees.lock");
-        let file = open(&path)?;
-        file.lock().map_err(Problem::at(&path))?;
+        Self::wait_for(&Store::home(common_dir).join("worktrees.lock"))
+    }
+
+    pub fn wait_for(path: &Path) -> Result<Self> {
+        let file = open(path)?;
+        file.lock().map_err(Problem::at(path))?;
         Ok(Self(file))
     }
 

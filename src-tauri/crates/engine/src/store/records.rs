@@ -31,6 +31,8 @@ pub(crate) struct Record {
     pub branch: String,
     /// Whether that is the person's own checkout.
     pub in_place: bool,
+    /// Whether it is a trip that was begun elsewhere.
+    pub adopted: bool,
     /// The folder of the run's documents, from the worktree. A ticket's lie outside it.
     pub documents: Option<String>,
     /// The commit that the run started from, and the branch that was meant by it.

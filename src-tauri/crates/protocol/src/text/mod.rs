@@ -33,6 +33,25 @@ pub fn decode(bytes: &[u8]) -> Option<String> {
     (!text.contains('\0')).then_some(text)
 }
 
+/// `text` in the encoding and with the line ends of the file that it replaces. What is only added to stays as it is.
+pub fn encode_like(before: &[u8], text: &str) -> Vec<u8> {
+    let Some(old) = decode(before) else { return text.into() };
+    let units = |text: &str| -> Vec<u8> {
+        match before {
+            [0xFF, 0xFE, ..] => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            [0xFE, 0xFF, ..] => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            _ => text.into(),
+        }
+    };
+    let (mark, windows_end) = (units("\u{feff}"), units("\r\n"));
+    let (kept, rest) = match text.strip_prefix(&old) {
+        Some(added) => (before, added),
+        None => (if before.starts_with(&mark) { &mark[..] } else { &[] }, text),
+    };
+    let is_windows = before.windows(windows_end.len()).any(|bytes| bytes == windows_end);
+    [kept, &units(&rest.replace('\n', if is_windows { "\r\n" } else { "\n" }))].concat()
+}
+
 /// Folds white space and control characters into single spaces.
 pub fn one_line(text: &str) -> String {
     let words = text.split(|c: char| c.is_whitespace() || c.is_control());
@@ -149,7 +168,10 @@ mod tests {
         let wide: Vec<u8> = "\u{feff}a\r\né".encode_utf16().flat_map(u16::to_le_bytes).collect();
         for bytes in ["a\né".as_bytes(), "\u{feff}a\r\né".as_bytes(), "a\ré".as_bytes(), &wide] {
             assert_eq!(decode(bytes).as_deref(), Some("a\né"));
+            assert!(encode_like(bytes, "a\né\n").starts_with(bytes));
+            assert_eq!(decode(&encode_like(bytes, "b\né")).as_deref(), Some("b\né"));
         }
+        assert_eq!(encode_like("\u{feff}a\r\n".as_bytes(), "b\nc\n"), "\u{feff}b\r\nc\r\n".as_bytes());
         assert_eq!(decode(b"\xff\x00\x01"), None);
         assert_eq!(decode(b"a\0b\0"), None);
     }

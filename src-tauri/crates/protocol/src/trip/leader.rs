@@ -1,5 +1,6 @@
 //! The leader's own steps: it alone opens gates, and it logs why.
 
+use super::adoption;
 use super::comments::deliver_notes;
 use super::due::{Stage, State};
 use super::names::{Artifact, EVENT_LOG, LEAD, PLAN};
@@ -12,6 +13,9 @@ use crate::text::{capitalize, excerpt, listed};
 use crate::{Documents, Facts, Next, Note, Step};
 
 pub(super) fn next(documents: &Documents, facts: &Facts) -> Next {
+    if let Some(step) = adoption::step(documents, facts) {
+        return Next::Step(step);
+    }
     let Some(plan) = documents.get(PLAN) else { return Next::Step(begin(documents, facts)) };
     let front = FrontMatter::parse(plan);
     let Some(from) = front.position() else {

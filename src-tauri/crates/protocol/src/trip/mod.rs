@@ -4,8 +4,10 @@
 //! that is missing, [`coding`] asks which results hold for the code as it is, and [`leader`] brings
 //! `plan.md` in step with what they find.
 
+mod adoption;
 mod answers;
 mod audit;
+pub mod by_hand;
 mod coding;
 mod comments;
 mod describe;
@@ -24,6 +26,7 @@ mod turn;
 mod validate;
 mod view;
 
+pub use adoption::{instruction, is_finished};
 pub use names::{EVENT_LOG, FOLDERS, PLAN, ROLES, ROOTS, check_name};
 pub use read::{summary, view};
 pub use view::*;

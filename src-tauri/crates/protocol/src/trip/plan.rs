@@ -6,6 +6,7 @@ use std::fmt;
 use serde_json::Value;
 
 use crate::document::split_front_matter;
+use crate::text::pattern;
 
 /// A step identifier, as in `planning/moderation`.
 #[derive(Debug, Clone, PartialEq)]
@@ -41,11 +42,21 @@ pub(super) struct FrontMatter {
     pub step: Option<String>,
     pub iteration: Option<u32>,
     pub updated_at: Option<String>,
+    /// The step with the phase before it, if it is written so.
+    pub written_step: Option<String>,
+    pub blocked: Option<String>,
+}
+
+/// A title that somebody has put on top, the front matter, and the rest.
+fn parts(plan: &str) -> (&str, &str, &str) {
+    let (title, below) =
+        plan.split_at(pattern!(r"^\s*(?:[^\s-][^\n]*\n\s*)?").find(plan).map_or(0, |title| title.end()));
+    split_front_matter(below).map_or(("", "", plan), |(yaml, rest)| (title, yaml, rest))
 }
 
 impl FrontMatter {
     pub fn parse(plan: &str) -> Self {
-        let yaml = split_front_matter(plan).map_or("", |(yaml, _)| yaml);
+        let (_, yaml, _) = parts(plan);
         // One broken line, such as an instruction with a bare quote, must not hide the others.
         let values: BTreeMap<String, Value> = serde_saphyr::from_str(yaml).unwrap_or_else(|_| {
             let pairs = yaml.lines().filter_map(|line| line.split_once(':'));
@@ -63,6 +74,8 @@ impl FrontMatter {
         Self {
             instruction: get("instruction"),
             phase: word("phase"),
+            written_step: get("step"),
+            blocked: get("blocked"),
             step: word("step")
                 .map(|step| step.split_once('/').map_or(step.as_str(), |(_, bare)| bare).into()),
             iteration: word("iteration").and_then(|text| text.parse().ok()),
@@ -96,16 +109,16 @@ pub(super) fn new(instruction: &str, now: &str) -> String {
 
 /// Sets one key of the front matter, and keeps everything else.
 pub(super) fn with_key(plan: &str, key: &str, value: &str) -> String {
-    let (yaml, rest) = split_front_matter(plan).unwrap_or(("", plan));
+    let (title, yaml, rest) = parts(plan);
     let line = format!("{key}: {value}");
     let mut lines: Vec<&str> = yaml.lines().collect();
     let has_key =
-        |line: &&str| line.split_once(':').is_some_and(|(name, _)| name.trim_end().eq_ignore_ascii_case(key));
+        |line: &&str| line.split_once(':').is_some_and(|(name, _)| name.trim().eq_ignore_ascii_case(key));
     match lines.iter().position(has_key) {
         Some(index) => lines[index] = &line,
         None => lines.push(&line),
     }
-    format!("---\n{}\n---\n{rest}", lines.join("\n"))
+    format!("{title}---\n{}\n---\n{rest}", lines.join("\n"))
 }
 
 /// The lines under a heading. The last such heading counts, as the Initial Idea may hold any text.
@@ -134,6 +147,13 @@ pub(super) fn with_entry(plan: &str, heading: &str, entry: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_title_on_top_hides_nothing_and_stays() {
+        let plan = with_key("\n# 計画\n\n---\nPhase:  Coding \nstep: x\nown: kept\n---\nText", "step", "y");
+        assert_eq!(plan, "\n# 計画\n\n---\nPhase:  Coding \nstep: y\nown: kept\n---\nText");
+        assert_eq!(FrontMatter::parse(&plan).position(), Some(Position::new("coding", "y")));
+    }
 
     #[test]
     fn any_instruction_comes_back_whole_and_moves_nothing() {

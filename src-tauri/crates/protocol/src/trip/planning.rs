@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::adoption::Handover;
 use super::answers;
 use super::due::{Due, Stage};
 use super::names::{self, Artifact, PERSON, Role, Series};
@@ -88,9 +89,17 @@ impl<'a> Planning<'a> {
             self.used.clear();
             self.forced.clear();
             self.reviews.clear();
+            let handover = Handover::read(self.documents).filter(|_| plan == 1);
+            if let Some(handover) = &handover {
+                // Its last versions stand in for the drafts.
+                (self.versions, self.round) =
+                    (handover.versions.map(|last| last.saturating_sub(1)), handover.round);
+            }
             self.drafts(plan)?;
-            self.rounds()?;
-            self.persons_gate(self.facts.ask_plan && plan == current && !coding_has_begun)?;
+            if handover.is_none_or(|handover| !handover.is_fixed) {
+                self.rounds()?;
+                self.persons_gate(self.facts.ask_plan && plan == current && !coding_has_begun)?;
+            }
             self.approved.extend(self.artifacts());
         }
         Ok(())

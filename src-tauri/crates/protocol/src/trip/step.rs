@@ -1,5 +1,6 @@
 //! Gathers one actor's files, log rows and plan entries into one commit.
 
+use super::by_hand::commit_message;
 use super::names::{EVENT_LOG, PLAN};
 use super::plan::{self, FrontMatter, Position};
 use crate::events;
@@ -9,13 +10,20 @@ use crate::{Documents, Facts, Step};
 pub(super) struct StepBuilder<'a> {
     documents: &'a Documents,
     now: &'a str,
+    subject: Option<&'a str>,
     actor: &'a str,
     writes: Documents,
 }
 
 impl<'a> StepBuilder<'a> {
     pub fn new(documents: &'a Documents, facts: &'a Facts, actor: &'a str) -> Self {
-        Self { documents, now: &facts.now, actor, writes: Documents::new() }
+        Self {
+            documents,
+            now: &facts.now,
+            subject: facts.subject.as_deref(),
+            actor,
+            writes: Documents::new(),
+        }
     }
 
     fn current(&self, path: &str) -> Option<&str> {
@@ -74,8 +82,8 @@ impl<'a> StepBuilder<'a> {
 
     pub fn finish_turn(self, id: &str, sentence: &str) -> Step {
         let Position { phase, step } = self.position();
-        let subject = format!("[{}] {}", capitalize(self.actor), one_line(sentence));
-        let message = format!("{subject}\n\nPhase: {phase}\nStep: {step}\nTurn: {id}\n");
+        let message =
+            commit_message(self.subject, self.actor, sentence, (&phase, &step)) + &format!("Turn: {id}\n");
         Step { id: id.to_owned(), writes: self.writes, message, ..Step::default() }
     }
 }

@@ -43,7 +43,8 @@ pub(super) fn findings(documents: &Documents, facts: &Facts, turn: &Turn, work: 
         };
         all.extend(found.into_iter().map(|finding| format!("{}: {finding}", output.file)));
     }
-    if turn.fact("must_change").is_some() && work.changed.is_empty() {
+    // A trip that was begun elsewhere may have all its code already.
+    if turn.fact("must_change").is_some() && work.changed.is_empty() && (facts.unchanged || !facts.adopted) {
         all.push(
             "No file was changed. Implement the design in the working folder, or propose a rollback."
                 .to_owned(),

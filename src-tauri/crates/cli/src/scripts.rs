@@ -1,0 +1,153 @@
+//! The original trip scripts as commands, and shims under their names. They answer in JSON, failures too.
+
+use std::path::{Path, PathBuf};
+
+use clap::Subcommand;
+use tripdeck_engine::{Code, Problem, Result, ScriptFailure, Scripts};
+
+use crate::Exit;
+use crate::context::Context;
+use crate::output::{line, quoted, safe};
+
+const NAMES: [&str; 9] = [
+    "ensure-worktree",
+    "list-trip-worktrees",
+    "init-trip",
+    "validate-dev-env",
+    "read-plan",
+    "trip-commit",
+    "log-event",
+    "cleanup-worktree",
+    "detect",
+];
+const MARK: &str = "# Written by `tripdeck trip shims`.";
+
+// A missing argument is the script's own refusal, with exit code 1, so none is required here.
+#[derive(Subcommand)]
+pub enum Script {
+    /// Make .worktrees/NAME on the new branch trip/NAME
+    EnsureWorktree {
+        #[arg(default_value = "", hide_default_value = true, allow_hyphen_values = true)]
+        name: String,
+    },
+    /// List the worktrees on trip/* branches, with their open pull requests
+    ListTripWorktrees,
+    /// Make a trip's folder, plan and event log in this checkout
+    InitTrip {
+        #[arg(default_value = "", hide_default_value = true, allow_hyphen_values = true)]
+        name: String,
+        #[arg(default_value = "", hide_default_value = true, allow_hyphen_values = true)]
+        instruction: String,
+    },
+    /// Check a worktree's env files, dependencies, ports and locks
+    ValidateDevEnv {
+        #[arg(default_value = "", hide_default_value = true, allow_hyphen_values = true)]
+        worktree: String,
+    },
+    /// Print the front matter of a trip's plan
+    ReadPlan {
+        #[arg(default_value = "", hide_default_value = true, allow_hyphen_values = true)]
+        trip_path: String,
+    },
+    /// Commit everything as one step of an agent
+    TripCommit {
+        #[arg(default_value = "", hide_default_value = true, allow_hyphen_values = true)]
+        agent: String,
+        #[arg(default_value = "", hide_default_value = true, allow_hyphen_values = true)]
+        phase: String,
+        #[arg(default_value = "", hide_default_value = true, allow_hyphen_values = true)]
+        step: String,
+        #[arg(default_value = "", hide_default_value = true, allow_hyphen_values = true)]
+        description: String,
+    },
+    /// Add a row to a trip's event log
+    LogEvent {
+        #[arg(default_value = "", hide_default_value = true, allow_hyphen_values = true)]
+        trip_path: String,
+        #[arg(default_value = "", hide_default_value = true, allow_hyphen_values = true)]
+        agent: String,
+        #[arg(default_value = "", hide_default_value = true, allow_hyphen_values = true)]
+        event: String,
+        #[arg(default_value = "", hide_default_value = true, allow_hyphen_values = true)]
+        target: String,
+        #[arg(default_value = "", hide_default_value = true, allow_hyphen_values = true)]
+        impact: String,
+    },
+    /// Remove a trip's worktree, and its branch if that is merged; nothing is lost
+    CleanupWorktree {
+        #[arg(default_value = "", hide_default_value = true, allow_hyphen_values = true)]
+        name: String,
+    },
+    /// Say whether this repository exists to configure machines
+    Detect,
+    /// Write the commands above into a folder, as NAME.sh; a script that is there becomes NAME.sh.orig
+    Shims {
+        #[arg(value_name = "FOLDER")]
+        into: PathBuf,
+    },
+}
+
+pub fn run(context: &Context, script: Script) -> Result<Exit> {
+    let scripts = Scripts { host: &context.host, folder: &context.folder };
+    let answer = match script {
+        Script::EnsureWorktree { name } => scripts.ensure_worktree(&name),
+        Script::ListTripWorktrees => scripts.list_trip_worktrees(),
+        Script::InitTrip { name, instruction } => scripts.init_trip(&name, &instruction),
+        Script::ValidateDevEnv { worktree } => scripts.validate_dev_env(&worktree),
+        Script::ReadPlan { trip_path } => scripts.read_plan(&trip_path),
+        Script::TripCommit { agent, phase, step, description } => scripts
+            .trip_commit([&agent, &phase, &step, &description], |text| {
+                eprintln!("[trip-commit] Warning: {text}")
+            }),
+        Script::LogEvent { trip_path, agent, event, target, impact } => {
+            scripts.log_event(&trip_path, [&agent, &event, &target, &impact])
+        }
+        Script::CleanupWorktree { name } => scripts.cleanup_worktree(&name),
+        Script::Detect => scripts.detect(),
+        Script::Shims { into } => return shims(&context.folder.join(into)),
+    };
+    match answer {
+        Ok(value) => line(value),
+        Err(ScriptFailure::Refusal(value)) => {
+            eprintln!("{value}");
+            return Ok(Exit::Error);
+        }
+        Err(ScriptFailure::Git(said, code)) => {
+            eprintln!("{}", safe(&said));
+            std::process::exit(code)
+        }
+    }
+    Ok(Exit::Success)
+}
+
+fn shims(folder: &Path) -> Result<Exit> {
+    let write = |name: &str| -> std::io::Result<()> {
+        let path = folder.join(format!("{name}.sh"));
+        if std::fs::read(&path).is_ok_and(|old| !String::from_utf8_lossy(&old).contains(MARK)) {
+            let names = (1..).map(|count| path.with_added_extension(vec!["orig"; count].join(".")));
+            names
+                .into_iter()
+                .find(|spare| !spare.exists())
+                .map(|spare| std::fs::rename(&path, spare))
+                .transpose()?;
+        }
+        // Shims may be committed, so the PATH comes before this machine's own place for the program.
+        let program = quoted(&std::env::current_exe()?);
+        let start = format!("tripdeck=$(command -v tripdeck) || tripdeck={program}\nexec \"$tripdeck\"");
+        std::fs::write(&path, format!("#!/bin/sh\n{MARK}\n{start} trip {name} -- \"$@\"\n"))?;
+        #[cfg(unix)]
+        std::fs::set_permissions(&path, std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
+        Ok(())
+    };
+    std::fs::create_dir_all(folder).and_then(|()| NAMES.into_iter().try_for_each(write)).map_err(
+        |error| {
+            Problem::new(
+                Code::System,
+                format!("The shims could not be written into {}: {error}.", folder.display()),
+            )
+            .hint("Name a folder that you can write.")
+        },
+    )?;
+    line(format!("Wrote {} scripts into {}.", NAMES.len(), folder.display()));
+    Ok(Exit::Success)
+}

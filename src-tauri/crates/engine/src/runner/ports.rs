@@ -1,0 +1,43 @@
+//! A block of ports that is a run's own while its runner lives, so that the servers of five runs do not collide.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::net::{Ipv4Addr, TcpListener};
+
+use crate::run::Run;
+use crate::store::Lock;
+use crate::{Code, Problem, Result};
+
+pub(crate) const PORTS: u16 = 10;
+/// The blocks lie below the ports that systems hand out by themselves.
+const LOWEST: u16 = 20_000;
+const BLOCKS: u16 = 1_000;
+
+pub(super) struct Ports {
+    first: u16,
+    _lock: Lock,
+}
+
+impl Ports {
+    /// A run gets the same block each time, as long as that is free.
+    pub fn take(run: &Run) -> Result<Self> {
+        let usual = (BuildHasherDefault::<DefaultHasher>::default().hash_one(&run.store.dir)
+            % u64::from(BLOCKS)) as u16;
+        let is_taken = |port| {
+            TcpListener::bind((Ipv4Addr::LOCALHOST, port))
+                .is_err_and(|error| error.kind() == std::io::ErrorKind::AddrInUse)
+        };
+        for first in (usual..usual + BLOCKS).map(|block| LOWEST + block % BLOCKS * PORTS) {
+            let lock = Lock::if_free(&run.host.data_dir().join("ports").join(first.to_string()))?;
+            if let Some(lock) = lock.filter(|_| !(first..first + PORTS).any(is_taken)) {
+                return Ok(Self { first, _lock: lock });
+            }
+        }
+        Err(Problem::new(Code::System, format!("No {PORTS} ports in a row are free above {LOWEST}."))
+            .hint("End some servers, then resume."))
+    }
+
+    /// `TRIPDECK_PORT` is the first of the block, and each of `names` gets one in turn.
+    pub fn variables(&self, names: Vec<String>) -> impl Iterator<Item = (String, u16)> {
+        names.into_iter().zip(self.first..).chain([("TRIPDECK_PORT".to_owned(), self.first)])
+    }
+}
