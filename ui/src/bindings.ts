@@ -11,7 +11,7 @@ export const commands = {
 	chooseRepository: () => __TAURI_INVOKE<RepositoryInfo | null>("choose_repository"),
 	openRepository: (path: string) => __TAURI_INVOKE<RepositoryInfo>("open_repository", { path }),
 	closeRepository: (root: string) => __TAURI_INVOKE<null>("close_repository", { root }),
-	diagnose: (root: string | null) => __TAURI_INVOKE<Diagnosis>("diagnose", { root }),
+	diagnose: (root: string | null, logins: boolean) => __TAURI_INVOKE<Diagnosis>("diagnose", { root, logins }),
 	previewStart: (root: string) => __TAURI_INVOKE<StartPreview>("preview_start", { root }),
 	listRuns: (root: string) => __TAURI_INVOKE<RunSummary[]>("list_runs", { root }),
 	runDetail: (root: string, name: string) => __TAURI_INVOKE<RunDetail>("run_detail", { root, name }),
@@ -87,6 +87,8 @@ export type AgentStatus = {
 	install: string | null,
 	/**  A variable in the environment whose key it would bill instead of a subscription. */
 	api_key_variable: string | null,
+	/**  Set where it is an installed preset, and the logins were checked. */
+	login: Login | null,
 };
 
 export type Answer = "accept" | "escalate" | 
@@ -131,6 +133,7 @@ export type Attempt = {
 	/**  Why it was rejected, or how it failed. */
 	feedback: string[],
 	cost_usd: number | null,
+	cost_estimated: boolean,
 	tokens: number | null,
 	/**  Patches of work that was undone. */
 	saved: string[],
@@ -364,6 +367,14 @@ export type LaneSummary = {
 	/**  Why it was released without one. */
 	remark: string | null,
 };
+
+export type Login = {
+	state: LoginState,
+	/**  What the client said, or why nothing is known. */
+	detail: string,
+};
+
+export type LoginState = "logged-in" | "logged-out" | "unknown";
 
 /**  The fields of a loop that `show --json` and `list --json` promise. */
 export type LoopSummary = {
@@ -754,6 +765,8 @@ export type RunSummary = {
 	pid: number | null,
 	/**  `None` when no agent reported a cost, which is not the same as free. */
 	cost_usd: number | null,
+	/**  Whether any of that is a client's estimate under a subscription, and no bill. */
+	cost_estimated: boolean,
 	/**  Whether the built-in scripted agent plays it, and no model. */
 	scripted: boolean,
 	/**  Set while all of its code is in the branch that it was merged into. */

@@ -27,6 +27,11 @@ pub struct Commit {
 
 impl Objects {
     pub(crate) fn open(common_dir: &Path) -> Result<Self> {
+        // The quick way does not read where a shallow clone's history ends.
+        if common_dir.join("shallow").exists() {
+            let flags = git2::RepositoryOpenFlags::NO_SEARCH | git2::RepositoryOpenFlags::BARE;
+            return Ok(Self(git2::Repository::open_ext(common_dir, flags, std::iter::empty::<&Path>())?));
+        }
         Ok(Self(git2::Repository::open_bare(common_dir)?))
     }
 

@@ -58,16 +58,19 @@ impl FrontMatter {
     pub fn parse(plan: &str) -> Self {
         let (_, yaml, _) = parts(plan);
         // One broken line, such as an instruction with a bare quote, must not hide the others.
-        let values: BTreeMap<String, Value> = serde_saphyr::from_str(yaml).unwrap_or_else(|_| {
-            let pairs = yaml.lines().filter_map(|line| line.split_once(':'));
-            pairs.map(|(key, value)| (key.to_owned(), value.trim().trim_matches('"').into())).collect()
-        });
+        let values: BTreeMap<String, Value> = serde_saphyr::from_str(yaml).unwrap_or_default();
+        let as_written = |wanted: &str| {
+            let mut pairs = yaml.lines().filter_map(|line| line.split_once(':'));
+            let (_, value) = pairs.find(|(key, _)| key.trim().eq_ignore_ascii_case(wanted))?;
+            let value = if value.contains('"') { value } else { value.split(" #").next()? };
+            Some(value.trim().trim_matches('"').to_owned())
+        };
         let get = |wanted: &str| {
-            let (_, value) = values.iter().find(|(key, _)| key.trim().eq_ignore_ascii_case(wanted))?;
-            match value {
-                Value::String(text) => Some(text.clone()),
-                Value::Null => None,
-                other => Some(other.to_string()),
+            match values.iter().find(|(key, _)| key.trim().eq_ignore_ascii_case(wanted)) {
+                Some((_, Value::String(text))) => Some(text.clone()),
+                Some((_, Value::Null)) => None,
+                // To YAML `no` is false, and `007` is 7.
+                _ => as_written(wanted),
             }
         };
         let word = |key| get(key).map(|text| text.trim().to_lowercase()).filter(|text| !text.is_empty());
