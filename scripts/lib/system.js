@@ -12,7 +12,16 @@ export const BUILD_PACKAGES = [
   "libxdo-dev",
 ];
 
-export const TEST_PACKAGES = ["webkit2gtk-driver", "xvfb", "xauth", "dbus-x11", "openssl", "python3-venv", "git-lfs", "openssh-client"];
+export const TEST_PACKAGES = [
+  "webkit2gtk-driver",
+  "xvfb",
+  "xauth",
+  "dbus-x11",
+  "openssl",
+  "python3-venv",
+  "git-lfs",
+  "openssh-client",
+];
 
 const PREREQUISITES = "https://v2.tauri.app/start/prerequisites/";
 

@@ -28,20 +28,23 @@ fn attempts(project: &Project) -> Vec<Value> {
 }
 
 /// Instructions, a skill and an MCP server, each where this client looks and with a mark that the model notes.
+/// Some clients tell the model only the name of a server whose tools they have listed.
 fn furnished(client: &str) -> Project {
     let project = Project::new("");
     let (program, script) = (node(), tests_dir().join("agents/mcp.mjs"));
-    let servers = json!({ "mcpServers": { "shop": { "command": program, "args": [script] } } }).to_string();
+    let servers =
+        json!({ "mcpServers": { "markmcp": { "command": program, "args": [script] } } }).to_string();
     let (instructions, skills, (settings, text)) = match client {
         "claude" => ("CLAUDE.md", ".claude", (".mcp.json", servers)),
         "gemini" => ("GEMINI.md", ".gemini", (".gemini/settings.json", servers)),
         "codex" => {
-            let table =
-                format!("[mcp_servers.shop]\ncommand = {program:?}\nargs = [{script:?}]\nrequired = true\n");
+            let table = format!(
+                "[mcp_servers.markmcp]\ncommand = {program:?}\nargs = [{script:?}]\nrequired = true\n"
+            );
             ("AGENTS.md", ".agents", (".codex/config.toml", table))
         }
         _ => {
-            let table = json!({ "$schema": "https://opencode.ai/config.json", "mcp": { "shop": { "type": "local", "command": [program, script] } } });
+            let table = json!({ "$schema": "https://opencode.ai/config.json", "mcp": { "markmcp": { "type": "local", "command": [program, script] } } });
             ("AGENTS.md", ".agents", ("opencode.json", table.to_string()))
         }
     };

@@ -7,12 +7,13 @@ const coding = { ...(summary().trip as TripSummary), phase: "coding" };
 
 test.each<[string, Partial<RunSummary>, string[]]>([
   ["planning", {}, ["pause", "stop", "reveal"]],
-  ["coding", { trip: coding }, ["pause", "stop", "rollback", "reveal"]],
+  ["coding", { trip: coding }, ["pause", "stop", "reveal"]],
+  ["begun elsewhere, with no worktree", { status: "idle", worktree: null }, ["resume"]],
   ["at the plan's gate", { status: "waiting", needs: "plan" }, ["approve", "revise", "reveal"]],
   ["at a vote", { status: "waiting", needs: "vote", trip: coding }, ["vote", "reveal"]],
   ["at the rollback cap", { status: "blocked", needs: "vote", trip: coding }, ["resume", "vote", "reveal"]],
   ["waiting for a repair", { status: "waiting", needs: "resume" }, ["resume", "reveal"]],
-  ["done", { status: "done" }, ["rollback", "followup", "reveal"]],
+  ["done", { status: "done" }, ["reveal"]],
   ["done, with no worktree", { status: "done", worktree: null }, []],
 ])("a run that is %s offers what can be done", (_, part, offered) => {
   const abilities = Object.entries(abilitiesOf(detail({ summary: summary(part) })));
@@ -22,14 +23,22 @@ test.each<[string, Partial<RunSummary>, string[]]>([
 const built = trip({ reports: [report("implement")] });
 
 test.each<[string, Partial<RunSummary>, string[]]>([
-  ["coding", { trip: coding }, ["note", "comment", "change"]],
-  ["done", { status: "done", needs: "merge" }, ["note", "change", "merge", "propose", "remove"]],
+  ["coding", { trip: coding }, ["rollback", "note", "comment", "change"]],
+  [
+    "done",
+    { status: "done", needs: "merge" },
+    ["rollback", "followup", "note", "change", "merge", "propose", "remove"],
+  ],
   [
     "edited after it was done",
     { status: "waiting", trip: { ...coding, phase: "complete" } },
     ["note", "comment", "change", "remove"],
   ],
-  ["merged", { status: "done", merged: { into: "main", commit: null } }, ["note", "change", "remove"]],
+  [
+    "merged",
+    { status: "done", merged: { into: "main", commit: null } },
+    ["rollback", "followup", "note", "change", "remove"],
+  ],
   ["removed", { status: "done", worktree: null }, ["merge", "propose", "restore"]],
 ])("a run of Tripdeck's own that is %s offers more than another tool's", (_, part, more) => {
   const foreign = detail({ summary: summary(part), trip: built });
