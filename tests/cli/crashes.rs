@@ -8,7 +8,7 @@ const ITERATES: &str = r#"if (turn.id === "evaluate-1") write("verdict", "VERDIC
     if (turn.task === "lead") { fs.writeFileSync("b.txt", "b"); write("plan", plan({ a: ["greeting.txt"], b: ["b.txt"] }, 1)); }
     if (["lead", "repair", "develop", "implement"].includes(turn.task)) fs.writeFileSync("greeting.txt", `hello ${turn.iteration}\n`);"#;
 
-/// What a run leaves, less times and ids. The order is left out below, since turns run side by side.
+/// What a run leaves, less times and ids.
 fn outcome(project: &Project, name: &str) -> Vec<String> {
     let shown = project.shown(name);
     let script = "git log --format=%s \"$2\"; git ls-tree -r \"$2\" | grep -v '\\.md$'; cd \"$1\"; find . -type f; \
@@ -45,14 +45,7 @@ fn survives_every_kill(name: &str, config: &str, start: impl Fn(&Project) -> Ran
     ran.exits(0);
     let reached = std::fs::read_to_string(&points).unwrap();
     assert!(reached.lines().count() > 40 && starts.len() == calm.turn_ids().len(), "{reached}");
-    let (mut surplus, mut lacking) = (outcome(&stormy, name), Vec::new());
-    for line in outcome(&calm, name) {
-        match surplus.iter().position(|other| *other == line) {
-            Some(index) => drop(surplus.remove(index)),
-            None => lacking.push(line),
-        }
-    }
-    assert!(surplus.is_empty() && lacking.is_empty(), "surplus: {surplus:#?}\nlacking: {lacking:#?}");
+    assert_same_lines(outcome(&stormy, name), &outcome(&calm, name), name);
     stormy.git(&["fsck", "--no-dangling"]);
     assert_eq!(stormy.git(&["status", "--porcelain"]), calm.git(&["status", "--porcelain"]));
 }

@@ -70,6 +70,22 @@ pub fn has(text: &str, part: &str) {
     assert!(text.contains(part), "{part:?} is not in:\n{text}");
 }
 
+/// In any order, since turns run side by side.
+#[track_caller]
+pub fn assert_same_lines(mut surplus: Vec<String>, expected: &[String], of: &str) {
+    let mut lacking = Vec::new();
+    for line in expected {
+        match surplus.iter().position(|other| other == line) {
+            Some(index) => drop(surplus.remove(index)),
+            None => lacking.push(line),
+        }
+    }
+    assert!(
+        surplus.is_empty() && lacking.is_empty(),
+        "{of} has too many: {surplus:#?}\nand lacks: {lacking:#?}"
+    );
+}
+
 /// Waits for something that is bound to happen. The deadline only keeps a fault from hanging the suite.
 #[track_caller]
 pub fn eventually(what: &str, mut condition: impl FnMut() -> bool) {

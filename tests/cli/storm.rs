@@ -36,19 +36,17 @@ fn start(project: &Project, number: usize) -> String {
     name
 }
 
-/// Each commit with its files, and each event, less the run's name. Turns run side by side, so the order is left out.
+/// Each commit with its files, and each event, less the run's name.
 fn outcome(project: &Project, name: &str) -> Vec<String> {
     let shown = project.shown(name);
     let (branch, folder) = (shown["branch"].as_str().unwrap(), shown["path"].as_str().unwrap());
     let log = project.git(&["log", "--format=%x00%s", "--name-only", &format!("main..{branch}")]);
-    let rows = "cd \"$0\"; cat LOG.md event-log.md tripdeck/$1/event-log.md | grep -v claim-withdrawn | sed 's/20[0-9-]*T[0-9:+]*//'";
+    let rows = "cd \"$0\"; cat LOG.md event-log.md tripdeck/$1/event-log.md | grep -v claim-withdrawn | sed 's/20[0-9-]*T[0-9:+]*//; s/[0-9a-f]\\{40\\}//'";
     let events = Ran::of(project.command("sh").args(["-c", rows, folder, name])).stdout;
     let greeting = project.git(&["show", &format!("{branch}:greeting.txt")]);
     let all = log.split('\0').chain(events.lines()).chain([greeting.as_str()]);
     let plain = |text: &str| text.trim().to_lowercase().replace(&name.to_lowercase(), "RUN");
-    let mut lines: Vec<String> = all.map(plain).collect();
-    lines.sort();
-    lines
+    all.map(plain).collect()
 }
 
 fn storm(runs: usize, kills_each: usize, seed: u64) {
@@ -88,7 +86,7 @@ fn storm(runs: usize, kills_each: usize, seed: u64) {
         let threads: Vec<_> = (0..runs).map(|number| scope.spawn(move || weather(number))).collect();
         let ends: Vec<_> = threads.into_iter().map(|thread| thread.join().unwrap()).collect();
         for ((name, _), expected) in ends.iter().zip(expected.iter().cycle()) {
-            assert_eq!(&outcome(project, name), expected, "{name}, seed {seed}");
+            assert_same_lines(outcome(project, name), expected, name);
         }
         ends.iter().map(|(_, kills)| kills).sum()
     });

@@ -17,6 +17,9 @@ macro_rules! pattern {
 }
 pub(crate) use pattern;
 
+/// Spaces that pasting and Japanese keyboards leave, which read as a plain one.
+pub(crate) const ODD_SPACES: [char; 3] = ['\u{a0}', '\u{202f}', '\u{3000}'];
+
 /// Reads UTF-8, or UTF-16 with a byte order mark, into text with `\n` line ends and no mark.
 pub fn decode(bytes: &[u8]) -> Option<String> {
     let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {

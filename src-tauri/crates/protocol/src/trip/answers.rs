@@ -2,7 +2,7 @@
 
 use super::names::Role;
 use super::view::Answer;
-use crate::text::{Line, lines, pattern};
+use crate::text::{Line, ODD_SPACES, lines, pattern};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum TestResult {
@@ -160,7 +160,7 @@ fn statements<T: Copy>(text: &str, labels: &[&str], spellings: &Spellings<T>) ->
 
 /// The value that a text begins with, and what follows. `Pass/Fail` begins with neither.
 fn leading<T: Copy>(text: &str, spellings: &Spellings<T>) -> Option<(T, String)> {
-    let text = text.replace(['*', '_', '`'], "");
+    let text = text.replace(['*', '_', '`'], "").replace(ODD_SPACES, " ");
     let text = text.trim_start_matches(|c: char| !c.is_alphanumeric());
     let (value, rest) = spellings.iter().find_map(|(word, value)| {
         let (start, rest) = text.split_at_checked(word.len())?;

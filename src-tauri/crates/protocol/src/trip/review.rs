@@ -1,7 +1,7 @@
 //! Reads a review: a decision on each thing, and each concern with its proposal.
 
 use super::view::{Concern, Decision, ReviewSection};
-use crate::text::{Line, lines, pattern};
+use crate::text::{Line, ODD_SPACES, lines, pattern};
 
 const DECISION: [&str; 2] = ["decision", "verdict"];
 /// These speak of the review as a whole.
@@ -113,7 +113,8 @@ impl Review {
         // With one thing to review, whatever the review says is about that.
         let fallback = (about.len() == 1).then_some(0);
         let (mut current, mut level) = (fallback, 0);
-        let text = pattern!(r"([^\s>*+.-]|[a-z]\.) +(\*\*Proposal)").replace_all(text, "$1\n$2");
+        let text = text.replace(ODD_SPACES, " ");
+        let text = pattern!(r"([^\s>*+.-]|[a-z]\.) +(\*\*Proposal)").replace_all(&text, "$1\n$2");
         let lines = lines(&text);
         for (index, line) in lines.iter().enumerate().filter(|(_, line)| !line.opaque) {
             let following = &lines[index + 1..];
@@ -296,6 +297,7 @@ mod tests {
             "- **Model v1 (Architect)**: Request revision\n## Design v1 — feedback (Approve with observations)",
             "# model-v1 (against direction-v1)\n## Notes\n**Coherence with design**: fine\n✅ **Decision**: Needs revision\n\
              **design-v1**\n### Notes\nDecision: Approve with observations",
+            "## Model\u{a0}v1\nDecision: Request\u{a0}revision\n## Design\u{3000}v1\nDecision: Approve with\u{a0}observations",
             "**model-v1**\nVerdict: request-revision\n\n**design-v1**\nVerdict: approved with notes",
         ] {
             assert_eq!(decisions(text), expected, "{text}");
