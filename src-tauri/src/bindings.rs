@@ -5,7 +5,7 @@ use std::path::Path;
 use tauri_specta::{Builder, ErrorHandlingMode, collect_commands, collect_events};
 
 use crate::shell::{Changed, Opened};
-use crate::{commands, plugin_commands};
+use crate::{commands, hands_on_commands, plugin_commands};
 
 pub fn api() -> Builder<tauri::Wry> {
     Builder::new()
@@ -24,6 +24,9 @@ pub fn api() -> Builder<tauri::Wry> {
             commands::run_detail,
             commands::transcript,
             commands::start_trip,
+            commands::start_fix,
+            commands::keep_pasted,
+            commands::choose_attachments,
             commands::start_loop,
             commands::run_loop,
             commands::raise_cap,
@@ -52,6 +55,20 @@ pub fn api() -> Builder<tauri::Wry> {
             commands::save_settings,
             commands::open_in,
             commands::notify,
+            commands::personal_settings,
+            commands::save_personal_settings,
+            hands_on_commands::try_out,
+            hands_on_commands::end_tryout,
+            hands_on_commands::take_over,
+            hands_on_commands::hand_back,
+            hands_on_commands::repeat_turn,
+            hands_on_commands::code_steps,
+            hands_on_commands::rewind,
+            hands_on_commands::update_run,
+            hands_on_commands::update_all,
+            hands_on_commands::read_pull_request,
+            hands_on_commands::act_on_remarks,
+            hands_on_commands::set_remarks_aside,
             plugin_commands::plugins,
             plugin_commands::choose_plugin_file,
             plugin_commands::inspect_plugin,

@@ -10,9 +10,9 @@ use tauri_plugin_dialog::DialogExt;
 use tauri_plugin_notification::NotificationExt;
 use tauri_plugin_opener::OpenerExt;
 use tripdeck_engine::{
-    Changes, Code, Diagnosis, FileDiff, FileQuery, Kind, MergeOptions, Merged, NewLoop, NewTicket, NewTrip,
-    Pace, Problem, Proof, Proposal, Removal, Repository, RepositoryInfo, Request, RunDetail, RunSummary,
-    Settings, SettingsView, StartPreview, TranscriptPage, WorktreeInfo,
+    Changes, Code, Diagnosis, FileDiff, FileQuery, Kind, MergeOptions, Merged, NewFix, NewLoop, NewTicket,
+    NewTrip, Pace, Problem, Proof, Proposal, PullRequestOptions, Removal, Repository, RepositoryInfo,
+    Request, RunDetail, RunSummary, Settings, SettingsView, StartPreview, TranscriptPage, WorktreeInfo,
 };
 
 use crate::outside::Application;
@@ -116,6 +116,32 @@ pub async fn transcript(
 #[specta::specta]
 pub async fn start_trip(app: AppHandle, root: String, trip: NewTrip) -> Result<RunSummary, Problem> {
     with_repository(app, root, move |repository| repository.start_trip(&trip)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn start_fix(app: AppHandle, root: String, fix: NewFix) -> Result<RunSummary, Problem> {
+    with_repository(app, root, move |repository| repository.start_fix(&fix)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn keep_pasted(app: AppHandle, name: String, base64: String) -> Result<String, Problem> {
+    with_shell(app, move |shell| shell.host.keep_pasted(&name, &base64)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn choose_attachments(app: AppHandle) -> Result<Vec<String>, Problem> {
+    with_shell(app, move |shell| {
+        let chosen = shell.app.dialog().file().set_title("Attach files").blocking_pick_files();
+        chosen
+            .into_iter()
+            .flatten()
+            .map(|file| Ok(file.into_path().map_err(failed)?.display().to_string()))
+            .collect()
+    })
+    .await
 }
 
 #[derive(Serialize, Type)]
@@ -306,8 +332,13 @@ pub async fn resolve_conflicts(
 
 #[tauri::command]
 #[specta::specta]
-pub async fn open_pull_request(app: AppHandle, root: String, name: String) -> Result<String, Problem> {
-    with_repository(app, root, move |repository| repository.open_pull_request(&name, None)).await
+pub async fn open_pull_request(
+    app: AppHandle,
+    root: String,
+    name: String,
+    options: PullRequestOptions,
+) -> Result<String, Problem> {
+    with_repository(app, root, move |repository| repository.open_pull_request(&name, &options)).await
 }
 
 #[tauri::command]
@@ -356,7 +387,8 @@ pub async fn open_in(
     with_repository(app, root, move |repository| {
         let gone =
             || Problem::new(Code::NotFound, format!("`{name}` has no worktree.")).hint("Restore it first.");
-        application.open(&repository.summary(&name)?.worktree.ok_or_else(gone)?)
+        application
+            .open(&repository.summary(&name)?.worktree.ok_or_else(gone)?, &repository.environment(&name)?)
     })
     .await
 }
@@ -368,4 +400,20 @@ pub async fn notify(app: AppHandle, title: String, body: String) -> Result<(), P
     let body = if cfg!(target_os = "linux") { body.replace('&', "&amp;").replace('<', "&lt;") } else { body };
     with_shell(app, |shell| shell.app.notification().builder().title(title).body(body).show().map_err(failed))
         .await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn personal_settings(app: AppHandle) -> Result<SettingsView, Problem> {
+    with_shell(app, move |shell| shell.host.personal_settings()).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn save_personal_settings(
+    app: AppHandle,
+    before: Settings,
+    after: Settings,
+) -> Result<(), Problem> {
+    with_shell(app, move |shell| shell.host.save_personal_settings(&before, &after)).await
 }

@@ -3,6 +3,7 @@
 
 mod bindings;
 mod commands;
+mod hands_on_commands;
 mod outside;
 mod plugin_commands;
 mod shell;

@@ -19,7 +19,7 @@ const TERMINALS: [&str; 7] =
 
 impl Application {
     /// Starts the one that a variable names, or else the first that is installed, in `folder`.
-    pub fn open(self, folder: &str) -> Result<()> {
+    pub fn open(self, folder: &str, variables: &[(String, String)]) -> Result<()> {
         let (variable, known, arguments): (_, &[&str], &[&str]) = match self {
             Self::Editor => ("TRIPDECK_EDITOR", &EDITORS, &[folder]),
             Self::Terminal if cfg!(target_os = "macos") => {
@@ -30,7 +30,13 @@ impl Application {
         let named = std::env::var(variable).ok().filter(|program| !program.is_empty());
         let programs = named.as_deref().map_or_else(|| known.to_vec(), |program| vec![program]);
         let start = |program: &&str| {
-            Command::new(program).args(arguments).current_dir(folder).stdin(Stdio::null()).spawn().ok()
+            Command::new(program)
+                .args(arguments)
+                .envs(variables.iter().cloned())
+                .current_dir(folder)
+                .stdin(Stdio::null())
+                .spawn()
+                .ok()
         };
         let mut child = programs.iter().find_map(start).ok_or_else(|| {
             Problem::new(Code::NotFound, format!("None of these could be started: {}.", programs.join(", ")))

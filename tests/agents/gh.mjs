@@ -1,6 +1,7 @@
 // A stand-in for GitHub's `gh`, with the flags, JSON and exit codes of its manual, over local remotes.
 // Usage: gh.mjs FOLDER ARGUMENTS. FOLDER receives `gh.jsonl`, and may hold `ci.json`: for each repository,
-// the buckets that its one check reports, one for each call.
+// the buckets that its one check reports, one for each call. `host.json` there may hold an `issue`, the review
+// `threads`, the pull requests' `state` and `mergeCommit`, and a `fault`: "login", "network" or "second page".
 
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
@@ -9,18 +10,32 @@ import { parseArgs } from "node:util";
 
 const [folder, group, verb, ...rest] = process.argv.slice(2);
 const text = { type: "string" };
-const PULL_FIELDS = ["number", "url", "title", "body", "baseRefName", "headRefName", "headRefOid"];
+const PULL_FIELDS = [
+  "number",
+  "url",
+  "title",
+  "body",
+  "baseRefName",
+  "headRefName",
+  "headRefOid",
+  "state",
+  "mergeCommit",
+];
 const COMMANDS = {
   "pr list": { options: { head: text, state: text, limit: text, json: text }, fields: PULL_FIELDS },
   "pr create": { options: { base: text, head: text, title: text, "body-file": text } },
   "pr view": { options: { json: text }, fields: PULL_FIELDS },
   "pr checks": { options: { json: text }, fields: ["bucket", "description", "link", "name", "state", "workflow"] },
+  "issue view": { options: { json: text }, fields: ["url", "title", "body", "comments"] },
+  "api graphql": {
+    options: { hostname: text, paginate: { type: "boolean" }, "raw-field": { ...text, short: "f", multiple: true } },
+  },
   "run view": { options: { "log-failed": { type: "boolean" } } },
 };
 
-function fail(message) {
+function fail(message, code = 1) {
   console.error(message);
-  process.exit(1);
+  process.exit(code);
 }
 
 const command = COMMANDS[`${group} ${verb}`] ?? fail(`unknown command "${verb}" for "gh ${group}"`);
@@ -38,7 +53,34 @@ const named = () =>
   pulls.find((pull) => [pull.url, String(pull.number)].includes(positionals[0])) ??
   fail(`GraphQL: Could not resolve to a PullRequest with the number of ${positionals[0]}.`);
 
-if (verb === "list") {
+const host = fs.existsSync(file("host.json")) ? JSON.parse(fs.readFileSync(file("host.json"), "utf8")) : {};
+const OFFLINE = "error connecting to example.invalid\ncheck your internet connection";
+if (host.fault === "login") fail("To get started with GitHub CLI, please run:  gh auth login", 4);
+if (host.fault === "network") fail(OFFLINE);
+
+/** Each page is a JSON object of its own, with only the fields that the query names. */
+function printThreads() {
+  const { query, url } = Object.fromEntries(values["raw-field"].map((field) => field.split(/=(.*)/s).slice(0, 2)));
+  if (!pulls.some((pull) => pull.url === url)) return console.log('{"data":{"resource":null}}');
+  const size = Number(/reviewThreads\(first: (\d+)/.exec(query)[1]);
+  if (size > 100) fail(`gh: Requesting ${size} records exceeds the \`first\` limit of 100 records.`);
+  const follows = values.paginate && /\$endCursor: String/.test(query) && /hasNextPage endCursor/.test(query);
+  const threads = host.threads ?? [];
+  for (let start = 0; start === 0 || (follows && start < threads.length); start += size) {
+    if (start > 0 && host.fault === "second page") fail(OFFLINE);
+    const pageInfo = { hasNextPage: start + size < threads.length, endCursor: String(start + size) };
+    const data = { resource: { reviewThreads: { pageInfo, nodes: threads.slice(start, start + size) } } };
+    fs.writeSync(1, JSON.stringify({ data }, ["data", ...query.match(/\w+/g)]));
+  }
+}
+
+if (group === "api") {
+  printThreads();
+} else if (group === "issue") {
+  if (host.issue?.url !== positionals[0]) fail("GraphQL: Could not resolve to an issue or pull request.");
+  fs.appendFileSync(file("issue-reads"), "x");
+  console.log(JSON.stringify(pick(host.issue)));
+} else if (verb === "list") {
   console.log(JSON.stringify(pulls.filter((pull) => pull.headRefName === (values.head ?? pull.headRefName)).map(pick)));
 } else if (verb === "create") {
   if (!onRemote(`refs/heads/${values.head}`)) fail("pull request create failed: Head ref must be a branch");
@@ -51,7 +93,9 @@ if (verb === "list") {
 } else if (group === "run") {
   console.log("unit\tRun tests\tthe greeting is too quiet");
 } else if (verb === "view") {
-  console.log(JSON.stringify(pick({ ...named(), headRefOid: onRemote(`refs/heads/${named().headRefName}`) })));
+  const { state = "OPEN", mergeCommit = null } = host;
+  const headRefOid = onRemote(`refs/heads/${named().headRefName}`);
+  console.log(JSON.stringify(pick({ ...named(), state, mergeCommit, headRefOid })));
 } else {
   const ci = fs.existsSync(file("ci.json")) ? JSON.parse(fs.readFileSync(file("ci.json"), "utf8")) : {};
   const bucket = ci[repo]?.shift() ?? fail(`no checks reported on the '${named().headRefName}' branch`);

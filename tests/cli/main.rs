@@ -28,4 +28,5 @@ mod scripts;
 mod storm;
 mod straight_path;
 mod tickets;
+mod week;
 mod worktree_setup;

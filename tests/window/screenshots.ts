@@ -7,6 +7,7 @@ import { ROOT } from "../../scripts/lib/paths.js";
 import { AppWindow, type Theme } from "./support/AppWindow";
 import { Home } from "./support/Home";
 import { tourCorpus, tourLoop, tourNewTrip, tourPlugins, tourRun, tourTicket } from "./support/tour";
+import { WEEK, weekRepository } from "./support/week";
 
 const FOLDER = join(ROOT, "target/screenshots");
 
@@ -17,6 +18,7 @@ test.each<{ series: string; theme: Theme; size?: [number, number] }>([
 ])("photograph the $series series", async ({ series, theme, size }) => {
   mkdirSync(FOLDER, { recursive: true });
   const home = new Home();
+  const root = weekRepository(home);
   const window = await AppWindow.open(home, { theme, size, pace: 1 });
   onTestFinished(async () => {
     await window.close();
@@ -45,5 +47,6 @@ test.each<{ series: string; theme: Theme; size?: [number, number] }>([
   await tourPlugins(window, shoot);
   await tourLoop(window, shoot);
   await tourTicket(window, shoot);
+  for (const step of Object.values(WEEK)) await step({ window, home, root, visit: shoot });
   if (process.env.TRIPDECK_CORPUS) await tourCorpus(window, home, shoot);
 });

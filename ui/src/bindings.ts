@@ -17,6 +17,9 @@ export const commands = {
 	runDetail: (root: string, name: string) => __TAURI_INVOKE<RunDetail>("run_detail", { root, name }),
 	transcript: (root: string, name: string, turn: string, number: number, cursor: number) => __TAURI_INVOKE<TranscriptPage>("transcript", { root, name, turn, number, cursor }),
 	startTrip: (root: string, trip: NewTrip) => __TAURI_INVOKE<RunSummary>("start_trip", { root, trip }),
+	startFix: (root: string, fix: NewFix) => __TAURI_INVOKE<RunSummary>("start_fix", { root, fix }),
+	keepPasted: (name: string, base64: string) => __TAURI_INVOKE<string>("keep_pasted", { name, base64 }),
+	chooseAttachments: () => __TAURI_INVOKE<string[]>("choose_attachments"),
 	startLoop: (root: string, wanted: NewLoop, once: boolean) => __TAURI_INVOKE<RunSummary>("start_loop", { root, wanted, once }),
 	runLoop: (root: string, name: string, once: boolean) => __TAURI_INVOKE<null>("run_loop", { root, name, once }),
 	raiseCap: (root: string, name: string, maxIterations: number) => __TAURI_INVOKE<null>("raise_cap", { root, name, maxIterations }),
@@ -40,7 +43,7 @@ export const commands = {
 	proposal: (root: string, name: string) => __TAURI_INVOKE<Proposal>("proposal", { root, name }),
 	mergeRun: (root: string, name: string, options: MergeOptions) => __TAURI_INVOKE<Merged>("merge_run", { root, name, options }),
 	resolveConflicts: (root: string, name: string, into: string | null) => __TAURI_INVOKE<null>("resolve_conflicts", { root, name, into }),
-	openPullRequest: (root: string, name: string) => __TAURI_INVOKE<string>("open_pull_request", { root, name }),
+	openPullRequest: (root: string, name: string, options: PullRequestOptions) => __TAURI_INVOKE<string>("open_pull_request", { root, name, options }),
 	removeWorktree: (root: string, name: string) => __TAURI_INVOKE<Removal>("remove_worktree", { root, name }),
 	restoreWorktree: (root: string, name: string) => __TAURI_INVOKE<null>("restore_worktree", { root, name }),
 	worktrees: (root: string) => __TAURI_INVOKE<WorktreeInfo[]>("worktrees", { root }),
@@ -48,6 +51,20 @@ export const commands = {
 	saveSettings: (root: string, before: Settings, after: Settings) => __TAURI_INVOKE<null>("save_settings", { root, before, after }),
 	openIn: (root: string, name: string, application: Application) => __TAURI_INVOKE<null>("open_in", { root, name, application }),
 	notify: (title: string, body: string) => __TAURI_INVOKE<null>("notify", { title, body }),
+	personalSettings: () => __TAURI_INVOKE<SettingsView>("personal_settings"),
+	savePersonalSettings: (before: Settings, after: Settings) => __TAURI_INVOKE<null>("save_personal_settings", { before, after }),
+	tryOut: (root: string, name: string) => __TAURI_INVOKE<null>("try_out", { root, name }),
+	endTryout: (root: string, name: string) => __TAURI_INVOKE<null>("end_tryout", { root, name }),
+	takeOver: (root: string, name: string) => __TAURI_INVOKE<null>("take_over", { root, name }),
+	handBack: (root: string, name: string) => __TAURI_INVOKE<null>("hand_back", { root, name }),
+	repeatTurn: (root: string, name: string, turn: string, note: string) => __TAURI_INVOKE<string>("repeat_turn", { root, name, turn, note }),
+	codeSteps: (root: string, name: string) => __TAURI_INVOKE<TurnCommit[]>("code_steps", { root, name }),
+	rewind: (root: string, name: string, step: string, note: string) => __TAURI_INVOKE<string>("rewind", { root, name, step, note }),
+	updateRun: (root: string, name: string) => __TAURI_INVOKE<Updated>("update_run", { root, name }),
+	updateAll: (root: string) => __TAURI_INVOKE<Updated[]>("update_all", { root }),
+	readPullRequest: (root: string, name: string) => __TAURI_INVOKE<Remark[]>("read_pull_request", { root, name }),
+	actOnRemarks: (root: string, name: string, ids: string[]) => __TAURI_INVOKE<null>("act_on_remarks", { root, name, ids }),
+	setRemarksAside: (root: string, name: string, ids: string[]) => __TAURI_INVOKE<null>("set_remarks_aside", { root, name, ids }),
 	plugins: (root: string | null) => __TAURI_INVOKE<PluginEntry[]>("plugins", { root }),
 	choosePluginFile: () => __TAURI_INVOKE<string | null>("choose_plugin_file"),
 	/**  Reads a file, an HTTPS address or one of Tripdeck's own plugins, and installs nothing. */
@@ -407,11 +424,24 @@ export type LoopView = {
 	events: Event[],
 };
 
+/**  What every role is given beside the instruction. */
+export type Material = {
+	/**  Paths of files of any type. */
+	files: string[],
+	/**  An issue's address or number, for `gh`. */
+	issue: string | null,
+};
+
 export type MergeOptions = {
 	/**  One commit in place of a merge commit with the run's history. */
 	squash: boolean,
 	/**  The branch to merge into, if not the one that the run started from. */
 	into: string | null,
+	/**  One commit without the run's documents. If absent, as the run's proposal says. */
+	code_only: boolean | null,
+	message: string | null,
+	/**  The person's word that what changed since it was done needs no new review. */
+	without_review: boolean,
 };
 
 export type Merged = {
@@ -440,8 +470,25 @@ export type Needs =
 "claim" | 
 /**  Mend what `reason` names, then resume. */
 "resume" | 
+/**  Answer what a planning turn has asked, or approve to leave it to the agents. */
+"answers" | 
+/**  A check fails on the base too. Approve to have the agents mend it, or mend the base and update. */
+"base" | 
 /**  It is done, and neither merged nor in a pull request. */
-"merge";
+"merge" | 
+/**  Merged with its base as that is now, it fails the checks. Update it. */
+"update" | 
+/**  Its pull request has unresolved threads or failed CI. Pick those that become a follow-up. */
+"comments";
+
+export type NewFix = {
+	/**  Made from the text if absent. */
+	name: string | null,
+	text: string,
+	base: string | null,
+	material: Material,
+	choices: Choices,
+};
 
 export type NewLane = {
 	repo: string,
@@ -460,6 +507,7 @@ export type NewLoop = {
 	base: string | null,
 	/**  Whether a mailbox that is there already is moved to `loop-archive-<date>`. */
 	archive: boolean,
+	material: Material,
 	choices: Choices,
 };
 
@@ -470,6 +518,7 @@ export type NewTicket = {
 	kind: TicketKind,
 	/**  Providers first. With none, the current repository is the only lane. */
 	lanes: NewLane[],
+	material: Material,
 	choices: Choices,
 };
 
@@ -478,6 +527,7 @@ export type NewTrip = {
 	instruction: string,
 	/**  The commit to start from; `HEAD` if absent. */
 	base: string | null,
+	material: Material,
 	choices: Choices,
 };
 
@@ -600,6 +650,39 @@ export type Proposal = {
 	into: string | null,
 	/**  Why it cannot be merged or proposed now, if it cannot. */
 	obstacle: string | null,
+	/**  Whether the person can waive that, since all that is missing is a review of later changes. */
+	can_waive: boolean,
+	/**  Whether a merge would run the checks first, as the base has moved. */
+	checks_first: boolean,
+	/**  How it is published unless the person chooses otherwise. */
+	code_only: boolean,
+	branch: string | null,
+};
+
+export type PullRequestOptions = {
+	into: string | null,
+	code_only: boolean | null,
+	/**  The branch that is pushed to. */
+	branch: string | null,
+	/**  The title, a blank line and the description. */
+	message: string | null,
+};
+
+/**  A review thread that is unresolved, or a check that failed in CI. */
+export type Remark = {
+	/**  What the person picks it by. It stays the same until somebody adds to the thread. */
+	id: string,
+	is_ci: boolean,
+	/**  Who began the thread, or the check's name. */
+	author: string,
+	/**  As the run's changes list it. */
+	path: string | null,
+	/**  `None` for a whole file, or lines that have changed since. */
+	lines: [number, number] | null,
+	text: string,
+	url: string,
+	/**  Whether the person has sent it to the agents, or set it aside. */
+	handled: boolean,
 };
 
 export type Removal = {
@@ -642,7 +725,11 @@ export type Request = { kind: "approve" } | { kind: "revise"; text: string } | {
 /**  Sends the code back, with a text, comments on lines, or both. */
 { kind: "changes"; text: string; comments: Comment[] } | 
 /**  Has this commit of another branch merged in, and its conflicts resolved. */
-{ kind: "resolve"; branch: string; commit: string; conflicts: string[] };
+{ kind: "resolve"; branch: string; commit: string; conflicts: string[]; 
+/**  The lane, in a ticket. */
+repo: string | null } | 
+/**  To what planning turns have asked. It goes into the plan. */
+{ kind: "answers"; questions: string; text: string };
 
 export type Requirement = {
 	number: number,
@@ -727,6 +814,12 @@ export type RunDetail = {
 	commits: TurnCommit[],
 	/**  The person's requests that wait for the turns in flight to end. */
 	pending: Request[],
+	/**  The names of the files that it was started with. */
+	attachments: string[],
+	screenshots: Screenshot[],
+	remarks: Remark[],
+	/**  The product, if the person is trying it or has tried it. */
+	tryout: Tryout | null,
 };
 
 /**  A plugin's finding in the course of a run. */
@@ -752,6 +845,14 @@ export type RunSummary = {
 	own: boolean,
 	/**  Whether it is a loop in the person's own checkout, which has nothing to merge or remove. */
 	in_place: boolean,
+	/**  Whether it is a loop that was started as a quick fix. */
+	quick: boolean,
+	/**  Whether its last runner left it done, whatever has changed since. */
+	was_done: boolean,
+	/**  Whether the person has its worktree, and has yet to hand it back. */
+	taken_over: boolean,
+	/**  The address of the issue that it was started from. */
+	issue: string | null,
 	/**  The instruction, the mission or the description. */
 	about: string | null,
 	status: Status,
@@ -783,6 +884,12 @@ export type RunSummary = {
 	ticket: TicketSummary | null,
 };
 
+export type Screenshot = {
+	turn: string,
+	/**  Where the file is. It is read as a proof is. */
+	path: string,
+};
+
 export type Settings = {
 	/**  `default`, then the roles of trips, loops and tickets, as the file has them. */
 	roles: RoleSetting[],
@@ -790,6 +897,7 @@ export type Settings = {
 	agents: AgentSetting[],
 	checks: Check[],
 	setup: string | null,
+	run: string | null,
 	copy: string[],
 	link: string[],
 	/**  As in `30m`. */
@@ -941,10 +1049,32 @@ export type TripView = {
 	events: Event[],
 };
 
+/**  The product, as `[worktree] run` starts it. */
+export type Tryout = {
+	running: boolean,
+	started_at: string,
+	url: string,
+	/**  The end of what it printed. */
+	log: string,
+	/**  How it failed, if it ended by itself and not well. */
+	failure: string | null,
+};
+
 export type TurnCommit = {
 	turn: string,
 	commit: string,
 	subject: string,
+};
+
+/**  What came of updating one run. */
+export type Updated = {
+	run: string,
+	/**  The bases that it takes in, as in `origin/main`. With none, it had them already. */
+	bases: string[],
+	/**  Whether its runner is at work, so that it can be followed. */
+	running: boolean,
+	/**  Why it could not be updated, where several runs were. */
+	problem: string | null,
 };
 
 export type VoteView = {

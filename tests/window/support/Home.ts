@@ -1,11 +1,21 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { built } from "../../../scripts/lib/paths.js";
 
 const AGENT = fileURLToPath(new URL("agent.js", import.meta.url));
+const GH = fileURLToPath(new URL("../../agents/gh.mjs", import.meta.url));
 
 /** A throw-away user: a home folder, and an environment that carries nothing of the real one's. */
 export class Home {
@@ -30,6 +40,12 @@ export class Home {
     const file = join(this.path, path);
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, text);
+  }
+
+  executable(path: string, line: string): string {
+    this.write(path, `#!/bin/sh\n${line}\n`);
+    chmodSync(join(this.path, path), 0o755);
+    return join(this.path, path);
   }
 
   git(folder: string, ...args: string[]): string {
@@ -61,6 +77,16 @@ greeting = "grep -q Hello greeting.txt"
     this.git(root, "add", "--all");
     this.git(root, "commit", "--quiet", "--message=Begin");
     return root;
+  }
+
+  /** A bare remote for a repository, and the stand-in for `gh`. Returns the remote's folder. */
+  remote(root: string): string {
+    const remote = join(this.path, "remote.git");
+    this.executable("bin/gh", `exec "${process.execPath}" "${GH}" "$HOME" "$@"`);
+    this.env.PATH = [join(this.path, "bin"), this.env.PATH].join(delimiter);
+    this.git(this.path, "clone", "--quiet", "--bare", root, remote);
+    this.git(root, "remote", "add", "origin", remote);
+    return remote;
   }
 
   /** Whether the web view's local storage holds this text on disk. */

@@ -38,6 +38,11 @@ for (const output of turn.outputs) {
     mkdirSync(output.path, { recursive: true });
     writeFileSync(join(output.path, "req-1-greeting-after.png"), Buffer.from(PICTURE, "base64"));
     writeFileSync(join(output.path, "req-2-transcript.txt"), "<b>Hello</b>\n");
+  } else if (output.kind === "screenshots") {
+    mkdirSync(output.path, { recursive: true });
+    writeFileSync(join(output.path, "greeting.png"), Buffer.from(PICTURE, "base64"));
+  } else if (output.kind === "questions" && turn.run.includes("unclear")) {
+    writeFileSync(output.path, "1. Should it greet in Welsh too? I would assume not.\n");
   } else if (wanted) {
     writeFileSync(output.path, `${textFor(turn, output)}\n`);
   }

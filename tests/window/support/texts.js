@@ -3,6 +3,7 @@
 /** @typedef {{ kind: string, path: string, required: boolean, about?: string[] }} Output */
 /**
  * @typedef {object} Turn
+ * @property {string} run
  * @property {string} role
  * @property {string} task
  * @property {number} round

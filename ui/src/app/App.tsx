@@ -6,6 +6,7 @@ import { RemoveDialog } from "../features/finish/RemoveDialog";
 import { NewRunDialog } from "../features/new-run/NewRunDialog";
 import { KeysDialog } from "../features/palette/KeysDialog";
 import { Palette } from "../features/palette/Palette";
+import { usePullRequests } from "../features/remarks/usePullRequests";
 import { OpenRepositoryDialog } from "../features/repositories/OpenRepository";
 import { RepositoryPage } from "../features/repositories/RepositoryPage";
 import { RunPage } from "../features/run/RunPage";
@@ -25,6 +26,7 @@ export function App() {
   useBackendEvents();
   useKeys(queue);
   useNotifications(queue);
+  usePullRequests(queue);
   const repository = queue.repositories.find((it) => it.root === root);
   return (
     <div className="app" data-busy={busy}>

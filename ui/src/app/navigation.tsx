@@ -7,7 +7,7 @@ export type Tab =
 export const REPOSITORY_PAGES = ["settings", "worktrees", "plugins"] as const;
 export type RepositoryView = (typeof REPOSITORY_PAGES)[number];
 
-export type RequestKind = "revise" | "redirect" | "send-back" | "refuse" | "rollback" | "followup" | "note";
+export type RequestKind = "revise" | "redirect" | "send-back" | "refuse" | "rollback" | "followup" | "note" | "answer";
 
 /** A file's path, an HTTPS address with its digest, or the name of a plugin that comes with Tripdeck. */
 export interface PluginOrigin {
@@ -16,7 +16,8 @@ export interface PluginOrigin {
 }
 
 export type Overlay =
-  | { kind: "palette" | "new-run" | "open-repository" | "keys" | "request-changes" | "cap" }
+  | { kind: "palette" | "new-run" | "open-repository" | "keys" | "request-changes" | "cap" | "remarks" | "rewind" }
+  | { kind: "redo"; turn: string }
   | { kind: "merge"; way: "merge" | "pull-request" }
   | { kind: "remove"; run: RunId }
   | { kind: "install-plugin"; origin: PluginOrigin | null }

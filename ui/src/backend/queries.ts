@@ -54,8 +54,12 @@ export const proposalQuery = ({ root, name }: RunId) =>
     gcTime: 0,
   });
 
-export const settingsQuery = (root: string) =>
-  queryOptions({ queryKey: [...repositoryKey(root), "settings"], queryFn: () => commands.settings(root), gcTime: 0 });
+export const settingsQuery = (root: string, isOwn = false) =>
+  queryOptions({
+    queryKey: [...repositoryKey(root), "settings", isOwn],
+    queryFn: () => (isOwn ? commands.personalSettings() : commands.settings(root)),
+    gcTime: 0,
+  });
 
 export const pluginsQuery = (root: string) =>
   queryOptions({ queryKey: [...repositoryKey(root), "plugins"], queryFn: () => commands.plugins(root), gcTime: 0 });

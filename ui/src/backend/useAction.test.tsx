@@ -4,6 +4,7 @@ import { expect, test, vi } from "vitest";
 import { useMoves, usePlace } from "../app/navigation";
 import { NoticeList } from "../components/NoticeList";
 import { RequestDialog } from "../features/run/RequestDialog";
+import { detail } from "../testing/samples";
 import { show } from "../testing/show";
 import { commands } from ".";
 
@@ -15,7 +16,7 @@ function Page() {
       <button type="button" onClick={() => setOverlay({ kind: "request", request: "note" })}>
         Write
       </button>
-      {overlay && <RequestDialog id={{ root: "/shop", name: "greet" }} of="trip" kind="note" />}
+      {overlay && <RequestDialog id={{ root: "/shop", name: "greet" }} run={detail()} kind="note" />}
       <NoticeList />
     </>
   );

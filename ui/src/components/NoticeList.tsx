@@ -7,11 +7,19 @@ export function NoticeList() {
   const notices = useNotices();
   return (
     <div className="notices">
-      {notices.map((problem) => (
-        <Failure key={problem.message} error={problem}>
-          <IconButton icon={X} label="Dismiss" onClick={() => dismiss(problem)} />
-        </Failure>
-      ))}
+      {notices.map((notice) => {
+        const close = <IconButton icon={X} label="Dismiss" onClick={() => dismiss(notice)} />;
+        return notice.isNews ? (
+          <div key={notice.message} className="card row news" role="status">
+            <p className="verbatim">{notice.message}</p>
+            {close}
+          </div>
+        ) : (
+          <Failure key={notice.message} error={notice}>
+            {close}
+          </Failure>
+        );
+      })}
     </div>
   );
 }

@@ -1,10 +1,14 @@
 import { useSyncExternalStore } from "react";
 import { type Explanation, explain } from "../backend/problem";
 
-let notices: Explanation[] = [];
+export type Notice = Explanation & { isNews?: true };
+
+const NEWS_MS = 8_000;
+
+let notices: Notice[] = [];
 const listeners = new Set<() => void>();
 
-function publish(next: Explanation[]): void {
+function publish(next: Notice[]): void {
   notices = next;
   for (const listener of listeners) listener();
 }
@@ -20,10 +24,17 @@ export function notify(error: unknown): void {
   publish([...notices.filter(({ message }) => message !== problem.message), problem]);
 }
 
-export function dismiss(problem: Explanation): void {
+/** Says for a moment what an action came to, where nothing else on the page would show it. */
+export function tell(message: string): void {
+  const news: Notice = { message, hint: null, isNews: true };
+  publish([...notices.filter(({ isNews }) => !isNews), news]);
+  setTimeout(() => dismiss(news), NEWS_MS);
+}
+
+export function dismiss(problem: Notice): void {
   publish(notices.filter((other) => other !== problem));
 }
 
-export function useNotices(): Explanation[] {
+export function useNotices(): Notice[] {
   return useSyncExternalStore(subscribe, () => notices);
 }

@@ -39,6 +39,7 @@ export const MERGED: Look = { label: "Merged", tone: "active", icon: GitMerge };
 export function runLook({ status, needs, merged, pull_request }: RunSummary): Look {
   if (status !== "done") return STATUS[status];
   if (merged) return MERGED;
+  if (needs === "comments") return { label: "Has comments", tone: "warn", icon: GitPullRequest };
   if (needs === "merge") return { label: "Ready to merge", tone: "good", icon: GitPullRequest };
   return pull_request ? { label: "In a pull request", tone: "active", icon: GitPullRequest } : STATUS.done;
 }

@@ -10,6 +10,10 @@ export const NEEDS: Record<Needs, { brief: string; call: string }> = {
   release: { brief: "release", call: "is ready to release" },
   policy: { brief: "policy question", call: "has a policy question for you" },
   claim: { brief: "claimed", call: "waits for somebody else's claim" },
+  answers: { brief: "questions", call: "has questions for you" },
+  base: { brief: "base fails", call: "has a check that fails on its base too" },
+  update: { brief: "fails when merged", call: "fails the checks when it is merged" },
+  comments: { brief: "comments", call: "has comments on its pull request" },
   resume: { brief: "resume", call: "cannot go on without you" },
   merge: { brief: "ready to merge", call: "is ready to merge" },
 };

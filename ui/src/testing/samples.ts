@@ -27,6 +27,10 @@ export function summary(part: Partial<RunSummary> = {}): RunSummary {
     kind: "trip",
     own: false,
     in_place: false,
+    quick: false,
+    was_done: false,
+    taken_over: false,
+    issue: null,
     about: null,
     status: "running",
     reason: null,
@@ -76,6 +80,10 @@ export function detail(part: Partial<RunDetail> = {}): RunDetail {
     attempts: [],
     commits: [],
     pending: [],
+    attachments: [],
+    screenshots: [],
+    remarks: [],
+    tryout: null,
     ...part,
   };
 }

@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use tripdeck_engine::{Choices, Kind};
+use tripdeck_engine::{Choices, Kind, Material};
+
+use crate::context::Context;
 
 const EXIT_CODES: &str = "\
 Exit codes:
@@ -38,6 +40,23 @@ pub enum Command {
     /// Tickets: roles hand off through files, in lanes, up to a release gate
     #[command(subcommand)]
     Ticket(crate::tickets::Ticket),
+    /// Make a small change with no ceremony: a worktree, one coding turn, the checks, one evaluation
+    Fix {
+        /// What to change
+        text: String,
+        /// The run's name [default: from the text]
+        #[arg(long)]
+        name: Option<String>,
+        /// The branch, tag or commit to start from [default: HEAD]
+        #[arg(long, value_name = "REF")]
+        base: Option<String>,
+        #[command(flatten)]
+        given: Given,
+        #[command(flatten)]
+        cast: Cast,
+        #[command(flatten)]
+        following: Following,
+    },
     /// Watch a scripted agent play a whole run in a scratch repository
     Rehearse {
         #[arg(default_value = "trip")]
@@ -82,13 +101,14 @@ pub enum Command {
     },
     /// End the turns in flight now, saving their work
     Stop { run: String },
-    /// Approve the plan, human check, plugin's question or release that a run waits with
+    /// Approve what a run waits with: a plan, a human check, a plugin's question, a release
     Approve {
         run: String,
         #[command(flatten)]
         following: Following,
     },
-    /// Give the opposite answer, or redirect a loop or a ticket
+    /// Give the opposite answer, answer a planning turn's questions, or redirect a loop or a ticket
+    #[command(visible_alias = "answer")]
     Revise {
         run: String,
         /// What should change
@@ -129,30 +149,19 @@ pub enum Command {
         #[command(flatten)]
         following: Following,
     },
+    #[command(flatten)]
+    HandsOn(crate::hands_on::HandsOn),
     /// Print a run's code diff, apart from its documents
     Diff { run: String },
-    /// Merge a run whose checks, review and test hold for its code as it is
-    Merge {
-        run: String,
-        /// Make one commit, in place of a merge commit
-        #[arg(long)]
-        squash: bool,
-        #[command(flatten)]
-        target: Target,
-    },
-    /// Have the Constructor or the Lead resolve the conflicts that a merge would meet
+    #[command(flatten)]
+    Publish(crate::publish::Publish),
+    /// Have the coding role resolve the conflicts that a merge would meet
     Resolve {
         run: String,
         #[command(flatten)]
         target: Target,
         #[command(flatten)]
         following: Following,
-    },
-    /// Push a run and open its pull request, through gh
-    Pr {
-        run: String,
-        #[command(flatten)]
-        target: Target,
     },
     /// Remove a run's worktree; its branch, uncommitted work and ignored files are kept
     Remove { run: String },
@@ -205,6 +214,8 @@ pub enum Trip {
         #[arg(long)]
         ask_rollback: bool,
         #[command(flatten)]
+        given: Given,
+        #[command(flatten)]
         cast: Cast,
         #[command(flatten)]
         following: Following,
@@ -221,6 +232,23 @@ pub struct Cast {
     /// Start no turn once the run has cost this many US dollars
     #[arg(long, value_name = "USD")]
     budget: Option<f64>,
+}
+
+#[derive(Args)]
+pub struct Given {
+    /// A file or a picture for every role to read; may be given several times
+    #[arg(long, value_name = "FILE")]
+    attach: Vec<PathBuf>,
+    /// An issue for every role to read, through gh; the pull request links to it
+    #[arg(long, value_name = "URL")]
+    issue: Option<String>,
+}
+
+impl Given {
+    pub fn material(self, context: &Context) -> Material {
+        let path = |path: &PathBuf| context.folder.join(context.host.expand(path)).display().to_string();
+        Material { files: self.attach.iter().map(path).collect(), issue: self.issue }
+    }
 }
 
 impl From<Cast> for Choices {

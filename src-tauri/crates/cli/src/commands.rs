@@ -3,27 +3,63 @@
 use std::path::Path;
 use std::process::Stdio;
 
-use tripdeck_engine::{Choices, Code, Host, JSON_VERSION, NewTrip, Problem, Repository, Request, Result};
+use tripdeck_engine::{
+    Choices, Code, Host, JSON_VERSION, NewFix, NewTrip, Problem, Repository, Request, Result,
+};
 
 use crate::arguments::{Arguments, Command, Following, Trip, Vote};
 use crate::context::Context;
 use crate::follow::Follower;
 use crate::output::{json, line};
-use crate::{Exit, finish, loops, plugin, report, scripts, standing, tickets};
+use crate::{Exit, finish, hands_on, loops, plugin, publish, report, scripts, standing, tickets};
 
 pub fn run(arguments: Arguments) -> Result<Exit> {
     let folder = arguments.folder.or_else(|| std::env::current_dir().ok()).unwrap_or_else(|| ".".into());
     let context = Context { host: Host::detect()?, folder };
     match arguments.command {
-        Command::Trip(Trip::Start { name, instruction, base, ask_plan, ask_rollback, cast, following }) => {
+        Command::Trip(Trip::Start {
+            name,
+            instruction,
+            base,
+            ask_plan,
+            ask_rollback,
+            given,
+            cast,
+            following,
+        }) => {
             let (ask_plan, ask_rollback) = (ask_plan.then_some(true), ask_rollback.then_some(true));
             let (repository, choices) =
                 (context.repository()?, Choices { ask_plan, ask_rollback, ..cast.into() });
             context.announce_first_run(&repository);
-            let run = repository.start_trip(&NewTrip { name, instruction, base, choices })?;
+            let run = repository.start_trip(&NewTrip {
+                name,
+                instruction,
+                base,
+                material: given.material(&context),
+                choices,
+            })?;
             standing::started(&run);
             Follower::from_start().finish(&repository, &run.name, following)
         }
+        Command::Fix { text, name, base, given, cast, following } => {
+            let repository = context.repository()?;
+            context.announce_first_run(&repository);
+            let run = repository.start_fix(&NewFix {
+                name,
+                text,
+                base,
+                material: given.material(&context),
+                choices: cast.into(),
+            })?;
+            standing::started(&run);
+            let exit = Follower::from_start().finish(&repository, &run.name, following)?;
+            if exit == Exit::Success && !following.detach {
+                finish::diff(&repository, &run.name)?;
+            }
+            Ok(exit)
+        }
+        Command::HandsOn(command) => hands_on::run(&context, command),
+        Command::Publish(command) => publish::run(&context, command),
         Command::Trip(Trip::Script(script)) => scripts::run(&context, script),
         Command::Loop(command) => loops::run(&context, command),
         Command::Ticket(command) => tickets::run(&context, command),
@@ -106,15 +142,8 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
             context.ask(&run, request, following)
         }
         Command::Diff { run } => finish::diff(&context.holder(&run)?, &run),
-        Command::Merge { run, squash, target } => {
-            finish::merge(&context.holder(&run)?, &run, squash, target.into)
-        }
         Command::Resolve { run, target, following } => context
             .act(&run, following, |repository| repository.resolve_conflicts(&run, target.into.as_deref())),
-        Command::Pr { run, target } => {
-            line(context.holder(&run)?.open_pull_request(&run, target.into.as_deref())?);
-            Ok(Exit::Success)
-        }
         Command::Remove { run } => finish::remove(&context.holder(&run)?, &run),
         Command::Restore { run } => {
             context.holder(&run)?.restore(&run)?;

@@ -1,7 +1,7 @@
-//! The commands around a run's code: reading it, commenting on it, merging it, and its worktree.
+//! The commands around a run's code: reading it, commenting on it, and its worktree.
 
 use tripdeck_engine::text::listed;
-use tripdeck_engine::{Comment, MergeOptions, Repository, Request, Result, RunDetail, WorktreeInfo};
+use tripdeck_engine::{Comment, Repository, Request, Result, RunDetail, WorktreeInfo};
 
 use crate::Exit;
 use crate::output::{heading, line, safe, table};
@@ -25,13 +25,6 @@ pub fn comment(run: &RunDetail, on: &str, text: String) -> Request {
     let (path, lines) = place.unzip();
     let comment = Comment { on: path.unwrap_or(on).to_owned(), lines, quote: None, text };
     Request::Changes { text: String::new(), comments: vec![comment] }
-}
-
-pub fn merge(repository: &Repository, name: &str, squash: bool, into: Option<String>) -> Result<Exit> {
-    let merged = repository.merge(name, &MergeOptions { squash, into })?;
-    line(format!("Merged {name} into {} as {:.10}.", merged.into, merged.commit.unwrap_or_default()));
-    line(format!("`tripdeck remove {name}` removes its worktree."));
-    Ok(Exit::Success)
 }
 
 pub fn remove(repository: &Repository, name: &str) -> Result<Exit> {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand};
 use tripdeck_engine::{NewLoop, Pace, Repository, Result};
 
-use crate::arguments::{Cast, Following};
+use crate::arguments::{Cast, Following, Given};
 use crate::context::Context;
 use crate::follow::Follower;
 use crate::output::{line, safe};
@@ -28,6 +28,8 @@ pub enum Loop {
         /// Move a mailbox that is there already to loop-archive-DATE
         #[arg(long)]
         archive: bool,
+        #[command(flatten)]
+        given: Given,
         #[command(flatten)]
         cast: Cast,
     },
@@ -67,7 +69,7 @@ impl Place {
 
 pub fn run(context: &Context, command: Loop) -> Result<Exit> {
     match command {
-        Loop::Init { goal, place, max_iterations, base, archive, cast } => {
+        Loop::Init { goal, place, max_iterations, base, archive, given, cast } => {
             let (repository, dir) = place.find(context)?;
             let new = NewLoop {
                 dir: dir.display().to_string(),
@@ -76,6 +78,7 @@ pub fn run(context: &Context, command: Loop) -> Result<Exit> {
                 worktree: place.worktree,
                 base,
                 archive,
+                material: given.material(context),
                 choices: cast.into(),
             };
             let run = repository.init_loop(&new)?;

@@ -60,6 +60,15 @@ pub fn outcome(run: &RunSummary) {
         line(safe(reason));
     }
     let next = match (run.needs, run.status) {
+        _ if run.taken_over => vec![format!("handback {name}")],
+        (Some(Needs::Answers), _) => {
+            vec![format!("answer {name} \"your answers\""), format!("approve {name}")]
+        }
+        (Some(Needs::Base), _) => {
+            ["approve", "update", "resume"].map(|verb| format!("{verb} {name}")).to_vec()
+        }
+        (Some(Needs::Update), _) => vec![format!("update {name}")],
+        (Some(Needs::Comments), _) => vec![format!("comments {name}")],
         (Some(Needs::Plan | Needs::HumanCheck | Needs::Release | Needs::Policy), _) => {
             vec![format!("approve {name}"), format!("revise {name} \"what should change\"")]
         }
@@ -121,7 +130,10 @@ pub fn detail(detail: &RunDetail) {
     rows.insert(0, ("Instruction", run.about.as_deref().map(|text| excerpt(text, 300))));
     let open = detail.findings.iter().filter(|found| found.open);
     rows.extend(open.map(|found| ("Finding", Some(format!("{}: {}", found.finding.plugin, found.finding)))));
+    rows.extend(detail.screenshots.iter().map(|screenshot| ("Screenshot", Some(screenshot.path.clone()))));
     rows.extend([
+        ("Issue", run.issue.clone()),
+        ("Attached", Some(detail.attachments.join(", ")).filter(|names| !names.is_empty())),
         ("Branch", run.branch.clone()),
         ("Merged into", run.merged.as_ref().map(|merged| merged.into.clone())),
         ("Pull request", run.pull_request.clone()),

@@ -6,7 +6,7 @@ use clap::{Args, Subcommand, ValueEnum};
 use tripdeck_engine::ticket::TicketKind;
 use tripdeck_engine::{Choices, NewLane, NewTicket, Result, Workspace};
 
-use crate::arguments::{Cast, Following};
+use crate::arguments::{Cast, Following, Given};
 use crate::context::Context;
 use crate::follow::Follower;
 use crate::output::{json, line, quoted};
@@ -35,6 +35,8 @@ pub enum Ticket {
         /// Wait for your approval of the plan before any code is written
         #[arg(long)]
         ask_plan: bool,
+        #[command(flatten)]
+        given: Given,
         #[command(flatten)]
         cast: Cast,
         #[command(flatten)]
@@ -86,7 +88,7 @@ pub fn run(context: &Context, command: Ticket) -> Result<Exit> {
             context.host.review_pull_request(&context.folder, lane.as_deref(), number, &cast.into())?,
             following,
         ),
-        Ticket::Start { key, description, no_key, kind, lanes, ask_plan, cast, following } => {
+        Ticket::Start { key, description, no_key, kind, lanes, ask_plan, given, cast, following } => {
             let lane = |lane: &String| {
                 let (repo, role) = lane
                     .rsplit_once(':')
@@ -100,7 +102,14 @@ pub fn run(context: &Context, command: Ticket) -> Result<Exit> {
             };
             let kind = [TicketKind::Feature, TicketKind::Bug][kind as usize];
             let choices = Choices { ask_plan: ask_plan.then_some(true), ..cast.into() };
-            let new = NewTicket { key, description, kind, lanes: lanes.iter().map(lane).collect(), choices };
+            let new = NewTicket {
+                key,
+                description,
+                kind,
+                lanes: lanes.iter().map(lane).collect(),
+                material: given.material(context),
+                choices,
+            };
             context.repository().inspect(|repository| context.announce_first_run(repository)).ok();
             (context.host.start_ticket(&context.folder, &new)?, following)
         }

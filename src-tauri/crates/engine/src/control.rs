@@ -9,7 +9,7 @@ use tripdeck_protocol::Request;
 use tripdeck_protocol::text::listed;
 
 use crate::run::{Depth, Run};
-use crate::store::{Frozen, Lock, Setup, Signal, State};
+use crate::store::{Asked, Checked, Frozen, Lock, Queued, Setup, Signal, State};
 use crate::{Code, Kind, Needs, Pace, Problem, Repository, Result, Status, host, runner};
 
 /// How long `stop` waits for the runner to save its turns' work and leave.
@@ -36,9 +36,10 @@ impl Repository {
     /// A run of Tripdeck's own, which another tool's mailbox becomes when the person acts on it.
     pub(crate) fn actionable(&self, name: &str) -> Result<Run> {
         let subject = self.subject(name)?;
-        subject
+        let run = subject
             .foreign_mailbox()
-            .map_or_else(|| self.own(name), |folder| Self::open(&self.host, folder)?.adopt(folder))
+            .map_or_else(|| self.own(name), |folder| Self::open(&self.host, folder)?.adopt(folder))?;
+        run.check_not_taken_over().map(|()| run)
     }
 
     /// Lets the turns in flight finish, and starts no more. Returns whether the run was running.
@@ -90,24 +91,11 @@ impl Repository {
     pub fn ask(&self, name: &str, request: &Request) -> Result<()> {
         let mut run = self.actionable(name)?;
         run.check_tenancy()?;
-        if run.answer_policy(request)? {
+        if run.answer_policy(request)? || run.answer_about_base(request)? {
             return run.spawn_runner();
         }
-        let (protocol, facts, mut documents) =
-            (run.protocol(), run.present_facts()?, run.documents(Depth::Working)?);
-        if let Request::Changes { comments, .. } = request {
-            comments.iter().try_for_each(|comment| run.check_file(&comment.on))?;
-        }
-        // It must still apply once the requests before it are taken.
-        for earlier in run.store.pending() {
-            documents.extend(
-                protocol.answer(&documents, &facts, &earlier).map(|step| step.writes).unwrap_or_default(),
-            );
-        }
-        if let Err(cause) = protocol.answer(&documents, &facts, request) {
-            return Err(Problem::new(Code::Refused, format!("`{name}` cannot take this: {cause}."))
-                .hint(format!("`tripdeck show {name}` says where it stands.")));
-        }
+        let request = &run.as_answers(request)?;
+        run.check_request(request)?;
         if matches!(request, Request::Rollback { .. }) {
             run.pass_gate("rollback")?;
         }
@@ -121,18 +109,11 @@ impl Repository {
         } else {
             &[]
         })?;
-        run.store.enqueue(request)?;
+        run.store.enqueue(&Queued::Request(request.clone()))?;
         drop(lock);
-        if run.store.is_locked() {
-            return Ok(());
-        }
         // A remark is committed, but sets nothing going that does not wait for it.
-        let at_gate = run.store.state()?.is_some_and(|state| state.needs == Some(Needs::Plan));
         let is_remark = matches!(request, Request::Note { .. } | Request::Comments { .. });
-        match run.spawn(if is_remark && !at_gate { runner::REQUESTS_ONLY } else { runner::ARGUMENT }) {
-            Err(problem) if problem.code == Code::Held => Ok(()),
-            other => other,
-        }
+        run.wake(!is_remark || run.needs()? == Some(Needs::Plan))
     }
 }
 
@@ -166,6 +147,71 @@ fn note_reload(run: &Run, old: &Frozen) -> Result<()> {
 }
 
 impl Run {
+    fn needs(&self) -> Result<Option<Needs>> {
+        Ok(self.store.state()?.and_then(|state| state.needs))
+    }
+
+    /// Whether the protocol would take a request, once those before it are taken.
+    pub(crate) fn check_request(&self, request: &Request) -> Result<()> {
+        let (protocol, facts, mut documents) =
+            (self.protocol(), self.present_facts()?, self.documents(Depth::Working)?);
+        if let Request::Changes { comments, .. } = request {
+            comments.iter().try_for_each(|comment| self.check_file(&comment.on))?;
+        }
+        for earlier in self.store.pending() {
+            documents.extend(
+                protocol.answer(&documents, &facts, &earlier).map(|step| step.writes).unwrap_or_default(),
+            );
+        }
+        let name = &self.record.name;
+        protocol.answer(&documents, &facts, request).map(drop).map_err(|cause| {
+            Problem::new(Code::Refused, format!("`{name}` cannot take this: {cause}."))
+                .hint(format!("`tripdeck show {name}` says where it stands."))
+        })
+    }
+
+    /// While questions are open, a text answers them, and an approval leaves them to the agents.
+    fn as_answers(&self, request: &Request) -> Result<Request> {
+        let text = match request {
+            Request::Revise { text } => text,
+            Request::Approve => "Decide these yourselves, and write down what you assumed.",
+            _ => return Ok(request.clone()),
+        };
+        Ok(match self.needs()? {
+            Some(Needs::Answers) => Request::Answers {
+                questions: self.store.get_or_default::<Asked>()?.questions(),
+                text: text.to_owned(),
+            },
+            _ => request.clone(),
+        })
+    }
+
+    /// Takes an approval as leave to mend the checks that fail on the base too. Says whether it was one.
+    fn answer_about_base(&self, request: &Request) -> Result<bool> {
+        if *request != Request::Approve || self.needs()? != Some(Needs::Base) {
+            return Ok(false);
+        }
+        let _lock = self.hold()?;
+        for lane in self.lanes() {
+            lane.local.update(|known: &mut Checked| known.to_mend.append(&mut known.doubted))?;
+        }
+        let impact = "The person has the agents mend what fails on the base too".to_owned();
+        self.store
+            .note("base-failure-accepted", "checks", impact, "Leave the base's failing checks to the agents")
+            .map(|()| true)
+    }
+
+    /// Has the stored requests taken, unless a runner will come to them by itself. Only with `goes_on` does more follow.
+    pub(crate) fn wake(&self, goes_on: bool) -> Result<()> {
+        if self.store.is_locked() {
+            return Ok(());
+        }
+        match self.spawn(if goes_on { runner::ARGUMENT } else { runner::REQUESTS_ONLY }) {
+            Err(problem) if problem.code == Code::Held => Ok(()),
+            other => other,
+        }
+    }
+
     /// Keeps runners away for as long as the lock lives.
     pub(crate) fn hold(&self) -> Result<Lock> {
         self.store.try_lock()?.ok_or_else(|| self.held())
@@ -176,7 +222,7 @@ impl Run {
         let (old, mut record) = (&self.record.frozen, self.record.clone());
         // A loop's configuration is frozen when it is first run, which may be long after it was made.
         let is_first = record.kind == Kind::Loop && self.store.attempts().is_empty();
-        let config = crate::config::Config::load(&self.home())?;
+        let config = self.host.config(&self.home())?;
         // What the person wrote in the file since is their later word.
         if config.roles != old.config.roles {
             (record.choices.agent, record.choices.roles) = (None, Vec::new());

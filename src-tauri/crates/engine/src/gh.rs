@@ -39,7 +39,71 @@ pub(crate) struct PullRequest {
     pub base_ref_name: String,
     pub head_ref_name: String,
     pub head_ref_oid: String,
+    /// `OPEN`, `CLOSED` or `MERGED`.
+    pub state: String,
+    pub merge_commit: Option<Commit>,
 }
+
+#[derive(Debug, Clone, Deserialize)]
+pub(crate) struct Commit {
+    pub oid: String,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Issue {
+    pub url: String,
+    pub title: String,
+    pub body: String,
+    pub comments: Vec<Comment>,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Comment {
+    /// `None` if the account is deleted.
+    author: Option<Account>,
+    pub body: String,
+    #[serde(default)]
+    pub url: String,
+}
+
+#[derive(Deserialize)]
+struct Account {
+    login: String,
+}
+
+impl Comment {
+    pub fn author(&self) -> &str {
+        self.author.as_ref().map_or("a deleted account", |author| &author.login)
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Thread {
+    pub is_resolved: bool,
+    pub path: String,
+    /// `None` for a whole file, or for lines that have changed since.
+    pub line: Option<u32>,
+    pub start_line: Option<u32>,
+    /// `LEFT` if the lines are of the file as it was.
+    pub diff_side: String,
+    pub comments: Comments,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Comments {
+    pub total_count: usize,
+    pub nodes: Vec<Comment>,
+}
+
+/// The exit code that `gh help exit-codes` gives for it.
+const LOGGED_OUT: i32 = 4;
+
+/// With `--paginate`, `gh` follows the first `pageInfo` that it meets, so the comments have none.
+const THREADS: &str = "query($url: URI!, $endCursor: String) { resource(url: $url) { ... on PullRequest { \
+    reviewThreads(first: 100, after: $endCursor) { pageInfo { hasNextPage endCursor } \
+    nodes { isResolved path line startLine diffSide comments(first: 100) { totalCount nodes { author { login } body url } } } } } } }";
 
 pub(crate) fn is_installed() -> bool {
     which::which("gh").is_ok()
@@ -63,8 +127,12 @@ fn output(folder: &Path, arguments: &[&str], input: &str) -> Result<Output> {
 fn failed(arguments: &[&str], output: &Output) -> Problem {
     let said =
         String::from_utf8_lossy(if output.stderr.is_empty() { &output.stdout } else { &output.stderr });
+    let hint = match output.status.code() {
+        Some(LOGGED_OUT) => "Log in with `gh auth login`.",
+        _ => "`gh auth status` says whether you are logged in, and whether the host can be reached.",
+    };
     Problem::new(Code::System, format!("`gh {}` failed: {}", arguments[..2].join(" "), said.trim()))
-        .hint("`gh auth status` says whether you are logged in.")
+        .hint(hint)
 }
 
 fn text(folder: &Path, arguments: &[&str], input: &str) -> Result<String> {
@@ -131,4 +199,41 @@ pub(crate) fn failed_log(folder: &Path, link: &str) -> Option<String> {
     let log = text(folder, &["run", "view", run, "--log-failed"], "").ok()?;
     let lines: Vec<&str> = log.lines().collect();
     Some(lines[lines.len().saturating_sub(200)..].join("\n"))
+}
+
+pub(crate) fn issue(folder: &Path, address: &str) -> Result<Issue> {
+    let address = address.trim_start_matches('#');
+    if address.parse::<u32>().is_err() && !address.starts_with("https://") && !address.starts_with("http://")
+    {
+        return Err(Problem::new(Code::Refused, format!("{address:?} is not an issue's address or number."))
+            .hint("Copy the address from your browser."));
+    }
+    json(folder, &["issue", "view", address, "--json", "url,title,body,comments"])
+}
+
+/// Whether a pull request is open, closed or merged.
+pub(crate) fn standing(folder: &Path, address: &str) -> Result<PullRequest> {
+    json(folder, &["pr", "view", address, "--json", "state,baseRefName,mergeCommit"])
+}
+
+/// All of a pull request's review threads, or an error: a part would pass for the whole.
+pub(crate) fn threads(folder: &Path, address: &str) -> Result<Vec<Thread>> {
+    let (host, url, query) =
+        (address.split('/').nth(2).unwrap_or_default(), format!("url={address}"), format!("query={THREADS}"));
+    let pages =
+        text(folder, &["api", "graphql", "--hostname", host, "--paginate", "-f", &url, "-f", &query], "")?;
+    let unreadable = |cause: String| {
+        Problem::new(Code::System, format!("The review threads of {address} could not be read: {cause}."))
+            .hint("Try again.")
+    };
+    let (mut threads, mut is_whole) = (Vec::new(), false);
+    for page in serde_json::Deserializer::from_str(&pages).into_iter::<serde_json::Value>() {
+        let page = page.map_err(|error| unreadable(error.to_string()))?;
+        let found = &page["data"]["resource"]["reviewThreads"];
+        threads.extend(
+            Vec::<Thread>::deserialize(&found["nodes"]).map_err(|error| unreadable(error.to_string()))?,
+        );
+        is_whole = found["pageInfo"]["hasNextPage"] == false;
+    }
+    if is_whole { Ok(threads) } else { Err(unreadable("the reply ends before its last page".to_owned())) }
 }

@@ -241,6 +241,13 @@ impl Subject {
             questions: rulings.questions.into_values().filter(|_| asks).collect(),
             attempts: self.attempts(summary.status),
             commits: self.own().map(Run::commits).transpose()?.unwrap_or_default(),
+            attachments: self
+                .own()
+                .map(|run| run.given().iter().map(|path| files::name_of(path)).collect())
+                .unwrap_or_default(),
+            screenshots: self.own().map(Run::screenshots).unwrap_or_default(),
+            remarks: self.own().map(Run::remarks).transpose()?.unwrap_or_default(),
+            tryout: self.own().and_then(Run::tryout),
             pending: self.own().map(|run| run.store.pending()).unwrap_or_default(),
             summary,
         })
@@ -269,6 +276,10 @@ impl RunSummary {
             kind,
             own: false,
             in_place: false,
+            quick: false,
+            was_done: false,
+            taken_over: false,
+            issue: None,
             about: None,
             status: Status::Idle,
             reason: None,

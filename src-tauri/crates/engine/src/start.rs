@@ -28,7 +28,7 @@ impl Repository {
     pub fn preview_start(&self) -> Result<StartPreview> {
         let config = Frozen::read(&self.host, &self.git.root, 1)?.config;
         let setup = config.worktree.setup.iter().map(|line| ("worktree.setup".to_owned(), line.clone()));
-        let checks = config.checks.iter().map(|(name, line)| (format!("checks.{name}"), line.clone()));
+        let checks = config.checks.iter().map(|(name, check)| (format!("checks.{name}"), check.line()));
         let agents = config.agents.iter().filter_map(|(name, table)| {
             let variables = table.env.keys().map(|name| format!("{name}=…"));
             let words: Vec<String> = variables.chain(table.command.clone().unwrap_or_default()).collect();
@@ -113,6 +113,8 @@ impl Repository {
             branch: String::new(),
             in_place: false,
             adopted: false,
+            quick: false,
+            issue: None,
             documents: None,
             base: String::new(),
             base_branch: None,

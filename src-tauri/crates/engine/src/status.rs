@@ -57,6 +57,9 @@ impl Run {
             name: record.name.clone(),
             own: true,
             in_place: record.in_place,
+            quick: record.quick,
+            taken_over: self.is_taken_over(),
+            issue: record.issue.clone(),
             about: Some(record.instruction.clone()),
             worktree: self.has_worktree().then(|| self.worktree().display().to_string()),
             branch: self.branch().map(str::to_owned),
@@ -77,6 +80,7 @@ impl Run {
                 cost_usd,
                 cost_estimated,
                 updated_at: Some(updated_at),
+                was_done: status == Status::Done,
                 ..run
             };
         }
@@ -93,6 +97,10 @@ impl Run {
                     matches!(run.needs, Some(Needs::HumanCheck | Needs::Direction | Needs::Cap));
                 if is_question || [Status::Done, Status::Idle].contains(&run.status) {
                     run.rest_at(self.protocol().next(&documents, &facts(self)?), &documents);
+                    // What it says then depends on whether it was merged as it is.
+                    if run.reason.as_deref() == Some(CHANGED) && !record.in_place {
+                        (run.status, run.needs, run.reason, holds) = (Status::Done, None, None, false);
+                    }
                 }
                 let summary = loops::summary(&documents);
                 (run.about, run.r#loop) = (summary.mission.clone().or(run.about), Some(summary));
@@ -123,8 +131,11 @@ impl Run {
             );
             run.reason = Some(run.reason.map_or(lost.clone(), |reason| format!("{reason}\n{lost}")));
         }
-        // Removing a run is how a person takes it off their list.
-        run.needs = run.needs.filter(|_| run.removed.is_none());
+        if run.taken_over && run.status != Status::Running {
+            run.reason = Some("You have its worktree. Hand it back when you are done, and your edits are committed as yours.".to_owned());
+        }
+        // Removing a run is how a person takes it off their list. A ticket's worktrees go by themselves.
+        run.needs = run.needs.filter(|needs| run.removed.is_none() || *needs == Needs::Comments);
         Ok(run)
     }
 
@@ -138,7 +149,7 @@ impl Run {
 
     /// What is left to do with a run that is done. `holds` says whether its approvals still do.
     fn after_done(&self, run: &mut RunSummary, finishes: &[Finish], holds: bool) -> Result<()> {
-        let (mut merged, mut is_open) = (Vec::new(), false);
+        let (mut merged, mut is_open, mut remarks) = (Vec::new(), false, 0);
         for (lane, finish) in self.lanes().iter().zip(finishes).filter(|(lane, _)| lane.branch().is_some()) {
             let objects = lane.git.objects()?;
             let tip = objects.tip(&lane.record.branch);
@@ -153,11 +164,25 @@ impl Run {
                     (Status::Waiting, Some(Needs::Resume), Some(CHANGED.to_owned()));
                 return Ok(());
             }
+            if let Some((_, reason)) =
+                finish.held.as_ref().filter(|(at, _)| own.is_none() && tip.as_ref() == Some(at))
+            {
+                (run.status, run.needs, run.reason) =
+                    (Status::Waiting, Some(Needs::Update), Some(reason.clone()));
+                return Ok(());
+            }
+            if own.is_none() && finish.pull_request.is_some() {
+                remarks += lane.remarks()?.iter().filter(|remark| !remark.handled).count();
+            }
             is_open |= tip.is_some() && own.is_none() && !lane.has_code_of(finish.pushed_at.as_deref())?;
             merged.push(own);
         }
         run.merged = merged.into_iter().collect::<Option<Vec<_>>>().and_then(|all| all.into_iter().next());
         run.needs = is_open.then_some(Needs::Merge);
+        if remarks > 0 {
+            let reason = format!("Unresolved threads and failed checks on its pull request: {remarks}.");
+            (run.needs, run.reason) = (Some(Needs::Comments), Some(reason));
+        }
         if run.merged.is_some() && run.ticket.is_some() {
             run.reason = None;
         }
@@ -167,8 +192,11 @@ impl Run {
     /// The summary after a look into the worktrees too, which is too slow for a list.
     pub(crate) fn close_summary(&self) -> Result<RunSummary> {
         let mut run = self.summary_by(Self::present_facts)?;
-        let unsaved =
-            if run.status == Status::Done { self.unsaved().unwrap_or_default() } else { Vec::new() };
+        let unsaved = if run.status == Status::Done && !run.taken_over {
+            self.unsaved().unwrap_or_default()
+        } else {
+            Vec::new()
+        };
         if !unsaved.is_empty() {
             let paths = tripdeck_protocol::text::listed_briefly(&unsaved);
             run.reason = Some(format!(
@@ -180,16 +208,14 @@ impl Run {
 
     /// Newest first within each lane.
     pub(crate) fn commits(&self) -> Result<Vec<TurnCommit>> {
-        let of_turn = |commit: tripdeck_git::Commit| {
-            let turn = commit.message.lines().find_map(|line| line.strip_prefix("Turn: "))?.to_owned();
-            Some(TurnCommit { turn, subject: commit.message.lines().next()?.to_owned(), commit: commit.id })
-        };
         let mut all = Vec::new();
         for lane in self.lanes() {
             let objects = lane.git.objects()?;
             let history =
                 lane.tip(&objects).ok().map(|tip| objects.history(&tip, &lane.record.base)).transpose()?;
-            all.extend(history.into_iter().flatten().filter_map(of_turn));
+            all.extend(
+                history.into_iter().flatten().map(TurnCommit::of).filter(|commit| !commit.turn.is_empty()),
+            );
         }
         Ok(all)
     }

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use tripdeck_protocol::trip::{self, FOLDERS, ROOTS};
 
+use crate::given::Given;
 use crate::run::Run;
 use crate::start::{WORKTREES, is_plain_name};
 use crate::store::{Lock, Record};
@@ -27,9 +28,11 @@ impl Repository {
             return Err(Problem::new(Code::Refused, "The instruction is blank.")
                 .hint("Say what the trip should build."));
         }
+        let given = Given::read(&self.host, &self.git.root, &trip.material)?;
         let record = Record {
             worktree: format!("{WORKTREES}/{name}"),
             branch: format!("trip/{name}"),
+            issue: given.issue.clone(),
             documents: Some(format!("{}/{name}", ROOTS[0])),
             ..self.new_record(Kind::Trip, name, &trip.instruction, trip.base.as_deref(), &trip.choices)?
         };
@@ -50,6 +53,7 @@ impl Repository {
         }
         run.create(|| {
             FOLDERS.iter().try_for_each(|folder| files::make_dir(&run.documents_dir().join(folder)))?;
+            given.keep(&run)?;
             run.spawn_runner()
         })?;
         self.summary(name)

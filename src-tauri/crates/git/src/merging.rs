@@ -145,15 +145,48 @@ impl Repository {
         Ok(!self.git().run(["ls-remote", "--", remote, &format!("refs/heads/{branch}")])?.is_empty())
     }
 
-    pub fn push(&self, remote: &str, branch: &str) -> Result<()> {
+    /// Never by force.
+    pub fn push(&self, remote: &str, commit: &str, branch: &str) -> Result<()> {
+        self.git().run(["push", "--quiet", "--", remote, &format!("{commit}:refs/heads/{branch}")]).map(drop)
+    }
+
+    /// A commit of the person's on no branch, signed if theirs are. Its message, in `file`, goes past their hook first.
+    pub fn commit_tree(&self, tree: &str, parents: &[&str], file: &Path) -> Result<String> {
+        let file = file.to_string_lossy();
+        self.git().run(["hook", "run", "--ignore-missing", "commit-msg", "--", &file])?;
+        let signs = self.git().run(["config", "--bool", "commit.gpgSign"]).is_ok_and(|value| value == "true");
+        let options = parents.iter().flat_map(|parent| ["-p", parent]).chain(signs.then_some("-S"));
         self.git()
-            .run(["push", "--quiet", "--", remote, &format!("refs/heads/{branch}:refs/heads/{branch}")])
-            .map(drop)
+            .run(["commit-tree", "-F", &file].into_iter().chain(options).chain([tree]))
+            .map(|id| id.trim().to_owned())
+    }
+
+    /// The shell words that start the person's editor.
+    pub fn editor(&self) -> Result<String> {
+        self.git().run(["var", "GIT_EDITOR"])
+    }
+
+    pub fn set_ref(&self, name: &str, commit: &str) -> Result<()> {
+        self.git().run(["update-ref", "--create-reflog", name, commit]).map(drop)
+    }
+
+    /// Whether two diffs change the same lines in the same surroundings, wherever in the files those are.
+    pub fn is_same_change(&self, one: (&str, &str), other: (&str, &str)) -> Result<bool> {
+        let lines = |(from, to)| -> Result<Vec<Vec<u8>>> {
+            let is_content = |line: &&[u8]| !line.starts_with(b"index ") && !line.starts_with(b"@@ ");
+            Ok(self
+                .patch(from, to)?
+                .split(|byte| *byte == b'\n')
+                .filter(is_content)
+                .map(<[u8]>::to_vec)
+                .collect())
+        };
+        Ok(lines(one)? == lines(other)?)
     }
 
     /// Keeps a tree under a ref, as a commit on top of `parent` that is on no branch.
     pub fn keep(&self, name: &str, tree: &str, parent: &str, message: &str) -> Result<()> {
         let commit = self.git().run(["commit-tree", "-p", parent, "-m", message, tree])?;
-        self.git().run(["update-ref", "--create-reflog", name, &commit]).map(drop)
+        self.set_ref(name, &commit)
     }
 }

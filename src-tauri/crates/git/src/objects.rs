@@ -82,15 +82,19 @@ impl Objects {
     }
 
     /// A commit on no branch, which no hook sees and nobody signs.
-    pub fn commit(&self, tree: &str, parent: &str, message: &str) -> Result<String> {
-        let (author, parent) =
-            (git2::Signature::now("Tripdeck", "tripdeck@localhost")?, self.0.find_commit(parent.parse()?)?);
-        Ok(self.0.commit(None, &author, &author, message, &self.tree(tree)?, &[&parent])?.to_string())
+    pub fn commit(&self, tree: &str, parents: &[&str], message: &str) -> Result<String> {
+        let author = git2::Signature::now("Tripdeck", "tripdeck@localhost")?;
+        let parents =
+            parents.iter().map(|id| Ok(self.0.find_commit(id.parse()?)?)).collect::<Result<Vec<_>>>()?;
+        Ok(self
+            .0
+            .commit(None, &author, &author, message, &self.tree(tree)?, &parents.iter().collect::<Vec<_>>())?
+            .to_string())
     }
 
     /// Keeps a tree under a private ref, as such a commit.
-    pub fn save(&self, name: &str, tree: &str, parent: &str, message: &str) -> Result<String> {
-        let commit = self.commit(tree, parent, message)?;
+    pub fn save(&self, name: &str, tree: &str, parents: &[&str], message: &str) -> Result<String> {
+        let commit = self.commit(tree, parents, message)?;
         self.0.reference(name, commit.parse()?, true, "Save a turn's work")?;
         Ok(commit)
     }

@@ -42,8 +42,8 @@ pub trait Protocol {
     /// The step that logs what the runner observed.
     fn noted(&self, documents: &Documents, facts: &Facts, notes: &[Note]) -> Step;
 
-    /// The step that records changes which a person made by hand.
-    fn edited(&self, documents: &Documents, facts: &Facts, paths: &[String]) -> Step;
+    /// The step that records a change to these paths which is the person's doing, and no agent's.
+    fn edited(&self, documents: &Documents, facts: &Facts, what: &Note, paths: &[String]) -> Step;
 
     /// The step that records a person's request, or why the request does not apply now.
     fn answer(&self, documents: &Documents, facts: &Facts, request: &Request) -> Result<Step, String>;
@@ -72,6 +72,8 @@ pub struct Facts {
     pub instruction: String,
     /// The git tree of the code, less the run's documents. Over several repositories, a list of them.
     pub tree: String,
+    /// Entries of earlier such lists, with the same changes of the run's own on an older base.
+    pub carried: Vec<String>,
     /// Whether that is the very code that the run began with.
     pub unchanged: bool,
     /// The revision of the configuration, if it has checks. Results of other revisions are stale.
@@ -89,6 +91,18 @@ pub struct Facts {
     pub adopted: bool,
     pub mailbox: LoopFacts,
     pub ticket: TicketFacts,
+}
+
+impl Facts {
+    /// Whether whoever judged `tree` has seen the run's changes as they are now.
+    pub(crate) fn has_changes_of(&self, tree: Option<&str>) -> bool {
+        let (seen, now) = (tree.unwrap_or_default().split(' '), self.tree.split(' '));
+        tree.is_some()
+            && seen.clone().count() == now.clone().count()
+            && seen
+                .zip(now)
+                .all(|(seen, now)| seen == now || self.carried.iter().any(|earlier| earlier == seen))
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -161,6 +175,8 @@ pub struct CheckResult {
     pub command: String,
     /// How it failed, as in `exited with code 1`; `None` if it passed.
     pub failure: Option<String>,
+    /// Whether it was left out, since the run changes nothing that it is about.
+    pub skipped: bool,
     /// The end of what it printed.
     pub log: String,
 }

@@ -17,6 +17,6 @@ mod turn;
 mod view;
 
 pub use cycle::*;
-pub use request::{Comment, Request};
+pub use request::{Comment, Request, dialogue};
 pub use turn::{Access, Input, Output, Place, Submission, Turn};
 pub use view::*;

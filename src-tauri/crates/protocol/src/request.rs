@@ -43,6 +43,13 @@ pub enum Request {
         branch: String,
         commit: String,
         conflicts: Vec<String>,
+        /// The lane, in a ticket.
+        repo: Option<String>,
+    },
+    /// To what planning turns have asked. It goes into the plan.
+    Answers {
+        questions: String,
+        text: String,
     },
 }
 
@@ -97,4 +104,16 @@ pub(crate) fn concerns<'a>(text: &'a str, comments: &'a [Comment]) -> Result<(Ve
     let comments = if overall.is_some() && comments.is_empty() { &[] } else { filled(comments)? };
     let all = overall.map(general).into_iter().chain(comments.iter().map(|comment| concern(comment, true)));
     Ok((all.collect(), overall.or(comments.first().map(|comment| comment.text.as_str())).unwrap_or_default()))
+}
+
+/// Questions and their answers as one text.
+pub fn dialogue(questions: &str, answers: &str) -> String {
+    format!("The questions:\n\n{}\n\nThe person's answers:\n\n{}", quoted(questions), quoted(answers))
+}
+
+/// A plan with such texts below it.
+pub(crate) fn with_answers(plan: &str, answers: impl Iterator<Item = String>) -> String {
+    let answers: Vec<String> = answers.filter(|text| !plan.contains(text.trim())).collect();
+    let heading = if answers.is_empty() { "" } else { "\n\n## Answers from the person\n\n" };
+    format!("{}{heading}{}\n", plan.trim(), answers.join("\n\n").trim())
 }

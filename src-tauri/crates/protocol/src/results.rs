@@ -19,7 +19,7 @@ pub(crate) fn report(results: &[CheckResult]) -> String {
     for result in results {
         // A passing check's output is noise in the history; it stays in the run's transcripts.
         let log = result.failure.as_ref().map_or("", |_| &result.log);
-        let outcome = result.failure.as_deref().unwrap_or("passed");
+        let outcome = result.failure.as_deref().unwrap_or(if result.skipped { "skipped" } else { "passed" });
         let session = fenced(&format!("$ {}\n{log}", result.command), "text");
         body += &format!("\n\n## {}: {}\n\n{session}", label(result), one_line(outcome));
     }
@@ -33,7 +33,10 @@ pub(crate) fn outcomes(report: &str) -> Vec<String> {
 
 /// The lines of those that failed.
 pub(crate) fn failures(report: &str) -> Vec<String> {
-    outcomes(report).into_iter().filter(|outcome| !outcome.ends_with(": passed")).collect()
+    outcomes(report)
+        .into_iter()
+        .filter(|outcome| ![": passed", ": skipped"].iter().any(|end| outcome.ends_with(end)))
+        .collect()
 }
 
 pub(crate) fn passed(report: &str) -> bool {

@@ -139,7 +139,8 @@ impl Turn {
         self
     }
 
-    pub(crate) fn may_write(self, kind: &str, file: &str) -> Self {
+    /// Adds an output that is optional, and is not published.
+    pub fn may_write(self, kind: &str, file: &str) -> Self {
         let (kind, file) = (kind.to_owned(), file.to_owned());
         self.with_output(Output { kind, file, required: false, about: Vec::new(), target: None })
     }

@@ -1,7 +1,9 @@
-import { GitCommitHorizontal, Terminal } from "lucide-react";
+import { GitCommitHorizontal, RotateCcw, Terminal } from "lucide-react";
 import { useState } from "react";
+import { useMoves } from "../../app/navigation";
 import type { Attempt, RunId, TurnCommit } from "../../backend";
 import { Badge } from "../../components/Badge";
+import { Button } from "../../components/Button";
 import { CopyButton } from "../../components/CopyButton";
 import { Scroll } from "../../components/Scroll";
 import { Segmented } from "../../components/Segmented";
@@ -18,6 +20,7 @@ import { useTranscript } from "./useTranscript";
 export function AttemptPage({ id, attempt, commit }: { id: RunId; attempt: Attempt; commit?: TurnCommit }) {
   const [part, setPart] = useState<"transcript" | "prompt">("transcript");
   const { data, error, refetch } = useTranscript(id, attempt);
+  const { setOverlay } = useMoves();
   const running = attempt.state === "running";
   return (
     <article className="fill">
@@ -26,6 +29,15 @@ export function AttemptPage({ id, attempt, commit }: { id: RunId; attempt: Attem
           <h2 className="truncate">{attempt.title}</h2>
           <Badge {...ATTEMPT_STATE[attempt.state]} />
           <span className="push" />
+          {running && attempt.agent && (
+            <Button
+              icon={RotateCcw}
+              title="Cancel it, and repeat it with a note"
+              onClick={() => setOverlay({ kind: "redo", turn: attempt.turn })}
+            >
+              Repeat…
+            </Button>
+          )}
           {data?.prompt && (
             <Segmented
               label="Part of the turn"

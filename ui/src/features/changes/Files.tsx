@@ -32,8 +32,8 @@ export function Files({ id, run, changes, layout, drafts, writable, onSeen }: Pr
   const { showTab } = useMoves();
   const [filter, setFilter] = useState("");
   const field = useRef<HTMLInputElement>(null);
-  const { trip, findings: found } = run;
-  const findings = useMemo(() => findingsOf({ trip, findings: found }), [trip, found]);
+  const { trip, findings: found, remarks } = run;
+  const findings = useMemo(() => findingsOf({ trip, findings: found, remarks }), [trip, found, remarks]);
   const files = useMemo(
     () => inTreeOrder(changes.files.filter(({ path }) => path.toLowerCase().includes(filter.trim().toLowerCase()))),
     [changes.files, filter],

@@ -1,4 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
+import { PencilLine } from "lucide-react";
 import { useState } from "react";
 import { useMoves } from "../../app/navigation";
 import { commands } from "../../backend";
@@ -7,7 +8,7 @@ import { previewQuery, proposalQuery } from "../../backend/queries";
 import { useAction } from "../../backend/useAction";
 import { Button } from "../../components/Button";
 import { Dialog } from "../../components/Dialog";
-import { Form } from "../../components/Form";
+import { Checkbox, Field, Form } from "../../components/Form";
 import { Scroll } from "../../components/Scroll";
 import { Segmented } from "../../components/Segmented";
 import { Failure, Loading } from "../../components/states";
@@ -32,23 +33,35 @@ const WAYS: Record<Way, { label: string; effect: string; submit: string }> = {
 export function MergeDialog({ id, run, first }: RunProps & { first: Way }) {
   const { root, name } = id;
   const { setOverlay } = useMoves();
-  const [way, setWay] = useState(first);
+  const [chosenWay, setWay] = useState(first);
   const [chosen, setChosen] = useState<string | null>(null);
   const { data: proposal, error, refetch } = useQuery(proposalQuery(id));
   const branches = useQuery(previewQuery(root)).data?.branches ?? [];
-  const into = (way === "pull-request" ? null : chosen) ?? proposal?.into ?? null;
 
+  const [typed, setTyped] = useState<{ message?: string; branch?: string; codeOnly?: boolean; waived?: boolean }>({});
+  const change = (part: typeof typed): void => setTyped({ ...typed, ...part });
+  const codeOnly = typed.codeOnly ?? proposal?.code_only ?? false;
+  const way = codeOnly && chosenWay === "merge" ? "squash" : chosenWay;
+  const proposing = way === "pull-request";
+  const into = (proposing ? null : chosen) ?? proposal?.into ?? null;
+  const shape = { code_only: codeOnly, message: typed.message ?? null };
+  const waivable = !proposing && (proposal?.can_waive ?? false);
+  const obstacle = waivable && typed.waived ? null : (proposal?.obstacle ?? null);
   const options = { inlineError: true, move: () => setOverlay(null) };
   const finish = useAction<unknown>(
     () =>
-      way === "pull-request"
-        ? commands.openPullRequest(root, name)
-        : commands.mergeRun(root, name, { squash: way === "squash", into: chosen }),
+      proposing
+        ? commands.openPullRequest(root, name, { ...shape, into: null, branch: typed.branch?.trim() || null })
+        : commands.mergeRun(root, name, {
+            ...shape,
+            squash: way === "squash",
+            into: chosen,
+            without_review: waivable && (typed.waived ?? false),
+          }),
     options,
   );
   const resolve = useAction(() => commands.resolveConflicts(root, name, chosen), options);
-  // A ticket's lanes take no merges.
-  const conflict = hasCode(finish.error, "conflict") && !run.ticket;
+  const conflict = hasCode(finish.error, "conflict");
   const busy = finish.isPending || resolve.isPending;
   const failure = resolve.error ?? finish.error;
   const forget = (): void => {
@@ -70,6 +83,7 @@ export function MergeDialog({ id, run, first }: RunProps & { first: Way }) {
               value={way}
               onChange={(value) => {
                 setWay(value);
+                change({ message: undefined, codeOnly: value === "merge" ? false : typed.codeOnly });
                 forget();
               }}
             />
@@ -78,7 +92,7 @@ export function MergeDialog({ id, run, first }: RunProps & { first: Way }) {
               <select
                 name="into"
                 value={into ?? ""}
-                disabled={way === "pull-request"}
+                disabled={proposing}
                 onChange={(event) => {
                   setChosen(event.target.value);
                   forget();
@@ -91,13 +105,57 @@ export function MergeDialog({ id, run, first }: RunProps & { first: Way }) {
               </select>
             </label>
           </div>
-          <p className="muted">{WAYS[way].effect}</p>
+          <p className="muted">
+            {WAYS[way].effect}
+            {!proposing && proposal?.checks_first && " The base has moved, so the merged tree is checked first."}
+          </p>
+          {!run.ticket && (
+            <Checkbox name="code-only" checked={codeOnly} onChange={(on) => change({ codeOnly: on })}>
+              The code alone, as one commit; the documents and the history stay on {run.summary.branch}
+            </Checkbox>
+          )}
+          {waivable && (
+            <Checkbox name="waive" checked={typed.waived ?? false} onChange={(waived) => change({ waived })}>
+              Merge my later edits without a new review; the checks still run, and this is logged
+            </Checkbox>
+          )}
+          {proposing && (
+            <Field label="Push to the branch">
+              <input
+                name="branch"
+                spellCheck={false}
+                placeholder={proposal?.branch ?? (codeOnly ? name : (run.summary.branch ?? ""))}
+                value={typed.branch ?? ""}
+                onChange={(event) => change({ branch: event.target.value })}
+              />
+            </Field>
+          )}
           {error && <Failure error={error} retry={refetch} />}
           {!error && !proposal && <Loading what="the description" />}
-          {proposal && (
+          {typed.message !== undefined && (
+            <Field label={proposing ? "The title, a blank line, and the description" : "The commit's message"}>
+              <textarea
+                name="message"
+                rows={10}
+                value={typed.message}
+                onChange={(event) => change({ message: event.target.value })}
+              />
+            </Field>
+          )}
+          {proposal && typed.message === undefined && (
             <div className="card proposal">
               <header>
                 <strong className="verbatim">{proposal.title}</strong>
+                <Button
+                  className="button push"
+                  icon={PencilLine}
+                  variant="quiet"
+                  onClick={() =>
+                    change({ message: proposing ? `${proposal.title}\n\n${proposal.body}` : proposal.title })
+                  }
+                >
+                  Edit message
+                </Button>
               </header>
               <Scroll label="Description" className="card-body">
                 <Markdown text={proposal.body} />
@@ -106,10 +164,14 @@ export function MergeDialog({ id, run, first }: RunProps & { first: Way }) {
           )}
         </div>
         <footer className="dialog-footer">
-          {proposal?.obstacle ? <Failure error={proposal.obstacle} /> : failure ? <Failure error={failure} /> : null}
+          {obstacle ? <Failure error={obstacle} /> : failure ? <Failure error={failure} /> : null}
           <kbd>{MODIFIER} Enter</kbd>
-          <Button type="submit" variant="primary" disabled={!proposal || proposal.obstacle !== null || busy}>
-            {conflict ? `Send the conflict to ${outlineOf(run).builder}` : WAYS[way].submit}
+          <Button type="submit" variant="primary" disabled={!proposal || obstacle !== null || busy}>
+            {finish.isPending
+              ? "Working…"
+              : conflict
+                ? `Send the conflict to ${outlineOf(run).builder}`
+                : WAYS[way].submit}
           </Button>
         </footer>
       </Form>

@@ -1,6 +1,6 @@
 import "../comments/comments.css";
 import { FileClock, Target } from "lucide-react";
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import type { IterationView } from "../../backend";
 import { Badge, type Look, Mark } from "../../components/Badge";
 import { Scroll } from "../../components/Scroll";
@@ -11,7 +11,14 @@ import { Markdown } from "../../markdown/Markdown";
 import { Freshness } from "../../runs/badges";
 import { RoleName } from "../../runs/RoleName";
 
-export function IterationPage({ iteration, look }: { iteration: IterationView; look: Look }) {
+interface Props {
+  iteration: IterationView;
+  look: Look;
+  /** What is shown beside the evaluation. */
+  children: ReactNode;
+}
+
+export function IterationPage({ iteration, look, children }: Props) {
   const { number, scope, current, remarks } = iteration;
   const [chosen, setChosen] = useState<Part | null>(null);
   const parts = PARTS.filter(({ part }) => iteration[part]);
@@ -51,6 +58,7 @@ export function IterationPage({ iteration, look }: { iteration: IterationView; l
               )}
             </p>
             <Markdown text={iteration[shown.part] ?? ""} />
+            {shown.part === "evaluation" && children}
           </div>
         ) : (
           <Empty icon={FileClock} title="No text of this iteration">

@@ -10,6 +10,7 @@ import { Scroll } from "../../components/Scroll";
 import { verdictLook } from "../../loop/looks";
 import { Markdown } from "../../markdown/Markdown";
 import { gist } from "../../text/gist";
+import { Screenshots } from "../hands-on/Screenshots";
 import { gateLine } from "../overview/gate";
 import type { RunProps } from "../run/RunPage";
 import { Grid } from "./Grid";
@@ -19,7 +20,7 @@ const GOAL = "goal";
 const UNDER_WAY: Look = { label: "Under way", tone: "active", icon: CircleDot };
 
 /** How the loop is getting on, beside one iteration's texts. The tab's focus is the goal or an iteration's number. */
-export function Loop({ run, loop }: RunProps & { loop: LoopView }) {
+export function Loop({ id, run, loop }: RunProps & { loop: LoopView }) {
   const { focus } = usePlace();
   const { showTab } = useMoves();
   const { iterations } = loop;
@@ -76,7 +77,13 @@ export function Loop({ run, loop }: RunProps & { loop: LoopView }) {
         </Panel>
       </Scroll>
       <Boundary name="This text" key={shown?.number}>
-        {shown ? <IterationPage iteration={shown} look={lookOf(shown)} /> : <Goal text={loop.goal} />}
+        {shown ? (
+          <IterationPage iteration={shown} look={lookOf(shown)}>
+            <Screenshots id={id} all={run.screenshots} of={(turn) => turn.split("-")[1] === String(shown.number)} />
+          </IterationPage>
+        ) : (
+          <Goal text={loop.goal} />
+        )}
       </Boundary>
     </div>
   );

@@ -1,12 +1,14 @@
 import { screen } from "@testing-library/react";
 import { userEvent } from "@testing-library/user-event";
-import { expect, test, vi } from "vitest";
-import { commands } from "../../backend";
+import { beforeEach, expect, test, vi } from "vitest";
+import { commands, drops } from "../../backend";
 import { preview } from "../../testing/samples";
 import { show } from "../../testing/show";
 import { NewRunDialog } from "./NewRunDialog";
 
 const dialog = <NewRunDialog repositories={[{ root: "/shop", name: "shop", rehearsal: false }]} />;
+
+beforeEach(() => void vi.spyOn(drops, "listen").mockResolvedValue(() => {}));
 
 test("what would run and be billed is shown before the start", async () => {
   const configured = preview({ commands: [{ key: "checks.test", command: "make check" }], sandbox: false });

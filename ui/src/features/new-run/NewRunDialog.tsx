@@ -17,10 +17,16 @@ import { preferredRepository } from "../repositories/preferred";
 import { Consequences } from "./Consequences";
 import { BLANK, type Draft, faultsOf, nameOf } from "./draft";
 import { LaneFields } from "./LaneFields";
+import { MaterialFields } from "./MaterialFields";
 import { startRun } from "./start";
 import { TeamFields } from "./TeamFields";
 
-const PROMPTS: Record<Kind, { label: string; placeholder: string }> = {
+type Choice = Kind | "fix";
+
+const CHOICES: { value: Choice; label: string }[] = [{ value: "fix", label: "Quick fix" }, ...KIND_OPTIONS];
+
+const PROMPTS: Record<Choice, { label: string; placeholder: string }> = {
+  fix: { label: "What should change?", placeholder: "A change that one turn can make" },
   trip: {
     label: "What should the team do?",
     placeholder: "The outcome that you want, and anything that must not change",
@@ -50,7 +56,7 @@ function NewRunForm({ repositories, firstRoot }: { repositories: RepositoryInfo[
   const { data: preview, error, refetch } = useQuery(previewQuery(root));
   const start = useAction((read: StartPreview) => startRun(root, draft, read), {
     inlineError: true,
-    move: (id) => showRun(id),
+    move: (id) => showRun(id, draft.quick ? "changes" : null),
   });
 
   const change = (part: Partial<Draft>): void => setDraft((old) => ({ ...old, ...part }));
@@ -60,7 +66,8 @@ function NewRunForm({ repositories, firstRoot }: { repositories: RepositoryInfo[
     if (preview && Object.keys(faultsOf(draft)).length === 0) start.mutate(preview);
   };
 
-  const { kind } = draft;
+  const { kind, quick } = draft;
+  const choice = quick ? "fix" : kind;
   const fields = { draft, faults, onChange: change };
 
   return (
@@ -69,22 +76,28 @@ function NewRunForm({ repositories, firstRoot }: { repositories: RepositoryInfo[
         <div className="row">
           <Segmented
             label="Kind of run"
-            options={KIND_OPTIONS}
-            value={kind}
-            onChange={(value) => change({ kind: value, name: null })}
+            options={CHOICES}
+            value={choice}
+            onChange={(value) =>
+              change({ kind: value === "fix" ? "loop" : value, quick: value === "fix", name: null, worktree: true })
+            }
           />
-          <p className="muted truncate">{KINDS[kind].about}</p>
+          <p className="muted push">At least {KINDS[kind].turns} turns</p>
         </div>
-        <Field label={PROMPTS[kind].label} error={faults.instruction}>
+        <p className="muted">
+          {quick ? "One coding turn, the checks and one evaluation, with no plan." : KINDS[kind].about}
+        </p>
+        <Field label={PROMPTS[choice].label} error={faults.instruction}>
           <textarea
             name="instruction"
             rows={3}
             data-autofocus
-            placeholder={PROMPTS[kind].placeholder}
+            placeholder={PROMPTS[choice].placeholder}
             value={draft.instruction}
             onChange={(event) => change({ instruction: event.target.value })}
           />
         </Field>
+        <MaterialFields {...fields} />
         <div className="thirds">
           {kind === "ticket" ? (
             <Field label="Key" error={faults.key}>
@@ -97,7 +110,7 @@ function NewRunForm({ repositories, firstRoot }: { repositories: RepositoryInfo[
               />
             </Field>
           ) : (
-            <Field label={kind === "loop" ? "Mailbox" : "Name"} error={faults.name}>
+            <Field label={choice === "loop" ? "Mailbox" : "Name"} error={faults.name}>
               <input
                 name="name"
                 spellCheck={false}
@@ -159,7 +172,7 @@ function NewRunForm({ repositories, firstRoot }: { repositories: RepositoryInfo[
         {start.isError && <Failure error={start.error} />}
         <kbd>{MODIFIER} Enter</kbd>
         <Button type="submit" variant="primary" disabled={!preview || start.isPending}>
-          {start.isPending ? "Starting…" : `Start ${kind}`}
+          {start.isPending ? "Starting…" : `Start ${choice}`}
         </Button>
       </footer>
     </Form>

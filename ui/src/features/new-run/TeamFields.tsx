@@ -7,6 +7,7 @@ import type { DraftProps } from "./draft";
 /** Who plays each role, what it may cost, and where the run stops to ask. */
 export function TeamFields({ draft, preview, faults, onChange }: DraftProps & { preview: StartPreview }) {
   const { kind } = draft;
+  const iterates = kind === "loop" && !draft.quick;
   return (
     <div className="thirds">
       {castOf(draft, preview).map((choice) => (
@@ -25,7 +26,7 @@ export function TeamFields({ draft, preview, faults, onChange }: DraftProps & { 
           </select>
         </Field>
       ))}
-      {kind === "loop" && (
+      {iterates && (
         <Field label="Iterations at most" error={faults.cap}>
           <input
             name="cap"
@@ -73,7 +74,7 @@ export function TeamFields({ draft, preview, faults, onChange }: DraftProps & { 
             Ask me before the release
           </Checkbox>
         )}
-        {kind === "loop" && (
+        {iterates && (
           <>
             <Checkbox name="worktree" checked={draft.worktree} onChange={(worktree) => onChange({ worktree })}>
               Work in a worktree of its own

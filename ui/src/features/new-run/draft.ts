@@ -3,7 +3,11 @@ import type { Kind, NewLane, TicketKind } from "../../backend";
 /** The form as typed. What is `null` or absent follows the instruction or `tripdeck.toml`. */
 export interface Draft {
   kind: Kind;
+  /** A loop with no ceremony. */
+  quick: boolean;
   instruction: string;
+  files: string[];
+  issue: string;
   name: string | null;
   base: string | null;
   agents: ReadonlyMap<string, string>;
@@ -30,7 +34,10 @@ export interface DraftProps {
 
 export const BLANK: Draft = {
   kind: "trip",
+  quick: false,
   instruction: "",
+  files: [],
+  issue: "",
   name: null,
   base: null,
   agents: new Map(),
@@ -50,11 +57,16 @@ export const BLANK: Draft = {
 const FILLER = new Set(["a", "an", "the", "to", "of", "for", "in", "on", "and", "that", "with"]);
 
 /** A trip's name, or a loop's mailbox. */
-export function nameOf({ kind, name, instruction }: Draft): string {
+export function nameOf({ kind, quick, name, instruction }: Draft): string {
   if (name !== null) return name.trim();
   const plain = instruction.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
   const words = (plain.match(/[a-z0-9]+/g) ?? []).filter((word) => !FILLER.has(word));
-  return [...(kind === "loop" ? ["loop"] : []), ...words].slice(0, 4).join("-").slice(0, 40).replace(/-$/, "");
+  const prefix = quick ? "fix" : "loop";
+  return (kind === "loop" ? [prefix, ...words.filter((word) => word !== prefix)] : words)
+    .slice(0, 4)
+    .join("-")
+    .slice(0, 40)
+    .replace(/-$/, "");
 }
 
 export function faultsOf(draft: Draft): Faults {
@@ -70,7 +82,8 @@ export function faultsOf(draft: Draft): Faults {
   if (draft.budget.trim() && !(Number.isFinite(budget) && budget > 0)) {
     faults.budget = "Give an amount above zero, or leave it empty.";
   }
-  if (kind === "loop" && !/^([1-9]\d{0,5})?$/.test(cap.trim())) faults.cap = "Give a whole number above zero.";
+  if (kind === "loop" && !draft.quick && !/^([1-9]\d{0,5})?$/.test(cap.trim()))
+    faults.cap = "Give a whole number above zero.";
   if (kind === "ticket" && !/^([A-Za-z0-9][\w.-]*)?$/.test(key.trim())) faults.key = "Use letters, digits and hyphens.";
   if (kind === "ticket" && lanes && new Set(lanes.map(({ repo, role }) => `${repo}/${role}`)).size < lanes.length) {
     faults.lanes = "Two lanes have the same repository and role.";

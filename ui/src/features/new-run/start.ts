@@ -6,9 +6,21 @@ export async function startRun(root: string, draft: Draft, preview: StartPreview
   const { base, worktree, archive } = draft;
   const text = draft.instruction.trim();
   const choices = toChoices(draft, preview);
+  const material = { files: draft.files, issue: draft.issue.trim() || null };
+  if (draft.quick) {
+    // With none of the person's, it finds a name that is free.
+    const { name } = await commands.startFix(root, { name: draft.name?.trim() ?? null, text, base, material, choices });
+    return { root, name };
+  }
   switch (draft.kind) {
     case "trip": {
-      const { name } = await commands.startTrip(root, { name: nameOf(draft), instruction: text, base, choices });
+      const { name } = await commands.startTrip(root, {
+        name: nameOf(draft),
+        instruction: text,
+        base,
+        material,
+        choices,
+      });
       return { root, name };
     }
     case "loop": {
@@ -20,6 +32,7 @@ export async function startRun(root: string, draft: Draft, preview: StartPreview
         worktree,
         base: worktree ? base : null,
         archive,
+        material,
         choices,
       };
       return { root, name: (await commands.startLoop(root, loop, draft.once)).name };
@@ -30,6 +43,7 @@ export async function startRun(root: string, draft: Draft, preview: StartPreview
         description: text,
         kind: draft.ticketKind,
         lanes: lanesOf(draft, preview),
+        material,
         choices,
       };
       // It is listed in its first lane's repository, which need not be this one.

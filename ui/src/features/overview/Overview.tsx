@@ -1,6 +1,7 @@
 import "./overview.css";
 import { Panel } from "../../components/Panel";
 import { Scroll } from "../../components/Scroll";
+import { Link } from "../../markdown/Link";
 import { outlineOf } from "../../runs/outline";
 import type { RunProps } from "../run/RunPage";
 import { Amendments } from "./Amendments";
@@ -45,6 +46,16 @@ export function Overview({ run }: RunProps) {
           <p className="card card-body verbatim">
             {summary.about || <span className="muted">Its documents record no instruction.</span>}
           </p>
+          {(summary.issue || run.attachments.length > 0) && (
+            <p className="muted given">
+              {summary.issue && <Link url={summary.issue}>{summary.issue}</Link>}
+              {run.attachments
+                .filter((name) => name !== "issue.md")
+                .map((name) => (
+                  <code key={name}>{name}</code>
+                ))}
+            </p>
+          )}
         </Panel>
       </div>
     </Scroll>

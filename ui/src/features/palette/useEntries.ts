@@ -1,6 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
 import {
+  AppWindow,
   ArchiveRestore,
+  ArrowDownToLine,
   ArrowRight,
   ArrowUpToLine,
   Check,
@@ -11,6 +13,8 @@ import {
   GitBranch,
   GitMerge,
   GitPullRequest,
+  Hand,
+  History,
   House,
   Keyboard,
   type LucideIcon,
@@ -47,6 +51,7 @@ import { usePauseAll } from "../sidebar/PauseAll";
 import { runKey, standing } from "../sidebar/queue";
 import type { Queue } from "../sidebar/useQueue";
 import { useRehearsal } from "../start/useRehearsal";
+import { useUpdateAll } from "../update/useUpdateAll";
 import type { PaletteEntry, PaletteGroup } from "./search";
 
 const NO_RUN: RunId = { root: "", name: "" };
@@ -84,6 +89,12 @@ function useRunEntries(): Record<"views" | "actions" | "documents", PaletteEntry
     ["rollback", "Propose a rollback", Undo2, () => setOverlay({ kind: "request", request: "rollback" })],
     ["note", "Note to the next turn", StickyNote, () => setOverlay({ kind: "request", request: "note" })],
     ["change", "Request changes to the code", MessageSquareWarning, requestChanges],
+    ["try", "Try it", AppWindow, () => send("try")],
+    ["takeover", "Take over the worktree", Hand, () => send("takeover")],
+    ["handback", "Hand the worktree back", Hand, () => send("handback")],
+    ["update", "Update from the base", ArrowDownToLine, () => send("update")],
+    ["rewind", "Rewind the code", History, () => setOverlay({ kind: "rewind" })],
+    ["remarks", "Comments on the pull request", GitPullRequest, () => setOverlay({ kind: "remarks" })],
     ["merge", "Merge or squash", GitMerge, () => setOverlay({ kind: "merge", way: "merge" })],
     ["propose", "Open a pull request", GitPullRequest, () => setOverlay({ kind: "merge", way: "pull-request" })],
     ["reveal", "Open in the editor", CodeXml, () => send("editor")],
@@ -121,6 +132,7 @@ export function useEntries(queue: Queue): PaletteGroup[] {
   const { views, actions, documents } = useRunEntries();
   const rehearsal = useRehearsal();
   const pauseAll = usePauseAll();
+  const updateAll = useUpdateAll();
   const general: PaletteEntry[] = [
     { title: "New run", icon: Plus, shortcut: "N", act: () => setOverlay({ kind: "new-run" }) },
     { title: "Open a repository", icon: FolderOpen, shortcut: "O", act: () => setOverlay({ kind: "open-repository" }) },
@@ -131,6 +143,12 @@ export function useEntries(queue: Queue): PaletteGroup[] {
       act: () => rehearsal.start(kind),
     })),
     { title: "Pause all", detail: "every run on this machine", icon: Pause, act: () => pauseAll.mutate() },
+    {
+      title: "Update all",
+      detail: "every run in the open repositories",
+      icon: ArrowDownToLine,
+      act: () => updateAll.mutate(queue.repositories.map(({ root }) => root)),
+    },
     { title: "Start page", detail: "agents and tools", icon: House, act: () => showStart() },
     { title: "Keys", icon: Keyboard, shortcut: "?", act: () => setOverlay({ kind: "keys" }) },
   ];

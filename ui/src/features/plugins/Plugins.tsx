@@ -23,7 +23,9 @@ export function Plugins({ repository }: { repository: RepositoryInfo }) {
   const { showRepository, setOverlay } = useMoves();
   const { data, error, refetch } = useQuery(pluginsQuery(root));
   const install = (origin: PluginOrigin | null): void => setOverlay({ kind: "install-plugin", origin });
-  const onDrop = useEffectEvent(([source]: string[]) => source && install({ source, sha256: null }));
+  const onDrop = useEffectEvent(
+    ([source]: string[]) => overlay?.kind !== "new-run" && source && install({ source, sha256: null }),
+  );
   useEffect(() => {
     const listener = drops.listen((paths) => onDrop(paths));
     listener.catch(notify);

@@ -1,4 +1,4 @@
-import { Archive, ArchiveRestore, ArrowUpToLine, Check, PencilLine, Trash2 } from "lucide-react";
+import { Archive, ArchiveRestore, ArrowDownToLine, ArrowUpToLine, Check, Hand, PencilLine, Trash2 } from "lucide-react";
 import { useMoves } from "../../app/navigation";
 import type { RunSummary } from "../../backend";
 import { type Look, Mark } from "../../components/Badge";
@@ -16,8 +16,17 @@ import { useRunControls } from "./useRunControls";
 
 const REMOVED: Look = { label: "Removed", tone: "neutral", icon: Archive };
 
+const TAKEN_OVER: Look = { label: "Taken over", tone: "active", icon: Hand };
+
 function wordsFor(summary: RunSummary): { headline: string | null; detail: string | null } {
   const { status, reason, worktree, branch, merged, pull_request, removed, in_place } = summary;
+  if (summary.taken_over && status !== "running") {
+    return {
+      headline: "You have the worktree",
+      detail: "Edit freely. When you hand it back, your edits are committed as yours, then checked and reviewed.",
+    };
+  }
+  if (summary.needs === "comments") return { headline: "Its pull request has comments", detail: reason };
   if (removed) {
     const saved = removed.saved_ref || removed.kept.length > 0 ? ", and a restore brings back what was not" : "";
     const headline = merged ? `Merged into ${merged.into}, and its worktree removed` : "Its worktree was removed";
@@ -51,7 +60,10 @@ export function Banner({ id, run }: RunProps) {
   if (!headline && !detail) return null;
   const can = abilitiesOf(run);
   const { read, approve, revise } = decisionOf(run.summary) ?? {};
-  const look = run.summary.removed ? REMOVED : runLook(run.summary);
+  const { needs, removed, taken_over } = run.summary;
+  const look = can.handback ? TAKEN_OVER : removed && needs !== "comments" ? REMOVED : runLook(run.summary);
+  // Answering is what questions are for, and leaving them to the team the way out.
+  const answers = needs === "answers";
   return (
     <section className="banner" data-tone={look.tone} aria-label="What the run waits for">
       <Mark {...look} />
@@ -73,15 +85,35 @@ export function Banner({ id, run }: RunProps) {
       {revise && (
         <Button
           icon={PencilLine}
-          variant={approve ? "plain" : "primary"}
+          variant={approve && !answers ? "plain" : "primary"}
           onClick={() => setOverlay({ kind: "request", request: revise.request })}
         >
           {revise.label}
         </Button>
       )}
       {approve && (
-        <Button icon={Check} variant="primary" disabled={busy} onClick={() => send("approve")}>
+        <Button icon={Check} variant={answers ? "plain" : "primary"} disabled={busy} onClick={() => send("approve")}>
           {approve}
+        </Button>
+      )}
+      {can.handback && (
+        <Button icon={Hand} variant="primary" disabled={busy} onClick={() => send("handback")}>
+          Hand back
+        </Button>
+      )}
+      {can.update && (needs === "update" || needs === "base") && (
+        <Button
+          icon={ArrowDownToLine}
+          variant={approve ? "plain" : "primary"}
+          disabled={busy}
+          onClick={() => send("update")}
+        >
+          Update
+        </Button>
+      )}
+      {can.remarks && !taken_over && run.summary.status === "done" && (
+        <Button variant={needs === "comments" ? "primary" : "plain"} onClick={() => setOverlay({ kind: "remarks" })}>
+          Comments
         </Button>
       )}
       {can.raise && (

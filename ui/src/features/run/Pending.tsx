@@ -7,6 +7,8 @@ function describe(request: Request): string {
   switch (request.kind) {
     case "approve":
       return "your approval";
+    case "answers":
+      return "your answers";
     case "vote":
       return "your vote";
     case "rollback":

@@ -1,12 +1,13 @@
 import { useState } from "react";
 import { type RequestKind, useMoves } from "../../app/navigation";
-import { commands, type Kind, type Request, type RunId } from "../../backend";
+import { commands, type Request } from "../../backend";
 import { useAction } from "../../backend/useAction";
 import { Button } from "../../components/Button";
 import { Dialog } from "../../components/Dialog";
 import { Field, Form } from "../../components/Form";
 import { Failure } from "../../components/states";
 import { MODIFIER } from "../../text/format";
+import type { RunProps } from "./RunPage";
 
 const WORDS: Record<RequestKind, { title: string; description: string; label: string; submit: string }> = {
   revise: {
@@ -45,6 +46,12 @@ const WORDS: Record<RequestKind, { title: string; description: string; label: st
     label: "Your question or request",
     submit: "Send follow-up",
   },
+  answer: {
+    title: "Answer the team",
+    description: "Those who asked plan again with your answers, and every later turn is told them.",
+    label: "Your answers",
+    submit: "Send answers",
+  },
   note: {
     title: "Note to the next turn",
     description: "Each role reads it when its next turn begins. It interrupts nobody, and resumes no run.",
@@ -61,7 +68,7 @@ function toRequest(kind: RequestKind, text: string): Request {
 }
 
 /** A request to the team that needs the person's own words. */
-export function RequestDialog({ id, of, kind }: { id: RunId; of: Kind; kind: RequestKind }) {
+export function RequestDialog({ id, run: { summary }, kind }: RunProps & { kind: RequestKind }) {
   const { setOverlay } = useMoves();
   const [text, setText] = useState("");
   const send = useAction((words: string) => commands.ask(id.root, id.name, toRequest(kind, words)), {
@@ -70,9 +77,10 @@ export function RequestDialog({ id, of, kind }: { id: RunId; of: Kind; kind: Req
   });
   const { title, description, label, submit } = WORDS[kind];
   return (
-    <Dialog title={title} description={kind === "followup" && of !== "trip" ? WORKED_ON : description}>
+    <Dialog title={title} description={kind === "followup" && summary.kind !== "trip" ? WORKED_ON : description}>
       <Form onSubmit={() => send.mutate(text.trim())}>
         <div className="dialog-body">
+          {kind === "answer" && <p className="card card-body verbatim">{summary.reason}</p>}
           <Field label={label}>
             <textarea rows={6} value={text} onChange={(event) => setText(event.target.value)} />
           </Field>

@@ -1,7 +1,11 @@
 import {
+  AppWindow,
+  ArrowDownToLine,
   CodeXml,
   FolderOpen,
   GitMerge,
+  Hand,
+  History,
   MessageSquarePlus,
   Pause,
   Play,
@@ -31,10 +35,12 @@ function Facts({ run: { summary, attempts } }: { run: RunDetail }) {
   const now = useNow(status === "running");
   const took = (status === "running" ? now : Date.parse(updated_at ?? "")) - Date.parse(started_at ?? "");
   const facts = [
-    ticket?.kind,
+    summary.quick ? "quick fix" : ticket?.kind,
     in_place ? "in your checkout" : branch,
     trip?.iteration ? `iteration ${trip.iteration}` : null,
-    loop?.iteration ? `iteration ${loop.iteration}${loop.max_iterations ? ` of ${loop.max_iterations}` : ""}` : null,
+    loop?.iteration && !summary.quick
+      ? `iteration ${loop.iteration}${loop.max_iterations ? ` of ${loop.max_iterations}` : ""}`
+      : null,
     took > 0 ? duration(took) : null,
     scripted || spending.usd === null ? null : describeSpending(spending).toLowerCase(),
   ];
@@ -69,6 +75,20 @@ export function RunHeader({ id, run }: RunProps) {
               onClick={() => setOverlay({ kind: "request", request: "note" })}
             />
           )}
+          {can.update && (
+            <IconButton
+              icon={ArrowDownToLine}
+              label="Update from the base"
+              disabled={busy}
+              onClick={() => send("update")}
+            />
+          )}
+          {can.rewind && (
+            <IconButton icon={History} label="Rewind the code" onClick={() => setOverlay({ kind: "rewind" })} />
+          )}
+          {can.takeover && (
+            <IconButton icon={Hand} label="Take over the worktree" disabled={busy} onClick={() => send("takeover")} />
+          )}
           {can.reveal && (
             <>
               <IconButton icon={CodeXml} label="Open in the editor" onClick={() => send("editor")} />
@@ -77,6 +97,16 @@ export function RunHeader({ id, run }: RunProps) {
             </>
           )}
         </span>
+        {can.try && (
+          <Button
+            icon={AppWindow}
+            disabled={busy}
+            title="Start the product on this run's ports"
+            onClick={() => send("try")}
+          >
+            Try it
+          </Button>
+        )}
         {can.pause && (
           <Button
             icon={Pause}

@@ -5,7 +5,11 @@ import type { RunDetail, RunId, TripView } from "../../backend";
 import { detailQuery } from "../../backend/queries";
 import { Failure, Loading } from "../../components/states";
 import { MergeDialog } from "../finish/MergeDialog";
+import { RedoDialog } from "../hands-on/RedoDialog";
+import { RewindDialog } from "../hands-on/RewindDialog";
+import { TryoutPanel } from "../hands-on/TryoutPanel";
 import { CapDialog } from "../loop/CapDialog";
+import { RemarksDialog } from "../remarks/RemarksDialog";
 import { Banner } from "./Banner";
 import { DocumentSheet } from "./DocumentSheet";
 import { Pending } from "./Pending";
@@ -37,11 +41,15 @@ export function RunPage({ id }: { id: RunId }) {
       <RunHeader id={id} run={run} />
       <Banner id={id} run={run} />
       <Pending requests={run.pending} />
+      {run.tryout && <TryoutPanel id={id} tryout={run.tryout} />}
       <RunTabs id={id} run={run} />
-      {overlay?.kind === "request" && <RequestDialog id={id} of={run.summary.kind} kind={overlay.request} />}
+      {overlay?.kind === "redo" && <RedoDialog id={id} turn={overlay.turn} />}
+      {overlay?.kind === "rewind" && <RewindDialog id={id} />}
+      {overlay?.kind === "remarks" && <RemarksDialog id={id} run={run} />}
+      {overlay?.kind === "request" && <RequestDialog id={id} run={run} kind={overlay.request} />}
       {overlay?.kind === "merge" && <MergeDialog id={id} run={run} first={overlay.way} />}
       {overlay?.kind === "cap" && run.summary.loop && <CapDialog id={id} loop={run.summary.loop} />}
-      {overlay?.kind === "document" && <DocumentSheet run={run} path={overlay.path} />}
+      {overlay?.kind === "document" && <DocumentSheet id={id} run={run} path={overlay.path} />}
     </>
   );
 }

@@ -19,7 +19,13 @@ export type Ability =
   | "merge"
   | "propose"
   | "remove"
-  | "restore";
+  | "restore"
+  | "try"
+  | "takeover"
+  | "handback"
+  | "update"
+  | "rewind"
+  | "remarks";
 
 function hasCode({ summary, trip, loop }: RunDetail): boolean {
   if (loop) return loop.iterations.some(({ report }) => report !== null);
@@ -32,7 +38,7 @@ function hasCode({ summary, trip, loop }: RunDetail): boolean {
 function resumes({ summary: { status, needs, own }, loop }: RunDetail): boolean {
   if (loop && (!own || status === "idle")) return false;
   if (needs === "direction") return loop?.plateau ?? true;
-  return needs === "resume" || needs === "claim" || (status !== "waiting" && needs !== "cap");
+  return needs === "resume" || needs === "claim" || needs === "base" || (status !== "waiting" && needs !== "cap");
 }
 
 /** What a person may do with a run now. The engine has the last word; this decides what is offered. */
@@ -42,12 +48,15 @@ export function abilitiesOf(run: RunDetail): Record<Ability, boolean> {
   const running = status === "running";
   const done = status === "done";
   // A trip that was merged, or copied in from elsewhere, has documents and nowhere to work.
-  const workable = summary.worktree !== null || in_place;
+  const present = summary.worktree !== null || in_place;
+  const workable = present && !summary.taken_over;
   const resting = workable && !running && !done;
   const voting = needs === "vote" || (trip?.rollbacks.some((rollback) => rollback.status === "proposed") ?? false);
   const decision = decisionOf(summary);
   const apart = own && !in_place;
-  const finishable = apart && done && summary.merged === null;
+  const unmerged = apart && summary.merged === null && summary.ticket?.kind !== "review";
+  // One whose edits await a review can be merged on the person's word, and one that is held can be tried again.
+  const finishable = unmerged && (done || (status === "waiting" && summary.was_done));
   return {
     pause: running,
     stop: running,
@@ -59,13 +68,19 @@ export function abilitiesOf(run: RunDetail): Record<Ability, boolean> {
     vote: needs === "vote",
     rollback: trip !== null && own && workable && !voting && (done || summary.trip?.phase === "coding"),
     followup: own && workable && done,
-    reveal: workable,
+    reveal: present,
     note: own && workable,
     comment: trip !== null && own && workable && !done,
     change: own && workable && !voting && hasCode(run),
-    merge: finishable && summary.ticket?.kind !== "review",
-    propose: finishable && !summary.ticket,
-    remove: apart && workable && !running,
-    restore: apart && !workable && summary.branch !== null,
+    merge: finishable,
+    propose: finishable && done && !summary.ticket,
+    remove: apart && present && !running,
+    restore: apart && !present && summary.branch !== null,
+    try: own && present && !running && !run.tryout?.running,
+    takeover: apart && workable,
+    handback: summary.taken_over && !running,
+    update: unmerged && !summary.taken_over && (present || summary.pull_request !== null),
+    rewind: unmerged && workable && !running && hasCode(run),
+    remarks: summary.pull_request !== null && summary.merged === null,
   };
 }

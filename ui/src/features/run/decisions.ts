@@ -34,6 +34,14 @@ const DECISIONS: Partial<Record<Needs, Decision>> = {
     approve: "Confirm check",
     revise: REDIRECT,
   },
+  answers: {
+    headline: "The team has questions",
+    approve: "Let them decide",
+    revise: { request: "answer", label: "Answer" },
+  },
+  base: { headline: "A check fails on the base too", approve: "Have it mended" },
+  update: { headline: "Its merge is held" },
+  comments: { headline: "Its pull request has comments" },
   direction: { headline: "It needs your direction", revise: REDIRECT },
   cap: { headline: "It has used all its iterations", detail: "See whether it makes progress before you give it more." },
   release: {
@@ -51,8 +59,8 @@ const DECISIONS: Partial<Record<Needs, Decision>> = {
   },
 };
 
-export function decisionOf({ needs, kind, status }: RunSummary): Decision | undefined {
-  const decision = needs ? DECISIONS[needs] : undefined;
+export function decisionOf({ needs, kind, status, taken_over }: RunSummary): Decision | undefined {
+  const decision = needs && !taken_over ? DECISIONS[needs] : undefined;
   if (!decision) return undefined;
   if (needs === "plan" && kind === "ticket") return { ...decision, read: { tab: "ticket", label: "Read the plan" } };
   // A trip at its rollback cap takes a vote too, and its reason says why.

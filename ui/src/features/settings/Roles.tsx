@@ -8,7 +8,7 @@ import { RoleName } from "../../runs/RoleName";
 import type { SectionProps } from "./form";
 import { Section } from "./parts";
 
-export function Roles({ root, form, onChange }: SectionProps & { root: string }) {
+export function Roles({ root, isOwn, form, onChange }: SectionProps & { root: string; isOwn: boolean }) {
   const known = useQuery(diagnosisQuery(root)).data?.agents ?? [];
   const chosen = form.roles.flatMap(({ agent }) => agent ?? []);
   const names = [...new Set([...[...known, ...form.agents].map(({ name }) => name.trim()), ...chosen])].filter(Boolean);
@@ -38,7 +38,9 @@ export function Roles({ root, form, onChange }: SectionProps & { root: string })
               value={agent ?? ""}
               onChange={({ target: { value } }) => change(value ? { agent: value } : { agent: null, model: null })}
             >
-              <option value="">{role === "default" ? "Not set: Claude Code" : "Same as the default"}</option>
+              <option value="">
+                {isOwn ? "As the team has it" : role === "default" ? "Not set: Claude Code" : "Same as the default"}
+              </option>
               {names.map((name) => (
                 <option key={name} value={name}>
                   {titleOf(name)}

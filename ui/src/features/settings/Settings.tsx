@@ -7,6 +7,7 @@ import { useAction } from "../../backend/useAction";
 import { Button } from "../../components/Button";
 import { Form } from "../../components/Form";
 import { Scroll } from "../../components/Scroll";
+import { Segmented } from "../../components/Segmented";
 import { Failure, Loading } from "../../components/states";
 import { MODIFIER } from "../../text/format";
 import { faultsOf, type SettingsForm, toForm, toSettings } from "./form";
@@ -14,18 +15,39 @@ import { Agents, Checks } from "./lists";
 import { Roles } from "./Roles";
 import { Gates, Limits, Sandbox, SetUp } from "./sections";
 
+const SCOPES = [
+  { value: "team", label: "The team's" },
+  { value: "own", label: "Mine" },
+];
+
 export function Settings({ root }: { root: string }) {
-  const { data, error, refetch } = useQuery(settingsQuery(root));
-  if (data) return <Editor root={root} view={data} />;
-  if (!error) return <Loading what="tripdeck.toml" />;
+  const [scope, setScope] = useState("team");
+  const isOwn = scope === "own";
+  const { data, error, refetch } = useQuery(settingsQuery(root, isOwn));
   return (
-    <div className="padded">
-      <Failure error={error} retry={refetch} />
-    </div>
+    <>
+      <div className="toolbar">
+        <Segmented label="Whose settings" options={SCOPES} value={scope} onChange={setScope} />
+        <p className="muted truncate">
+          {isOwn
+            ? "They hold in every repository, over the team's. The team's checks and plugins always run."
+            : "They are in tripdeck.toml, for everybody who has this repository."}
+        </p>
+      </div>
+      {data ? (
+        <Editor key={scope} root={root} view={data} isOwn={isOwn} />
+      ) : error ? (
+        <div className="padded">
+          <Failure error={error} retry={refetch} />
+        </div>
+      ) : (
+        <Loading what="the settings" />
+      )}
+    </>
   );
 }
 
-function Editor({ root, view }: { root: string; view: SettingsView }) {
+function Editor({ root, view, isOwn }: { root: string; view: SettingsView; isOwn: boolean }) {
   // Until the first edit, the form follows the file. From then on `before` tells which keys were edited here.
   const [edit, setEdit] = useState<{ before: Saved; form: SettingsForm } | null>(null);
   const [tried, setTried] = useState(false);
@@ -34,10 +56,16 @@ function Editor({ root, view }: { root: string; view: SettingsView }) {
     setEdit(null);
     setTried(false);
   };
-  const save = useAction(() => commands.saveSettings(root, before, toSettings(form)), {
-    inlineError: true,
-    onDone: discard,
-  });
+  const save = useAction(
+    () =>
+      isOwn
+        ? commands.savePersonalSettings(before, toSettings(form))
+        : commands.saveSettings(root, before, toSettings(form)),
+    {
+      inlineError: true,
+      onDone: discard,
+    },
+  );
   const submit = (): void => {
     setTried(true);
     if (Object.keys(faultsOf(form)).length === 0) save.mutate();
@@ -51,18 +79,24 @@ function Editor({ root, view }: { root: string; view: SettingsView }) {
     if (Object.keys(section.faults).length > 0) return "Not saved: mend the marked fields.";
     if (edit) return "Not saved yet.";
     if (save.isSuccess) return "Saved. New runs use it.";
-    return view.exists ? "Saving changes only what you edit, and keeps comments." : "Saving creates tripdeck.toml.";
+    return view.exists
+      ? "Saving changes only what you edit, and keeps comments."
+      : `Saving creates ${isOwn ? view.path : "tripdeck.toml"}.`;
   };
   return (
     <Form className="fill" onSubmit={submit}>
       <Scroll label="Settings">
         <div className="settings">
-          <Roles root={root} {...section} />
+          <Roles root={root} isOwn={isOwn} {...section} />
           <Agents {...section} />
-          <Checks suggested={view.suggestions.checks} {...section} />
-          <SetUp suggested={view.suggestions} {...section} />
-          <Limits {...section} />
-          <Gates {...section} />
+          {!isOwn && (
+            <>
+              <Checks suggested={view.suggestions.checks} {...section} />
+              <SetUp suggested={view.suggestions} {...section} />
+              <Limits {...section} />
+              <Gates {...section} />
+            </>
+          )}
           <Sandbox {...section} />
         </div>
       </Scroll>

@@ -8,6 +8,7 @@ const settings: Settings = {
   agents: [],
   checks: [check],
   setup: null,
+  run: null,
   copy: [".env", "my notes.txt"],
   link: [],
   turn_timeout: "30m",

@@ -1,7 +1,7 @@
 import type { Settings } from "../../backend";
 
 const COUNTS = ["attempts", "coding_iterations", "rollbacks", "ticket_cycles"] as const;
-type Typed = (typeof COUNTS)[number] | "budget_usd" | "setup" | "copy" | "link" | "writable";
+type Typed = (typeof COUNTS)[number] | "budget_usd" | "setup" | "run" | "copy" | "link" | "writable";
 
 /** The settings as they are typed: numbers and lists are text until they are saved. */
 export type SettingsForm = Omit<Settings, Typed> & Record<Typed, string>;
@@ -22,6 +22,7 @@ export function toForm(settings: Settings): SettingsForm {
     ticket_cycles: String(settings.ticket_cycles),
     budget_usd: settings.budget_usd?.toString() ?? "",
     setup: settings.setup ?? "",
+    run: settings.run ?? "",
     copy: settings.copy.join("\n"),
     link: settings.link.join("\n"),
     writable: settings.writable.join("\n"),
@@ -48,6 +49,7 @@ export function toSettings(form: SettingsForm): Settings {
     ticket_cycles: Number(form.ticket_cycles),
     budget_usd: form.budget_usd.trim() ? Number(form.budget_usd) : null,
     setup: form.setup.trim() ? form.setup : null,
+    run: form.run.trim() ? form.run : null,
     copy: linesOf(form.copy),
     link: linesOf(form.link),
     writable: linesOf(form.writable),

@@ -12,6 +12,7 @@ export function SetUp({ suggested, ...section }: SectionProps & { suggested: Sug
       {setup && !form.setup.trim() && (
         <Suggestion label="Set up with" code={setup} onTake={() => onChange({ setup })} />
       )}
+      <Text name="run" label="Command for Try it, which should listen on $PORT" placeholder="None" {...section} />
       <div className="settings-columns">
         <Text name="copy" label="Copy from your checkout" placeholder="One path a line" rows={2} {...section} />
         <Text name="link" label="Link to your checkout" placeholder="One path a line" rows={2} {...section} />

@@ -46,7 +46,7 @@ export function RunList({ queue }: { queue: Queue }) {
 
 function RunRow({ run: { id, summary, repository }, current }: { run: QueuedRun; current: boolean }) {
   const { showRun } = useMoves();
-  const tab = summary.needs === "merge" ? "changes" : decisionOf(summary)?.read?.tab;
+  const tab = summary.needs === "merge" || summary.needs === "comments" ? "changes" : decisionOf(summary)?.read?.tab;
   const button = useRef<HTMLButtonElement>(null);
   // The keys move the selection; a focus ring left on another row would look like a second one.
   useEffect(() => {

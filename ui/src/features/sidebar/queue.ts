@@ -25,7 +25,7 @@ const GROUP_OF: Record<Status, Group> = {
 function groupOf({ status, needs, removed }: RunSummary): Group {
   // Removing a run's worktree is how a person takes it off their list.
   if (removed && status !== "done") return "On hold";
-  return needs === "merge" ? "Needs you" : GROUP_OF[status];
+  return needs === "merge" || needs === "comments" ? "Needs you" : GROUP_OF[status];
 }
 
 export function runKey({ root, name }: RunId): string {
@@ -60,6 +60,7 @@ export function neighbour(runs: QueuedRun[], current: RunId | null, step: 1 | -1
 /** A word or two on where a run stands. */
 export function standing(summary: RunSummary): string {
   const { status, reason, needs, trip, loop, ticket, merged, pull_request, removed } = summary;
+  if (summary.taken_over && status !== "running") return "you have it";
   if (needs !== null && needs !== "resume") return NEEDS[needs].brief;
   if (removed) return merged ? "merged, removed" : "removed";
   if (status === "done" && (merged || pull_request)) return merged ? "merged" : "pull request";

@@ -1,6 +1,6 @@
 import "./worktrees.css";
 import { useQuery } from "@tanstack/react-query";
-import { ArchiveRestore, Check, GitBranch, RotateCw, Trash2, TriangleAlert } from "lucide-react";
+import { ArchiveRestore, ArrowDownToLine, Check, GitBranch, RotateCw, Trash2, TriangleAlert } from "lucide-react";
 import { useMoves } from "../../app/navigation";
 import { commands, type WorktreeInfo } from "../../backend";
 import { worktreesQuery } from "../../backend/queries";
@@ -11,9 +11,11 @@ import { Empty, Failure, Loading } from "../../components/states";
 import { VirtualList } from "../../components/VirtualList";
 import { STATUS } from "../../runs/badges";
 import { count, diskSize } from "../../text/format";
+import { useUpdateAll } from "../update/useUpdateAll";
 
 export function Worktrees({ root }: { root: string }) {
   const { data, error, refetch, isFetching } = useQuery(worktreesQuery(root));
+  const update = useUpdateAll();
   if (error) {
     return (
       <div className="padded">
@@ -36,7 +38,16 @@ export function Worktrees({ root }: { root: string }) {
         <p className="muted">
           {count(present.length, "worktree")} on disk, {diskSize(present.reduce((sum, it) => sum + it.size_kb, 0))}
         </p>
-        <Button icon={RotateCw} className="button push" disabled={isFetching} onClick={() => refetch()}>
+        <Button
+          icon={ArrowDownToLine}
+          className="button push"
+          disabled={update.isPending}
+          title="Fetch each run's base, and merge it in"
+          onClick={() => update.mutate([root])}
+        >
+          Update all
+        </Button>
+        <Button icon={RotateCw} disabled={isFetching} onClick={() => refetch()}>
           Look again
         </Button>
       </div>

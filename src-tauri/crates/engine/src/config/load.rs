@@ -76,10 +76,16 @@ impl Config {
                 ));
             }
         }
-        if let Some((name, _)) = self.checks.iter().find(|(_, line)| line.trim().is_empty()) {
+        self.checks.iter().try_for_each(|(name, check)| check.check(name))?;
+        if let Some(branch) = self
+            .publish
+            .branch
+            .as_ref()
+            .filter(|branch| !branch.contains("{name}") || branch.replace("{name}", "").contains('{'))
+        {
             return Err(wrong(
-                format!("the check `{name}` is empty, and could never fail"),
-                "Give it a command, or remove it.",
+                format!("publish.branch is {branch:?}, which does not give each run a branch of its own"),
+                "Write it with {name} and no other field, as in \"feature/{name}\".",
             ));
         }
         if let Some(subject) = &self.commits.subject {

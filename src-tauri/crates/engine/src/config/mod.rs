@@ -1,6 +1,7 @@
 //! `tripdeck.toml`: its keys and their defaults.
 
 mod agent;
+mod check;
 mod load;
 
 use std::collections::BTreeMap;
@@ -10,6 +11,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use agent::{Agent, REHEARSAL_AGENT, expand};
+pub(crate) use check::CheckTable;
 pub(crate) use load::{FILE_NAME, ROLES, explain, suggest, wrong};
 
 use crate::{Choices, RoleChoice};
@@ -20,10 +22,11 @@ pub(crate) struct Config {
     pub agents: BTreeMap<String, AgentTable>,
     pub roles: BTreeMap<String, Assignment>,
     /// In the order of the file, which is the order in which they run.
-    pub checks: IndexMap<String, String>,
+    pub checks: IndexMap<String, CheckTable>,
     pub limits: Limits,
     pub worktree: WorktreeTable,
     pub commits: CommitsTable,
+    pub publish: PublishTable,
     pub gates: Gates,
     pub sandbox: SandboxTable,
     pub ticket: TicketTable,
@@ -59,34 +62,41 @@ pub(crate) struct Assignment {
     pub model: Option<String>,
 }
 
-impl Serialize for Assignment {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        Self::serialize(self, serializer)
-    }
-}
-
-// An untagged enum would read both forms too, but would hide which key of a table is wrong.
-impl<'de> Deserialize<'de> for Assignment {
-    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Either;
-        impl<'de> serde::de::Visitor<'de> for Either {
-            type Value = Assignment;
-
-            fn expecting(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-                out.write_str("an agent's name, or a table with `agent` and `model`")
-            }
-
-            fn visit_str<E>(self, name: &str) -> Result<Assignment, E> {
-                Ok(Assignment { agent: Some(name.to_owned()), model: None })
-            }
-
-            fn visit_map<A: serde::de::MapAccess<'de>>(self, table: A) -> Result<Assignment, A::Error> {
-                Assignment::deserialize(serde::de::value::MapAccessDeserializer::new(table))
+/// Reads a table, or a text as its main key. An untagged enum would too, but would hide which key is wrong.
+macro_rules! text_or_table {
+    ($table:ident, $expected:literal, $from_text:expr) => {
+        impl serde::Serialize for $table {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                Self::serialize(self, serializer)
             }
         }
-        deserializer.deserialize_any(Either)
-    }
+
+        impl<'de> serde::Deserialize<'de> for $table {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                struct Either;
+                impl<'de> serde::de::Visitor<'de> for Either {
+                    type Value = $table;
+                    fn expecting(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+                        out.write_str($expected)
+                    }
+                    fn visit_str<E>(self, text: &str) -> Result<$table, E> {
+                        Ok($from_text(text.to_owned()))
+                    }
+                    fn visit_map<A: serde::de::MapAccess<'de>>(self, table: A) -> Result<$table, A::Error> {
+                        $table::deserialize(serde::de::value::MapAccessDeserializer::new(table))
+                    }
+                }
+                deserializer.deserialize_any(Either)
+            }
+        }
+    };
 }
+use text_or_table;
+
+text_or_table!(Assignment, "an agent's name, or a table with `agent` and `model`", |name| Assignment {
+    agent: Some(name),
+    model: None
+});
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -157,6 +167,8 @@ impl From<Timeout> for String {
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct WorktreeTable {
     pub setup: Option<String>,
+    /// Starts the product, for a person to try.
+    pub run: Option<String>,
     pub copy: Vec<String>,
     pub link: Vec<String>,
     /// The variables that each get a free port, if not just `PORT`.
@@ -174,6 +186,15 @@ impl WorktreeTable {
 pub(crate) struct CommitsTable {
     /// A template for the subjects of a trip's commits.
     pub subject: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct PublishTable {
+    /// Whether a merge or a pull request is one commit, without the run's documents.
+    pub code_only: bool,
+    /// The name of a pull request's branch, with `{name}` in it.
+    pub branch: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -195,7 +216,7 @@ impl Default for TicketTable {
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct RepoTable {
     pub base: Option<String>,
-    pub checks: Option<IndexMap<String, String>>,
+    pub checks: Option<IndexMap<String, CheckTable>>,
     pub worktree: Option<WorktreeTable>,
 }
 

@@ -1,27 +1,84 @@
-//! Pushes an approved run, and opens its pull request.
+//! Pushes an approved run, whole or as its code alone, and opens its pull request.
 
+use super::own_message;
+use crate::files::{self, Durability};
 use crate::run::Run;
-use crate::store::Finish;
-use crate::{Code, Problem, Repository, Result, gh};
+use crate::store::{Finish, Published};
+use crate::{Code, Problem, PullRequestOptions, Repository, Result, gh};
 
 impl Repository {
     /// Returns its address, or a line for each of a ticket's repositories.
-    pub fn open_pull_request(&self, name: &str, into: Option<&str>) -> Result<String> {
+    pub fn open_pull_request(&self, name: &str, options: &PullRequestOptions) -> Result<String> {
         let run = self.own(name)?;
         let _run = run.hold()?;
-        let (lanes, (title, body)) = (run.approved_lanes()?, run.describe()?);
-        run.pass_gate("merge")?;
-        let propose = |(lane, tip): &(Run, String)| {
-            lane.propose(&lane.target(into, &lane.git.objects()?)?.0, tip, (&title, &body))
-        };
-        Ok(lanes.iter().map(propose).collect::<Result<Vec<_>>>()?.join("\n"))
+        run.publish(&run.approved_lanes(false)?, options)
     }
 }
 
 impl Run {
+    fn publish(&self, lanes: &[(Self, String)], options: &PullRequestOptions) -> Result<String> {
+        let (title, body) = match own_message(options.message.as_ref())? {
+            Some(message) => {
+                let (title, body) = message.split_once('\n').unwrap_or((&message, ""));
+                let is_linked = self.record.issue.as_ref().is_none_or(|issue| body.contains(issue));
+                (
+                    title.trim().to_owned(),
+                    if is_linked { body.to_owned() } else { self.with_issue(body) }.trim().to_owned(),
+                )
+            }
+            None => self.describe()?,
+        };
+        self.pass_gate("merge")?;
+        let propose = |(lane, tip): &(Run, String)| {
+            lane.propose(
+                &lane.target(options.into.as_deref(), &lane.git.objects()?)?.0,
+                tip,
+                (&title, &body),
+                options,
+            )
+        };
+        Ok(lanes.iter().map(propose).collect::<Result<Vec<_>>>()?.join("\n"))
+    }
+
+    /// For the runner of a run that is done: a follow-up from a pull request's comments goes back to it.
+    pub(crate) fn push_if_owed(&self) -> Result<()> {
+        if self.finish()?.owes_push {
+            self.publish(
+                &[(self.clone(), self.branch_tip(&self.git.objects()?)?)],
+                &PullRequestOptions::default(),
+            )?;
+        }
+        Ok(())
+    }
+
+    /// Whether the code goes alone, and to which branch: as chosen, as the last time, or as configured.
+    pub(super) fn publication(&self, options: &PullRequestOptions) -> Result<(bool, String)> {
+        let (earlier, name) = (self.finish()?.published, &self.record.name);
+        let code_only =
+            self.is_code_only(options.code_only.or(earlier.as_ref().map(|earlier| earlier.code_only)));
+        let pattern = self.config.publish.branch.as_ref().filter(|_| self.record.ticket.is_none());
+        let branch = (options.branch.clone())
+            .or(earlier.filter(|earlier| earlier.code_only == code_only).map(|earlier| earlier.branch))
+            .or(pattern.map(|pattern| pattern.replace("{name}", name)));
+        Ok((code_only, branch.unwrap_or_else(|| if code_only { name } else { &self.record.branch }.clone())))
+    }
+
     /// A pull request that is open already only gets the new commits.
-    pub(crate) fn propose(&self, base: &str, tip: &str, proposal: (&str, &str)) -> Result<String> {
-        let (branch, root) = (&self.record.branch, &self.git.root);
+    pub(crate) fn propose(
+        &self,
+        base: &str,
+        tip: &str,
+        (title, body): (&str, &str),
+        options: &PullRequestOptions,
+    ) -> Result<String> {
+        let ((code_only, branch), root) = (self.publication(options)?, &self.git.root);
+        if !self.git.is_branch_name(&branch) || branch == base {
+            return Err(Problem::new(
+                Code::Refused,
+                format!("{branch:?} cannot be the branch of a pull request into {base}."),
+            )
+            .hint("Choose another with --branch."));
+        }
         let remote = self.git.remote_for(base).ok_or_else(|| {
             Problem::new(Code::Refused, format!("{} has no remote to push to.", root.display())).hint(
                 format!(
@@ -31,14 +88,78 @@ impl Run {
             )
         })?;
         // Asked first, so that nothing is pushed where `gh` is missing or logged out.
-        let open = gh::open_for(root, branch)?;
-        self.git.push(&remote, branch)?;
-        let address = open.map_or_else(|| gh::create(root, base, branch, proposal), Ok)?;
+        let open = gh::open_for(root, &branch)?;
+        let commit =
+            if code_only { self.commit_code_alone(tip, &branch, title, options)? } else { tip.to_owned() };
+        self.git.push(&remote, &commit, &branch).map_err(|error| {
+Problem::new(Code::System, format!("{branch} was not pushed to {remote}. {error}")).hint(
+"Nothing is ever pushed by force. If somebody else has added to that branch, merge their commits in the worktree, or choose another with --branch.",
+)
+})?;
+        let published = Some(Published { branch: branch.clone(), commit, code_only });
+        self.local.put(&Finish { published, ..self.finish()? })?;
+        let elsewhere = format!(
+            "\n\nThis is the code alone. The run's documents are on its own branch, `{}`, which is not pushed.",
+            self.record.branch
+        );
+        let body = format!("{body}{}", if code_only && options.message.is_none() { &elsewhere } else { "" });
+        let address = open.map_or_else(|| gh::create(root, base, &branch, (title, &body)), Ok)?;
         self.local.put(&Finish {
             pull_request: Some(address.clone()),
             pushed_at: Some(tip.to_owned()),
+            owes_push: false,
             ..self.finish()?
         })?;
         Ok(address)
     }
+
+    /// One commit with all the code. Later changes are one more each time, so that reviewers see what is new.
+    fn commit_code_alone(
+        &self,
+        tip: &str,
+        branch: &str,
+        title: &str,
+        options: &PullRequestOptions,
+    ) -> Result<String> {
+        let objects = self.git.objects()?;
+        let (base, earlier) = (self.diff_base(&objects)?, self.finish()?.published);
+        let earlier = earlier
+            .filter(|earlier| earlier.code_only && earlier.branch == branch)
+            .map(|earlier| earlier.commit);
+        let (tree, has_base) = (
+            self.code_alone(&objects, tip, &base)?,
+            earlier.as_ref().is_some_and(|commit| objects.contains(commit, &base)),
+        );
+        if let Some(commit) =
+            earlier.as_ref().filter(|commit| has_base && objects.tree_of(commit).is_ok_and(|old| old == tree))
+        {
+            return Ok(commit.clone());
+        }
+        let last =
+            self.code_steps()?.pop().filter(|_| earlier.is_some()).map(|step| sentence_of(&step.subject));
+        let message = own_message(options.message.as_ref())?.unwrap_or_else(|| match last {
+            Some(subject)
+                if self.config.commits.subject.is_some() && self.record.kind == crate::Kind::Trip =>
+            {
+                subject
+            }
+            last => self.with_issue(&self.subject(last.as_deref().unwrap_or(title))),
+        });
+        let file = self.store.dir.join("message.txt");
+        files::write(&file, format!("{message}\n").as_bytes(), Durability::Cached)?;
+        let parents: Vec<&str> =
+            earlier.as_deref().into_iter().chain((!has_base).then_some(base.as_str())).collect();
+        let commit = self.git.commit_tree(&tree, &parents, &file).map_err(|error| {
+            Problem::from(error).hint("Nothing was pushed. Give another message with --message.")
+        })?;
+        // Git would otherwise prune it, and the next one needs it as its parent.
+        self.git.set_ref(&format!("refs/tripdeck/published/{}", self.record.name), &commit)?;
+        Ok(commit)
+    }
+}
+
+/// A subject without the role or the slice that it begins with.
+fn sentence_of(subject: &str) -> String {
+    let after = |start: &str, end: &str| Some(subject.strip_prefix(start)?.split_once(end)?.1);
+    after("[", "] ").or_else(|| after("slice(", "): ")).unwrap_or(subject).to_owned()
 }

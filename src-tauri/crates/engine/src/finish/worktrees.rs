@@ -109,6 +109,8 @@ fn measure(
 impl Run {
     /// Needs the run's lock.
     pub(crate) fn remove_worktrees(&self) -> Result<Removal> {
+        self.end_tryout()?;
+        self.end_takeover()?;
         self.copy_documents()?;
         let mut all = Removal::default();
         for lane in self.lanes() {

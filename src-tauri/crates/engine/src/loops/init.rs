@@ -2,17 +2,25 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use tripdeck_protocol::{Documents, loops};
+use tripdeck_protocol::{Documents, loops, ticket};
 
 use crate::files::{self, Durability};
+use crate::given::Given;
 use crate::run::{Depth, Run, read_mailbox};
 use crate::start::{WORKTREES, is_plain_name};
 use crate::store::Record;
-use crate::{Choices, Code, Kind, NewLoop, Pace, Problem, Repository, Result, RunSummary};
+use crate::{Choices, Code, Kind, NewFix, NewLoop, Pace, Problem, Repository, Result, RunSummary};
+
+/// Where the mailboxes of quick fixes are, out of the way.
+const FIXES: &str = ".tripdeck/fixes";
 
 impl Repository {
     /// Starts nothing: the loop is idle until it is run.
     pub fn init_loop(&self, new: &NewLoop) -> Result<RunSummary> {
+        self.make_loop(new, false)
+    }
+
+    fn make_loop(&self, new: &NewLoop, quick: bool) -> Result<RunSummary> {
         if new.goal.trim().is_empty() {
             return Err(
                 Problem::new(Code::Refused, "The goal is blank.").hint("Say what the loop should achieve.")
@@ -21,13 +29,15 @@ impl Repository {
         let cap = new.max_iterations.unwrap_or(loops::DEFAULT_CAP);
         check_cap(cap)?;
         let goal = new.goal.replace("\r\n", "\n");
-        let run = self.new_loop(
+        let mut run = self.new_loop(
             Path::new(&new.dir),
             &goal,
             new.worktree.then_some(new.base.as_deref()),
             &new.choices,
         )?;
         run.config.check()?;
+        let given = Given::read(&self.host, &self.git.root, &new.material)?;
+        (run.record.quick, run.record.issue) = (quick, given.issue.clone());
         self.make_room(&run, new.archive)?;
         let written = loops::init(&goal, cap);
         // Another tool's goal, or whatever else is in the folder, is not ours to write over.
@@ -41,12 +51,50 @@ impl Repository {
             )
             .hint("Move it away, or choose another folder with --dir."));
         }
-        run.create(|| run.write_mailbox(&written))?;
+        run.create(|| given.keep(&run).and_then(|()| run.write_mailbox(&written)))?;
         run.summary()
     }
 
     /// Makes a mailbox and sets it going. If it cannot run, nothing is made.
     pub fn start_loop(&self, new: &NewLoop, pace: Pace) -> Result<RunSummary> {
+        self.make_and_run_loop(new, pace, false)
+    }
+
+    /// A loop with a worktree, no plan and one iteration.
+    pub fn start_fix(&self, fix: &NewFix) -> Result<RunSummary> {
+        let stem = format!("fix-{}", ticket::slug(&fix.text).trim_start_matches("fix-"))
+            .trim_end_matches('-')
+            .to_owned();
+        let (objects, numbered) = (self.git.objects()?, (2..).map(|number| format!("{stem}-{number}")));
+        let is_free = |name: &String| {
+            self.subject(name).is_err()
+                && objects.tip(&format!("loop/{name}")).is_none()
+                && !self.git.current.join(FIXES).join(name).exists()
+        };
+        let name = fix
+            .name
+            .clone()
+            .or_else(|| [stem.clone()].into_iter().chain(numbered).find(is_free))
+            .unwrap_or_default();
+        if !is_plain_name(&name) {
+            return Err(Problem::new(Code::Name, format!("{name:?} cannot name a run."))
+                .hint("Use letters, digits and hyphens."));
+        }
+        let NewFix { text: goal, base, material, choices, .. } = fix.clone();
+        let new = NewLoop {
+            dir: format!("{FIXES}/{name}"),
+            goal,
+            max_iterations: Some(1),
+            worktree: true,
+            base,
+            archive: false,
+            material,
+            choices,
+        };
+        self.make_and_run_loop(&new, Pace::Chain, true)
+    }
+
+    fn make_and_run_loop(&self, new: &NewLoop, pace: Pace, quick: bool) -> Result<RunSummary> {
         let run = self.new_loop(
             Path::new(&new.dir),
             &new.goal,
@@ -56,7 +104,7 @@ impl Repository {
         run.config.check()?;
         run.check_ready(&run.roles())?;
         run.check_tenancy()?;
-        let name = self.init_loop(new)?.name;
+        let name = self.make_loop(new, quick)?.name;
         self.own(&name)?.run_loop(pace, false)?;
         self.summary(&name)
     }

@@ -10,6 +10,7 @@ use tripdeck_protocol::{Documents, Facts, Next, Question, loops};
 pub(crate) use tenancy::{Tenancy, holder_of};
 
 use crate::files::{self, Durability};
+use crate::given::Given;
 use crate::run::{Depth, Run, read_mailbox};
 use crate::store::{Course, Journal, Record, State};
 use crate::{Choices, Code, Kind, Problem, Repository, Result, RunSummary, Status, Subject};
@@ -95,12 +96,17 @@ impl Repository {
             return Err(Problem::new(Code::Held, format!("Process {pid} holds {}.", folder.display()))
                 .hint("Wait for it to end."));
         }
-        let run = self.new_loop(dir, &here.record.instruction, Some(None), &here.record.choices)?;
+        let (mut run, given) = (
+            self.new_loop(dir, &here.record.instruction, Some(None), &here.record.choices)?,
+            Given::of(&here)?,
+        );
+        run.record.issue.clone_from(&given.issue);
         run.check_lanes_free()?;
         here.retire_store()?;
         run.create(|| {
             files::remove(&run.documents_dir())?;
             files::mirror(&folder, &run.documents_dir(), true)?;
+            given.keep(&run)?;
             run.copy_documents()
         })?;
         // A mailbox that git tracks stays, as its removal would be a change in the person's checkout.
@@ -156,6 +162,7 @@ impl Repository {
 
 impl Run {
     pub(crate) fn run_loop(&self, pace: Pace, reload: bool) -> Result<Option<RunSummary>> {
+        self.check_not_taken_over()?;
         self.check_tenancy()?;
         let lock = self.hold()?;
         let documents = if self.record.in_place {
@@ -185,7 +192,7 @@ impl Run {
         let is_over = match self.protocol().next(&documents, &facts) {
             _ if !is_settled => false,
             Next::Refused(reason) => return Err(refusal(&reason)),
-            Next::Done => !reload && self.unsaved()?.is_empty(),
+            Next::Done => !reload && self.unsaved()?.is_empty() && !self.finish()?.owes_push,
             Next::Wait(..) | Next::Blocked(..) => !reload,
             _ => false,
         };

@@ -13,7 +13,6 @@ use tripdeck_protocol::text::Language;
 pub(crate) use environment::check_environment;
 pub(crate) use roles::dev_roles;
 
-use crate::config::Config;
 use crate::runner::Prompts;
 use crate::store::Frozen;
 use crate::{Host, Result, files, plugins};
@@ -91,8 +90,7 @@ impl Frozen {
             instructions.iter().flatten().map(|bytes| files::lenient(bytes)).collect();
         let prompts = files::read_documents(&root.join(PROMPTS), |_| true)?;
         Prompts::new(&prompts)?;
-        let mut config = Config::load(root)?;
-        config.sandbox.enabled = host.personal()?.sandbox.enabled.unwrap_or(config.sandbox.enabled);
+        let config = host.config(root)?;
         Ok(Self {
             revision,
             plugins: plugins::pin(host, &config)?,

@@ -9,7 +9,7 @@ use super::{Depth, Run};
 use crate::config::{Gate, RollbackGate};
 use crate::plugins::{Scene, Span};
 use crate::project::Survey;
-use crate::store::{Course, Setup};
+use crate::store::{Carried, Course, Setup};
 use crate::{Kind, Result, files, host};
 
 impl Run {
@@ -17,7 +17,13 @@ impl Run {
     pub fn facts(&self, code: &[(&Run, Survey)]) -> Result<Facts> {
         let (config, record) = (&self.config, &self.record);
         let (mut has_checks, mut e2e, mut trees) = (!record.frozen.plugins.is_empty(), None, Vec::new());
+        let (mut carried, mut unchanged) = (Vec::new(), true);
         for (lane, survey) in code {
+            let kept =
+                lane.local.get::<Carried>()?.filter(|kept| kept.tree == survey.tree).unwrap_or_default();
+            carried
+                .extend(kept.earlier.iter().map(|tree| format!("{}{tree}", lane.prefix().replace('/', "="))));
+            unchanged &= survey.unchanged || kept.is_bare;
             let setup = lane.local.get::<Setup>()?;
             // Set-up counts as a check once the run has changed what it installs.
             let checks_setup =
@@ -38,7 +44,8 @@ impl Run {
             tree: trees.join(" "),
             checks: has_checks.then_some(record.frozen.revision),
             e2e,
-            unchanged: code.iter().all(|(_, survey)| survey.unchanged),
+            carried,
+            unchanged,
             language: record.frozen.language,
             coding_iterations: config.limits.coding_iterations,
             rollbacks: config.limits.rollbacks,
@@ -48,6 +55,7 @@ impl Run {
             adopted: record.adopted,
             mailbox: LoopFacts {
                 owned: !record.in_place,
+                quick: record.quick,
                 until,
                 despite_plateau,
                 logged,

@@ -6,6 +6,7 @@
 mod documents;
 mod facts;
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use tripdeck_git::{Checkout, Memory, Objects};
@@ -15,7 +16,7 @@ pub(crate) use documents::{Depth, read_mailbox};
 
 use crate::config::{Agent, Config, REHEARSAL_AGENT};
 use crate::files::{self, Durability};
-use crate::runner::OUTBOX;
+use crate::runner::{OUTBOX, PORTS};
 use crate::store::{Anchor, LaneRecord, Record, Setup, Store};
 use crate::{Code, Host, Kind, Problem, Result};
 
@@ -230,10 +231,15 @@ impl Run {
         let saved = self.tip(objects)?;
         let trial = self
             .git
-            .try_merge(&tip, &objects.commit(&objects.tree_of(&saved)?, &anchor, "The lane's work")?)?;
+            .try_merge(&tip, &objects.commit(&objects.tree_of(&saved)?, &[&anchor], "The lane's work")?)?;
         let tree = objects.with_paths_of(&trial.tree, &trial.conflicts, &tip)?;
         if tree != objects.tree_of(&saved)? {
-            objects.save(&self.private_ref(), &tree, &saved, "Take in the commits on the lane's branch")?;
+            objects.save(
+                &self.private_ref(),
+                &tree,
+                &[&saved],
+                "Take in the commits on the lane's branch",
+            )?;
         }
         self.local.put(&Anchor(tip))
     }
@@ -246,11 +252,43 @@ impl Run {
         })
     }
 
-    /// What the run's own changes are measured from: the last commit merged into its branch, or its base.
+    /// What the run's own changes are measured from: the last commit merged into its work, or its base.
     pub fn diff_base(&self, objects: &Objects) -> Result<String> {
-        let tip = self.branch().and_then(|branch| objects.tip(branch));
-        let history =
-            tip.map(|tip| objects.history(&tip, &self.record.base)).transpose()?.unwrap_or_default();
-        Ok(history.into_iter().find_map(|commit| commit.merges).unwrap_or_else(|| self.record.base.clone()))
+        let saved = self.lane.as_ref().and_then(|_| objects.reference(&self.private_ref()));
+        let mut newest: Option<String> = None;
+        for tip in self.branch().and_then(|branch| objects.tip(branch)).into_iter().chain(saved) {
+            let merged =
+                objects.history(&tip, &self.record.base)?.into_iter().find_map(|commit| commit.merges);
+            newest = merged
+                .filter(|merged| newest.as_ref().is_none_or(|other| objects.contains(merged, other)))
+                .or(newest);
+        }
+        Ok(newest.unwrap_or_else(|| self.record.base.clone()))
+    }
+
+    /// The variable that names a lane's worktree to a ticket's programs.
+    pub fn override_variable(&self) -> String {
+        format!(
+            "TRIPDECK_WORKTREE_{}",
+            self.repo().to_uppercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_")
+        )
+    }
+
+    /// What its programs are told: its name and its ports and, in a ticket, the workspace's paths and each worktree.
+    pub fn variables(&self, first_port: u16) -> Vec<(String, OsString)> {
+        let lanes = self.lanes();
+        let names: indexmap::IndexSet<String> =
+            lanes.iter().flat_map(|lane| lane.config.worktree.port_variables()).collect();
+        let ports = names
+            .into_iter()
+            .zip(first_port..first_port + PORTS)
+            .chain([("TRIPDECK_PORT".to_owned(), first_port)]);
+        let mut all = vec![("TRIPDECK_RUN".to_owned(), self.record.name.clone().into())];
+        if let Some(ticket) = &self.record.ticket {
+            all.extend(ticket.paths.variables().map(|(name, path)| (name.to_owned(), path.into())));
+            all.extend(lanes.iter().map(|lane| (lane.override_variable(), lane.worktree().into())));
+        }
+        all.extend(ports.map(|(name, port)| (name, port.to_string().into())));
+        all
     }
 }

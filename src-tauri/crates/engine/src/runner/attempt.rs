@@ -11,6 +11,7 @@ use super::desk::{Desk, Spot};
 use super::inspection::{Author, Inspection};
 use super::outbox::{Outbox, Usage};
 use super::policy::Policy;
+use super::questions::SCREENSHOTS;
 use super::unseen::Unseen;
 use super::{Flow, Halt, Runner};
 use crate::fail_points;
@@ -25,6 +26,10 @@ pub(super) enum Verdict {
     Failed(String),
     /// Its provider would not serve it, with its words and the limit's end if that is known.
     Limited(String, Option<i64>),
+    /// It has put questions to the person, in place of its outputs.
+    Asked,
+    /// The person has cancelled it, to have it repeated.
+    Withdrawn,
 }
 
 impl Runner {
@@ -51,6 +56,14 @@ impl Runner {
         let Inspection { changed, trees, undone, trespass } = self.look(turn, desk, company, log).await?;
         if let Some(interruption) = policy.interruption().filter(|_| !self.stop.is_cancelled()) {
             return Err(self.interrupt(turn, trees.as_ref(), interruption)?);
+        }
+        let aside = match outcome.ending {
+            _ if self.is_withdrawn(log) && !self.stop.is_cancelled() => Some(Verdict::Withdrawn),
+            Ending::Finished if self.take_questions(turn, &work)? => Some(Verdict::Asked),
+            _ => None,
+        };
+        if let Some(verdict) = aside {
+            return self.clear_desk(turn, desk, company, log).await.map(|()| verdict);
         }
         if outcome.ending != Ending::Finished {
             return self.failed(turn, desk, company, outcome.ending, log).await;
@@ -88,6 +101,20 @@ impl Runner {
         Ok(Verdict::Accepted(Box::new(accepted)))
     }
 
+    fn is_withdrawn(&self, log: &AttemptLog) -> bool {
+        let attempt = log.attempt();
+        self.run.store.withdrawal(&attempt.turn, attempt.number).exists()
+    }
+
+    /// A shared folder is left to the turns that are still in it.
+    async fn clear_desk(&self, turn: &Turn, desk: &Desk<'_>, company: Company, log: &AttemptLog) -> Flow {
+        if !company.shares_folder {
+            let _access = self.worktree_access.lock().await;
+            self.shelve(desk, &turn.id, Some(log))?;
+        }
+        Ok(())
+    }
+
     fn take_usage(&self, outbox: &Outbox, outcome: &mut Outcome, log: &AttemptLog) -> crate::Result<()> {
         let Usage { cost_usd, tokens, limit } = outbox.usage();
         cost_usd.inspect(|usd| tripdeck_agents::Observer::cost(log, *usd));
@@ -108,13 +135,17 @@ impl Runner {
             files::write(&record.with_extension("patch"), &patch, Durability::Cached)?;
         }
         outbox.copy_attachments(turn, &accepted.work, &store.attachments(&turn.id))?;
+        if turn.outputs.iter().any(|output| output.kind == SCREENSHOTS) {
+            files::remove(&store.screenshots().join(&turn.id))?;
+            files::mirror(&store.attachments(&turn.id), &store.screenshots().join(&turn.id), true)?;
+        }
         files::write_json(&record, accepted, Durability::OnDisk)
     }
 
     /// Lays the merge that a turn is to finish into the worktree, and returns the paths that conflict.
     fn begin_merge(&self, turn: &Turn) -> crate::Result<Vec<String>> {
         let (Some(commit), lane) = (&turn.merges, self.lane_of(turn)) else { return Ok(Vec::new()) };
-        let trial = lane.run.git.try_merge(&lane.head(), commit)?;
+        let trial = lane.run.git.try_merge(&lane.accepted(), commit)?;
         let (start, now) = self.snapshot(&Spot::of(lane))?;
         // After a rejection it is there already, with the agent's work on it.
         if start == now {
@@ -148,9 +179,18 @@ impl Runner {
             Arc::new(Policy::new(&self.run, turn, desk, sandbox, self.call_judge(turn, &launch.cancel)?));
         let (driver, cancel) = (agent.driver(), launch.cancel.clone());
         let mut running = std::pin::pin!(run_agent(&driver, launch, &prompt, policy.clone(), log.clone()));
+        let withdrawal = async {
+            while !self.is_withdrawn(log) {
+                tokio::time::sleep(super::STOP_POLL).await;
+            }
+        };
         let outcome = tokio::select! {
             biased;
             outcome = &mut running => outcome,
+            () = withdrawal => {
+                cancel.cancel();
+                running.await
+            }
             reason = self.overspending(log, outbox) => {
                 cancel.cancel();
                 let outcome = running.await;
@@ -197,10 +237,7 @@ impl Runner {
         ending: Ending,
         log: &AttemptLog,
     ) -> Flow<Verdict> {
-        if !company.shares_folder {
-            let _access = self.worktree_access.lock().await;
-            self.shelve(desk, &turn.id, Some(log))?;
-        }
+        self.clear_desk(turn, desk, company, log).await?;
         if let Ending::Limited(words, resets_at) = ending {
             return Ok(Verdict::Limited(words, resets_at));
         }

@@ -99,15 +99,19 @@ impl Runner {
     ) -> Flow<Option<Accepted>> {
         let (agent, allowed) = (self.run.agent(&turn.role), self.run.config.limits.attempts);
         let mut last_words = String::new();
-        let mut number = 1;
+        let (mut number, mut is_clean) = (1, feedback.is_empty());
         while number <= allowed {
-            self.wait_for_provider(&agent.name).await?;
-            let place = self.wait_for_place().await?;
+            let Some(place) =
+                self.wait_to_start(&agent.name, desk, is_clean && !company.shares_folder).await?
+            else {
+                return Ok(None);
+            };
             self.may_spend()?;
             let log = self.begin(&turn.id, (&turn.role, &turn.task), &turn.title, Some(&agent))?;
             let verdict =
                 self.logged(&log, self.attempt(turn, desk, company, (number, &feedback), &log)).await?;
             drop(place);
+            is_clean = !matches!(verdict, Verdict::Rejected(_) | Verdict::Accepted(_));
             let state;
             (state, feedback) = match verdict {
                 Verdict::Rejected(findings) => (AttemptState::Rejected, findings),
@@ -118,6 +122,20 @@ impl Runner {
                         &[format!("The provider's limit cost no attempt: {words}")],
                     )?;
                     self.hold_agent(&agent.name, &words, resets_at)?;
+                    continue;
+                }
+                Verdict::Asked => return Ok(log.end(AttemptState::Accepted, &[]).map(|()| None)?),
+                Verdict::Withdrawn => {
+                    let note = self.run.store.withdrawal_notes(&turn.id).pop().unwrap_or_default();
+                    let impact =
+                        format!("The person cancelled it, to have it repeated: {}", excerpt(&note, 200));
+                    self.run.store.note(
+                        "turn-withdrawn",
+                        &turn.id,
+                        impact.clone(),
+                        "Log a turn that the person had repeated",
+                    )?;
+                    log.end(AttemptState::Cancelled, &[impact])?;
                     continue;
                 }
                 Verdict::Accepted(accepted) => {

@@ -9,6 +9,7 @@ use super::Runner;
 use super::desk::Desk;
 use super::outbox::{Outbox, USAGE};
 use crate::files::{self, Durability};
+use crate::given::ISSUE;
 use crate::{Kind, Result};
 
 /// The version of the file that `TRIPDECK_TURN` names.
@@ -82,6 +83,12 @@ impl Runner {
             required: output.required,
             about: output.about.clone(),
         });
+        let notes = self
+            .run
+            .store
+            .withdrawal_notes(&turn.id)
+            .into_iter()
+            .map(|note| format!("The person cancelled an attempt at this turn, and says: {note}"));
         let usage = OutputFile {
             kind: "usage".to_owned(),
             path: outbox.path.join(USAGE),
@@ -104,10 +111,32 @@ impl Runner {
             lanes: self.lane_entries(desk),
             instruction: self.run.record.instruction.clone(),
             model,
-            inputs: inputs.collect::<Result<_>>()?,
+            inputs: inputs
+                .collect::<Result<Vec<_>>>()?
+                .into_iter()
+                .chain(self.given_inputs(outbox)?)
+                .collect(),
             outputs: outputs.chain([usage]).collect(),
-            feedback: feedback.to_vec(),
+            feedback: feedback.iter().cloned().chain(notes).collect(),
         })
+    }
+
+    /// What the person has attached and answered.
+    fn given_inputs(&self, outbox: &Outbox) -> Result<Vec<InputFile>> {
+        let (folder, mut inputs) = (outbox.path.join("inputs"), Vec::new());
+        for file in self.run.given() {
+            let name = files::name_of(&file);
+            let (kind, path) =
+                (if name == ISSUE { "issue" } else { "attachment" }, folder.join("given").join(name));
+            files::mirror(&file, &path, false)?;
+            inputs.push(InputFile { kind: kind.to_owned(), path });
+        }
+        if let Some(text) = self.answers()? {
+            let path = folder.join("answers-person.md");
+            files::write(&path, text.as_bytes(), Durability::Cached)?;
+            inputs.push(InputFile { kind: "answers".to_owned(), path });
+        }
+        Ok(inputs)
     }
 
     fn lane_entries(&self, desk: &Desk) -> Vec<LaneEntry> {
@@ -119,7 +148,7 @@ impl Runner {
                 role: role.clone(),
                 worktree: spot.map_or(&lane.checkout, |spot| &spot.checkout).path.clone(),
                 branch: lane.run.branch().map(str::to_owned),
-                variable: lane.override_variable(),
+                variable: lane.run.override_variable(),
             }));
         }
         entries

@@ -1,17 +1,50 @@
 //! The runner runs the checks itself. An agent's word that they pass is not evidence.
 
-use tripdeck_agents::run_program;
+use tripdeck_agents::{Ending, Launch, run_program};
+use tripdeck_protocol::text::listed;
 use tripdeck_protocol::{Access, CheckResult};
 
 use super::confinement::denial_hint;
 use super::desk::Desk;
 use super::inspection::Author;
 use super::{Flow, Halt, Lane, Runner};
-use crate::AttemptState;
-use crate::store::{AttemptLog, Setup};
+use crate::config::CheckTable;
+use crate::store::{AttemptLog, Checked, Setup};
+use crate::{AttemptState, Needs};
 
 /// How much of a failing check's output is published, and so reaches the agent that fixes it.
 const PUBLISHED_LINES: usize = 200;
+
+/// What a check is told of the change.
+pub(super) struct Scope {
+    pub base: String,
+    pub changed: Vec<String>,
+}
+
+impl Scope {
+    pub fn of(Lane { run, objects, .. }: &Lane, base: &str, commit: &str) -> crate::Result<Self> {
+        Ok(Self {
+            base: base.to_owned(),
+            changed: objects
+                .changed_paths(&run.code_tree(objects, base)?, &run.code_tree(objects, commit)?)?,
+        })
+    }
+}
+
+/// The checks whose last pass still holds. A failure is never reused, since its cause may be the machine's.
+fn reusable<'a>(lane: &'a Lane, scope: &Scope, known: &Checked, tree: &str) -> Vec<&'a String> {
+    let holds = |name: &str, check: &CheckTable| {
+        let since = known.passed.get(name).and_then(|passed| lane.objects.changed_paths(passed, tree).ok());
+        !lane.checkout.borrowed && since.is_some_and(|since| since.is_empty() || !check.is_about(&since))
+    };
+    let due = || lane.run.config.checks.iter().filter(|(_, check)| check.is_about(&scope.changed));
+    // One that names no paths may build what a later one uses.
+    let all_hold = due().all(|(name, check)| holds(name, check));
+    due()
+        .filter(|(name, check)| all_hold || (!check.paths.is_empty() && holds(name, check)))
+        .map(|(name, _)| name)
+        .collect()
+}
 
 impl Runner {
     pub(super) async fn run_checks(&self, id: &str) -> Flow {
@@ -45,6 +78,7 @@ impl Runner {
             command: line.to_owned(),
             failure,
             log: log.last_words(PUBLISHED_LINES),
+            skipped: false,
         };
         let mut results = self.check_with_plugins(lane, id)?;
         let (manifests, setup) = (lane.survey()?.manifests, lane.setup()?);
@@ -60,9 +94,21 @@ impl Runner {
                 results.push(result("set-up", &line, failure));
             }
         }
-        for (name, line) in &lane.run.config.checks {
-            let failure = self.run_shell(&desk, line, log).await?;
-            results.push(result(name, line, failure));
+        if lane.run.config.checks.is_empty() && results.is_empty() {
+            return Ok(results);
+        }
+        let mut scope = Scope::of(lane, &lane.run.diff_base(&lane.objects)?, &lane.accepted())?;
+        scope.changed.extend(self.uncommitted()?);
+        let (tree, mut known) = (lane.survey()?.tree, self.known_checks(lane, &scope.base)?);
+        let reusable = reusable(lane, &scope, &known, &tree);
+        for (name, check) in &lane.run.config.checks {
+            results.push(match reusable.contains(&name) {
+                true => CheckResult {
+                    log: "It has passed on this code already.".to_owned(),
+                    ..result(name, &check.line(), None)
+                },
+                false => self.run_check(&desk, (name, check), &scope, log).await?,
+            });
         }
         // Only now, since one check may use what an earlier one built.
         if let Some(trespass) =
@@ -72,27 +118,103 @@ impl Runner {
                 log: trespass,
                 ..result("all checks", "git status", Some("edited tracked files".to_owned()))
             });
+            return Ok(results);
         }
-        Ok(results)
+        let passed = results.iter().filter(|result| result.failure.is_none() && !result.skipped);
+        known.passed = passed.map(|result| (result.name.clone(), tree.clone())).collect();
+        known.doubted = self.failing_on_base(lane, &results, &scope, &mut known, log).await?;
+        lane.run.local.update(|stored: &mut Checked| stored.clone_from(&known))?;
+        match results.iter().find(|result| known.doubted.contains(&result.name)) {
+            Some(first) => {
+                Err(Halt::Waiting(Needs::Base, self.about_base(lane, &known.doubted, &scope, first)))
+            }
+            None => Ok(results),
+        }
     }
 
-    /// Runs a shell line with the desk open for writing, and says how it failed if it did.
+    /// What was stored, as far as it is about this base and this configuration.
+    pub(super) fn known_checks(&self, lane: &Lane, base: &str) -> crate::Result<Checked> {
+        let (stored, setting): (Checked, _) =
+            (lane.run.local.get_or_default()?, (base.to_owned(), self.run.record.frozen.revision));
+        Ok(if stored.setting == setting {
+            stored
+        } else {
+            Checked { setting, to_mend: stored.to_mend, ..Checked::default() }
+        })
+    }
+
+    fn about_base(&self, lane: &Lane, names: &[String], scope: &Scope, first: &CheckResult) -> String {
+        let names: Vec<String> = names.iter().map(|name| format!("`{}{name}`", lane.run.prefix())).collect();
+        let lines: Vec<&str> = first.log.lines().collect();
+        format!(
+            "{} fails on the base, {:.10}, too, so no iteration was spent on it. `{}` {}:\n{}\n\
+Approve to have the agents mend it. Or mend the base and update the run, or mend the machine and resume.",
+            listed(&names),
+            scope.base,
+            first.command,
+            first.failure.as_deref().unwrap_or_default(),
+            lines[lines.len().saturating_sub(12)..].join("\n")
+        )
+    }
+
+    /// Runs one of `[checks]` on a desk, unless the change is none of its business.
+    pub(super) async fn run_check(
+        &self,
+        desk: &Desk<'_>,
+        (name, check): (&str, &CheckTable),
+        scope: &Scope,
+        log: &AttemptLog,
+    ) -> Flow<CheckResult> {
+        let result = CheckResult { name: name.to_owned(), command: check.line(), ..CheckResult::default() };
+        if !check.is_about(&scope.changed) {
+            return Ok(CheckResult { skipped: true, ..result });
+        }
+        let mut launch = self.shell(desk, &check.run)?;
+        launch.folder.extend(&check.cwd);
+        if !launch.folder.is_dir() {
+            return Ok(CheckResult {
+                failure: Some(format!("has no folder {}", check.cwd.as_deref().unwrap_or_default())),
+                ..result
+            });
+        }
+        let list =
+            log.attach("changed", &scope.changed.iter().map(|path| format!("{path}\n")).collect::<String>())?;
+        launch.env.extend([
+            ("TRIPDECK_BASE".into(), Some((&scope.base).into())),
+            ("TRIPDECK_CHANGED_FILES".into(), Some(list.into())),
+        ]);
+        launch.timeout = check.timeout.map_or(launch.timeout, |timeout| timeout.0);
+        let failure = match (self.run_logged(&launch, &result.command, log).await, check.timeout) {
+            (Ending::TimedOut, Some(timeout)) => Some(format!("timed out after {}", String::from(timeout))),
+            (ending, _) => self.failure(ending)?,
+        };
+        Ok(CheckResult { failure, log: log.last_words(PUBLISHED_LINES), ..result })
+    }
+
+    /// A shell line, with the desk open for writing.
+    pub(super) fn shell(&self, desk: &Desk<'_>, line: &str) -> crate::Result<Launch> {
+        let sandbox = self.opened(self.read_only_sandbox(Vec::new())?, desk);
+        let shell = if cfg!(windows) { ["cmd", "/C"] } else { ["sh", "-c"] };
+        Ok(self.launch(shell.into_iter().chain([line]).map(Into::into).collect(), &desk.folder, &sandbox))
+    }
+
+    pub(super) async fn run_logged(&self, launch: &Launch, line: &str, log: &AttemptLog) -> Ending {
+        log.command(line);
+        let ending = run_program(launch, "", log).await;
+        let hint = Some(denial_hint(&log.last_words(PUBLISHED_LINES)))
+            .filter(|hint| matches!(ending, Ending::Failed(_)) && !hint.is_empty());
+        hint.inspect(|hint| log.note(hint));
+        ending
+    }
+
+    /// Says how it failed, if it did.
     pub(super) async fn run_shell(
         &self,
         desk: &Desk<'_>,
         line: &str,
         log: &AttemptLog,
     ) -> Flow<Option<String>> {
-        let sandbox = self.opened(self.read_only_sandbox(Vec::new())?, desk);
-        let shell = if cfg!(windows) { ["cmd", "/C"] } else { ["sh", "-c"] };
-        let command = shell.into_iter().chain([line]).map(Into::into).collect();
-        log.command(line);
-        let failure =
-            self.failure(run_program(&self.launch(command, &desk.folder, &sandbox), "", log).await)?;
-        let hint = Some(denial_hint(&log.last_words(PUBLISHED_LINES)))
-            .filter(|hint| failure.is_some() && !hint.is_empty());
-        hint.inspect(|hint| log.note(hint));
-        Ok(failure)
+        self.failure(self.run_logged(&self.shell(desk, line)?, line, log).await)
     }
 
     /// Ends an attempt's record if its work halts the run.
@@ -100,7 +222,7 @@ impl Runner {
         let outcome = work.await;
         match &outcome {
             Ok(_) => {}
-            Err(Halt::Waiting(crate::Needs::Policy, _)) => log.end(AttemptState::Cancelled, &[])?,
+            Err(Halt::Waiting(Needs::Policy, _)) => log.end(AttemptState::Cancelled, &[])?,
             Err(Halt::Blocked(_, reason) | Halt::Waiting(_, reason) | Halt::Refused(reason)) => {
                 log.end(AttemptState::Failed, std::slice::from_ref(reason))?
             }

@@ -98,6 +98,7 @@ fn result(lane: &Lane, address: &str, check: &Check) -> CheckResult {
     let failed = check.bucket == Bucket::Fail;
     let log = failed.then(|| gh::failed_log(&lane.run.git.root, &check.link)).flatten().unwrap_or_default();
     CheckResult {
+        skipped: false,
         repo: Some(lane.run.repo().to_owned()),
         name: check.name.clone(),
         command: format!("gh pr checks {address}"),

@@ -7,7 +7,7 @@ use tripdeck_agents::{Launch, Sandbox};
 use tripdeck_git::REPOSITORY_VARIABLES;
 
 use super::desk::Desk;
-use super::{Lane, OUTBOX, PORTS, Runner};
+use super::{Lane, OUTBOX, Runner};
 use crate::config::{FILE_NAME, expand};
 use crate::start::WORKTREES;
 use crate::store::Store;
@@ -94,14 +94,6 @@ impl Runner {
             ))
     }
 
-    /// What a ticket's programs are told: the resolver's paths, and each repository's worktree as its override.
-    fn ticket_variables(&self) -> Vec<(OsString, Option<OsString>)> {
-        let Some(ticket) = &self.run.record.ticket else { return Vec::new() };
-        let paths = ticket.paths.variables().map(|(name, path)| (name.to_owned(), path.to_owned()));
-        let overrides = self.lanes.iter().map(|lane| (lane.override_variable(), lane.checkout.path.clone()));
-        paths.into_iter().chain(overrides).map(|(name, path)| (name.into(), Some(path.into()))).collect()
-    }
-
     pub(super) fn launch(&self, command: Vec<OsString>, folder: &Path, sandbox: &Sandbox) -> Launch {
         // Whatever is launched may write, so the last inspection no longer tells.
         let is_git = command.first().is_some_and(|program| program == "git");
@@ -113,23 +105,14 @@ impl Runner {
         }
         let removed = REPOSITORY_VARIABLES.map(|name| (name.into(), None));
         // Nobody is at a terminal, and a reader's `git status` must not take the index from the runner.
-        let set = [
-            ("GIT_TERMINAL_PROMPT", "0"),
-            ("GIT_OPTIONAL_LOCKS", "0"),
-            ("TRIPDECK_RUN", &self.run.record.name),
-        ];
-        let names = self.lanes.iter().flat_map(|lane| lane.run.config.worktree.port_variables());
-        let ports = self
-            .ports
-            .variables(names.collect::<indexmap::IndexSet<_>>().into_iter().take(PORTS.into()).collect());
+        let set = [("GIT_TERMINAL_PROMPT", "0"), ("GIT_OPTIONAL_LOCKS", "0")];
         Launch {
             command,
             folder: folder.to_owned(),
             env: removed
                 .into_iter()
                 .chain(set.map(|(name, value)| (name.into(), Some(value.into()))))
-                .chain(self.ticket_variables())
-                .chain(ports.map(|(name, port)| (name.into(), Some(port.to_string().into()))))
+                .chain(self.variables.iter().map(|(name, value)| (name.into(), Some(value.clone()))))
                 .collect(),
             sandbox: self.run.config.sandbox.enabled.then(|| sandbox.clone()),
             timeout: self.run.config.limits.turn_timeout.0,

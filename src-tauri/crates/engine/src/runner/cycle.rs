@@ -1,23 +1,28 @@
 //! The cycle: ask the protocol what is due, and do it.
 
+use std::path::Path;
+
 use tripdeck_protocol::{Access, Chore, Next, Request, Turn};
 
-use super::desk::{Desk, Spot};
 use super::{Flow, Halt, Runner};
-use crate::store::{Busy, Notes};
-use crate::{Needs, fail_points, files};
+use crate::store::{Busy, Notes, Queued};
+use crate::{Code, Needs, fail_points, files};
 
 impl Runner {
     /// `Ok` means done.
     pub(super) async fn cycle(&self) -> Flow {
         self.in_charge(self.advance()).await?;
+        self.run.push_if_owed().map_err(|problem| match problem.code {
+            Code::Question => Halt::Waiting(Needs::Policy, problem.message),
+            _ => problem.into(),
+        })?;
         self.clear_released_worktrees()
     }
 
     pub(super) async fn take_requests(&self) -> Flow {
         self.in_charge(async {
             self.due()?;
-            while self.take_request().await? {}
+            while self.take_request().await? || self.log_notes().await? {}
             Ok(())
         })
         .await
@@ -60,6 +65,9 @@ impl Runner {
             if self.set_up_once().await? || self.log_notes().await? || self.take_request().await? {
                 continue;
             }
+            if matches!(next, Next::Turns(_) | Next::Chore(..)) && self.clear_worktrees().await? {
+                continue;
+            }
             match next {
                 Next::Step(step) => {
                     if self.may_pass(&step).await? {
@@ -89,6 +97,7 @@ impl Runner {
     }
 
     async fn take_turns(&self, turns: &[Turn]) -> Flow {
+        let turns = &self.with_extras(turns)?;
         let widest = turns.iter().map(|turn| turn.access).max().unwrap_or(Access::Read);
         self.clear_the_way(widest)?;
         let outcome = self.run_batch(turns).await;
@@ -100,21 +109,11 @@ impl Runner {
         outcome
     }
 
-    /// Nothing starts on what a hook left behind, which it would be blamed or credited for.
     fn clear_the_way(&self, access: Access) -> Flow {
         self.may_start()?;
         self.run.store.keep_reserve()?;
         self.expose(access != Access::Read)?;
-        if self.first().checkout.borrowed {
-            return self.begin_visit(access);
-        }
-        for lane in &self.lanes {
-            self.settle_head(lane)?;
-            if lane.checkout.recent_snapshot(&lane.objects)? != lane.start_tree()? {
-                self.shelve(&Desk::of(vec![Spot::of(lane)]), "left-over", None)?;
-            }
-        }
-        Ok(())
+        if self.first().checkout.borrowed { self.begin_visit(access) } else { Ok(()) }
     }
 
     /// Says whether there were any.
@@ -127,24 +126,32 @@ impl Runner {
     /// Keeps the oldest request of a person, and says whether there was one.
     async fn take_request(&self) -> Flow<bool> {
         let Some(path) = self.run.store.requests().into_iter().next() else { return Ok(false) };
-        let Some(request) = files::read_json::<Request>(&path)? else { return Ok(true) };
-        let answer = self.run.protocol().answer(&self.documents.borrow(), &self.facts()?, &request);
-        match answer {
-            Ok(step) => self.keep_documents(&step, Some(&path)).await?,
-            Err(cause) => {
-                // It applied when it was made. The person's words are kept, and the log says where.
-                let kept = path.with_extension("refused");
-                let impact = format!("It no longer applied when its turn came: {cause}");
-                let target = self.stored_name(&kept).display().to_string();
-                self.run.store.note(
-                    "request-dropped",
-                    &target,
-                    impact,
-                    "Log a request that came too late",
-                )?;
-                std::fs::rename(&path, &kept).map_err(crate::Problem::at(&path))?;
-            }
+        match files::read_json(&path)? {
+            Some(Queued::Request(request)) => self.answer(&request, &path).await?,
+            Some(Queued::Order(order)) => self.obey(&order, &path).await?,
+            None => {}
         }
         Ok(true)
+    }
+
+    /// Keeps a request as the protocol records it, and uses up the file that it came from.
+    pub(super) async fn answer(&self, request: &Request, path: &Path) -> Flow {
+        if let Request::Answers { questions, text } = request {
+            self.close_questions(questions, text)?;
+        }
+        let answer = self.run.protocol().answer(&self.documents.borrow(), &self.facts()?, request);
+        match answer {
+            Ok(step) => self.keep_documents(&step, Some(path)).await,
+            Err(cause) => Ok(self.drop_request(path, &cause)?),
+        }
+    }
+
+    /// It applied when it was made. The person's words are kept, and the log says where.
+    pub(super) fn drop_request(&self, path: &Path, cause: &str) -> crate::Result<()> {
+        let (kept, impact) =
+            (path.with_extension("refused"), format!("It no longer applied when its turn came: {cause}"));
+        let target = self.stored_name(&kept).display().to_string();
+        self.run.store.note("request-dropped", &target, impact, "Log a request that came too late")?;
+        std::fs::rename(path, &kept).map_err(crate::Problem::at(path))
     }
 }

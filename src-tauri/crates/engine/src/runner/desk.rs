@@ -47,7 +47,7 @@ impl Runner {
         Desk::of(self.lanes_of(repo).into_iter().map(Spot::of).collect())
     }
 
-    fn scratch_folder(&self, lane: &Lane) -> PathBuf {
+    pub(super) fn scratch_folder(&self, lane: &Lane) -> PathBuf {
         let worktrees = self.run.record.ticket.as_ref().map(|ticket| ticket.paths.worktrees.clone());
         let name = lane
             .run

@@ -88,6 +88,7 @@ impl Runner {
             errors(&self.validate_code(Look { turn: id, role: "lead", lane }, &scene, &span, Vec::new())?);
         self.run.store.update(|rulings: &mut Rulings| rulings.held.remove(lane.run.repo()))?;
         Ok(vec![CheckResult {
+            skipped: false,
             repo: None,
             name: "plugins".to_owned(),
             command: format!("tripdeck check {}", self.run.record.name),

@@ -86,7 +86,7 @@ impl Runner {
         };
         desk.spots
             .iter()
-            .filter(|spot| !spot.checkout.borrowed)
+            .filter(|spot| !spot.checkout.borrowed && (spot.scratch.is_some() || !spot.lane.hands_off.get()))
             .filter_map(|spot| shelve(spot).transpose())
             .collect()
     }

@@ -1,6 +1,6 @@
 //! One worktree of a run, as the runner knows it.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use tripdeck_git::{Checkout, Objects};
 use tripdeck_protocol::loops::{LoopFacts, slice_ids};
@@ -8,7 +8,7 @@ use tripdeck_protocol::loops::{LoopFacts, slice_ids};
 use crate::Result;
 use crate::project::Survey;
 use crate::run::Run;
-use crate::store::Borrowed;
+use crate::store::{Anchor, Borrowed};
 
 pub(super) struct Lane {
     pub run: Run,
@@ -22,6 +22,10 @@ pub(super) struct Lane {
     history: RefCell<LoopFacts>,
     /// In the person's checkout, its tree when it was inspected after the last thing that ran.
     pub inspected: RefCell<Option<String>>,
+    /// Set while nothing of the run can have written to the worktree, so that nothing in it may be dropped.
+    pub hands_off: Cell<bool>,
+    /// In a ticket, the second parent of the next private commit.
+    merging: RefCell<Option<String>>,
 }
 
 impl Lane {
@@ -34,6 +38,8 @@ impl Lane {
             survey: RefCell::default(),
             history: RefCell::default(),
             inspected: RefCell::default(),
+            hands_off: Cell::new(false),
+            merging: RefCell::default(),
             run,
         })
     }
@@ -64,15 +70,27 @@ impl Lane {
         self.saved.borrow().clone().unwrap_or_else(|| self.head())
     }
 
+    /// Makes the next code that is kept a merge with this commit, or takes that back.
+    pub fn merge_next(&self, commit: Option<&str>) -> Result<()> {
+        match self.run.lane {
+            Some(_) => drop(self.merging.replace(commit.map(str::to_owned))),
+            None => self.checkout.set_merge_head(commit)?,
+        }
+        Ok(())
+    }
+
     /// Accepts a ticket's work without putting it on the branch.
     pub fn save(&self, tree: &str, message: &str) -> Result<()> {
-        if self.objects.tree_of(&self.accepted())? != tree {
-            self.saved.replace(Some(self.objects.save(
-                &self.run.private_ref(),
-                tree,
-                &self.accepted(),
-                message,
-            )?));
+        let (accepted, merging) = (self.accepted(), self.merging.take());
+        if self.objects.tree_of(&accepted)? != tree || merging.is_some() {
+            let parents: Vec<&str> = [accepted.as_str()].into_iter().chain(merging.as_deref()).collect();
+            self.saved.replace(Some(self.objects.save(&self.run.private_ref(), tree, &parents, message)?));
+        }
+        // A branch with no commit of its own moves up, so that its release is one plain commit on the new base.
+        if let Some(base) = merging.filter(|base| self.objects.contains(base, &self.head())) {
+            self.run.local.put(&Anchor(base.clone()))?;
+            self.run.git.set_ref(&format!("refs/heads/{}", self.run.record.branch), &base)?;
+            self.move_head(base);
         }
         Ok(())
     }
@@ -96,14 +114,6 @@ impl Lane {
             Some(folder) => self.objects.with_folder_of(tree, folder, start)?,
             None => tree.to_owned(),
         })
-    }
-
-    /// The variable that names its worktree to a ticket's programs.
-    pub fn override_variable(&self) -> String {
-        format!(
-            "TRIPDECK_WORKTREE_{}",
-            self.run.repo().to_uppercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_")
-        )
     }
 
     pub fn survey(&self) -> Result<Survey> {

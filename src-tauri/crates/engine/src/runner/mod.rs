@@ -11,6 +11,7 @@
 //! Between steps a run's own worktree is disposable: whatever is in it is saved as a patch and dropped
 //! when the runner halts or, if it was killed, when the next one starts. The person's checkout never is.
 
+mod aside;
 mod attempt;
 mod batch;
 mod borrowed;
@@ -27,17 +28,20 @@ mod halt;
 mod inspection;
 mod keep;
 mod lane;
+mod orders;
 mod outbox;
 mod plugins;
 mod policy;
 mod ports;
 mod prompt;
 mod publish;
+mod questions;
 mod recovery;
 mod release;
 mod serve;
 mod setup;
 mod spending;
+mod tryout;
 mod unseen;
 mod waiting;
 
@@ -50,11 +54,13 @@ use std::time::Duration;
 use tokio_util::sync::CancellationToken;
 use tripdeck_protocol::{Documents, Facts, Next};
 
+pub(crate) use aside::check_merged;
 pub(crate) use halt::STOPPED;
 pub(crate) use outbox::OUTBOX;
-pub(crate) use ports::PORTS;
+pub(crate) use ports::{PORTS, first_port};
 pub(crate) use prompt::Prompts;
 pub(crate) use serve::{ARGUMENT, HELD, READY, REQUESTS_ONLY, runtime, serve, serve_requests};
+pub(crate) use tryout::{TRYOUT, try_out};
 
 use crate::config::Agent;
 use crate::loops::Tenancy;
@@ -80,6 +86,10 @@ struct Runner {
     guard: OnceCell<Guard>,
     prompts: Prompts,
     ports: Ports,
+    /// What its programs are told, apart from the runner's own environment.
+    variables: Vec<(String, std::ffi::OsString)>,
+    /// Whether it is the run's own process, and so has a status to store. A front end borrows one for checks.
+    is_in_charge: bool,
     /// A loop's hold on its mailbox and its checkout.
     tenancy: Option<Tenancy>,
     /// Held to look at or commit in a worktree, and to add a scratch checkout.
@@ -93,6 +103,7 @@ struct Runner {
     open_logs: RefCell<Vec<Arc<AttemptLog>>>,
     /// What its processes wait for before they can start.
     waits: RefCell<Vec<String>>,
+    waits_begun: Cell<u32>,
     /// What is masked in all that is printed, and in documents.
     secrets: Secrets,
     credentials: Secrets,
@@ -104,13 +115,16 @@ struct Runner {
 
 impl Runner {
     fn new(run: Run, tenancy: Option<Tenancy>) -> Result<Self> {
-        let (secrets, credentials) = Secrets::of(&run);
+        let ((secrets, credentials), ports) = (Secrets::of(&run), Ports::take(&run)?);
         Ok(Self {
             lanes: run.lanes().into_iter().map(Lane::new).collect::<Result<_>>()?,
             documents: RefCell::default(),
             guard: OnceCell::new(),
             prompts: Prompts::new(&run.record.frozen.prompts)?,
-            ports: Ports::take(&run)?,
+            variables: run.variables(ports.first),
+            ports,
+            is_in_charge: true,
+            waits_begun: Cell::new(0),
             tenancy,
             worktree_access: tokio::sync::Mutex::default(),
             exposed: Cell::new(false),
@@ -162,6 +176,9 @@ impl Runner {
 
     /// Stores the status: running, or how the cycle ended.
     fn report(&self, outcome: Option<&Flow>) -> Result<()> {
+        if !self.is_in_charge {
+            return Ok(());
+        }
         let waits = self.waits.borrow();
         let (status, needs, reason) = match outcome {
             None => (Status::Running, None, waits.first().map_or("", String::as_str)),
@@ -228,6 +245,7 @@ impl Runner {
             return Err(Halt::Stopped);
         }
         let is_paused = self.run.store.is_signalled(Signal::Pause)
+            || self.run.is_taken_over()
             || self.run.host.has_paused_all_since(&self.started_at);
         if is_paused { Err(Halt::Paused) } else { Ok(()) }
     }

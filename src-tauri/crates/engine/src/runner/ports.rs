@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::net::{Ipv4Addr, TcpListener};
 
 use crate::run::Run;
-use crate::store::Lock;
+use crate::store::{FirstPort, Lock};
 use crate::{Code, Problem, Result};
 
 pub(crate) const PORTS: u16 = 10;
@@ -13,7 +13,7 @@ const LOWEST: u16 = 20_000;
 const BLOCKS: u16 = 1_000;
 
 pub(super) struct Ports {
-    first: u16,
+    pub first: u16,
     _lock: Lock,
 }
 
@@ -22,6 +22,7 @@ impl Ports {
     pub fn take(run: &Run) -> Result<Self> {
         let usual = (BuildHasherDefault::<DefaultHasher>::default().hash_one(&run.store.dir)
             % u64::from(BLOCKS)) as u16;
+        let usual = last_first(run).map_or(usual, |first| first.saturating_sub(LOWEST) / PORTS % BLOCKS);
         let is_taken = |port| {
             TcpListener::bind((Ipv4Addr::LOCALHOST, port))
                 .is_err_and(|error| error.kind() == std::io::ErrorKind::AddrInUse)
@@ -36,8 +37,20 @@ impl Ports {
             .hint("End some servers, then resume."))
     }
 
-    /// `TRIPDECK_PORT` is the first of the block, and each of `names` gets one in turn.
-    pub fn variables(&self, names: Vec<String>) -> impl Iterator<Item = (String, u16)> {
-        names.into_iter().zip(self.first..).chain([("TRIPDECK_PORT".to_owned(), self.first)])
+    /// So that the person's terminal gets the same. Nothing else depends on that.
+    pub fn remember(&self, run: &Run) {
+        if last_first(run) != Some(self.first) {
+            let _ = run.store.put(&FirstPort(self.first));
+        }
     }
+}
+
+fn last_first(run: &Run) -> Option<u16> {
+    run.store.get().ok().flatten().map(|FirstPort(first)| first)
+}
+
+/// The first of the ports that the run has, or would get.
+pub(crate) fn first_port(run: &Run) -> Result<u16> {
+    last_first(run)
+        .map_or_else(|| Ports::take(run).inspect(|ports| ports.remember(run)).map(|ports| ports.first), Ok)
 }

@@ -11,8 +11,8 @@ use super::desk::Desk;
 use super::{Flow, Runner};
 use crate::{Code, Problem, Result, files};
 
-/// A diff up to this size is in the prompt too, since some clients will not read ignored files.
-const LARGEST_INLINE_DIFF: u64 = 60 * 1024;
+/// A diff or an issue up to this size is in the prompt too, since some clients will not read ignored files.
+const LARGEST_INLINE: u64 = 60 * 1024;
 
 macro_rules! templates {
     ($($name:literal),* $(,)?) => { [$(($name, include_str!(concat!("../../prompts/", $name)))),*] };
@@ -99,12 +99,15 @@ impl Runner {
     pub(super) fn prompt(&self, turn: &Turn, desk: &Desk, briefing: &Briefing) -> Flow<String> {
         let lane = self.lane_of(turn);
         let (frozen, config) = (&self.run.record.frozen, &lane.run.config);
-        let small = |input: &&InputFile| {
-            input.kind.starts_with("diff")
-                && input.path.metadata().is_ok_and(|found| found.len() <= LARGEST_INLINE_DIFF)
+        let inline = |input: &InputFile| {
+            let is_small = input.path.metadata().is_ok_and(|found| found.len() <= LARGEST_INLINE);
+            is_small.then(|| files::read_text(&input.path).ok()?)?
         };
-        let diff = |input: &InputFile| Some((input.kind.clone(), files::read_text(&input.path).ok()??));
-        let diffs: BTreeMap<String, String> = briefing.inputs.iter().filter(small).filter_map(diff).collect();
+        let of_kind =
+            |start: &'static str| briefing.inputs.iter().filter(move |input| input.kind.starts_with(start));
+        let diffs: BTreeMap<&str, String> =
+            of_kind("diff").filter_map(|input| Some((input.kind.as_str(), inline(input)?))).collect();
+        let issue = of_kind("issue").find_map(inline);
         let mut environment = lane.setup()?.environment;
         environment.retain(|check| !check.is_ok());
         let values = context! {
@@ -115,7 +118,9 @@ impl Runner {
             access => Serde(turn.access),
             commands => turn.commands,
             diffs => Serde(diffs),
-            checks => Serde(config.checks.iter().collect::<Vec<_>>()),
+            issue => Serde(issue),
+            answers => Serde(self.answers()?),
+            checks => Serde(config.checks.iter().map(|(name, check)| (name, check.line())).collect::<Vec<_>>()),
             environment => Serde(environment),
             e2e => Serde(lane.survey()?.e2e),
             in_place => lane.checkout.borrowed,

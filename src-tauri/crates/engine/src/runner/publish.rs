@@ -99,6 +99,7 @@ impl Runner {
         let is_due = |next| matches!(next, Next::Turns(turns) if turns.iter().any(|due| due.id == turn.id));
         // The person may edit a mailbox at any time, and so make the turn one of the past.
         if self.kind() != Kind::Trip && !is_due(self.due()?) && self.kind() == Kind::Loop {
+            self.shelve(&self.main_desk(None), &turn.id, log)?;
             return Ok(self.run.store.shelve_accepted(&turn.id).map(|_| Vec::new())?);
         }
         let objections = self.judge(accepted, tree, log)?;
@@ -124,7 +125,7 @@ impl Runner {
         tree: Option<&str>,
     ) -> std::result::Result<(), Refusal> {
         let (turn, record) = (&accepted.turn, self.run.store.accepted_path(&accepted.turn.id));
-        let merges = turn.merges.as_deref().filter(|commit| !lane.objects.contains(&lane.head(), commit));
+        let merges = turn.merges.as_deref().filter(|commit| !lane.objects.contains(&lane.accepted(), commit));
         let tree = match tree {
             // The release must be able to commit the very tree that was approved.
             Some(tree) if self.kind() == Kind::Ticket => Some(self.pass_hook(lane, tree).await?),
@@ -134,9 +135,9 @@ impl Runner {
         };
         let step =
             self.run.protocol().publish(&self.documents.borrow(), &self.facts()?, turn, &accepted.work);
-        merges.map(|commit| lane.checkout.set_merge_head(Some(commit))).transpose()?;
+        merges.map(|commit| lane.merge_next(Some(commit))).transpose()?;
         let kept = self.keep(&step, tree.as_deref().map(|tree| (lane, tree)), Some(&record)).await;
-        merges.map(|_| lane.checkout.set_merge_head(None)).transpose()?;
+        merges.map(|_| lane.merge_next(None)).transpose()?;
         kept
     }
 }

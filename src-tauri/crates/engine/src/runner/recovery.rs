@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
-use tripdeck_protocol::Next;
+use tripdeck_protocol::text::listed_briefly;
+use tripdeck_protocol::{Next, Note};
 
+use super::desk::{Desk, Spot};
 use super::{Flow, Halt, Lane, Runner};
 use crate::run::Depth;
 use crate::store::{Busy, Journal, Rulings};
@@ -70,6 +72,7 @@ impl Runner {
     /// Says whether what runs next can write to the worktree.
     pub(super) fn expose(&self, writes: bool) -> Result<()> {
         self.exposed.set(writes || !self.run.config.sandbox.enabled);
+        self.lanes.iter().for_each(|lane| lane.hands_off.set(!self.exposed.get() && !lane.has_hooks()));
         self.mark_busy(None, None)
     }
 
@@ -126,20 +129,55 @@ impl Runner {
 
     /// What changed in a run's own worktree while nothing of the run could write is kept as the person's.
     pub(super) async fn keep_persons_edits(&self) -> Flow {
-        for lane in self.lanes.iter().filter(|lane| !lane.checkout.borrowed) {
-            let (start, tree) = self.snapshot(&super::desk::Spot::of(lane))?;
-            let paths = lane.objects.changed_paths(&start, &tree)?;
-            if paths.is_empty() {
-                continue;
-            }
-            let paths: Vec<String> =
-                paths.iter().map(|path| format!("{}{path}", lane.run.prefix())).collect();
-            self.documents.replace(self.run.documents(Depth::Working)?);
-            let step = self.run.protocol().edited(&self.documents.borrow(), &self.facts()?, &paths);
-            let kept = self.keep_unmarked(&step, Some((lane, &tree)), None).await;
-            kept.map_err(|refusal| refusal.into_halt("your edits in the worktree"))?;
+        for lane in &self.lanes {
+            self.keep_persons_edits_in(lane).await?;
         }
         Ok(())
+    }
+
+    /// Says whether there were any.
+    pub(super) async fn keep_persons_edits_in(&self, lane: &Lane) -> Flow<bool> {
+        if lane.checkout.borrowed {
+            return Ok(false);
+        }
+        let (start, tree) = self.snapshot(&Spot::of(lane))?;
+        let paths = lane.objects.changed_paths(&start, &tree)?;
+        if paths.is_empty() {
+            return Ok(false);
+        }
+        let paths: Vec<String> = paths.iter().map(|path| format!("{}{path}", lane.run.prefix())).collect();
+        let what = Note {
+            event: "edited-by-hand".to_owned(),
+            target: listed_briefly(&paths),
+            impact: "Changes made between turns are kept as the person's".to_owned(),
+            sentence: "Keep the changes made by hand in the worktree".to_owned(),
+        };
+        self.documents.replace(self.run.documents(Depth::Working)?);
+        let step = self.run.protocol().edited(&self.documents.borrow(), &self.facts()?, &what, &paths);
+        // If git will not have them, they stay where they are.
+        let before = lane.hands_off.replace(true);
+        let kept = self.keep_unmarked(&step, Some((lane, &tree)), None).await;
+        kept.map_err(|refusal| refusal.into_halt("your edits in the worktree"))?;
+        lane.hands_off.set(before);
+        Ok(true)
+    }
+
+    /// Nothing starts on a change that it would be blamed or credited for. Says whether the person's were kept.
+    ///
+    /// Only where a hook has just run can one be anybody else's, and it is then saved and dropped.
+    pub(super) async fn clear_worktrees(&self) -> Flow<bool> {
+        let mut any = false;
+        for lane in self.lanes.iter().filter(|lane| !lane.checkout.borrowed) {
+            self.settle_head(lane)?;
+            if lane.checkout.recent_snapshot(&lane.objects)? == lane.start_tree()? {
+                continue;
+            }
+            match lane.has_hooks() {
+                true => drop(self.shelve(&Desk::of(vec![Spot::of(lane)]), "left-over", None)?),
+                false => any |= self.keep_persons_edits_in(lane).await?,
+            }
+        }
+        Ok(any)
     }
 }
 

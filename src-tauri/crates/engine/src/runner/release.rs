@@ -30,7 +30,7 @@ impl Runner {
             let commit = self.commit_lane(lane, message).await?;
             all.push(Released { repo: lane.run.repo().to_owned(), commit, pull_request: None, remark: None });
         }
-        let mut body = body.to_owned();
+        let mut body = self.run.with_issue(body);
         for (lane, released) in self.lanes.iter().zip(&mut all) {
             let (Some(commit), base) = (&released.commit, lane.run.record.base_branch.as_deref()) else {
                 continue;
@@ -43,7 +43,7 @@ impl Runner {
                     released.remark = Some(format!("its base, {base}, is not on {remote}"));
                 }
                 Some((base, _)) => {
-                    let address = lane.run.propose(base, commit, (title, &body))?;
+                    let address = lane.run.propose(base, commit, (title, &body), &Default::default())?;
                     log.note(&format!("{}: {address}", released.repo));
                     body += &format!("\n\nMerge {address} first.");
                     released.pull_request = Some(address);
@@ -56,10 +56,16 @@ impl Runner {
     /// Returns the branch's commit, unless the lane has changed nothing.
     async fn commit_lane(&self, lane: &Lane, message: &str) -> Flow<Option<String>> {
         let (code, parent) = (lane.survey()?, lane.head());
-        if code.tree == lane.objects.tree_of(&parent)? {
-            return Ok(Some(parent).filter(|_| !code.unchanged));
+        let base = lane.run.diff_base(&lane.objects)?;
+        let merges = Some(base.as_str()).filter(|base| !lane.objects.contains(&parent, base));
+        if code.tree == lane.objects.tree_of(&parent)? && merges.is_none() {
+            return Ok((code.tree != lane.objects.tree_of(&base)?).then_some(parent));
         }
-        let added = lane.objects.changes(&parent, &code.tree)?.into_iter().filter(|change| change.added);
+        let added = lane
+            .objects
+            .changes(merges.unwrap_or(&parent), &code.tree)?
+            .into_iter()
+            .filter(|change| change.added);
         let secret: Vec<String> = added.map(|change| change.path).filter(|path| is_env_file(path)).collect();
         if !secret.is_empty() {
             let reason = format!(
@@ -69,8 +75,10 @@ impl Runner {
             );
             return Err(Halt::Blocked(Needs::Direction, reason));
         }
+        lane.checkout.set_merge_head(merges)?;
         let committed =
             self.commit(lane, Content { tree: &code.tree, files: &[], has_code: false }, message).await;
+        lane.checkout.set_merge_head(None)?;
         committed.map_err(|refusal| refusal.into_halt(&format!("the release of {}", lane.run.repo())))?;
         let altered = lane.objects.changed_paths(&code.tree, &lane.head())?;
         if altered.is_empty() {

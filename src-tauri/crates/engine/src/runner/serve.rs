@@ -25,6 +25,7 @@ fn hold(run: Run) -> Result<Option<(Lock, Runner)>> {
     let Some(lock) = run.store.try_lock()? else { return Ok(None) };
     // A resume may have changed the record just before it let go of the lock.
     let run = Run::new(&run.host, &run.git, run.store.record()?.unwrap_or(run.record));
+    run.end_tryout()?;
     match Tenancy::take(&run) {
         Err(problem) if problem.code == Code::Held => Ok(None),
         tenancy => Ok(Some((lock, Runner::new(run, tenancy?)?))),
@@ -46,6 +47,7 @@ pub(crate) fn serve(root: &Path, name: &str) -> Result<()> {
             return Ok(());
         };
         store.clear_signals()?;
+        runner.ports.remember(&run);
         runner.report(None)?;
         tell(READY);
         let known = store.requests();

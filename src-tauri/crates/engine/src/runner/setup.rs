@@ -68,11 +68,11 @@ impl Runner {
         self.run.store.note("environment-checked", &target, impact, "Check the development environment")
     }
 
-    pub(super) async fn set_up(&self, spot: &Spot<'_>, title: &str) -> Flow {
+    /// Gives a checkout its copies, its submodules and, with `is_linked`, its links.
+    pub(super) async fn furnish(&self, spot: &Spot<'_>, is_linked: bool) -> Flow {
         let (lane, folder) = (spot.lane, &spot.checkout.path);
         let (table, root) = (&lane.run.config.worktree, &lane.run.git.root);
-        lane.exclude(table.copy.iter().chain(&table.link).cloned().collect())?;
-        let links = if lane.setup()?.unlinked { &[] } else { table.link.as_slice() };
+        let links = if is_linked { table.link.as_slice() } else { &[] };
         for (paths, make) in
             [(table.copy.as_slice(), copy as fn(&Path, &Path) -> std::io::Result<()>), (links, link)]
         {
@@ -95,6 +95,13 @@ impl Runner {
                 )));
             }
         }
+        Ok(())
+    }
+
+    pub(super) async fn set_up(&self, spot: &Spot<'_>, title: &str) -> Flow {
+        let (lane, table) = (spot.lane, &spot.lane.run.config.worktree);
+        lane.exclude(table.copy.iter().chain(&table.link).cloned().collect())?;
+        self.furnish(spot, !lane.setup()?.unlinked).await?;
         // A lane's links stand in for the install, which could not write through them.
         let Some(line) =
             lane.install_command()?.filter(|_| lane.run.lane.is_none() || lane.links().is_empty())
@@ -193,12 +200,12 @@ fn copy(from: &Path, to: &Path) -> std::io::Result<()> {
 }
 
 #[cfg(unix)]
-fn link(from: &Path, to: &Path) -> std::io::Result<()> {
+pub(super) fn link(from: &Path, to: &Path) -> std::io::Result<()> {
     std::os::unix::fs::symlink(from, to)
 }
 
 #[cfg(windows)]
-fn link(from: &Path, to: &Path) -> std::io::Result<()> {
+pub(super) fn link(from: &Path, to: &Path) -> std::io::Result<()> {
     if from.is_dir() {
         std::os::windows::fs::symlink_dir(from, to)
     } else {

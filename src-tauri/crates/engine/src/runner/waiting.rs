@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::desk::Desk;
 use super::{Flow, Halt, Runner};
 use crate::Result;
 use crate::files::{self, Durability};
@@ -85,7 +86,31 @@ impl Runner {
         }
     }
 
-    pub(super) async fn wait_for_provider(&self, agent: &str) -> Flow {
+    /// Waits for both. That can take hours, so what changes on a clean desk meanwhile is the person's.
+    ///
+    /// Returns `None` if they changed anything, since other work may be due then.
+    pub(super) async fn wait_to_start(
+        &self,
+        agent: &str,
+        desk: &Desk<'_>,
+        is_clean: bool,
+    ) -> Flow<Option<Lock>> {
+        let own = desk.spots.iter().filter(|spot| is_clean && spot.scratch.is_none());
+        let lanes: Vec<_> = own.map(|spot| (spot.lane, spot.lane.hands_off.replace(true))).collect();
+        let (waits, mut edited) = (self.waits_begun.get(), false);
+        self.wait_for_provider(agent).await?;
+        let place = self.wait_for_place().await?;
+        for (lane, before) in lanes {
+            if self.waits_begun.get() != waits {
+                let _access = self.worktree_access.lock().await;
+                edited |= self.keep_persons_edits_in(lane).await?;
+            }
+            lane.hands_off.set(before);
+        }
+        Ok((!edited).then_some(place))
+    }
+
+    async fn wait_for_provider(&self, agent: &str) -> Flow {
         let held = || self.hold_on(agent).filter(|hold| hold.until > now());
         // With waiting switched off, a person who resumes wants it tried now.
         let Some(hold) = held().filter(|_| self.run.config.limits.wait_for_provider) else { return Ok(()) };
@@ -119,6 +144,7 @@ impl Runner {
     /// Says why in the run's status for as long as it waits.
     async fn wait_until<T>(&self, reason: String, ready: impl Fn() -> Result<Option<T>>) -> Flow<T> {
         self.waits.borrow_mut().push(reason.clone());
+        self.waits_begun.update(|count| count + 1);
         self.report(None)?;
         let outcome = loop {
             tokio::time::sleep(POLL).await;

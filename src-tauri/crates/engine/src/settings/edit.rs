@@ -18,6 +18,19 @@ pub(super) fn apply(text: &str, before: &Settings, after: &Settings) -> Result<S
             .find(|(other, _)| other == path)
             .and_then(|(_, value)| value.as_ref().map(Value::to_string))
     };
+    // The form shows only a check's name and its command, and a table's other keys must outlast an edit of either.
+    if let Some(checks) = document.get_mut("checks").and_then(Item::as_table_like_mut) {
+        let lacks = |settings: &Settings, name: &str| settings.checks.iter().all(|check| check.name != name);
+        for (old, new) in before
+            .checks
+            .iter()
+            .zip(&after.checks)
+            .filter(|(old, new)| lacks(after, &old.name) && lacks(before, &new.name))
+        {
+            let table = checks.get(&old.name).filter(|item| item.is_table_like()).cloned();
+            table.map(|table| checks.insert(new.name.trim(), table));
+        }
+    }
     for agent in
         before.agents.iter().filter(|agent| after.agents.iter().all(|other| other.name != agent.name))
     {
@@ -29,7 +42,13 @@ pub(super) fn apply(text: &str, before: &Settings, after: &Settings) -> Result<S
     for (path, value) in
         new.iter().filter(|(path, value)| value.is_some() && find(&old, path) != find(&new, path))
     {
-        set(document.as_table_mut(), path, value.clone());
+        let is_table = path[0] == "checks"
+            && document
+                .get("checks")
+                .and_then(|checks| checks.get(&path[1]))
+                .is_some_and(Item::is_table_like);
+        let path: Vec<String> = path.iter().cloned().chain(is_table.then(|| "run".to_owned())).collect();
+        set(document.as_table_mut(), &path, value.clone());
     }
     if let Some(checks) =
         document.get_mut("checks").and_then(Item::as_table_mut).filter(|_| before.checks != after.checks)
@@ -63,7 +82,11 @@ fn entries(settings: &Settings) -> Result<Vec<Entry>> {
             .iter()
             .map(|check| (path(&["checks", &check.name]), Some(check.command.as_str().into()))),
     );
-    let fixed: [(_, Option<Value>); 14] = [
+    let fixed: [(_, Option<Value>); 15] = [
+        (
+            ["worktree", "run"],
+            settings.run.as_deref().filter(|line| !line.trim().is_empty()).map(Value::from),
+        ),
         (
             ["worktree", "setup"],
             settings.setup.as_deref().filter(|line| !line.trim().is_empty()).map(Value::from),

@@ -5,15 +5,20 @@ mod suggest;
 
 pub(crate) use suggest::suggested_setup;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use tripdeck_agents::Preset;
+use tripdeck_protocol::text::encode_like;
 
 pub(crate) use edit::set;
 
 use crate::config::{AgentProtocol, Config, FILE_NAME, Gate, ROLES, RollbackGate};
 use crate::files::{self, Durability};
-use crate::{AgentSetting, Check, Code, Problem, Repository, Result, RoleSetting, Settings, SettingsView};
+use crate::personal::Personal;
+use crate::{
+    AgentSetting, Check, Code, Host, Problem, Repository, Result, RoleSetting, Settings, SettingsView,
+    Suggestions,
+};
 
 impl Repository {
     fn settings_path(&self) -> PathBuf {
@@ -34,22 +39,8 @@ impl Repository {
         self.edit_settings(|text| edit::apply(text, before, after))
     }
 
-    /// Changes the file's text, and keeps its line ends and byte order mark.
     pub(crate) fn edit_settings(&self, change: impl FnOnce(&str) -> Result<String>) -> Result<()> {
-        // Through a link, as a dotfiles manager makes them, and not over it.
-        let path = dunce::canonicalize(self.settings_path()).unwrap_or_else(|_| self.settings_path());
-        let (bytes, text) =
-            (files::read(&path)?.unwrap_or_default(), files::read_text(&path)?.unwrap_or_default());
-        Config::parse(&text)?;
-        let edited = change(&text)?;
-        Config::parse(&edited)?;
-        let line_end = if bytes.windows(2).any(|pair| pair == b"\r\n") { "\r\n" } else { "\n" };
-        let mark = if bytes.starts_with("\u{feff}".as_bytes()) { "\u{feff}" } else { "" };
-        files::write(
-            &path,
-            format!("{mark}{}", edited.replace('\n', line_end)).as_bytes(),
-            Durability::OnDisk,
-        )
+        edit_file(&self.settings_path(), |text| Config::parse(text).map(drop), change)
     }
 
     /// Writes a first `tripdeck.toml` with what the manifests suggest. One that exists is left alone.
@@ -69,6 +60,44 @@ impl Repository {
         }
         Ok(view)
     }
+}
+
+impl Host {
+    /// The person's own file as a form, of which only the roles, the agents and the sandbox apply.
+    pub fn personal_settings(&self) -> Result<SettingsView> {
+        let path = self.personal_path();
+        Ok(SettingsView {
+            path: path.display().to_string(),
+            exists: path.exists(),
+            settings: Settings::of(&self.personal()?.over(Config::default())),
+            suggestions: Suggestions::default(),
+        })
+    }
+
+    pub fn save_personal_settings(&self, before: &Settings, after: &Settings) -> Result<()> {
+        let path = self.personal_path();
+        edit_file(
+            &path,
+            |text| Personal::parse(&path, text).map(drop),
+            |text| edit::apply(text, before, after),
+        )
+    }
+}
+
+/// Changes a file's text if it is valid before and after, and keeps its encoding and its line ends.
+fn edit_file(
+    path: &Path,
+    check: impl Fn(&str) -> Result<()>,
+    change: impl FnOnce(&str) -> Result<String>,
+) -> Result<()> {
+    // Through a link, as a dotfiles manager makes them, and not over it.
+    let path = dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let (bytes, text) =
+        (files::read(&path)?.unwrap_or_default(), files::read_text(&path)?.unwrap_or_default());
+    check(&text)?;
+    let edited = change(&text)?;
+    check(&edited)?;
+    files::write(&path, &encode_like(&bytes, &edited), Durability::OnDisk)
 }
 
 impl Settings {
@@ -92,9 +121,10 @@ impl Settings {
             checks: config
                 .checks
                 .iter()
-                .map(|(name, command)| Check { name: name.clone(), command: command.clone() })
+                .map(|(name, check)| Check { name: name.clone(), command: check.run.clone() })
                 .collect(),
             setup: config.worktree.setup.clone(),
+            run: config.worktree.run.clone(),
             copy: config.worktree.copy.clone(),
             link: config.worktree.link.clone(),
             turn_timeout: config.limits.turn_timeout.into(),

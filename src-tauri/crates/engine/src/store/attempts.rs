@@ -104,6 +104,11 @@ impl Store {
         Ok(AttemptLog { stem, secrets: secrets.clone(), live: Mutex::new(live) })
     }
 
+    pub fn transcript_size(&self, turn: &str, number: u32) -> u32 {
+        let found = self.attempt_stem(turn, number).with_added_extension("jsonl").metadata();
+        found.map_or(0, |found| u32::try_from(found.len()).unwrap_or(u32::MAX))
+    }
+
     pub fn transcript(&self, turn: &str, number: u32, cursor: u32) -> Result<TranscriptPage> {
         let unknown =
             || Problem::new(Code::NotFound, format!("There is no attempt {number} at the turn `{turn}`."));

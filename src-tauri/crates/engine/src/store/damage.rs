@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::de::DeserializeOwned;
 
-use super::{Accepted, Busy, Journal, Notes, State, Store, json_files};
+use super::{Accepted, Busy, Checked, Journal, Notes, State, Store, json_files};
 use crate::{Result, Status, files, host};
 
 impl Store {
@@ -23,6 +23,7 @@ impl Store {
     pub fn set_aside_damaged(&self) -> Result<()> {
         self.set_aside_if_damaged::<Notes>(&self.path_of::<Notes>())?;
         self.set_aside_if_damaged::<Journal>(&self.path_of::<Journal>())?;
+        self.set_aside_if_damaged::<Checked>(&self.path_of::<Checked>())?;
         if self.set_aside_if_damaged::<Busy>(&self.path_of::<Busy>())? {
             self.put(&Busy { exposed: true, committing: None, consumes: None })?;
         }

@@ -10,6 +10,16 @@
 //!   setup.json     what set-up did; `excludes` is the ignore file made from it
 //!   notes.json     rows that the event log is still owed
 //!   finish.json    its merge, pull request and removal; `kept/` has a removed worktree's ignored files
+//!   remarks.json   its pull request's open threads and failed CI, as last read
+//!   carried.json   which reviews outlast a newer base
+//!   checked.json   which checks have passed on which code, and how they end on the base
+//!   asked.json     what planning turns have asked, and the person's answers
+//!   port.json      the ports that it had last
+//!   taken-over     there while the person has the worktree
+//!   given/         the files and the issue that it was started with
+//!   screenshots/   what each test turn has attached
+//!   withdrawn/     the person's note for each attempt that they cancelled
+//!   tryout/        the lock and the log of the product, while the person tries it
 //!   seen.json      how much of the code the person has looked at
 //!   rulings.json   what plugins have found and asked, and the person's answers; `plugins/` has their bytes
 //!   journal.json   a step of a loop or a ticket, while its documents are being written
@@ -161,8 +171,13 @@ impl Store {
             .try_for_each(|signal| files::remove(&self.signal_path(signal)))
     }
 
-    pub fn enqueue(&self, request: &Request) -> Result<()> {
-        let name = format!("{}-{}.json", host::instant().replace(':', "-"), std::process::id());
+    pub fn enqueue(&self, request: &Queued) -> Result<()> {
+        let name = format!(
+            "{}-{}-{:04}.json",
+            host::instant().replace(':', "-"),
+            std::process::id(),
+            self.requests().len()
+        );
         files::write_json(&self.dir.join("requests").join(name), request, Durability::OnDisk)
     }
 
@@ -173,6 +188,21 @@ impl Store {
 
     pub fn pending(&self) -> Vec<Request> {
         self.requests().iter().filter_map(|path| files::read_json(path).ok()?).collect()
+    }
+
+    pub fn screenshots(&self) -> PathBuf {
+        self.dir.join("screenshots")
+    }
+
+    /// The file that tells the runner to cancel an attempt, and holds the person's note.
+    pub fn withdrawal(&self, turn: &str, attempt: u32) -> PathBuf {
+        self.dir.join("withdrawn").join(turn).join(format!("{attempt:04}"))
+    }
+
+    /// The notes of all the attempts at a turn that were cancelled so.
+    pub fn withdrawal_notes(&self, turn: &str) -> Vec<String> {
+        let notes = files::entries(&self.withdrawal(turn, 0).with_file_name(""));
+        notes.iter().filter_map(|path| files::read_text(path).ok()?).collect()
     }
 
     /// Where a validated turn's record is; the patch of its code has the same stem.

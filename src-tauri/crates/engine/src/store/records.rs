@@ -7,13 +7,13 @@ use serde::{Deserialize, Serialize};
 use tripdeck_protocol::system::Detection;
 use tripdeck_protocol::text::Language;
 use tripdeck_protocol::ticket::TicketKind;
-use tripdeck_protocol::{Note, Step, Submission, Turn};
+use tripdeck_protocol::{Note, Request, Step, Submission, Turn};
 
 use super::Stored;
 use crate::config::Config;
 use crate::plugins::Pin;
 use crate::{
-    Choices, EnvironmentCheck, Kind, Merged, Needs, PolicyQuestion, Removal, RunFinding, Status,
+    Choices, EnvironmentCheck, Kind, Merged, Needs, PolicyQuestion, Remark, Removal, RunFinding, Status,
     WorkspacePaths,
 };
 
@@ -33,6 +33,10 @@ pub(crate) struct Record {
     pub in_place: bool,
     /// Whether it is a trip that was begun elsewhere.
     pub adopted: bool,
+    /// Whether it is a loop that was started as a quick fix.
+    pub quick: bool,
+    /// The address of the issue that it was started from.
+    pub issue: Option<String>,
     /// The folder of the run's documents, from the worktree. A ticket's lie outside it.
     pub documents: Option<String>,
     /// The commit that the run started from, and the branch that was meant by it.
@@ -200,6 +204,84 @@ pub(crate) struct Finish {
     pub merged_at: Option<String>,
     pub pushed_at: Option<String>,
     pub removed: Option<Removal>,
+    pub published: Option<Published>,
+    /// Whether its pull request gets the code as soon as the run is done again.
+    pub owes_push: bool,
+    /// The run's commit whose merged tree failed the checks, and how.
+    pub held: Option<(String, String)>,
+}
+
+/// What was last pushed, and to which branch of the remote.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Published {
+    pub branch: String,
+    pub commit: String,
+    pub code_only: bool,
+}
+
+/// What a pull request had to be answered for, when it was last read.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Remarks(pub Vec<Remark>);
+
+/// What a newer base has left standing. It counts only while the code is `tree`.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Carried {
+    pub tree: String,
+    /// The trees in which the run's own changes were the same.
+    pub earlier: Vec<String>,
+    /// Whether it has none.
+    pub is_bare: bool,
+}
+
+/// What planning turns have asked, by their ids.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Asked {
+    pub open: BTreeMap<String, String>,
+    /// The questions with their answers.
+    pub answered: BTreeMap<String, String>,
+}
+
+impl Asked {
+    /// The open ones, as one text.
+    pub fn questions(&self) -> String {
+        self.open.values().map(String::as_str).collect::<Vec<_>>().join("\n\n")
+    }
+}
+
+/// What is known of each check, by its name.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Checked {
+    /// The base and the revision of the configuration that the next two are about.
+    pub setting: (String, u32),
+    /// The tree that it last passed on.
+    pub passed: BTreeMap<String, String>,
+    /// How it ended on the base; `None` for a pass.
+    pub on_base: BTreeMap<String, Option<String>>,
+    /// Those that the person is asked about, and those that they have left to the agents.
+    pub doubted: Vec<String>,
+    pub to_mend: Vec<String>,
+}
+
+/// The first of the ports that the run had last.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct FirstPort(pub u16);
+
+/// What a person asks of the runner itself. It waits among the requests, and is about one lane.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Order {
+    pub repo: String,
+    pub commit: String,
+    /// What the person knows that commit as.
+    pub label: String,
+    /// The ref that saves the later work, if the code is to go back to the commit. Otherwise that is merged in.
+    pub rewinds: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+pub(crate) enum Queued {
+    Request(Request),
+    Order(Order),
 }
 
 /// How much of the code the person has looked at.
@@ -216,14 +298,19 @@ macro_rules! stored {
 
 stored! {
     Anchor => "anchor.json",
+    Asked => "asked.json",
     Borrowed => "borrowed.json",
     Busy => "busy.json",
+    Carried => "carried.json",
+    Checked => "checked.json",
     Claim => "claim.json",
     Course => "course.json",
     Finish => "finish.json",
+    FirstPort => "port.json",
     Journal => "journal.json",
     Notes => "notes.json",
     Record => "run.json",
+    Remarks => "remarks.json",
     Rulings => "rulings.json",
     Seen => "seen.json",
     Setup => "setup.json",

@@ -1,6 +1,5 @@
 //! Starts a ticket, or the review of a pull request. Whatever can be refused is refused before anything is made.
 
-mod proofs;
 mod workspace;
 
 use std::path::Path;
@@ -9,6 +8,7 @@ use tripdeck_protocol::ticket::{self, DEV_ROLES, TicketKind};
 
 pub use workspace::{Workspace, WorkspacePaths};
 
+use crate::given::Given;
 use crate::run::Run;
 use crate::runner::OUTBOX;
 use crate::start::is_plain_name;
@@ -18,7 +18,7 @@ use crate::{
 };
 
 /// Folders that a lane links from its primary clone, if git ignores them there.
-const DEPENDENCIES: [&str; 4] = ["node_modules", ".venv", "venv", "vendor"];
+pub(crate) const DEPENDENCIES: [&str; 4] = ["node_modules", ".venv", "venv", "vendor"];
 
 /// What is needed to start anything in a workspace.
 struct Start<'a> {
@@ -73,7 +73,8 @@ impl Host {
         }
         let ticket =
             TicketRecord { key: key.clone(), kind: new.kind, paths: start.workspace.paths.clone(), lanes };
-        start.run(&key, &new.description, ticket, &new.choices)
+        let given = Given::read(self, &ticket.lanes[0].root, &new.material)?;
+        start.run(&key, &new.description, ticket, &new.choices, &given)
     }
 
     /// Has the reviewer review a pull request, in a detached worktree at its head.
@@ -116,7 +117,13 @@ impl Host {
             paths: start.workspace.paths.clone(),
             lanes: vec![lane],
         };
-        start.run(&name, format!("{}\n\n{}", found.title, found.body).trim(), ticket, choices)
+        start.run(
+            &name,
+            format!("{}\n\n{}", found.title, found.body).trim(),
+            ticket,
+            choices,
+            &Given::default(),
+        )
     }
 }
 
@@ -248,6 +255,7 @@ impl<'a> Start<'a> {
         description: &str,
         ticket: TicketRecord,
         choices: &Choices,
+        given: &Given,
     ) -> Result<(Repository, RunSummary)> {
         let (first, paths) = (ticket.lanes[0].clone(), &self.workspace.paths);
         let repository = Repository::open(self.host, &first.root)?;
@@ -256,7 +264,15 @@ impl<'a> Start<'a> {
         let run = Run::new(
             self.host,
             &repository.git,
-            Record { worktree, branch, base, base_branch, ticket: Some(ticket), ..record },
+            Record {
+                worktree,
+                branch,
+                base,
+                base_branch,
+                issue: given.issue.clone(),
+                ticket: Some(ticket),
+                ..record
+            },
         );
         if !is_plain_name(name) {
             return Err(Problem::new(Code::Name, format!("{name:?} cannot name a run."))
@@ -297,6 +313,7 @@ impl<'a> Start<'a> {
                 git.exclude(&rules.iter().map(String::as_str).collect::<Vec<_>>())?;
             }
             self.workspace.ensure()?;
+            given.keep(&run)?;
             run.spawn_runner()
         })?;
         Ok((repository, run.summary()?))

@@ -64,6 +64,70 @@ pub struct MergeOptions {
     pub squash: bool,
     /// The branch to merge into, if not the one that the run started from.
     pub into: Option<String>,
+    /// One commit without the run's documents. If absent, as the run's proposal says.
+    pub code_only: Option<bool>,
+    pub message: Option<String>,
+    /// The person's word that what changed since it was done needs no new review.
+    pub without_review: bool,
+}
+
+#[derive(Debug, Clone, Default, Deserialize, Type)]
+pub struct PullRequestOptions {
+    pub into: Option<String>,
+    pub code_only: Option<bool>,
+    /// The branch that is pushed to.
+    pub branch: Option<String>,
+    /// The title, a blank line and the description.
+    pub message: Option<String>,
+}
+
+/// A review thread that is unresolved, or a check that failed in CI.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+pub struct Remark {
+    /// What the person picks it by. It stays the same until somebody adds to the thread.
+    pub id: String,
+    pub is_ci: bool,
+    /// Who began the thread, or the check's name.
+    pub author: String,
+    /// As the run's changes list it.
+    pub path: Option<String>,
+    /// `None` for a whole file, or lines that have changed since.
+    pub lines: Option<(u32, u32)>,
+    pub text: String,
+    pub url: String,
+    /// Whether the person has sent it to the agents, or set it aside.
+    pub handled: bool,
+}
+
+/// What came of updating one run.
+#[derive(Debug, Clone, Serialize, Type)]
+pub struct Updated {
+    pub run: String,
+    /// The bases that it takes in, as in `origin/main`. With none, it had them already.
+    pub bases: Vec<String>,
+    /// Whether its runner is at work, so that it can be followed.
+    pub running: bool,
+    /// Why it could not be updated, where several runs were.
+    pub problem: Option<String>,
+}
+
+/// The product, as `[worktree] run` starts it.
+#[derive(Debug, Clone, Serialize, Type)]
+pub struct Tryout {
+    pub running: bool,
+    pub started_at: String,
+    pub url: String,
+    /// The end of what it printed.
+    pub log: String,
+    /// How it failed, if it ended by itself and not well.
+    pub failure: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Type)]
+pub struct Screenshot {
+    pub turn: String,
+    /// Where the file is. It is read as a proof is.
+    pub path: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
@@ -83,6 +147,13 @@ pub struct Proposal {
     pub into: Option<String>,
     /// Why it cannot be merged or proposed now, if it cannot.
     pub obstacle: Option<String>,
+    /// Whether the person can waive that, since all that is missing is a review of later changes.
+    pub can_waive: bool,
+    /// Whether a merge would run the checks first, as the base has moved.
+    pub checks_first: bool,
+    /// How it is published unless the person chooses otherwise.
+    pub code_only: bool,
+    pub branch: Option<String>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, Type)]

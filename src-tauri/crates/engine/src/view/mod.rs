@@ -58,8 +58,16 @@ pub enum Needs {
     Claim,
     /// Mend what `reason` names, then resume.
     Resume,
+    /// Answer what a planning turn has asked, or approve to leave it to the agents.
+    Answers,
+    /// A check fails on the base too. Approve to have the agents mend it, or mend the base and update.
+    Base,
     /// It is done, and neither merged nor in a pull request.
     Merge,
+    /// Merged with its base as that is now, it fails the checks. Update it.
+    Update,
+    /// Its pull request has unresolved threads or failed CI. Pick those that become a follow-up.
+    Comments,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Type)]
@@ -71,6 +79,14 @@ pub struct RunSummary {
     pub own: bool,
     /// Whether it is a loop in the person's own checkout, which has nothing to merge or remove.
     pub in_place: bool,
+    /// Whether it is a loop that was started as a quick fix.
+    pub quick: bool,
+    /// Whether its last runner left it done, whatever has changed since.
+    pub was_done: bool,
+    /// Whether the person has its worktree, and has yet to hand it back.
+    pub taken_over: bool,
+    /// The address of the issue that it was started from.
+    pub issue: Option<String>,
     /// The instruction, the mission or the description.
     pub about: Option<String>,
     pub status: Status,
@@ -118,6 +134,12 @@ pub struct RunDetail {
     pub commits: Vec<TurnCommit>,
     /// The person's requests that wait for the turns in flight to end.
     pub pending: Vec<Request>,
+    /// The names of the files that it was started with.
+    pub attachments: Vec<String>,
+    pub screenshots: Vec<Screenshot>,
+    pub remarks: Vec<Remark>,
+    /// The product, if the person is trying it or has tried it.
+    pub tryout: Option<Tryout>,
 }
 
 /// A plugin's finding in the course of a run.

@@ -11,6 +11,7 @@ pub struct Settings {
     pub agents: Vec<AgentSetting>,
     pub checks: Vec<Check>,
     pub setup: Option<String>,
+    pub run: Option<String>,
     pub copy: Vec<String>,
     pub link: Vec<String>,
     /// As in `30m`.

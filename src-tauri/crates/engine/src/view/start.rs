@@ -58,6 +58,26 @@ pub struct NewTrip {
     pub instruction: String,
     /// The commit to start from; `HEAD` if absent.
     pub base: Option<String>,
+    pub material: Material,
+    pub choices: Choices,
+}
+
+/// What every role is given beside the instruction.
+#[derive(Debug, Clone, Default, Deserialize, Type)]
+pub struct Material {
+    /// Paths of files of any type.
+    pub files: Vec<String>,
+    /// An issue's address or number, for `gh`.
+    pub issue: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, Deserialize, Type)]
+pub struct NewFix {
+    /// Made from the text if absent.
+    pub name: Option<String>,
+    pub text: String,
+    pub base: Option<String>,
+    pub material: Material,
     pub choices: Choices,
 }
 
@@ -73,6 +93,7 @@ pub struct NewLoop {
     pub base: Option<String>,
     /// Whether a mailbox that is there already is moved to `loop-archive-<date>`.
     pub archive: bool,
+    pub material: Material,
     pub choices: Choices,
 }
 
@@ -84,6 +105,7 @@ pub struct NewTicket {
     pub kind: TicketKind,
     /// Providers first. With none, the current repository is the only lane.
     pub lanes: Vec<NewLane>,
+    pub material: Material,
     pub choices: Choices,
 }
 

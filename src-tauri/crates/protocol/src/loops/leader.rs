@@ -53,8 +53,11 @@ fn preflight(documents: &Documents, facts: &Facts) -> Result<Next, Fault> {
             return Ok(Next::Idle(format!("Iteration {} ended with {ruling}.", mailbox.iteration)));
         }
     }
-    if mailbox.iteration >= mailbox.cap {
-        return Ok(Next::Blocked(Some(Question::Cap), at_cap(&mailbox, facts)));
+    if mailbox.iteration >= mailbox.cap && !(redirected && facts.mailbox.quick) {
+        return Ok(match verdict.filter(|_| facts.mailbox.quick) {
+            Some(verdict) => Next::Blocked(Some(Question::Direction), not_quick(&verdict)),
+            None => Next::Blocked(Some(Question::Cap), at_cap(&mailbox, facts)),
+        });
     }
     let verdict = verdict.filter(|_| !redirected);
     if let Some(reason) = verdict.as_ref().and_then(|verdict| stuck(&mailbox, facts, verdict)) {
@@ -69,13 +72,17 @@ fn in_flight(mailbox: &Mailbox, facts: &Facts, task: Task) -> Next {
         return Next::Step(reopen(mailbox, facts, task));
     }
     match task {
-        Task::Lead => Next::Turns(vec![turns::lead(mailbox)]),
+        Task::Lead => Next::Turns(vec![turns::lead(mailbox, facts)]),
         Task::Repair => Next::Turns(vec![turns::repair(mailbox)]),
-        _ if facts.checks.is_some() && mailbox.checks(facts).is_none() => {
-            Next::Chore(turns::numbered(mailbox, "checks", "checks"), Chore::Checks)
+        _ => {
+            owed_checks(mailbox, facts).unwrap_or_else(|| Next::Turns(vec![turns::evaluate(mailbox, facts)]))
         }
-        _ => Next::Turns(vec![turns::evaluate(mailbox, facts)]),
     }
+}
+
+fn owed_checks(mailbox: &Mailbox, facts: &Facts) -> Option<Next> {
+    (facts.checks.is_some() && mailbox.checks(facts).is_none())
+        .then(|| Next::Chore(turns::numbered(mailbox, "checks", "checks"), Chore::Checks))
 }
 
 fn reopen(mailbox: &Mailbox, facts: &Facts, task: Task) -> Step {
@@ -90,6 +97,11 @@ fn stop(mailbox: &Mailbox, facts: &Facts, verdict: &Verdict) -> Option<Next> {
     Some(match verdict.word {
         Word::Iterate => return None,
         Word::Ship => {
+            let is_on_newer_base =
+                verdict.tree() != Some(&facts.tree) && facts.has_changes_of(verdict.tree());
+            if let Some(checks) = owed_checks(mailbox, facts).filter(|_| is_on_newer_base) {
+                return Some(checks);
+            }
             let retiring = mailbox.due == Some(Task::Retire);
             match (retiring || facts.mailbox.owned, mailbox.upholds(verdict, facts)) {
                 (true, false) => Next::Step(reopen(mailbox, facts, Task::Evaluate)),
@@ -111,6 +123,13 @@ fn stop(mailbox: &Mailbox, facts: &Facts, verdict: &Verdict) -> Option<Next> {
             Next::Wait(Question::HumanCheck, format!("The Evaluator asks you for a human check:\n{steps}"))
         }
     })
+}
+
+fn not_quick(verdict: &Verdict) -> String {
+    format!(
+        "The Evaluator does not pass the fix: {}\nSay how it should go on, and it gets another turn.",
+        excerpt(&verdict.prose(), 600)
+    )
 }
 
 fn at_cap(mailbox: &Mailbox, facts: &Facts) -> String {
@@ -167,6 +186,9 @@ fn begin(mailbox: &Mailbox, facts: &Facts, verdict: Option<&Verdict>) -> Step {
     }
     step.iteration = ended + 1;
     step.set("iteration", &step.iteration.to_string());
+    if step.iteration > mailbox.cap {
+        step.set("max_iterations", &step.iteration.to_string());
+    }
     step.owe(if is_repair { Task::Repair } else { Task::Lead });
     step.finish(&format!("begin-{}", ended + 1))
 }

@@ -43,6 +43,7 @@ impl Task {
 pub(super) const REDIRECTION: &str = "redirection";
 pub(super) const CONFIRMATION: &str = "confirmation";
 pub(super) const NOTE: &str = "note";
+pub(super) const ANSWERS: &str = "answers";
 
 /// The files of a new mailbox.
 pub fn init(goal: &str, cap: u32) -> Documents {
@@ -161,9 +162,9 @@ impl<'a> Mailbox<'a> {
         holds.then_some(checks.body)
     }
 
-    /// Whether a SHIP is about the code as it is, and no check stands against it.
+    /// Whether a SHIP is about the changes as they are, and no check stands against it.
     pub fn upholds(&self, verdict: &Verdict, facts: &Facts) -> bool {
-        verdict.tree() == Some(&facts.tree)
+        facts.has_changes_of(verdict.tree())
             && (facts.checks.is_none() || self.checks(facts).is_some_and(|report| results::passed(&report)))
     }
 }

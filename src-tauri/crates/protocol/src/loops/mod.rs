@@ -39,6 +39,8 @@ pub const ROLES: [&str; 2] = ["lead", "evaluator"];
 pub struct LoopFacts {
     /// Whether the checkout is the loop's own, so that a later change to its code undoes a SHIP.
     pub owned: bool,
+    /// Whether it is a quick fix: no plan, and one iteration for each word from the person.
+    pub quick: bool,
     /// The last iteration that was asked for, under `--once`.
     pub until: Option<u32>,
     /// The iteration after which the person let it go on despite a plateau.
@@ -86,8 +88,8 @@ impl Protocol for Loop {
         leader::notes(documents, facts, notes)
     }
 
-    fn edited(&self, documents: &Documents, facts: &Facts, paths: &[String]) -> Step {
-        requests::edits(documents, facts, paths)
+    fn edited(&self, documents: &Documents, facts: &Facts, what: &Note, paths: &[String]) -> Step {
+        requests::edits(documents, facts, what, paths)
     }
 
     fn answer(&self, documents: &Documents, facts: &Facts, request: &Request) -> Result<Step, String> {

@@ -1,11 +1,12 @@
 //! Turns validated outputs into the mailbox's files, its log lines and the commits of its slices.
 
 use super::history;
-use super::mailbox::{Mailbox, PLAN, REPORT, Task, VERDICT, text};
+use super::mailbox::{ANSWERS, Mailbox, PLAN, REPORT, Task, VERDICT, text};
 use super::slices::{self, Planned};
 use super::step::StepBuilder;
 use super::verdict::{UNCOMMITTED, Verdict, Word};
-use crate::document::Head;
+use crate::document::{Document, Head};
+use crate::request::with_answers;
 use crate::text::{excerpt, lines, listed, listed_briefly, pattern};
 use crate::{CheckResult, Documents, Facts, Slice, Step, Submission, Turn, results};
 
@@ -27,7 +28,15 @@ pub(super) fn turn(documents: &Documents, facts: &Facts, turn: &Turn, work: &Sub
                 .unwrap_or_else(|| format!("Repair what iteration {} was faulted for", iteration - 1)),
         )
     } else {
-        let (plan, report) = (format!("{}\n", work.text("plan").trim()), titled("Report", iteration, report));
+        let answers =
+            Mailbox::read(documents).map(|mailbox| mailbox.remarks(iteration, ANSWERS)).unwrap_or_default();
+        let plan = if turn.fact("quick").is_some() {
+            "A quick fix has no plan beyond its goal."
+        } else {
+            work.text("plan")
+        };
+        let plan = with_answers(plan, answers.iter().map(|path| Document::parse(&documents[path]).body));
+        let report = titled("Report", iteration, report);
         for (file, name, text) in [(PLAN, "plan", plan), (REPORT, "report", report)] {
             step.write(&history::path(iteration, name), text.clone());
             step.write(file, text);

@@ -187,7 +187,7 @@ fn judge(view: &mut IterationView, verdict: &Verdict, facts: Option<&Facts>) {
     view.verdict = Some(verdict.word.label().to_owned());
     view.scope.clone_from(&verdict.scope);
     view.evaluation = Some(verdict.prose());
-    view.current = verdict.tree().zip(facts).map(|(tree, facts)| tree == facts.tree);
+    view.current = verdict.tree().zip(facts).map(|(tree, facts)| facts.has_changes_of(Some(tree)));
     view.criteria = verdict.criteria();
 }
 

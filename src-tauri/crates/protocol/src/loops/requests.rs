@@ -1,12 +1,12 @@
 //! What a person says to a loop is kept with the iteration, and logged.
 
 use super::leader;
-use super::mailbox::{CONFIRMATION, Mailbox, NOTE, REDIRECTION, Task};
+use super::mailbox::{ANSWERS, CONFIRMATION, Mailbox, NOTE, REDIRECTION, Task};
 use super::step::StepBuilder;
 use crate::document::Head;
-use crate::request::{concerns, words};
+use crate::request::{concerns, dialogue, words};
 use crate::text::{capitalize, excerpt, listed_briefly, quoted};
-use crate::{Documents, Facts, Next, Question, Request, Slice, Step};
+use crate::{Documents, Facts, Next, Note, Question, Request, Slice, Step};
 
 pub(super) fn answer(documents: &Documents, facts: &Facts, request: &Request) -> Result<Step, String> {
     let next = leader::next(documents, facts);
@@ -43,7 +43,10 @@ pub(super) fn answer(documents: &Documents, facts: &Facts, request: &Request) ->
             let (concerns, gist) = concerns(text, comments)?;
             (REDIRECTION, concerns.join("\n\n"), gist.to_owned())
         }
-        Request::Resolve { branch, commit, conflicts } => {
+        Request::Answers { questions, text } => {
+            (ANSWERS, dialogue(questions, words(text, "what you have decided")?), text.clone())
+        }
+        Request::Resolve { branch, commit, conflicts, .. } => {
             merges = Some(commit);
             let gist = format!("Resolve the conflicts with {branch} in {}", listed_briefly(conflicts));
             (REDIRECTION, quoted(&format!("{gist}, so that the intent of both sides is kept.")), gist)
@@ -60,10 +63,9 @@ pub(super) fn answer(documents: &Documents, facts: &Facts, request: &Request) ->
     Ok(step.finish("person"))
 }
 
-pub(super) fn edits(documents: &Documents, facts: &Facts, paths: &[String]) -> Step {
+pub(super) fn edits(documents: &Documents, facts: &Facts, what: &Note, paths: &[String]) -> Step {
     let mut step = StepBuilder::new(documents, facts);
-    step.log("person", &format!("edited by hand: {}", listed_briefly(paths)));
-    let message =
-        format!("Keep the changes made by hand in the worktree\n\nLoop: {}\nTurn: person\n", facts.name);
+    step.log("person", &format!("{}: {}. {}", what.event.replace('-', " "), what.target, what.impact));
+    let message = format!("{}\n\nLoop: {}\nTurn: person\n", what.sentence, facts.name);
     Step { slices: vec![Slice { message, paths: paths.to_vec() }], ..step.finish("person") }
 }

@@ -45,10 +45,13 @@ fn building(mailbox: &Mailbox, task: &str, title: String) -> Turn {
     Turn { access: Access::Write, ..turn.reading("check-log", checks) }
 }
 
-pub(super) fn lead(mailbox: &Mailbox) -> Turn {
-    let mut turn = building(mailbox, "lead", format!("Plan and build iteration {}", mailbox.iteration))
-        .writing("plan", PLAN.to_owned(), Vec::new())
-        .writing("report", REPORT.to_owned(), Vec::new());
+pub(super) fn lead(mailbox: &Mailbox, facts: &Facts) -> Turn {
+    let turn = match facts.mailbox.quick {
+        true => building(mailbox, "lead", "Make the fix".to_owned()).told("quick", "yes"),
+        false => building(mailbox, "lead", format!("Plan and build iteration {}", mailbox.iteration))
+            .writing("plan", PLAN.to_owned(), Vec::new()),
+    };
+    let mut turn = turn.writing("report", REPORT.to_owned(), Vec::new());
     let last = Verdict::parse(mailbox.text(VERDICT)).ok().flatten();
     if last.is_some_and(|verdict| verdict.scope.as_deref() == Some("design")) {
         turn = turn.told("redesign", "yes");

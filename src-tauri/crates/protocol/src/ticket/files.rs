@@ -13,6 +13,7 @@ pub(super) const ESCALATION: &str = "escalation";
 pub(super) const CHANGES: &str = "changes";
 pub(super) const RELEASE_APPROVAL: &str = "release approval";
 pub(super) const NOTE: &str = "note";
+pub(super) const ANSWERS: &str = "answers";
 
 /// One numbered file.
 pub(super) struct Record {
@@ -151,10 +152,12 @@ impl<'a> Files<'a> {
         own.map(|(.., cycle)| *cycle).max().unwrap_or(0)
     }
 
-    /// Whether a result is about this cycle and this very code.
+    /// Whether a result is about this cycle and these changes. What Tripdeck did itself must be about this very code.
     pub fn holds(&self, record: &Record) -> bool {
         record.cycle() == Some(self.cycle())
-            && record.document.field("tree") == Some(&self.facts.tree)
+            && self.facts.has_changes_of(record.document.field("tree"))
+            && (![Kind::Checks, Kind::Release, Kind::Ci].contains(&record.kind)
+                || record.document.field("tree") == Some(&self.facts.tree))
             && (record.kind != Kind::Checks || record.document.number("configuration") == self.facts.checks)
             && (record.kind != Kind::Qa
                 || record.document.field("requirements seen") == Some(&self.requirements_mark()))

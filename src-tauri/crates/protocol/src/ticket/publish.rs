@@ -1,10 +1,11 @@
 //! Turns validated outputs, and the runner's results, into handoff files. None overwrites another.
 
-use super::files::{Files, section_heading};
+use super::files::{ANSWERS, Files, section_heading};
 use super::names::Kind;
 use super::release::{self, Released};
 use super::report;
 use super::step::{LEAD, StepBuilder};
+use crate::request::with_answers;
 use crate::text::{demoted, excerpt, listed, listed_briefly, pattern, title};
 use crate::turn::SUMMARY;
 use crate::{CheckResult, Documents, Facts, Step, Submission, Turn, results};
@@ -30,6 +31,7 @@ fn plan(step: &mut StepBuilder, files: &Files, text: &str) -> String {
     });
     let name = name.filter(|name| !name.is_empty()).unwrap_or_else(|| title(key, &files.facts.instruction));
     let text = format!("# {key} — {name}\n\n{}\n", text[own.map_or(0, |parts| parts[0].len())..].trim());
+    let text = with_answers(&text, files.said(ANSWERS).map(|record| record.document.body.clone()));
     step.write(&files.names.numbered(Kind::PlanVersion, version), text.clone());
     step.write(&files.names.plan(), text);
     let sentence =

@@ -1,19 +1,21 @@
 //! What a person says to a ticket becomes a file, like everybody else's word.
 
-use super::files::{CHANGES, ESCALATION, Files, NOTE, PLAN_APPROVAL, PLAN_REVISION, RELEASE_APPROVAL};
+use super::files::{
+    ANSWERS, CHANGES, ESCALATION, Files, NOTE, PLAN_APPROVAL, PLAN_REVISION, RELEASE_APPROVAL,
+};
 use super::names::Kind;
 use super::step::{PERSON, StepBuilder};
 use super::{Due, TicketKind, release, report};
-use crate::request::{concerns, words};
+use crate::request::{concerns, dialogue, words};
 use crate::text::{capitalize, excerpt, listed_briefly, quoted};
-use crate::{Comment, Documents, Facts, Next, Question, Request, Step};
+use crate::{Comment, Documents, Facts, Next, Note, Question, Request, Step};
 
 pub(super) fn answer(files: &Files, request: &Request) -> Result<Step, String> {
     if files.facts.ticket.kind == TicketKind::Review && !matches!(request, Request::Note { .. }) {
         return Err("it only reviews a pull request".to_owned());
     }
     let Due { stage, next } = super::due(files);
-    let mut lanes = Vec::new();
+    let (mut lanes, mut merges) = (Vec::new(), None);
     let (what, body) = match (request, &next) {
         (Request::Approve, Next::Wait(Question::Plan, _)) => {
             (PLAN_APPROVAL, "The plan is approved.".to_owned())
@@ -54,10 +56,18 @@ pub(super) fn answer(files: &Files, request: &Request) -> Result<Step, String> {
             lanes = if text.trim().is_empty() { lanes_of(files, comments) } else { Vec::new() };
             (CHANGES, concerns(text, comments)?.0.join("\n\n"))
         }
-        (Request::Resolve { branch, .. }, _) => {
-            return Err(format!(
-                "a ticket's lanes take no merges; merge {branch} into the lane's branch yourself, then resume"
-            ));
+        (Request::Answers { questions, text }, _) => {
+            (ANSWERS, dialogue(questions, words(text, "what you have decided")?))
+        }
+        (Request::Resolve { branch, commit, conflicts, repo }, _) => {
+            let crew =
+                files.crew().into_iter().find(|(name, _)| repo.as_deref().is_none_or(|repo| repo == *name));
+            (lanes, merges) =
+                (crew.map(|(repo, role)| format!("{repo}:{role}")).into_iter().collect(), Some(commit));
+            (
+                CHANGES,
+                quoted(&format!("Resolve the conflicts with {branch} in {}.", listed_briefly(conflicts))),
+            )
         }
         (Request::Rollback { .. } | Request::Vote { .. } | Request::Comments { .. }, _) => {
             return Err(
@@ -68,7 +78,9 @@ pub(super) fn answer(files: &Files, request: &Request) -> Result<Step, String> {
     let number = files.next_number(Kind::Person);
     let (path, head) =
         (files.names.numbered(Kind::Person, number), files.head(Kind::Person, PERSON).field("Kind", what));
-    let head = head.optional("Lanes", Some(lanes.join(", ")).filter(|lanes| !lanes.is_empty()));
+    let head = head
+        .optional("Lanes", Some(lanes.join(", ")).filter(|lanes| !lanes.is_empty()))
+        .optional("Merges", merges);
     let mut step = StepBuilder::new(files.documents, files.facts, PERSON);
     step.write(&path, head.tree(Some(&files.facts.tree)).above(&body));
     step.event(
@@ -86,12 +98,8 @@ fn lanes_of(files: &Files, comments: &[Comment]) -> Vec<String> {
     lanes.map(|lane| lane.repo.clone()).filter(is_meant).collect()
 }
 
-pub(super) fn edits(documents: &Documents, facts: &Facts, paths: &[String]) -> Step {
+pub(super) fn edits(documents: &Documents, facts: &Facts, what: &Note) -> Step {
     let mut step = StepBuilder::new(documents, facts, PERSON);
-    step.event(
-        "edited-by-hand",
-        &listed_briefly(paths),
-        "Changes made between turns are kept as the person's",
-    );
-    step.finish("person", "Keep the changes made by hand in the worktree")
+    step.event(&what.event, &what.target, &what.impact);
+    step.finish("person", &what.sentence)
 }

@@ -98,6 +98,9 @@ pub(super) fn develop(files: &Files, repo: &str, role: &str, cycle: u32) -> Turn
             report => report.name(),
         };
         turn = turn.reading(kind, [failure.path.clone()]);
+        if let Some(commit) = failure.document.field("merges") {
+            turn = Turn { merges: Some(commit.to_owned()), ..turn.told("merging", "yes") };
+        }
         open.push(failure.path.rsplit('/').next().unwrap_or_default());
     }
     let turn = if open.is_empty() { turn } else { turn.told("answers", open.join(", ")) };

@@ -106,13 +106,14 @@ impl<'a> Coding<'a> {
         self.last(Series::REQUEST).map_or(0, |request| request.number)
     }
 
-    /// Whether a result is about this plan, this iteration and this very code.
+    /// Whether a result is about this plan, this iteration and these changes. Checks must have seen this very code.
     pub fn holds(&self, record: &Record) -> bool {
         record.stamp("plan") == self.plan
             && record.stamp("iteration") == self.iteration()
-            && record.document.field("tree") == Some(&self.facts.tree)
+            && self.facts.has_changes_of(record.document.field("tree"))
             && (record.series != Series::CHECKS
-                || record.document.number("configuration") == self.facts.checks)
+                || (record.document.field("tree") == Some(&self.facts.tree)
+                    && record.document.number("configuration") == self.facts.checks))
     }
 
     /// The last result counts or none does, so an old approval cannot outlive a newer objection.

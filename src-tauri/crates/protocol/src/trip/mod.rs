@@ -68,8 +68,8 @@ impl Protocol for Trip {
         leader::notes(documents, facts, notes)
     }
 
-    fn edited(&self, documents: &Documents, facts: &Facts, paths: &[String]) -> Step {
-        requests::edits(documents, facts, paths)
+    fn edited(&self, documents: &Documents, facts: &Facts, what: &Note, _: &[String]) -> Step {
+        requests::edits(documents, facts, what)
     }
 
     fn answer(&self, documents: &Documents, facts: &Facts, request: &Request) -> Result<Step, String> {

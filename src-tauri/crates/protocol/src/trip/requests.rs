@@ -9,9 +9,9 @@ use super::publish::plan_review_head;
 use super::step::StepBuilder;
 use super::view::Decision;
 use crate::document::Head;
-use crate::request::{concern, concerns, filled, words};
+use crate::request::{concern, concerns, dialogue, filled, words};
 use crate::text::{excerpt, listed, listed_briefly, quoted};
-use crate::{Comment, Documents, Facts, Next, Question, Request, Step};
+use crate::{Comment, Documents, Facts, Next, Note, Question, Request, Step};
 
 pub(super) fn answer(documents: &Documents, facts: &Facts, request: &Request) -> Result<Step, String> {
     let state = State::read(documents, facts);
@@ -39,7 +39,21 @@ pub(super) fn answer(documents: &Documents, facts: &Facts, request: &Request) ->
             review_code(&mut step, documents, &state, facts, concerns(text, comments)?, None)?;
             "Request changes to the code".to_owned()
         }
-        Request::Resolve { branch, commit, conflicts } => {
+        Request::Answers { questions, text } => {
+            step.amend(
+                "Questions Answered",
+                &format!("Asked: {} Answered: {text}", excerpt(questions, 1000)),
+            );
+            note(
+                &mut step,
+                documents,
+                None,
+                &dialogue(questions, words(text, "what you have decided")?),
+                text,
+            );
+            "Answer the team's questions".to_owned()
+        }
+        Request::Resolve { branch, commit, conflicts, .. } => {
             let text = format!(
                 "This file conflicts with {branch}. Resolve it so that the intent of both sides is kept."
             );
@@ -70,14 +84,10 @@ pub(super) fn answer(documents: &Documents, facts: &Facts, request: &Request) ->
     Ok(step.finish(&sentence))
 }
 
-pub(super) fn edits(documents: &Documents, facts: &Facts, paths: &[String]) -> Step {
+pub(super) fn edits(documents: &Documents, facts: &Facts, what: &Note) -> Step {
     let mut step = StepBuilder::new(documents, facts, PERSON);
-    step.event(
-        "edited-by-hand",
-        &listed_briefly(paths),
-        "Changes made between turns are kept as the person's",
-    );
-    step.finish("Keep the changes made by hand in the worktree")
+    step.event(&what.event, &what.target, &what.impact);
+    step.finish(&what.sentence)
 }
 
 fn question(state: &State) -> Option<Question> {

@@ -77,6 +77,7 @@ impl Table {
     pub fn run_checks(&mut self) {
         let failure = (!self.checks_pass).then(|| "exited with code 1".to_owned());
         let result = CheckResult {
+            skipped: false,
             repo: None,
             name: "unit".into(),
             command: "make test".into(),

@@ -1,10 +1,10 @@
-//! A proof, fit to be shown.
+//! A ticket's proof or a test's screenshot, fit to be shown.
 
 use base64::Engine;
 use tripdeck_protocol::text;
 
-use crate::run::Depth;
-use crate::{Code, Problem, Proof, Repository, Result, files};
+use crate::run::{Depth, Run};
+use crate::{Code, Problem, Proof, Repository, Result, Screenshot, files};
 
 const LARGEST_TEXT: usize = 256 * 1024;
 
@@ -12,13 +12,30 @@ const LARGEST_TEXT: usize = 256 * 1024;
 const PICTURES: [(&[u8], &str); 4] =
     [(b"\x89PNG", "png"), (b"\xFF\xD8\xFF", "jpeg"), (b"GIF8", "gif"), (b"RIFF", "webp")];
 
+impl Run {
+    pub(crate) fn screenshots(&self) -> Vec<Screenshot> {
+        let of_turn = |folder: std::path::PathBuf| {
+            let turn = files::name_of(&folder);
+            files::entries(&folder)
+                .into_iter()
+                .map(move |path| Screenshot { turn: turn.clone(), path: path.display().to_string() })
+        };
+        files::entries(&self.store.screenshots()).into_iter().flat_map(of_turn).collect()
+    }
+}
+
 impl Repository {
     pub fn proof(&self, name: &str, path: &str) -> Result<Proof> {
         let run = self.own(name)?;
         // Only a listed file is read, whatever the path says.
-        let is_listed = path.starts_with("proofs/") && run.documents(Depth::Ledger)?.contains_key(path);
-        let file = if run.has_lost_documents() { run.copies_dir() } else { run.documents_dir() }.join(path);
-        let bytes = if is_listed && !file.is_symlink() { files::read(&file)? } else { None };
+        let file = match path.starts_with("proofs/") && run.documents(Depth::Ledger)?.contains_key(path) {
+            true => {
+                Some(if run.has_lost_documents() { run.copies_dir() } else { run.documents_dir() }.join(path))
+            }
+            false => run.screenshots().iter().any(|screenshot| screenshot.path == path).then(|| path.into()),
+        };
+        let bytes =
+            file.filter(|file| !file.is_symlink()).map(|file| files::read(&file)).transpose()?.flatten();
         let bytes = bytes.ok_or_else(|| {
             Problem::new(Code::NotFound, format!("`{name}` has no proof {path}."))
                 .hint("Restoring the run brings back one that was deleted.")

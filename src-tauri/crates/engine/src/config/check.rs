@@ -1,0 +1,76 @@
+//! One entry of `[checks]`: a shell line, or a table that also says where it runs and what it is about.
+
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use serde::{Deserialize, Serialize};
+
+use super::{Timeout, text_or_table, wrong};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(remote = "Self", default, deny_unknown_fields)]
+pub(crate) struct CheckTable {
+    pub run: String,
+    /// Folders and patterns from the repository's root. With none, it is about everything.
+    pub paths: Vec<String>,
+    pub cwd: Option<String>,
+    pub timeout: Option<Timeout>,
+    /// `false` for one that is meant to fail until the work is done.
+    pub try_on_base: Option<bool>,
+}
+
+text_or_table!(CheckTable, "a shell line, or a table with `run`", |run| CheckTable {
+    run,
+    ..Default::default()
+});
+
+impl CheckTable {
+    fn patterns(&self) -> Result<GlobSet, globset::Error> {
+        let mut set = GlobSetBuilder::new();
+        for path in self.paths.iter().map(|path| path.trim().trim_start_matches("./").trim_matches('/')) {
+            let below = if ["", "."].contains(&path) { "**".to_owned() } else { format!("{path}/**") };
+            for pattern in [path, &below] {
+                set.add(GlobBuilder::new(pattern).literal_separator(true).build()?);
+            }
+        }
+        set.build()
+    }
+
+    /// Whether a change to these files bears on it.
+    pub fn is_about(&self, changed: &[String]) -> bool {
+        self.paths.is_empty()
+            || self.patterns().map_or(true, |set| changed.iter().any(|path| set.is_match(path)))
+    }
+
+    /// As one would type it at the repository's root.
+    pub fn line(&self) -> String {
+        let folder =
+            self.cwd.as_ref().map(|cwd| format!("cd {} && ", shlex::try_quote(cwd).unwrap_or_default()));
+        format!("{}{}", folder.unwrap_or_default(), self.run)
+    }
+
+    pub(super) fn check(&self, name: &str) -> crate::Result<()> {
+        if self.run.trim().is_empty() {
+            return Err(wrong(
+                format!("the check `{name}` is empty, and could never fail"),
+                "Give it a command, or remove it.",
+            ));
+        }
+        if let Some(path) = self
+            .cwd
+            .iter()
+            .chain(&self.paths)
+            .find(|path| path.split(['/', '\\']).any(|part| part == ".."))
+            .or(self.cwd.as_ref().filter(|cwd| std::path::Path::new(cwd).has_root()))
+        {
+            return Err(wrong(
+                format!("the check `{name}` names `{path}`, which is not inside the project"),
+                "Give a path from the repository's root, without `..`.",
+            ));
+        }
+        self.patterns().map(drop).map_err(|error| {
+            wrong(
+                format!("the check `{name}` has a faulty pattern: {error}"),
+                "Write it as in `paths = [\"api\", \"**/*.rs\"]`.",
+            )
+        })
+    }
+}

@@ -1,0 +1,107 @@
+//! What a person has the runner itself do to the code: take in a newer base, or go back to an earlier step.
+
+use std::path::Path;
+
+use tripdeck_protocol::{Note, Request};
+
+use super::desk::Spot;
+use super::{Flow, Lane, Runner};
+use crate::files;
+use crate::store::{Carried, Order, Setup};
+
+impl Runner {
+    /// `path` is the order's file, which is used up.
+    pub(super) async fn obey(&self, order: &Order, path: &Path) -> Flow {
+        let Some(lane) = self.lanes_of(Some(&order.repo)).pop() else {
+            return Ok(self.drop_request(path, "its lane is gone")?);
+        };
+        self.clear_worktrees().await?;
+        match &order.rewinds {
+            Some(saved) => self.rewind(lane, order, saved, path).await,
+            None => self.take_in(lane, order, path).await,
+        }
+    }
+
+    async fn rewind(&self, lane: &Lane, order: &Order, saved: &str, path: &Path) -> Flow {
+        let code = match lane.run.code_at(&order.commit) {
+            Ok(code) => code,
+            Err(problem) => return Ok(self.drop_request(path, &problem.message)?),
+        };
+        if lane.objects.reference(saved).is_none() {
+            lane.run.git.set_ref(saved, &lane.accepted())?;
+        }
+        let what = Note {
+            event: "code-rewound".to_owned(),
+            target: format!("{}{}", lane.run.prefix(), order.label),
+            impact: format!("The later work is saved as {saved}"),
+            sentence: format!("Rewind the code to {}", order.label),
+        };
+        self.replace_code(lane, (&code, None), &what, path).await
+    }
+
+    async fn take_in(&self, lane: &Lane, Order { commit, label, .. }: &Order, path: &Path) -> Flow {
+        let (run, objects) = (&lane.run, &lane.objects);
+        if objects.contains(&lane.accepted(), commit) {
+            return Ok(files::remove(path)?);
+        }
+        let mut trial = run.git.try_merge(&lane.accepted(), commit)?;
+        trial.conflicts.retain(|file| {
+            !run.record.documents.as_ref().is_some_and(|folder| Path::new(file).starts_with(folder))
+        });
+        // A lane's links stand in for its set-up, and the checks see to a manifest that has changed.
+        if lane.links().is_empty() {
+            run.local
+                .get::<Setup>()?
+                .filter(|_| trial.conflicts.is_empty())
+                .map(|setup| run.local.put(&Setup { last: None, ..setup }))
+                .transpose()?;
+        }
+        if !trial.conflicts.is_empty() {
+            let (branch, commit, repo) =
+                (label.clone(), commit.clone(), run.lane.as_ref().map(|lane| lane.repo.clone()));
+            return self
+                .answer(&Request::Resolve { branch, commit, conflicts: trial.conflicts, repo }, path)
+                .await;
+        }
+        let (before, base, code) = (
+            run.span_to(&lane.accepted())?,
+            run.code_tree(objects, commit)?,
+            run.code_tree(objects, &trial.tree)?,
+        );
+        let is_same = run.git.is_same_change((&before.from, &before.to), (&base, &code))?;
+        let kept = run.local.get::<Carried>()?.filter(|kept| kept.tree == before.to).unwrap_or_default();
+        let earlier = kept.earlier.into_iter().chain([before.to]).filter(|_| is_same).collect();
+        run.local.put(&Carried { tree: code.clone(), earlier, is_bare: base == code })?;
+        let impact = match is_same {
+            true => "The run's own diff is unchanged, so its reviews and tests hold. The checks run again",
+            false => "The run's own diff has changed with it, so it is checked, reviewed and tested again",
+        };
+        let what = Note {
+            event: "base-merged".to_owned(),
+            target: format!("{}{label} at {commit:.10}", run.prefix()),
+            impact: impact.to_owned(),
+            sentence: format!("Merge {label} into the run"),
+        };
+        self.replace_code(lane, (&code, Some(commit)), &what, path).await
+    }
+
+    /// Lays other code into the worktree, and keeps it as the person's doing.
+    async fn replace_code(
+        &self,
+        lane: &Lane,
+        (code, merges): (&str, Option<&str>),
+        what: &Note,
+        path: &Path,
+    ) -> Flow {
+        self.expose(true)?;
+        let (start, _) = self.snapshot(&Spot::of(lane))?;
+        let tree = lane.with_documents_of(code, &start)?;
+        lane.checkout.restore(&tree)?;
+        let paths = lane.objects.changed_paths(&start, &tree)?;
+        let step = self.run.protocol().edited(&self.documents.borrow(), &self.facts()?, what, &paths);
+        lane.merge_next(merges)?;
+        let kept = self.keep(&step, Some((lane, &tree)), Some(path)).await;
+        lane.merge_next(None)?;
+        kept.map_err(|refusal| refusal.into_halt(&format!("\"{}\"", what.sentence)))
+    }
+}

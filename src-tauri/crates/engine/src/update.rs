@@ -1,0 +1,129 @@
+//! Brings runs up to date with a base that has moved. The runner does the merging.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use crate::run::Run;
+use crate::store::{Order, Queued};
+use crate::{Code, Problem, Repository, Result, Status, Updated};
+
+/// The repositories and branches that one command has fetched already; `None` if it fetches nothing.
+type Fetched = Option<HashSet<(PathBuf, String)>>;
+
+impl Repository {
+    pub fn update(&self, name: &str, fetch: bool) -> Result<Updated> {
+        self.own(name)?.update(&mut fetch.then(HashSet::new))
+    }
+
+    /// Every run that is neither merged nor removed; a ticket's worktrees go by themselves. One that cannot be updated keeps no other from it.
+    pub fn update_all(&self, fetch: bool) -> Result<Vec<Updated>> {
+        let mut fetched = fetch.then(HashSet::new);
+        let open = self.runs()?.into_iter().filter(|run| {
+            run.own
+                && !run.in_place
+                && run.branch.is_some()
+                && run.merged.is_none()
+                && (run.removed.is_none() || (run.ticket.is_some() && run.pull_request.is_some()))
+        });
+        let update = |run: crate::RunSummary| {
+            self.own(&run.name).and_then(|own| own.update(&mut fetched)).unwrap_or_else(|problem| Updated {
+                run: run.name,
+                bases: Vec::new(),
+                running: false,
+                problem: Some(problem.to_string()),
+            })
+        };
+        Ok(open.map(update).collect())
+    }
+}
+
+impl Run {
+    fn update(&self, fetched: &mut Fetched) -> Result<Updated> {
+        let (name, summary) = (&self.record.name, self.summary()?);
+        self.check_own_worktree("Pull there, as you would at any other time.")?;
+        self.check_not_taken_over()?;
+        if let Some(merged) = summary.merged {
+            return Err(Problem::new(
+                Code::Refused,
+                format!("`{name}` is merged into {} already.", merged.into),
+            )
+            .hint("Start a new run from there."));
+        }
+        let mut orders = Vec::new();
+        for lane in self.lanes() {
+            let (objects, (label, commit)) = (lane.git.objects()?, lane.newest_base(fetched)?);
+            let is_there = [lane.tip(&objects)?, lane.branch_tip(&objects)?]
+                .iter()
+                .any(|tip| objects.contains(tip, &commit));
+            orders.extend((!is_there).then(|| Order {
+                repo: lane.repo().to_owned(),
+                commit,
+                label,
+                rewinds: None,
+            }));
+        }
+        let mut bases: Vec<String> = orders.iter().map(|order| order.label.clone()).collect();
+        bases.dedup();
+        // A run that the person holds back takes the merge, and stays as it is.
+        let goes_on = ![Status::Paused, Status::Stopped, Status::Idle].contains(&summary.status);
+        let running = summary.status == Status::Running || (goes_on && !orders.is_empty());
+        if !orders.is_empty() {
+            self.check_ready(&[])?;
+            orders.into_iter().try_for_each(|order| self.store.enqueue(&Queued::Order(order)))?;
+            self.wake(goes_on)?;
+        }
+        Ok(Updated { run: name.clone(), bases, running, problem: None })
+    }
+
+    /// The remote's base branch if the run is bound for it, or the local one only lags. Otherwise the local one.
+    fn newest_base(&self, fetched: &mut Fetched) -> Result<(String, String)> {
+        let (Some(branch), Some(_)) = (&self.record.base_branch, self.branch()) else {
+            return Err(Problem::new(
+                Code::Refused,
+                format!("`{}` has no branch of its own, or did not start from one.", self.record.name),
+            )
+            .hint("Merge what you need in its worktree yourself."));
+        };
+        let remote =
+            self.git.remote_for(branch).map(|remote| (format!("refs/remotes/{remote}/{branch}"), remote));
+        if let Some((tracking, remote)) = &remote
+            && let Some(fetched) =
+                fetched.as_mut().filter(|done| !done.contains(&(self.git.common_dir.clone(), branch.clone())))
+        {
+            let fetch = || {
+                self.git
+                    .is_on_remote(remote, branch)?
+                    .then(|| self.git.fetch(remote, &format!("refs/heads/{branch}"), tracking))
+                    .transpose()
+            };
+            fetch().map_err(|error| {
+                Problem::new(
+                    Code::System,
+                    format!("{remote}/{branch} could not be fetched, so nothing was changed. {error}"),
+                )
+                .hint("Try again when it can be reached, or use --no-fetch to take what is here.")
+            })?;
+            fetched.insert((self.git.common_dir.clone(), branch.clone()));
+        }
+        let objects = self.git.objects()?;
+        let local = objects.tip(branch).map(|commit| (branch.clone(), commit));
+        let theirs = remote.and_then(|(tracking, remote)| {
+            Some((format!("{remote}/{branch}"), objects.reference(&tracking)?))
+        });
+        // Whatever is merged in goes out with the next push.
+        let is_bound_there = self.lane.is_some() || self.finish()?.pull_request.is_some();
+        match (local, theirs) {
+            (Some(local), Some(theirs)) => {
+                Ok(if is_bound_there || (local.1 != theirs.1 && objects.contains(&theirs.1, &local.1)) {
+                    theirs
+                } else {
+                    local
+                })
+            }
+            (local, theirs) => local.or(theirs).ok_or_else(|| {
+                Problem::new(Code::NotFound, format!("The base, {branch}, is gone."))
+                    .hint("Merge what you need in the run's worktree yourself.")
+            }),
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! A run among people: the person, their colleagues and a base that moves.
+
+mod comments;
+mod edits;
+mod given;
+mod monorepo;
+mod moving_base;
+mod own_settings;
+mod publishing;
+mod quick_fix;
+mod rescue;
+mod trying;
+
+use serde_json::Value;
+
+use crate::project::*;
+
+/// A run of each kind, with its name and its worktree.
+const KINDS: [(&str, &str); 3] =
+    [("greet", ".worktrees/greet"), ("loop", ".worktrees/loop"), ("T-1", ".troika/worktrees/shop-T-1")];
+const RELEASES: &str = "[gates]\nrelease = \"auto\"";
+
+impl Project {
+    /// Starts the run that has this name in [`KINDS`], or a trip.
+    fn begin(&self, name: &str, options: &[&str]) -> Ran {
+        let (detach, others): (Vec<&str>, Vec<&str>) =
+            options.iter().partition(|option| **option == "--detach");
+        match name {
+            "loop" => {
+                let made =
+                    self.run(&[&["loop", "init", "Greet the visitor.", "--worktree"], &others[..]].concat());
+                if made.code == 0 { self.run(&[&["loop", "run"], &detach[..]].concat()) } else { made }
+            }
+            "T-1" => self.run(
+                &[&["ticket", "start", name, "Greet the visitor", "--kind", "feature"], options].concat(),
+            ),
+            _ => self.run(&[&["trip", "start", name, "Greet the visitor"], options].concat()),
+        }
+    }
+
+    /// A bare remote with `main` on it, and the stand-in for `gh`.
+    fn with_remote(self) -> Self {
+        self.sh("git clone --quiet --bare . ../remote.git; git remote add origin ../remote.git; git fetch --quiet");
+        self.with_gh()
+    }
+
+    /// Somebody else pushes a file to a branch of the remote.
+    fn colleague_pushes(&self, branch: &str, path: &str, text: &str) {
+        self.sh(&format!(
+"rm -rf ../theirs; git clone --quiet -b {branch} ../remote.git ../theirs; cd ../theirs; printf '{text}' > {path}; git add .; git commit -qm Theirs; git push -q"
+));
+    }
+
+    fn on_remote(&self, arguments: &[&str]) -> String {
+        self.git(&[&["-C", "../remote.git"], arguments].concat())
+    }
+
+    fn host(&self, state: &Value) {
+        self.write("../agent/host.json", &state.to_string());
+    }
+
+    /// The tasks of the turns that `act` leads to.
+    fn tasks_of(&self, act: impl FnOnce()) -> String {
+        let before = self.lines_of("turns.jsonl").len();
+        act();
+        let mut tasks: Vec<String> = self.lines_of("turns.jsonl")[before..]
+            .iter()
+            .map(|turn| turn["task"].as_str().unwrap().to_owned())
+            .collect();
+        // Review and tests of a ticket run side by side.
+        tasks.sort();
+        tasks.join(" ")
+    }
+}

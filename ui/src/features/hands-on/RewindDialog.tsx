@@ -1,0 +1,64 @@
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { useMoves } from "../../app/navigation";
+import { commands, type RunId } from "../../backend";
+import { useAction } from "../../backend/useAction";
+import { Button } from "../../components/Button";
+import { Dialog } from "../../components/Dialog";
+import { Field, Form } from "../../components/Form";
+import { tell } from "../../components/notices";
+import { Failure, Loading } from "../../components/states";
+
+export function RewindDialog({ id }: { id: RunId }) {
+  const { root, name } = id;
+  const { setOverlay } = useMoves();
+  const {
+    data: steps,
+    error,
+    refetch,
+  } = useQuery({ queryKey: ["steps", id], queryFn: () => commands.codeSteps(root, name), gcTime: 0 });
+  const [chosen, setChosen] = useState<string | null>(null);
+  const [note, setNote] = useState("");
+  const commit = chosen ?? steps?.at(-2)?.commit ?? "";
+  const rewind = useAction(() => commands.rewind(root, name, commit.slice(0, 10), note), {
+    inlineError: true,
+    onDone: (saved) => tell(`The later work is saved as ${saved}.`),
+    move: () => setOverlay(null),
+  });
+  return (
+    <Dialog
+      title="Rewind the code"
+      description="The later work is saved under a ref. The plan stays, and is not paid for again."
+    >
+      <Form onSubmit={() => rewind.mutate()}>
+        <div className="dialog-body">
+          {error ? <Failure error={error} retry={refetch} /> : !steps && <Loading what="the steps" />}
+          <Field label="Back to the code as it was after">
+            <select name="step" value={commit} onChange={(event) => setChosen(event.target.value)}>
+              {steps?.map((step) => (
+                <option key={step.commit} value={step.commit}>
+                  {step.subject} ({step.commit.slice(0, 7)})
+                </option>
+              ))}
+            </select>
+          </Field>
+          <Field label="How should it go on from there?">
+            <textarea
+              name="note"
+              rows={4}
+              placeholder="Leave this empty to have that code checked and reviewed as it is"
+              value={note}
+              onChange={(event) => setNote(event.target.value)}
+            />
+          </Field>
+        </div>
+        <footer className="dialog-footer">
+          {rewind.isError && <Failure error={rewind.error} />}
+          <Button type="submit" variant="primary" disabled={!commit || rewind.isPending}>
+            Rewind
+          </Button>
+        </footer>
+      </Form>
+    </Dialog>
+  );
+}

@@ -1,0 +1,76 @@
+import { useQuery } from "@tanstack/react-query";
+import { RotateCw } from "lucide-react";
+import { useState } from "react";
+import { useMoves } from "../../app/navigation";
+import { commands } from "../../backend";
+import { useAction } from "../../backend/useAction";
+import { Button } from "../../components/Button";
+import { Dialog } from "../../components/Dialog";
+import { Checkbox, Form } from "../../components/Form";
+import { Failure, Loading } from "../../components/states";
+import { placeName } from "../../runs/places";
+import type { RunProps } from "../run/RunPage";
+import { RemarkCard } from "./RemarkCard";
+import { pullRequestQuery } from "./usePullRequests";
+
+/** A pull request's open threads and failed checks, of which the person picks some. */
+export function RemarksDialog({ id, run: { remarks } }: RunProps) {
+  const { setOverlay } = useMoves();
+  const { error, refetch, isFetching } = useQuery({ ...pullRequestQuery(id), refetchOnMount: "always" });
+  const [flipped, setFlipped] = useState<ReadonlyMap<string, boolean>>(new Map());
+  const picked = remarks.filter((it) => flipped.get(it.id) ?? !it.handled).map((it) => it.id);
+  const send = useAction((act: typeof commands.actOnRemarks) => act(id.root, id.name, picked), {
+    inlineError: true,
+    move: () => setOverlay(null),
+  });
+  const idle = picked.length > 0 && !send.isPending;
+  return (
+    <Dialog
+      title="Comments on the pull request"
+      description="Those that you pick become one follow-up, which is pushed to the same pull request."
+    >
+      <Form onSubmit={() => send.mutate(commands.actOnRemarks)}>
+        <div className="dialog-body">
+          {error && <Failure error={error} />}
+          {remarks.length === 0 &&
+            !error &&
+            (isFetching ? (
+              <Loading what="the pull request" />
+            ) : (
+              <p>No thread is unresolved, and no check has failed.</p>
+            ))}
+          {remarks.map((remark) => {
+            const { path, lines } = remark;
+            return (
+              <RemarkCard key={remark.id} remark={remark}>
+                <Checkbox
+                  name={remark.id}
+                  checked={picked.includes(remark.id)}
+                  onChange={(on) => setFlipped(new Map(flipped).set(remark.id, on))}
+                >
+                  {path ? (
+                    <code className="truncate">{lines ? placeName({ path, lines }) : path}</code>
+                  ) : (
+                    <span className="visually-hidden">{remark.author}</span>
+                  )}
+                </Checkbox>
+              </RemarkCard>
+            );
+          })}
+        </div>
+        <footer className="dialog-footer">
+          {send.isError && <Failure error={send.error} />}
+          <Button icon={RotateCw} disabled={isFetching} onClick={() => refetch()}>
+            Read again
+          </Button>
+          <Button className="button push" disabled={!idle} onClick={() => send.mutate(commands.setRemarksAside)}>
+            Set aside
+          </Button>
+          <Button type="submit" variant="primary" disabled={!idle}>
+            Follow up on {picked.length}
+          </Button>
+        </footer>
+      </Form>
+    </Dialog>
+  );
+}
