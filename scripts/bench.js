@@ -1,24 +1,28 @@
-// Measures the plugin host and the runner as they are released, and the real window as `npm start` builds it.
-// Run it on a quiet machine. `--plugins`, `--runner`, `--memory` and `--window` measure only those.
+// Measures the release builds, and prints one table. Run it on a quiet machine.
+// `--runner`, `--memory`, `--plugins` and `--window` measure only those.
 
-import { buildAll, setUp } from "./lib/build.js";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { buildRelease, setUp } from "./lib/build.js";
+import { TARGET } from "./lib/paths.js";
 import { measurePlugins } from "./lib/plugin-speed.js";
 import { buildPlugins } from "./lib/plugins.js";
 import { main, run, ScriptError } from "./lib/run.js";
 import { measureMemory } from "./lib/runner-memory.js";
 import { measureRunner } from "./lib/runner-speed.js";
 
-/** @type {Record<string, () => void>} */
+/** @type {Record<string, () => import("./lib/figures.js").Row[]>} */
 const PARTS = {
-  "--plugins": () => {
-    buildPlugins();
-    measurePlugins();
-  },
   "--runner": measureRunner,
   "--memory": measureMemory,
+  "--plugins": () => {
+    buildPlugins();
+    return measurePlugins();
+  },
   "--window": () => {
-    buildAll();
-    run(["vitest", "run", "--root", "tests/bench", "--disable-console-intercept"]);
+    const file = join(TARGET, "window-figures.json");
+    run(["vitest", "run", "--root", "tests/bench"], { env: { TRIPDECK_FIGURES: file, TRIPDECK_PROFILE: "release" } });
+    return JSON.parse(readFileSync(file, "utf8"));
   },
 };
 
@@ -28,6 +32,9 @@ main(() => {
   const unknown = wanted.find((name) => !known.includes(name));
   if (unknown) throw new ScriptError(`There is no benchmark ${unknown}. Choose from: ${known.join(" ")}`);
   setUp({ windowTests: wanted.includes("--window") });
-  if (wanted.some((name) => name !== "--window")) run(["cargo", "build", "--release", "--package", "tripdeck"]);
-  for (const name of wanted) PARTS[name]?.();
+  buildRelease();
+  const rows = wanted.flatMap((name) => PARTS[name]?.() ?? []);
+  console.log("\n| Measure | Result | Target |\n|---|---|---|");
+  for (const { measure, result, target = "", met } of rows)
+    console.log(`| ${measure} | ${result} | ${target}${met === false ? ", **missed**" : ""} |`);
 });

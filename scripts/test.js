@@ -7,7 +7,7 @@ import { ROOT, TARGET } from "./lib/paths.js";
 import { buildPlugins, buildTestPlugins, checkPlugins } from "./lib/plugins.js";
 import { ask, main, run } from "./lib/run.js";
 import { ensureSystemPackages } from "./lib/system.js";
-import { ensureNode22 } from "./lib/tools.js";
+import { ensureNode22, ensureProgram } from "./lib/tools.js";
 
 main(() => {
   const full = process.argv.includes("--full");
@@ -26,6 +26,10 @@ main(() => {
   const fuzzer = ["--manifest-path", "tests/fuzz/Cargo.toml"];
   run(["cargo", "fmt", ...fuzzer, "--check"]);
   run(["cargo", "clippy", ...fuzzer, "--locked", "--target-dir", join(TARGET, "fuzz"), "--", "-D", "warnings"]);
+  if (full) {
+    run([ensureProgram("cargo-deny"), "--locked", "check", "licenses", "sources"]);
+    run([ensureProgram("actionlint")]);
+  }
   buildAll();
   checkPlugins();
   buildPlugins();

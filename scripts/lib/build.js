@@ -51,3 +51,13 @@ export function buildAll() {
   buildPage();
   run(["cargo", "build", "--workspace"]);
 }
+
+/**
+ * The same for release, with the empty window that the benchmark starts. Always one command, since another
+ * choice of packages would compile the dependencies again with other features.
+ * @returns {void}
+ */
+export function buildRelease() {
+  buildPage();
+  run(["cargo", "build", "--locked", "--release", "--workspace", "--bins", "--examples"]);
+}

@@ -14,11 +14,11 @@ export const TAURI_DRIVER = join(CACHE, "tauri-driver", "bin", "tauri-driver");
 
 /**
  * Where a build of one of the workspace's programs lies.
- * @param {"tripdeck" | "tripdeck-desktop"} name
+ * @param {"tripdeck" | "tripdeck-desktop" | "examples/empty-window"} name
  * @param {"debug" | "release"} [profile]
  * @returns {string}
  */
-export function built(name, profile = "debug") {
+export function built(name, profile = process.env.TRIPDECK_PROFILE === "release" ? "release" : "debug") {
   const suffix = process.platform === "win32" ? ".exe" : "";
   return join(TARGET, profile, name + suffix);
 }

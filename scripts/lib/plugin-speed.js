@@ -1,6 +1,7 @@
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { ratio } from "./figures.js";
 import { built, ROOT, TARGET } from "./paths.js";
 import { cargo } from "./plugins.js";
 import { ask, run, ScriptError } from "./run.js";
@@ -26,8 +27,8 @@ function startsHost(data) {
 }
 
 /**
- * Measures the plugin host as it is released, and prints one table.
- * @returns {void}
+ * Measures the plugin host as it is released.
+ * @returns {import("./figures.js").Row[]}
  */
 export function measurePlugins() {
   const scratch = mkdtempSync(join(tmpdir(), "tripdeck-bench-"));
@@ -38,21 +39,23 @@ export function measurePlugins() {
     cargo(["bench", "--locked", "--package", "secret-scan", "--bench", "native", "--", input, output]);
     const native = figures();
     const component = join(TARGET, "plugins", "secret-scan.wasm");
-    // With the program's own features, so that its release build serves this too.
-    const packages = ["--package", "tripdeck", "--package", "tripdeck-plugin-host"];
-    run(["cargo", "bench", ...packages, "--bench", "speed", "--", component, input, output]);
+    run(["cargo", "bench", "--workspace", "--bench", "speed", "--", component, input, output]);
     const hosted = figures();
     if (hosted.findings === 0 || hosted.findings !== native.findings) {
       throw new ScriptError(`The plugin found ${hosted.findings} secrets, and its native build ${native.findings}.`);
     }
-    const [ratio, started] = [hosted.largeMs / native.largeMs, startsHost(scratch)];
-    const large = `${ratio.toFixed(2)}× (${hosted.largeMs.toFixed(0)} ms against ${native.largeMs.toFixed(0)} ms)`;
-    console.table([
-      { measure: "A warm call", result: `${hosted.smallMs.toFixed(2)} ms`, target: "1 ms", met: hosted.smallMs < 1 },
-      { measure: "secret-scan on 10 MB, against native", result: large, target: "2×", met: ratio <= 2 },
-      { measure: "A run without plugins starts the host", result: started, target: false, met: !started },
+    const started = startsHost(scratch);
+    return [
+      {
+        measure: "A warm call to a plugin",
+        result: `${hosted.smallMs.toFixed(2)} ms`,
+        target: "1 ms",
+        met: hosted.smallMs < 1,
+      },
+      ratio("secret-scan on 10 MB, against native", hosted.largeMs, native.largeMs, 2),
+      { measure: "A run without plugins starts the host", result: started ? "Yes" : "No", target: "No", met: !started },
       { measure: "Compiling secret-scan, once", result: `${hosted.compileMs.toFixed(0)} ms` },
-    ]);
+    ];
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }

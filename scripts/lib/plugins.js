@@ -36,7 +36,7 @@ export function cargo(args, env = {}) {
  * @param {string} to
  * @returns {void}
  */
-function pack(names, from, to) {
+export function pack(names, from, to) {
   mkdirSync(to, { recursive: true });
   const pairs = names.flatMap((name) => [join(from, `${name.replaceAll("-", "_")}.wasm`), join(to, `${name}.wasm`)]);
   cargo(["run", "--locked", "--quiet", "--bin", "pack", "--", ...pairs]);

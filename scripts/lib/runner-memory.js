@@ -63,18 +63,22 @@ function peak(home, protocol, script) {
 }
 
 /**
- * Measures the runner's peak resident memory, and prints one table.
- * @returns {void}
+ * Measures the runner's peak resident memory.
+ * @returns {import("./figures.js").Row[]}
  */
 export function measureMemory() {
-  const rows = CASES.map(([measure, protocol, script]) => {
+  return CASES.map(([measure, protocol, script]) => {
     const home = mkdtempSync(join(tmpdir(), "tripdeck-bench-"));
     try {
       const megabytes = peak(home, protocol, script);
-      return { measure, result: `${megabytes.toFixed(1)} MB`, target: `${TARGET_MB} MB`, met: megabytes < TARGET_MB };
+      return {
+        measure: `Memory: ${measure}`,
+        result: `${megabytes.toFixed(1)} MB`,
+        target: `${TARGET_MB} MB`,
+        met: megabytes < TARGET_MB,
+      };
     } finally {
       rmSync(home, { recursive: true, force: true });
     }
   });
-  console.table(rows);
 }

@@ -1,169 +1,136 @@
-import { execFileSync } from "node:child_process";
-import { appendFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, cpSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { inTurn, mean, ratio } from "./figures.js";
 import { built } from "./paths.js";
+import { ITERATIONS, Workspace } from "./Workspace.js";
 
-const FILES = 5000;
-const ITERATIONS = 100;
+/** @typedef {import("./figures.js").Row} Row */
 
-/** The least that passes. It notes when it starts and ends, so that all between two turns is the runner's. */
-const AGENT = String.raw`
-id=$(basename "$TRIPDECK_TURN"); id=$(echo "$id" | cut -d. -f1); out=.tripdeck-outbox/$id
-echo "$id start $(date +%s%N)" >> "$CLOCK"
-sleep "$PAUSE"
-case $id in
-  lead-*) echo "$id" >> greeting.txt; echo Built. > $out/report.md
-    printf '~~~yaml\nslices:\n  - {id: all, writes: [greeting.txt]}\n~~~\n' > $out/plan.md ;;
-  evaluate-${ITERATIONS}) echo "VERDICT: SHIP" > $out/verdict.md ;;
-  evaluate-*) printf 'VERDICT: ITERATE\n## Criteria results\n- %s: FAIL\n' "$id" > $out/verdict.md ;;
-  plan-*) printf '## Requirements\n1. It greets.\n' > $out/ticket-plan.md ;;
-  develop-*) echo "$id" >> greeting.txt; echo Built. > $out/report.md ;;
-  review-*) echo "Verdict: Approve" > $out/ticket-report.md ;;
-  release-*) echo Greets. > $out/report.md ;;
-  *) echo "Verdict: Pass" > $out/ticket-report.md; mkdir $out/proofs; echo Seen. > $out/proofs/req-1-seen.txt ;;
-esac
-echo "$id end $(date +%s%N)" >> "$CLOCK"
-`;
+const TRIPDECK = built("tripdeck", "release");
+const TICKET = ["ticket", "start", "--kind", "feature"];
+
+/** A trip's git work: its worktree, two scratch checkouts, and `$2` commits. */
+const BY_SCRIPT = `git worktree add -q -b script/$1 .worktrees/$1; cd .worktrees/$1
+for role in planner architect; do git worktree add -q --detach ../$1-$role; done
+for role in planner architect; do git worktree remove --force ../$1-$role; done
+for step in $(seq $2); do echo $step >> log.md; git add -A; git commit -qm Step; done`;
 
 /**
- * @param {number[]} values
- * @returns {number}
+ * @param {Workspace} space
+ * @param {number} files
+ * @returns {Row[]}
  */
-const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
+function turns(space, files) {
+  const [shop, size] = [`shop-${files}`, `${files.toLocaleString("en-GB")} files`];
+  space.addRepository(shop, files);
+  const edit = () => appendFileSync(join(space.root, shop, "greeting.txt"), "hello\n") ?? 0;
+  const [scripted, commit] = inTurn(
+    21,
+    () => edit() + space.timed(shop, TRIPDECK, "trip", "trip-commit", "lead", "coding", "greeting", "Greet"),
+    () => edit() + space.timed(shop, "git", "add", "-A") + space.timed(shop, "git", "commit", "-qm", "Greet"),
+  );
+  space.timed(
+    shop,
+    TRIPDECK,
+    "loop",
+    "init",
+    "Greet.",
+    "--dir",
+    `loop-${files}`,
+    "--max-iterations",
+    String(ITERATIONS),
+  );
+  space.timed(shop, TRIPDECK, "loop", "run", "--dir", `loop-${files}`);
+  const loop = space.gaps();
+  space.timed(shop, TRIPDECK, ...TICKET, `T-${files}`, "Greet");
+  const [early, late, ticket] = [mean(loop.slice(0, 20)), mean(loop.slice(-20)), mean(space.gaps())];
+  return [
+    ratio(`Between a loop's turns, ${size}`, early, commit, 2),
+    ratio(`The same at iteration ${ITERATIONS}, against the first ten`, late, early, 1.2),
+    ratio(`Between a ticket's turns, ${size}`, ticket, commit, 2),
+    ratio(`trip-commit, ${size}`, scripted, commit, 1.5),
+  ];
+}
 
-/** A throw-away home, and a workspace in it whose agent waits `pause` seconds. */
-class Workspace {
-  /**
-   * @param {string} root
-   * @param {number} pause
-   */
-  constructor(root, pause) {
-    this.root = root;
-    this.clock = `${root}.clock`;
-    this.env = { PATH: process.env.PATH, HOME: `${root}.home`, CLOCK: this.clock, PAUSE: String(pause) };
-    this.config = `[agents.sh]\ncommand = ["sh", ${JSON.stringify(`${root}.sh`)}]\n[roles]\ndefault = "sh"\n[gates]\nrelease = "auto"\n`;
-    for (const folder of [root, this.env.HOME]) mkdirSync(folder);
-    writeFileSync(`${root}.sh`, AGENT);
-    writeFileSync(
-      join(this.env.HOME, ".gitconfig"),
-      "[user]\nname = Bench\nemail = bench@example.invalid\n[gc]\nauto = 0\n",
+/**
+ * @param {Workspace} space
+ * @returns {Row[]}
+ */
+function trips(space) {
+  space.addRepository("shop", 5000);
+  let count = 0;
+  const trip = () => space.timed("shop", TRIPDECK, "trip", "start", `trip-${++count}`, "Greet") - space.agentsTime();
+  const script = () =>
+    space.timed(
+      "shop",
+      "sh",
+      "-ec",
+      BY_SCRIPT.replace("$2", `$(git rev-list --count main..trip/trip-${count})`),
+      "sh",
+      `s${count}`,
     );
-    writeFileSync(join(root, "tripdeck.toml"), this.config);
-    this.timed(".", built("tripdeck", "release"), "ticket", "paths", "--init");
-  }
+  const rows = [ratio("A whole trip less its agents, 5,000 files", ...inTurn(5, trip, script), 1.5)];
 
-  /**
-   * @param {string} folder
-   * @param {string} program
-   * @param {string[]} args
-   * @returns {number} How many milliseconds it took.
-   */
-  timed(folder, program, ...args) {
-    const start = performance.now();
-    execFileSync(program, args, {
-      cwd: join(this.root, folder),
-      env: this.env,
-      stdio: ["ignore", "ignore", "inherit"],
-    });
-    return performance.now() - start;
+  space.addRepository("many", 1);
+  const documents = join(space.root, "shop/.worktrees/trip-1/.workaholic/.trips/trip-1");
+  for (const [from, to] of /** @type {const} */ ([
+    [0, 1000],
+    [1000, 10_000],
+  ])) {
+    for (let run = from; run < to; run++)
+      cpSync(documents, join(space.root, `many/.workaholic/.trips/run-${run}`), { recursive: true });
+    const paths = Array.from({ length: to }, (_, run) => [`run-${run}/plan.md`, `run-${run}/event-log.md`]).flat();
+    space.timed(".", "sync");
+    const times = inTurn(
+      11,
+      () => space.timed("many", TRIPDECK, "list", "--json"),
+      () => space.timed("many/.workaholic/.trips", "cat", ...paths),
+    );
+    rows.push(ratio(`list --json, ${to.toLocaleString("en-GB")} runs`, ...times, 3));
   }
-
-  /**
-   * @param {string} name
-   * @param {number} files
-   * @returns {void}
-   */
-  addRepository(name, files) {
-    for (let file = 0; file < files; file++) {
-      const folder = join(this.root, name, `part-${file % 100}`);
-      mkdirSync(folder, { recursive: true });
-      writeFileSync(join(folder, `${file}.txt`), `File ${file}\n`.repeat(40));
-    }
-    writeFileSync(join(this.root, name, "tripdeck.toml"), this.config);
-    // Git reads a file again for as long as it is as young as the index.
-    this.timed(name, "sh", "-c", "git init -q -b main && sleep 1 && git add -A && git commit -qm Begin");
-  }
-
-  /** @returns {number[]} The milliseconds before each turn but the first in which no agent ran. Forgets them. */
-  gaps() {
-    const marks = readFileSync(this.clock, "utf8").trim().split("\n");
-    rmSync(this.clock);
-    let [running, idleSince] = [0, Number.NaN];
-    const gaps = marks.flatMap((mark) => {
-      const [, what, nanoseconds] = mark.split(" ");
-      const time = Number(nanoseconds) / 1e6;
-      running += what === "start" ? 1 : -1;
-      if (what === "end") idleSince = time;
-      return what === "start" ? [running === 1 ? time - idleSince : 0] : [];
-    });
-    return gaps.slice(1);
-  }
+  return rows;
 }
 
 /**
- * @param {string} measure
- * @param {number} value
- * @param {number} baseline
- * @param {number} target
- * @returns {object}
+ * @param {Workspace} space Its agents take two seconds.
+ * @returns {Row[]}
  */
-function row(measure, value, baseline, target) {
-  const result = `${(value / baseline).toFixed(2)}× (${value.toFixed(0)} ms against ${baseline.toFixed(0)} ms)`;
-  return { measure, result, target: `${target}×`, met: value / baseline <= target };
+function lanes(space) {
+  const repos = ["a", "b", "c", "d"];
+  for (const repo of repos) space.addRepository(repo, 100);
+  const one = space.timed(".", TRIPDECK, ...TICKET, "T-1", "Greet", "--lane", "a");
+  const four = space.timed(".", TRIPDECK, ...TICKET, "T-2", "Greet", ...repos.flatMap((repo) => ["--lane", repo]));
+
+  for (let trip = 0; trip < 50; trip++) space.timed("b", TRIPDECK, "trip", "ensure-worktree", `trip-${trip}`);
+  // A `gh` that answers at once, since the target leaves its one call out.
+  writeFileSync(join(space.env.HOME, "gh"), "#!/bin/sh\necho []\n", { mode: 0o755 });
+  space.env.PATH = `${space.env.HOME}:${space.env.PATH}`;
+  const listing = inTurn(
+    21,
+    () => space.timed("b", TRIPDECK, "trip", "list-trip-worktrees"),
+    () => space.timed("b", "git", "worktree", "list"),
+  );
+  return [
+    ratio("A ticket with four lanes, against one", four, one, 1.3),
+    ratio("list-trip-worktrees over 50", ...listing, 3),
+  ];
 }
 
 /**
- * Measures what the runner adds to loops and tickets and what the trip scripts take, and prints one table.
- * @returns {void}
+ * Measures what the runner adds to each kind of run, the list, and the trip scripts.
+ * @returns {Row[]}
  */
 export function measureRunner() {
-  const [scratch, tripdeck] = [mkdtempSync(join(tmpdir(), "tripdeck-bench-")), built("tripdeck", "release")];
-  const ticket = ["ticket", "start", "--kind", "feature"];
+  const scratch = mkdtempSync(join(tmpdir(), "tripdeck-bench-"));
   try {
-    const large = new Workspace(join(scratch, "large"), 0);
-    large.addRepository("shop", FILES);
-    const commit = mean(
-      Array.from({ length: 20 }, () => {
-        appendFileSync(join(large.root, "shop/greeting.txt"), "hello\n");
-        return large.timed("shop", "git", "add", "-A") + large.timed("shop", "git", "commit", "-qm", "Greet");
-      }),
-    );
-    const scripted = mean(
-      Array.from({ length: 20 }, () => {
-        appendFileSync(join(large.root, "shop/greeting.txt"), "hello\n");
-        return large.timed("shop", tripdeck, "trip", "trip-commit", "lead", "coding", "greeting", "Greet");
-      }),
-    );
-    large.timed("shop", tripdeck, "loop", "init", "Greet.", "--max-iterations", String(ITERATIONS));
-    large.timed("shop", tripdeck, "loop", "run");
-    const loop = large.gaps();
-    large.timed("shop", tripdeck, ...ticket, "T-1", "Greet");
-    const ticketTurn = mean(large.gaps());
-
-    const slow = new Workspace(join(scratch, "slow"), 2);
-    const repos = ["a", "b", "c", "d"];
-    for (const repo of repos) slow.addRepository(repo, 100);
-    const one = slow.timed(".", tripdeck, ...ticket, "T-1", "Greet", "--lane", "a");
-    const four = slow.timed(".", tripdeck, ...ticket, "T-2", "Greet", ...repos.flatMap((repo) => ["--lane", repo]));
-
-    for (let trip = 0; trip < 50; trip++) slow.timed("b", tripdeck, "trip", "ensure-worktree", `trip-${trip}`);
-    // A `gh` that answers at once, since the target leaves its one call out.
-    writeFileSync(join(slow.env.HOME, "gh"), "#!/bin/sh\necho []\n", { mode: 0o755 });
-    slow.env.PATH = `${slow.env.HOME}:${slow.env.PATH}`;
-    /** @type {(program: string, ...args: string[]) => number} */
-    const listing = (program, ...args) => mean(Array.from({ length: 20 }, () => slow.timed("b", program, ...args)));
-    const [ours, gits] = [listing(tripdeck, "trip", "list-trip-worktrees"), listing("git", "worktree", "list")];
-
-    const [early, late] = [mean(loop.slice(0, 20)), mean(loop.slice(-20))];
-    console.table([
-      row("A loop's turn, against git add and commit", early, commit, 2),
-      row(`The same up to iteration ${ITERATIONS}, against the first ten`, late, early, 1.2),
-      row("A ticket's turn, against git add and commit", ticketTurn, commit, 2),
-      row("A ticket with four lanes, against one", four, one, 1.3),
-      row("trip-commit, against git add and commit", scripted, commit, 1.5),
-      row("list-trip-worktrees over 50, against git worktree list", ours, gits, 3),
-    ]);
+    const quick = new Workspace(join(scratch, "quick"), 0);
+    return [
+      ...turns(quick, 5000),
+      ...turns(quick, 50_000),
+      ...trips(quick),
+      ...lanes(new Workspace(join(scratch, "slow"), 2)),
+    ];
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }

@@ -21,6 +21,7 @@ export const TEST_PACKAGES = [
   "python3-venv",
   "git-lfs",
   "openssh-client",
+  "xz-utils",
 ];
 
 const PREREQUISITES = "https://v2.tauri.app/start/prerequisites/";

@@ -31,14 +31,33 @@ export function ensureNode22() {
   );
   if (found) return found;
 
-  if (ask(["micromamba", "--version"]) === null) {
-    throw new ScriptError(
-      `The tests run a real agent client, which needs Node.js 22 or later; this is ${process.version}.\n` +
-        "Run them under a newer Node.js, name one in TRIPDECK_TEST_NODE, or install micromamba to have one fetched.",
-    );
-  }
+  const advice = `The tests run real agent clients, which need Node.js 22 or later; this is ${process.version}. Run them under a newer one, or name one in TRIPDECK_TEST_NODE`;
+  installFromConda(folder, ["nodejs=22"], advice);
+  return cached;
+}
+
+/**
+ * @param {string} folder
+ * @param {string[]} packages
+ * @param {string} advice What to do without micromamba.
+ * @returns {void}
+ */
+export function installFromConda(folder, packages, advice) {
+  if (ask(["micromamba", "--version"]) === null)
+    throw new ScriptError(`${advice}.\nWith micromamba installed, it is fetched for you.`);
   // micromamba refuses a folder that an interrupted installation left behind.
   rmSync(folder, { recursive: true, force: true });
-  run(["micromamba", "create", "-y", "-p", folder, "-c", "conda-forge", "nodejs=22"]);
-  return cached;
+  run(["micromamba", "create", "-y", "-p", folder, "-c", "conda-forge", ...packages]);
+}
+
+/**
+ * A program from the PATH, or else from conda-forge.
+ * @param {string} name
+ * @returns {string} What starts it.
+ */
+export function ensureProgram(name) {
+  const cached = join(CACHE, name, "bin", name);
+  const found = [name, cached].find((program) => ask([program, "--version"]) !== null);
+  if (!found) installFromConda(join(CACHE, name), [name], `Install \`${name}\``);
+  return found ?? cached;
 }

@@ -1,7 +1,8 @@
-import { existsSync, rmSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { CACHE } from "./paths.js";
-import { ask, run, ScriptError } from "./run.js";
+import { ask, run } from "./run.js";
+import { installFromConda } from "./tools.js";
 
 export const WASM = "wasm32-unknown-unknown";
 
@@ -28,16 +29,12 @@ export function ensureWasmRust() {
 
   console.log(`\n> rustup target add ${WASM}`);
   if (ask(["rustup", "target", "add", WASM]) !== null && compilesToWasm("rustc")) return own;
-  if (ask(["micromamba", "--version"]) === null) {
-    throw new ScriptError(
-      `Plugins are built for Rust's target ${WASM}, and rustup could not add it.\n` +
-        "Install it as you installed Rust, or install micromamba to have a toolchain fetched.",
-    );
-  }
-  // micromamba refuses a folder that an interrupted installation left behind.
-  rmSync(folder, { recursive: true, force: true });
   const packages = ["rust", `rust-std-${WASM}`].map((name) => `${name}=${CONDA_RUST_VERSION}`);
-  run(["micromamba", "create", "-y", "-p", folder, "-c", "conda-forge", ...packages]);
+  installFromConda(
+    folder,
+    packages,
+    `Plugins are built for Rust's target ${WASM}, which rustup could not add. Install it as you installed Rust`,
+  );
   return cached;
 }
 

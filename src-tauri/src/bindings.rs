@@ -95,6 +95,6 @@ mod tests {
         let file = folder.path().join("bindings.ts");
         super::write(&file).unwrap();
         let current = std::fs::read_to_string(file).unwrap() == include_str!("../../ui/src/bindings.ts");
-        assert!(current, "ui/src/bindings.ts is stale; run `npm run bindings`");
+        assert!(current, "ui/src/bindings.ts is stale; run `npm run generate`");
     }
 }

@@ -4,18 +4,28 @@ import { appendFileSync, cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, expect, onTestFinished, test } from "vitest";
+import { median, type Row, ratio } from "../../scripts/lib/figures.js";
+import { built } from "../../scripts/lib/paths.js";
 import { AppWindow } from "../window/support/AppWindow";
+import { startDriver } from "../window/support/driver";
 import { Home } from "../window/support/Home";
 import { processorSeconds, scrollThrough, takeLongestPause, timeToScreen, watchFrames } from "./probes";
 
-const rows: { measure: string; result: string; target: string; met: boolean }[] = [];
+const rows: Row[] = [];
 
 function record(measure: string, value: number, limit: number, unit: string): void {
   const result = `${value.toFixed(unit === "%" ? 2 : 0)} ${unit}`;
   rows.push({ measure, result, target: `${limit} ${unit}`, met: value <= limit });
 }
 
-afterAll(() => console.table(rows));
+afterAll(() => writeFileSync(process.env.TRIPDECK_FIGURES ?? "", JSON.stringify(rows)));
+
+/** Makes the finished trip one of so many, the others as merged trips are. */
+function copyTrip(root: string, runs: number): void {
+  const documents = join(root, ".worktrees/greet/.workaholic/.trips/greet");
+  for (let run = 1; run < runs; run += 1)
+    cpSync(documents, join(root, `.workaholic/.trips/run-${run}`), { recursive: true });
+}
 
 /** A repository with one finished trip, which `prepare` may add to, and a window that has not seen it yet. */
 async function finishedTrip(prepare: (home: Home, root: string) => void = () => {}) {
@@ -49,6 +59,37 @@ async function measureList(app: AppWindow, name: string, row: string, height: nu
   expect(await scrollThrough(app, row)).toBeGreaterThan(height);
   record(`${name}: longest pause in scrolling`, await takeLongestPause(app), 100, "ms");
 }
+
+test.each([10, 100])("the start, with %i runs", async (runs) => {
+  const home = new Home();
+  const root = home.repository("shop");
+  home.tripdeck(root, "trip", "start", "greet", "Greet the reader");
+  copyTrip(root, runs);
+  const driver = await startDriver(home.env);
+  onTestFinished(async () => {
+    await driver.stop();
+    home.remove();
+  });
+  const timeTo = async (selector: string, program: string, args: string[]): Promise<number> => {
+    const start = Date.now();
+    const browser = await driver.launch(program, args);
+    const shownAt = await browser.execute(async (css) => {
+      do await new Promise(requestAnimationFrame);
+      while (!document.querySelector(css));
+      return Date.now();
+    }, selector);
+    await browser.deleteSession();
+    await sleep(500);
+    return shownAt - start;
+  };
+  const [ours, empty]: [number[], number[]] = [[], []];
+  for (let sample = 0; sample < 7; sample += 1) {
+    ours.push(await timeTo(".run-row", built("tripdeck-desktop"), [root]));
+    empty.push(await timeTo("body", built("examples/empty-window"), []));
+  }
+  expect(ours.every(Number.isFinite)).toBe(true);
+  rows.push(ratio(`The window's start to a list of ${runs} runs`, median(ours), median(empty), 1.5));
+});
 
 test("a change on disk, and an idle window", async () => {
   const { home, root, app, openRun } = await finishedTrip();
@@ -93,12 +134,6 @@ test("a diff of 2,000 files", async () => {
 });
 
 test("a list of 1,000 runs", async () => {
-  const copies = (home: Home, root: string): void => {
-    const documents = join(root, ".worktrees/greet/.workaholic/.trips/greet");
-    for (let run = 1; run < 1000; run += 1) {
-      cpSync(documents, join(home.path, `shop/.workaholic/.trips/run-${run}`), { recursive: true });
-    }
-  };
-  const { app, openRepository } = await finishedTrip(copies);
+  const { app, openRepository } = await finishedTrip((_, root) => copyTrip(root, 1000));
   await measureList(app, "1,000 runs", ".run-row", 30_000, openRepository);
 });

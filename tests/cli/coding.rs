@@ -4,7 +4,7 @@ use crate::project::*;
 
 #[test]
 fn the_runner_runs_the_checks_and_a_failure_goes_to_the_constructor_with_its_log() {
-    let check = "[checks]\nunit = \"touch litter.tmp; grep 'hello 1' greeting.txt || { echo expected two lines; exit 3; }\"";
+    let check = "[checks]\nunit = \"touch litter.tmp; test ! -f greeting.txt || grep 'hello 1' greeting.txt || { echo expected two lines; exit 3; }\"";
     let project =
         Project::new(r#"if (turn.task === "implement") write("report", "All tests pass.")"#).configure(check);
     project.start().exits(0);
@@ -123,7 +123,8 @@ fn a_carried_rollback_plans_again_and_the_code_stays_on_the_branch() {
 #[test]
 fn an_agent_that_edits_the_configuration_does_not_change_its_own_gates() {
     let project = Project::new(r#"if (turn.task === "implement") fs.writeFileSync("tripdeck.toml", "")"#);
-    let project = project.configure("[checks]\nunit = \"false\"\n[limits]\ncoding_iterations = 1");
+    let project =
+        project.configure("[checks]\nunit = \"test ! -f greeting.txt\"\n[limits]\ncoding_iterations = 1");
     project.start().exits(4);
     let project = project.configure("[checks]\nunit = \"true\"\n[limits]\ncoding_iterations = 1");
     project.run(&["resume", NAME]).exits(4);

@@ -93,7 +93,8 @@ fn secrets_are_masked_in_transcripts_check_logs_and_documents() {
     project.env.push(("SHOP_TOKEN".into(), "a-made-up-token".into()));
     project.write(".env", "DB_PASSWORD=\"a made-up password\"\r\nHOST=db.internal.example\r\n");
     init(&project, "loop");
-    project.run(&["loop", "run", "--once"]).exits(0);
+    project.run(&["loop", "run", "--once"]).exits(3).says("DB_PASSWORD=\"[masked]\"");
+    project.run(&["approve", "loop"]).exits(0);
     project.run(&["log", "loop", "lead-1"]).says("[masked] DB_PASSWORD=\"[masked]\"").says("HOST=[masked]");
     has(&project.read(".worktrees/loop/loop/REPORT.md"), "It uses [masked] at db.internal.example");
     Ran::of(project.command("grep").args(["-r", "made-up", ".git/tripdeck", ".worktrees/loop/loop"]))

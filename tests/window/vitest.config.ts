@@ -3,7 +3,7 @@ import { defineConfig } from "vitest/config";
 export default defineConfig(({ mode }) => ({
   cacheDir: "../../node_modules/.vite/window",
   test: {
-    include: [mode === "screenshots" ? "screenshots.ts" : "*.test.ts"],
+    include: [mode === "test" ? "*.test.ts" : `${mode}.ts`],
     // Each file starts a display and a web view of its own.
     fileParallelism: false,
     testTimeout: 600_000,

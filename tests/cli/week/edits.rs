@@ -99,3 +99,17 @@ fn only_a_review_can_be_waived_and_the_persons_checkout_needs_no_takeover() {
         project.run(&[verb, "loop"]).exits(1).says("your own checkout");
     }
 }
+
+#[test]
+fn a_takeover_after_a_crash_clears_the_agents_half_away_first_and_keeps_the_persons_edits() {
+    let project = Project::new(
+        r#"if (turn.task === "implement" && once("begun")) { fs.writeFileSync("half.txt", "half"); once("written"); await until("never"); }"#,
+    );
+    project.start_until("written");
+    project.kill_runner(NAME);
+    project.run(&["takeover", NAME]).exits(0);
+    assert!(!project.root.join(".worktrees/greet/half.txt").exists());
+    project.write(".worktrees/greet/mine.txt", "by hand\n");
+    project.run(&["handback", NAME]).exits(0);
+    assert_eq!(project.authors_of("mine.txt"), "[Person]");
+}

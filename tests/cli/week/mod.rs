@@ -40,7 +40,7 @@ impl Project {
 
     /// A bare remote with `main` on it, and the stand-in for `gh`.
     fn with_remote(self) -> Self {
-        self.sh("git clone --quiet --bare . ../remote.git; git remote add origin ../remote.git; git fetch --quiet");
+        self.sh("git clone --quiet --bare . ../remote.git; git remote add origin \"$PWD/../remote.git\"; git fetch --quiet");
         self.with_gh()
     }
 

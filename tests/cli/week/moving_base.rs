@@ -64,15 +64,15 @@ fn the_review_holds_while_the_runs_own_diff_is_unchanged_and_set_up_and_checks_r
                 "",
                 "{name}"
             );
+            // A released ticket's worktree is made and set up again first.
             assert_eq!(
-                (
-                    project.marked("ran"),
-                    project.git(&[
-                        "show",
-                        &format!("{}:{file}", project.shown(name)["branch"].as_str().unwrap())
-                    ])
-                ),
-                ("setup\ncheck\n".into(), "theirs".into())
+                project.marked("ran"),
+                if name == "T-1" { "setup\nsetup\ncheck\n" } else { "setup\ncheck\n" }
+            );
+            assert_eq!(
+                project
+                    .git(&["show", &format!("{}:{file}", project.shown(name)["branch"].as_str().unwrap())]),
+                "theirs"
             );
         }
         assert!(!project.run(&["diff", name]).says("+hello").stdout.contains("theirs"));
@@ -144,4 +144,71 @@ fn without_a_network_nothing_changes_and_a_run_that_is_held_back_stays_so() {
         (Some("stopped"), "from main".into())
     );
     project.assert_clean();
+}
+
+#[test]
+fn a_squashed_run_takes_no_more_changes() {
+    let project = Project::new("");
+    project.start().exits(0);
+    project.run(&["merge", NAME, "--squash"]).exits(0);
+    for refused in [&["followup", NAME, "More"][..], &["rewind", NAME, "start"]] {
+        project.run(refused).exits(1).says("a new run from main");
+    }
+    project.sh("cd .worktrees/greet; git mv greeting.txt moved.txt");
+    project.run(&["merge", NAME, "--without-review"]).exits(1).says("a new run from main");
+}
+
+#[test]
+fn a_run_whose_code_has_reached_the_base_unseen_is_not_updated() {
+    let project = Project::new("").with_remote();
+    project.start().exits(0);
+    project.sh("git push --quiet origin trip/greet:main");
+    project.colleague_pushes("main", "theirs.txt", "theirs");
+    project.run(&["update", NAME]).exits(1).says("is in origin/main already");
+    assert_eq!(project.show()["status"], "done");
+}
+
+#[test]
+fn a_base_that_the_hook_rejects_does_not_hold_the_run_up() {
+    let project = Project::new("").with_remote();
+    project.start().exits(0);
+    project.colleague_pushes("main", "untidy.txt", "theirs");
+    project.sh(
+        "printf '#!/bin/sh\\n! ls untidy.txt\\n' > .git/hooks/pre-commit; chmod +x .git/hooks/pre-commit",
+    );
+    project.run(&["update", NAME]).exits(3).says("The pre-commit hook rejects");
+    assert_eq!(project.tasks_of(|| drop(project.run(&["resume", NAME]).exits(0))), "");
+    project.run(&["merge", NAME]).exits(0);
+}
+
+#[test]
+fn the_merged_tree_is_not_checked_with_packages_that_lead_back_to_the_worktree() {
+    let project = Project::new("").configure("[checks]\nunit = 'true'");
+    project.commit(".gitignore", "node_modules\n");
+    project.start().exits(0);
+    project.sh(
+        "cd .worktrees/greet; mkdir -p node_modules/@shop; ln -s ../../greeting.txt node_modules/@shop/api",
+    );
+    project.commit("theirs.txt", "theirs");
+    project.run(&["merge", NAME]).exits(1).says("leads back to its own code");
+}
+
+#[test]
+fn a_colleagues_commit_on_the_pull_request_is_no_base_and_is_pushed_onto() {
+    for (options, branch) in [(&[][..], "trip/greet"), (&["--code-only"], NAME)] {
+        let project = Project::new("").with_remote();
+        project.start().exits(0);
+        project.run(&[&["pr", NAME], options].concat()).exits(0);
+        project.colleague_pushes(branch, "theirs.txt", "theirs");
+        project.sh(&format!("cd .worktrees/greet; git fetch --quiet; git merge --quiet --no-ff --no-edit origin/{branch}; echo mine > mine.txt"));
+        project.run(&["resume", NAME]).exits(0);
+        project.run(&["pr", NAME]).exits(0);
+        assert_eq!(project.on_remote(&["show", &format!("{branch}:mine.txt")]), "mine");
+        project.run(&["merge", NAME, "--code-only"]).exits(0);
+        assert!(
+            ["greeting.txt", "theirs.txt", "mine.txt"]
+                .into_iter()
+                .all(|file| project.root.join(file).exists())
+        );
+    }
 }

@@ -1,22 +1,22 @@
 import axe from "axe-core";
 import { expect, vi } from "vitest";
-import { remote } from "webdriverio";
+
 import { built } from "../../../scripts/lib/paths.js";
-import { type Driver, startDriver } from "./driver";
+import { type Driver, PATIENCE_MS, startDriver } from "./driver";
 import type { Home } from "./Home";
 import { type Aiming, aim, isSettled } from "./inPage";
 
 export type Theme = "light" | "dark";
 
 interface Options {
+  /** Another build than the one that `npm test` makes. */
+  program?: string;
   folder?: string;
   theme?: Theme;
   /** Scales the rehearsal's pauses. */
   pace?: number;
   size?: [width: number, height: number];
 }
-
-const PATIENCE_MS = 90_000;
 
 const eventually = <Result>(attempt: () => Promise<Result>): Promise<Result> =>
   vi.waitFor(attempt, { timeout: PATIENCE_MS, interval: 25 });
@@ -36,24 +36,17 @@ export class AppWindow {
     return AppWindow.start(home, options).catch(() => AppWindow.start(home, options));
   }
 
-  private static async start(home: Home, { folder, theme = "light", pace = 0, size }: Options): Promise<AppWindow> {
+  private static async start(
+    home: Home,
+    { program = built("tripdeck-desktop"), folder, theme = "light", pace = 0, size }: Options,
+  ): Promise<AppWindow> {
     const driver = await startDriver({
       ...home.env,
       GTK_THEME: theme === "dark" ? "Adwaita:dark" : "Adwaita",
       TRIPDECK_REHEARSAL_PACE: String(pace),
     });
     try {
-      const capabilities = {
-        "tauri:options": { application: built("tripdeck-desktop"), args: folder ? [folder] : [] },
-        "wdio:enforceWebDriverClassic": true,
-      };
-      const browser = await remote({
-        hostname: "127.0.0.1",
-        port: driver.port,
-        capabilities,
-        logLevel: "silent",
-        waitforTimeout: PATIENCE_MS,
-      });
+      const browser = await driver.launch(program, folder ? [folder] : []);
       await browser.setTimeout({ script: PATIENCE_MS });
       if (size) await browser.setWindowSize(...size);
       const window = new AppWindow(browser, driver);

@@ -3,10 +3,13 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
+import { remote } from "webdriverio";
 import { TAURI_DRIVER } from "../../../scripts/lib/paths.js";
 
+export const PATIENCE_MS = 90_000;
+
 export interface Driver {
-  port: number;
+  launch(application: string, args: string[]): Promise<WebdriverIO.Browser>;
   stop(): Promise<void>;
 }
 
@@ -42,8 +45,13 @@ export async function startDriver(env: NodeJS.ProcessEnv): Promise<Driver> {
     await exited;
   };
 
+  const launch: Driver["launch"] = (application, args) => {
+    const capabilities = { "tauri:options": { application, args }, "wdio:enforceWebDriverClassic": true };
+    return remote({ hostname: "127.0.0.1", port, capabilities, logLevel: "silent", waitforTimeout: PATIENCE_MS });
+  };
+
   for (let tries = 0; tries < 600 && alive(); tries += 1) {
-    if ((await answers(nativePort)) && (await answers(port))) return { port, stop };
+    if ((await answers(nativePort)) && (await answers(port))) return { launch, stop };
     await sleep(100);
   }
   await stop();

@@ -25,7 +25,8 @@ const REMARK = `**Decision**: Approve with observations
  * @param {Turn} turn
  * @returns {string}
  */
-function verdict({ iteration, inputs }) {
+function verdict({ run, iteration, inputs }) {
+  if (run.startsWith("fix-")) return "VERDICT: SHIP";
   const criteria = `## Criteria results\n- It greets: PASS\n- It is polite: ${iteration < 3 ? "FAIL" : "PASS"}`;
   if (iteration < 3) return `VERDICT: ITERATE\n\n${criteria}`;
   if (inputs.some(({ kind, path }) => kind === "answer" && readFileSync(path, "utf8").includes("confirms"))) {

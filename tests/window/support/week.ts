@@ -74,6 +74,7 @@ export const WEEK: Record<string, (week: Week) => Promise<void>> = {
     await window.reaches("Done");
     await window.tab("activity");
     await window.press("Event");
+    await window.type("[aria-label='Filter by text']", "withdrawn");
     await window.sees("Keep it short.", "main");
   },
 
@@ -127,7 +128,7 @@ export const WEEK: Record<string, (week: Week) => Promise<void>> = {
 
   async "Rewind takes those edits back"({ window, home, root, visit }) {
     await window.click("[aria-label='Rewind the code']");
-    await window.sees("[Constructor]", "[name=step]");
+    await window.browser.$("[name=step] option").waitForExist();
     await visit("rewind");
     await window.press("Rewind");
     await window.sees("refs/tripdeck/rewound", ".news");
@@ -144,6 +145,7 @@ export const WEEK: Record<string, (week: Week) => Promise<void>> = {
     await window.reaches("Done");
     await window.tab("activity");
     await window.press("Event");
+    await window.type("[aria-label='Filter by text']", "base-merged");
     await window.sees("its reviews and tests hold", "main");
     await visit("updated");
     expect(home.git(root, "show", `trip/${RUN}:news.txt`)).toBe("Fresh bread\n");
@@ -171,7 +173,7 @@ export const WEEK: Record<string, (week: Week) => Promise<void>> = {
     await window.press("Open pull request");
     await window.sees("comments", "nav");
     await window.tab("changes");
-    await window.sees("Say it <b>twice</b>.", ".file-page .remark");
+    await window.sees("Say it <b>twice</b>.", ".file-page .colleagues");
     await visit("comment-on-line");
     await window.press("Comments");
     await window.sees("greeting.txt:1", "[role=dialog]");

@@ -75,8 +75,17 @@ impl Sandbox {
         let real = |(path, writable): &(PathBuf, bool)| Some((dunce::canonicalize(path).ok()?, *writable));
         let mut mounts: Vec<_> = self.rules.iter().filter_map(real).collect();
         mounts.sort_by_key(|(path, _)| path.components().count());
-        mounts.dedup();
-        mounts
+        // Each mount costs a start about a millisecond, and most rules only repeat what holds above them.
+        let mut needed: Vec<(PathBuf, bool)> = Vec::new();
+        for (path, writable) in mounts {
+            needed.retain(|(other, _)| *other != path);
+            let above = needed
+                .iter()
+                .rfind(|(other, _)| path.starts_with(other))
+                .is_some_and(|(_, writable)| *writable);
+            needed.extend((above != writable).then_some((path, writable)));
+        }
+        needed
     }
 
     /// Whether a path without links in it could be written from inside.

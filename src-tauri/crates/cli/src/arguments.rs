@@ -188,6 +188,9 @@ pub enum Command {
     },
     /// Say which agents and tools are installed and logged in, and how to get the others
     Doctor(Format),
+    /// Print completions, the man page or the reference
+    #[command(subcommand)]
+    Generate(crate::generate::Generate),
     /// Open the window
     Open {
         /// A repository to open in it [default: the one you are in]

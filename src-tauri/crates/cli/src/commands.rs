@@ -4,14 +4,20 @@ use std::path::Path;
 use std::process::Stdio;
 
 use tripdeck_engine::{
-    Choices, Code, Host, JSON_VERSION, NewFix, NewTrip, Problem, Repository, Request, Result,
+    Choices, Code, Host, JSON_VERSION, NewFix, NewTrip, Problem, Repository, Request, Result, RunSummary,
 };
 
 use crate::arguments::{Arguments, Command, Following, Trip, Vote};
 use crate::context::Context;
 use crate::follow::Follower;
 use crate::output::{json, line};
-use crate::{Exit, finish, hands_on, loops, plugin, publish, report, scripts, standing, tickets};
+use crate::{Exit, finish, generate, hands_on, loops, plugin, publish, report, scripts, standing, tickets};
+
+#[derive(serde::Serialize)]
+struct Listing {
+    version: u32,
+    runs: Vec<RunSummary>,
+}
 
 pub fn run(arguments: Arguments) -> Result<Exit> {
     let folder = arguments.folder.or_else(|| std::env::current_dir().ok()).unwrap_or_else(|| ".".into());
@@ -77,7 +83,7 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
         Command::List(format) => {
             let runs = context.runs()?;
             if format.json {
-                json(&serde_json::json!({ "version": JSON_VERSION, "runs": runs }))
+                json(&Listing { version: JSON_VERSION, runs })
             } else {
                 standing::list(&runs)
             }
@@ -176,6 +182,10 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
                 report::diagnosis(&diagnosis)
             }
             Ok(if diagnosis.tools.iter().all(|tool| tool.ok) { Exit::Success } else { Exit::Error })
+        }
+        Command::Generate(what) => {
+            generate::run(what);
+            Ok(Exit::Success)
         }
         Command::Open { path } => context.open(path.as_deref()),
     }

@@ -51,11 +51,9 @@ impl Context {
         let is_first = repository
             .runs()
             .is_ok_and(|runs| runs.iter().all(|run| !run.own || run.started_at == run.updated_at));
-        repository
-            .preview_start()
-            .into_iter()
-            .filter(|_| is_first)
-            .for_each(|preview| report::first_run(&preview));
+        if let Some(preview) = is_first.then(|| repository.preview_start().ok()).flatten() {
+            report::first_run(&preview);
+        }
     }
 
     /// A run of this repository or, failing that, a folder.

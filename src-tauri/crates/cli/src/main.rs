@@ -5,6 +5,7 @@ mod commands;
 mod context;
 mod finish;
 mod follow;
+mod generate;
 mod hands_on;
 mod loops;
 mod output;

@@ -11,7 +11,9 @@ pub fn line(text: impl std::fmt::Display) {
 }
 
 pub fn json(value: &impl serde::Serialize) {
-    line(serde_json::to_string_pretty(value).unwrap_or_default());
+    let mut bytes = serde_json::to_vec_pretty(value).unwrap_or_default();
+    bytes.push(b'\n');
+    let _ = std::io::stdout().write_all(&bytes);
 }
 
 pub fn problem(problem: &Problem) {

@@ -72,14 +72,6 @@ pub(crate) fn remove(path: &Path) -> Result<()> {
     Ok(())
 }
 
-/// The bytes that can still be written in a folder, where the system tells.
-pub(crate) fn free_space(folder: &Path) -> Option<u64> {
-    #[cfg(unix)]
-    return rustix::fs::statvfs(folder).ok().map(|disk| disk.f_bavail.saturating_mul(disk.f_frsize));
-    #[cfg(not(unix))]
-    None
-}
-
 /// A folder's entries in order of name; none if it cannot be read.
 pub(crate) fn entries(folder: &Path) -> Vec<PathBuf> {
     let mut paths: Vec<PathBuf> =
@@ -94,13 +86,22 @@ pub(crate) fn name_of(path: &Path) -> String {
 
 /// The Markdown files below a folder, links aside. Those that `wanted` turns down are listed as empty.
 pub(crate) fn read_documents(folder: &Path, wanted: impl Fn(&str) -> bool) -> Result<Documents> {
+    read_documents_in(folder, |_| true, wanted)
+}
+
+/// The same, in those of the folders below that `enters` allows.
+pub(crate) fn read_documents_in(
+    folder: &Path,
+    enters: impl Fn(&str) -> bool,
+    wanted: impl Fn(&str) -> bool,
+) -> Result<Documents> {
     let mut documents = Documents::new();
     let mut folders = vec![(folder.to_owned(), String::new())];
     while let Some((folder, prefix)) = folders.pop() {
         for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
             let name = format!("{prefix}{}", entry.file_name().to_string_lossy());
             match entry.file_type() {
-                Ok(kind) if kind.is_dir() => folders.push((entry.path(), name + "/")),
+                Ok(kind) if kind.is_dir() && enters(&name) => folders.push((entry.path(), name + "/")),
                 Ok(kind) if kind.is_file() && name.ends_with(".md") => {
                     let bytes = if wanted(&name) { read(&entry.path())? } else { None };
                     documents.insert(name, lenient(&bytes.unwrap_or_default()));

@@ -8,7 +8,7 @@ use tripdeck_protocol::text::listed;
 
 use crate::files::{self, Durability};
 use crate::run::Run;
-use crate::store::{Order, Queued};
+use crate::store::{Busy, Order, Queued};
 use crate::{Attempt, AttemptState, Code, Kind, Problem, Repository, Result, TurnCommit};
 
 /// What the code before a run's first change is called among its steps.
@@ -23,6 +23,7 @@ impl Repository {
         if !run.has_worktree() {
             return Err(run.worktree_is_gone());
         }
+        run.recover()?;
         files::write(&run.takeover_path(), b"", Durability::OnDisk)?;
         self.pause(name).map(drop)
     }
@@ -91,6 +92,7 @@ impl Repository {
     pub fn rewind(&self, name: &str, step: &str, note: Option<&str>) -> Result<String> {
         let run = self.actionable(name)?;
         run.check_own_worktree("Nothing is ever undone there. Use `git revert`.")?;
+        run.check_not_squashed()?;
         let lock = run.hold()?;
         let (lane, commit) = run.find_step(step)?;
         let objects = lane.git.objects()?;
@@ -128,6 +130,11 @@ impl Repository {
 }
 
 impl Run {
+    /// Clears away what a killed runner left, which could not be told from the person's edits later.
+    pub(crate) fn recover(&self) -> Result<()> {
+        if self.store.path_of::<Busy>().exists() { self.wake(false) } else { Ok(()) }
+    }
+
     fn takeover_path(&self) -> PathBuf {
         self.store.dir.join("taken-over")
     }

@@ -1,13 +1,14 @@
 //! Reads runs for the front ends, whoever began them. Reading changes nothing and waits for nothing.
 
-use std::collections::BTreeMap;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
 use tripdeck_protocol::trip::{self, EVENT_LOG, PLAN, ROOTS};
 use tripdeck_protocol::{Documents, Event, Facts, Finding, loops, ticket};
 
 use crate::loops::{holder_of, is_mailbox, mailboxes_in, next_in};
-use crate::run::{Depth, Run, read_mailbox};
+use crate::run::{Depth, Run, read_mailbox, read_trip};
 use crate::store::{Rulings, Store};
 use crate::{
     Attempt, AttemptState, Code, JSON_VERSION, Kind, Needs, Problem, Repository, Result, RunDetail,
@@ -39,22 +40,25 @@ pub struct Progress {
 impl Repository {
     /// Every run of this repository, the most recently changed first.
     pub fn runs(&self) -> Result<Vec<RunSummary>> {
-        let mut runs = BTreeMap::new();
-        for folder in files::entries(&Store::runs(&self.git.common_dir)) {
-            let name = files::name_of(&folder);
-            let found = self.listed_own(&name).and_then(|run| run.map(|run| run.summary()).transpose());
-            runs.extend(
-                found.unwrap_or_else(|problem| Some(unreadable(&folder, &problem))).map(|run| (name, run)),
-            );
-        }
-        for (name, subject) in self.folders()? {
-            if let (false, Origin::Folder { path, .. }) = (runs.contains_key(&name), &subject.0) {
-                runs.insert(name, subject.summary().unwrap_or_else(|problem| unreadable(path, &problem)));
+        let own = |folder: &PathBuf| {
+            let found = self
+                .listed_own(&files::name_of(folder))
+                .and_then(|run| run.map(|run| run.summary()).transpose());
+            found.unwrap_or_else(|problem| Some(unreadable(folder, &problem)))
+        };
+        let mut runs: Vec<RunSummary> =
+            files::entries(&Store::runs(&self.git.common_dir)).par_iter().filter_map(own).collect();
+        let (mut names, mut others): (HashSet<String>, _) =
+            (runs.iter().map(|run| run.name.clone()).collect(), self.folders()?);
+        others.retain(|(name, _)| names.insert(name.clone()));
+        runs.par_extend(others.par_iter().filter_map(|(_, subject)| match &subject.0 {
+            Origin::Folder { path, .. } => {
+                Some(subject.summary().unwrap_or_else(|problem| unreadable(path, &problem)))
             }
-        }
-        let mut runs: Vec<RunSummary> = runs.into_values().collect();
+            Origin::Own(_) => None,
+        }));
         let changed = |run: &RunSummary| run.updated_at.as_ref()?.parse::<jiff::Timestamp>().ok();
-        runs.sort_by_cached_key(|run| std::cmp::Reverse(changed(run)));
+        runs.sort_by_cached_key(|run| (std::cmp::Reverse(changed(run)), run.name.clone()));
         Ok(runs)
     }
 
@@ -71,9 +75,15 @@ impl Repository {
             let folder = ROOTS.iter().map(|root| worktree.join(root).join(name)).find(|path| path.is_dir());
             found.extend(folder.map(|path| (path, Some((worktree, branch.clone())))));
         }
-        let merged = ROOTS.iter().flat_map(|root| files::entries(&self.git.root.join(root)));
-        // A link could lead out of the repository.
-        found.extend(merged.filter(|path| path.is_dir() && !path.is_symlink()).map(|path| (path, None)));
+        let merged = ROOTS
+            .iter()
+            .flat_map(|root| std::fs::read_dir(self.git.root.join(root)).into_iter().flatten().flatten());
+        // A link, which could lead out of the repository, is no folder here.
+        found.extend(
+            merged
+                .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()))
+                .map(|entry| (entry.path(), None)),
+        );
         let trips = found.into_iter().map(|(path, worktree)| (Kind::Trip, path, worktree));
         let mailboxes =
             [&self.git.current, &self.git.root].into_iter().flat_map(|checkout| mailboxes_in(checkout));
@@ -163,7 +173,7 @@ impl Subject {
         match &self.0 {
             Origin::Own(run) => run.documents(depth),
             Origin::Folder { kind: Kind::Loop, path, .. } => read_mailbox(path, depth),
-            Origin::Folder { path, .. } => files::read_documents(path, |name| depth.takes(name)),
+            Origin::Folder { path, .. } => read_trip(path, depth),
         }
     }
 

@@ -18,6 +18,7 @@ mod host;
 mod inspect;
 mod loops;
 mod personal;
+mod platform;
 mod plugins;
 mod problem;
 mod project;

@@ -149,11 +149,16 @@ impl Run {
 
     /// What is left to do with a run that is done. `holds` says whether its approvals still do.
     fn after_done(&self, run: &mut RunSummary, finishes: &[Finish], holds: bool) -> Result<()> {
-        let (mut merged, mut is_open, mut remarks) = (Vec::new(), false, 0);
+        let (mut merged, mut is_open, mut remarks) = (Vec::new(), false, Vec::new());
         for (lane, finish) in self.lanes().iter().zip(finishes).filter(|(lane, _)| lane.branch().is_some()) {
             let objects = lane.git.objects()?;
             let tip = objects.tip(&lane.record.branch);
-            if lane.lane.is_some() && tip.as_ref() == Some(&lane.record.base) {
+            let is_untouched = |tip: &String| -> Result<bool> {
+                Ok(finish.merged.is_none()
+                    && finish.pull_request.is_none()
+                    && objects.tree_of(tip)? == objects.tree_of(&lane.diff_base(&objects)?)?)
+            };
+            if lane.lane.is_some() && tip.as_ref().map(is_untouched).transpose()? == Some(true) {
                 continue;
             }
             let own = lane.merged(finish, &objects, tip.as_deref());
@@ -172,16 +177,24 @@ impl Run {
                 return Ok(());
             }
             if own.is_none() && finish.pull_request.is_some() {
-                remarks += lane.remarks()?.iter().filter(|remark| !remark.handled).count();
+                remarks.extend(lane.remarks()?.into_iter().filter(|remark| !remark.handled));
             }
             is_open |= tip.is_some() && own.is_none() && !lane.has_code_of(finish.pushed_at.as_deref())?;
             merged.push(own);
         }
         run.merged = merged.into_iter().collect::<Option<Vec<_>>>().and_then(|all| all.into_iter().next());
         run.needs = is_open.then_some(Needs::Merge);
-        if remarks > 0 {
-            let reason = format!("Unresolved threads and failed checks on its pull request: {remarks}.");
-            (run.needs, run.reason) = (Some(Needs::Comments), Some(reason));
+        if !remarks.is_empty() {
+            let counted = |is_ci, what| match remarks.iter().filter(|remark| remark.is_ci == is_ci).count() {
+                0 => None,
+                count => Some(format!("{count} {what}{}", if count == 1 { "" } else { "s" })),
+            };
+            let parts: Vec<String> = counted(false, "unresolved thread")
+                .into_iter()
+                .chain(counted(true, "failed check"))
+                .collect();
+            (run.needs, run.reason) =
+                (Some(Needs::Comments), Some(format!("Its pull request has {}.", parts.join(" and "))));
         }
         if run.merged.is_some() && run.ticket.is_some() {
             run.reason = None;

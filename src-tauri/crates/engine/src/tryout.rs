@@ -34,6 +34,7 @@ impl Repository {
                 ));
         }
         run.check_ready(&[])?;
+        run.recover()?;
         let _run = run.store.try_lock()?.ok_or_else(|| {
             Problem::new(Code::Held, format!("`{name}` is running, and needs its worktree and its ports."))
                 .hint(format!("`tripdeck pause {name}` frees them."))

@@ -49,9 +49,20 @@ impl Run {
             )
             .hint("Start a new run from there."));
         }
-        let mut orders = Vec::new();
+        let (mut orders, mut landed, mut is_open) = (Vec::new(), None, false);
         for lane in self.lanes() {
             let (objects, (label, commit)) = (lane.git.objects()?, lane.newest_base(fetched)?);
+            // Its pull request may have been merged since anybody looked.
+            let code = |commit: &str| lane.code_tree(&objects, commit);
+            let tip = lane.tip(&objects)?;
+            if code(&tip)? != code(&lane.diff_base(&objects)?)? {
+                let trial = lane.git.try_merge(&tip, &commit)?;
+                if trial.conflicts.is_empty() && code(&trial.tree)? == code(&commit)? {
+                    landed = Some(label);
+                    continue;
+                }
+                is_open = true;
+            }
             let is_there = [lane.tip(&objects)?, lane.branch_tip(&objects)?]
                 .iter()
                 .any(|tip| objects.contains(tip, &commit));
@@ -61,6 +72,10 @@ impl Run {
                 label,
                 rewinds: None,
             }));
+        }
+        if let Some(base) = landed.filter(|_| !is_open) {
+            return Err(Problem::new(Code::Refused, format!("All of the code of `{name}` is in {base} already."))
+.hint(format!("`tripdeck comments {name}` reads whether its pull request is merged, and `tripdeck remove {name}` removes it.")));
         }
         let mut bases: Vec<String> = orders.iter().map(|order| order.label.clone()).collect();
         bases.dedup();
@@ -111,7 +126,9 @@ impl Run {
             Some((format!("{remote}/{branch}"), objects.reference(&tracking)?))
         });
         // Whatever is merged in goes out with the next push.
-        let is_bound_there = self.lane.is_some() || self.finish()?.pull_request.is_some();
+        let finish = self.finish()?;
+        let is_held_here = finish.held.is_some_and(|(at, _)| objects.tip(&self.record.branch) == Some(at));
+        let is_bound_there = (self.lane.is_some() || finish.pull_request.is_some()) && !is_held_here;
         match (local, theirs) {
             (Some(local), Some(theirs)) => {
                 Ok(if is_bound_there || (local.1 != theirs.1 && objects.contains(&theirs.1, &local.1)) {

@@ -183,18 +183,20 @@ impl Checkout {
     /// Ignored files. A folder that a rule names is one entry.
     pub fn ignored(&self) -> Result<Vec<String>> {
         let entries = self.git()?.list([
-            "status",
-            "--porcelain",
+            "ls-files",
+            "--others",
+            "--ignored",
+            "--exclude-standard",
+            "--directory",
             "-z",
-            "--no-renames",
-            "--ignored=matching",
-            "--untracked-files=all",
         ])?;
-        Ok(entries
+        // A folder that merely holds only ignored files is listed too, just before those.
+        let next = entries.iter().skip(1).map(String::as_str).chain([""]);
+        let named = entries
             .iter()
-            .filter_map(|entry| entry.strip_prefix("!! "))
-            .map(|path| path.trim_end_matches('/').to_owned())
-            .collect())
+            .zip(next)
+            .filter(|(entry, next)| !(entry.ends_with('/') && next.starts_with(entry.as_str())));
+        Ok(named.map(|(path, _)| path.trim_end_matches('/').to_owned()).collect())
     }
 
     /// Applies a patch whole, or not at all.

@@ -55,11 +55,27 @@ impl Checkout {
     pub fn snapshot(&self, objects: &Objects) -> Result<String> {
         let began = Instant::now();
         self.stage_changes()?;
-        if let Some(forced) = self.forced.as_ref().filter(|folder| self.path.join(folder).is_dir()) {
-            self.stage(std::slice::from_ref(forced))?;
-        }
         self.known().scanned_at = Some(began);
-        self.staged_code(objects)
+        let tree = self.staged_code(objects)?;
+        match self
+            .forced
+            .as_ref()
+            .filter(|folder| self.path.join(folder).is_dir() && self.has_more_than(objects, &tree, folder))
+        {
+            Some(forced) => self.stage(std::slice::from_ref(forced)).and_then(|()| self.staged_code(objects)),
+            None => Ok(tree),
+        }
+    }
+
+    /// Whether a folder has a file that a tree lacks, as it does where an ignore rule covers that.
+    fn has_more_than(&self, objects: &Objects, tree: &str, folder: &str) -> bool {
+        fs::read_dir(self.path.join(folder)).into_iter().flatten().flatten().any(|entry| {
+            let path = format!("{folder}/{}", entry.file_name().to_string_lossy());
+            match entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                true => self.has_more_than(objects, tree, &path),
+                false => objects.entry(tree, &path).is_none(),
+            }
+        })
     }
 
     /// The same, without a look at the files if the last one was a moment ago and nothing has started since.
@@ -113,8 +129,13 @@ impl Checkout {
             return Ok(tree);
         }
         let tree = self.git()?.run(["write-tree"])?;
-        self.known().staged = self.stamp().map(|stamp| (stamp, tree.clone()));
+        self.note_staged(tree.clone());
         Ok(tree)
+    }
+
+    /// Remembers the tree that the index is known to hold, as just after a commit.
+    pub fn note_staged(&self, tree: String) {
+        self.known().staged = self.stamp().map(|stamp| (stamp, tree));
     }
 
     /// Makes the index equal to `tree`, and leaves the files alone.

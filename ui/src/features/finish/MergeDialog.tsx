@@ -46,7 +46,10 @@ export function MergeDialog({ id, run, first }: RunProps & { first: Way }) {
   const into = (proposing ? null : chosen) ?? proposal?.into ?? null;
   const shape = { code_only: codeOnly, message: typed.message ?? null };
   const waivable = !proposing && (proposal?.can_waive ?? false);
-  const obstacle = waivable && typed.waived ? null : (proposal?.obstacle ?? null);
+  const unreviewed = typed.waived
+    ? null
+    : "The code has changed since it was reviewed. Have it reviewed, or say above that it needs none.";
+  const obstacle = waivable ? unreviewed : (proposal?.obstacle ?? null);
   const options = { inlineError: true, move: () => setOverlay(null) };
   const finish = useAction<unknown>(
     () =>
@@ -111,7 +114,7 @@ export function MergeDialog({ id, run, first }: RunProps & { first: Way }) {
           </p>
           {!run.ticket && (
             <Checkbox name="code-only" checked={codeOnly} onChange={(on) => change({ codeOnly: on })}>
-              The code alone, as one commit; the documents and the history stay on {run.summary.branch}
+              The code alone, as one commit; the history stays on the run's branch
             </Checkbox>
           )}
           {waivable && (

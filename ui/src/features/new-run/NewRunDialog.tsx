@@ -82,11 +82,10 @@ function NewRunForm({ repositories, firstRoot }: { repositories: RepositoryInfo[
               change({ kind: value === "fix" ? "loop" : value, quick: value === "fix", name: null, worktree: true })
             }
           />
-          <p className="muted push">At least {KINDS[kind].turns} turns</p>
+          <small className="muted">
+            {quick ? "One coding turn, the checks and one evaluation, with no plan." : KINDS[kind].about}
+          </small>
         </div>
-        <p className="muted">
-          {quick ? "One coding turn, the checks and one evaluation, with no plan." : KINDS[kind].about}
-        </p>
         <Field label={PROMPTS[choice].label} error={faults.instruction}>
           <textarea
             name="instruction"
@@ -170,6 +169,7 @@ function NewRunForm({ repositories, firstRoot }: { repositories: RepositoryInfo[
       </div>
       <footer className="dialog-footer">
         {start.isError && <Failure error={start.error} />}
+        <p className="muted least-turns">At least {KINDS[kind].turns} turns</p>
         <kbd>{MODIFIER} Enter</kbd>
         <Button type="submit" variant="primary" disabled={!preview || start.isPending}>
           {start.isPending ? "Starting…" : `Start ${choice}`}

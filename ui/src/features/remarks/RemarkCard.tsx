@@ -16,7 +16,7 @@ export function RemarkCard({
   children?: ReactNode;
 }) {
   return (
-    <div className="card comment remark">
+    <div className="card comment colleagues">
       <div className="row">
         {children}
         <Badge

@@ -26,7 +26,7 @@ function wordsFor(summary: RunSummary): { headline: string | null; detail: strin
       detail: "Edit freely. When you hand it back, your edits are committed as yours, then checked and reviewed.",
     };
   }
-  if (summary.needs === "comments") return { headline: "Its pull request has comments", detail: reason };
+  if (summary.needs === "comments") return { headline: null, detail: reason };
   if (removed) {
     const saved = removed.saved_ref || removed.kept.length > 0 ? ", and a restore brings back what was not" : "";
     const headline = merged ? `Merged into ${merged.into}, and its worktree removed` : "Its worktree was removed";

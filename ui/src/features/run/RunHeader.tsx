@@ -150,7 +150,7 @@ export function RunHeader({ id, run }: RunProps) {
         {can.merge && (
           <Button
             icon={GitMerge}
-            variant={summary.needs === "merge" ? "primary" : "plain"}
+            variant={summary.needs === "merge" && !summary.taken_over ? "primary" : "plain"}
             title="Key M"
             onClick={merge}
           >

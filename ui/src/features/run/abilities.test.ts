@@ -23,21 +23,21 @@ test.each<[string, Partial<RunSummary>, string[]]>([
 const built = trip({ reports: [report("implement")] });
 
 test.each<[string, Partial<RunSummary>, string[]]>([
-  ["coding", { trip: coding }, ["rollback", "note", "comment", "change"]],
+  ["coding", { trip: coding }, ["rollback", "note", "comment", "change", "takeover", "update"]],
   [
     "done",
     { status: "done", needs: "merge" },
-    ["rollback", "followup", "note", "change", "merge", "propose", "remove"],
+    ["rollback", "followup", "note", "change", "merge", "propose", "remove", "try", "takeover", "update", "rewind"],
   ],
   [
     "edited after it was done",
     { status: "waiting", trip: { ...coding, phase: "complete" } },
-    ["note", "comment", "change", "remove"],
+    ["note", "comment", "change", "remove", "try", "takeover", "update", "rewind"],
   ],
   [
     "merged",
     { status: "done", merged: { into: "main", commit: null } },
-    ["rollback", "followup", "note", "change", "remove"],
+    ["rollback", "followup", "note", "change", "remove", "try", "takeover"],
   ],
   ["removed", { status: "done", worktree: null }, ["merge", "propose", "restore"]],
 ])("a run of Tripdeck's own that is %s offers more than another tool's", (_, part, more) => {

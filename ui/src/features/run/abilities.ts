@@ -76,7 +76,7 @@ export function abilitiesOf(run: RunDetail): Record<Ability, boolean> {
     propose: finishable && done && !summary.ticket,
     remove: apart && present && !running,
     restore: apart && !present && summary.branch !== null,
-    try: own && present && !running && !run.tryout?.running,
+    try: own && present && !running && hasCode(run) && !run.tryout?.running,
     takeover: apart && workable,
     handback: summary.taken_over && !running,
     update: unmerged && !summary.taken_over && (present || summary.pull_request !== null),

@@ -41,7 +41,7 @@ const DECISIONS: Partial<Record<Needs, Decision>> = {
   },
   base: { headline: "A check fails on the base too", approve: "Have it mended" },
   update: { headline: "Its merge is held" },
-  comments: { headline: "Its pull request has comments" },
+
   direction: { headline: "It needs your direction", revise: REDIRECT },
   cap: { headline: "It has used all its iterations", detail: "See whether it makes progress before you give it more." },
   release: {

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Timeout, text_or_table, wrong};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(transform = super::schema::or_text))]
 #[serde(remote = "Self", default, deny_unknown_fields)]
 pub(crate) struct CheckTable {
     pub run: String,

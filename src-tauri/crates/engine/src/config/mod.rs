@@ -3,6 +3,8 @@
 mod agent;
 mod check;
 mod load;
+#[cfg(test)]
+mod schema;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -17,11 +19,15 @@ pub(crate) use load::{FILE_NAME, ROLES, explain, suggest, wrong};
 use crate::{Choices, RoleChoice};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Config {
+    /// Agents of your own, or changes to a preset.
     pub agents: BTreeMap<String, AgentTable>,
+    /// The agent of each role, and `default` for all others.
     pub roles: BTreeMap<String, Assignment>,
     /// In the order of the file, which is the order in which they run.
+    #[cfg_attr(test, schemars(with = "BTreeMap<String, CheckTable>"))]
     pub checks: IndexMap<String, CheckTable>,
     pub limits: Limits,
     pub worktree: WorktreeTable,
@@ -32,15 +38,18 @@ pub(crate) struct Config {
     pub ticket: TicketTable,
     /// What differs for one repository of a ticket's workspace.
     pub repos: BTreeMap<String, RepoTable>,
+    /// A table switches a plugin on, and holds its settings.
     pub plugins: BTreeMap<String, BTreeMap<String, serde_json::Value>>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct AgentTable {
     pub protocol: Option<AgentProtocol>,
     pub command: Option<Vec<String>>,
     pub env: BTreeMap<String, String>,
+    /// What it may write, beyond what the sandbox allows anyway.
     pub writable: Vec<String>,
     pub model: Option<String>,
     /// The client that `command` starts, where neither name says so.
@@ -48,6 +57,7 @@ pub(crate) struct AgentTable {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum AgentProtocol {
     Command,
@@ -56,6 +66,7 @@ pub(crate) enum AgentProtocol {
 
 /// `"claude"`, or `{ agent = "claude", model = "opus" }`.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(transform = schema::or_text))]
 #[serde(remote = "Self", default, deny_unknown_fields)]
 pub(crate) struct Assignment {
     pub agent: Option<String>,
@@ -99,15 +110,21 @@ text_or_table!(Assignment, "an agent's name, or a table with `agent` and `model`
 });
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Limits {
+    /// For one attempt, check, set-up or commit.
     pub turn_timeout: Timeout,
+    /// Per turn.
     pub attempts: u32,
+    /// Fixes per plan, and per follow-up.
     pub coding_iterations: u32,
+    /// Proposals by agents.
     pub rollbacks: u32,
     /// How often each stage of a ticket may fail.
     pub ticket_cycles: u32,
     pub ci_timeout: Timeout,
+    /// For one run.
     pub budget_usd: Option<f64>,
     pub tokens: Option<u64>,
     /// Starts of an agent, so every attempt counts.
@@ -141,6 +158,7 @@ impl Default for Limits {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(try_from = "String", into = "String")]
 pub(crate) struct Timeout(pub Duration);
 
@@ -164,12 +182,16 @@ impl From<Timeout> for String {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct WorktreeTable {
+    /// A shell line for a new checkout.
     pub setup: Option<String>,
     /// Starts the product, for a person to try.
     pub run: Option<String>,
+    /// Paths that are copied from the primary checkout, and never committed.
     pub copy: Vec<String>,
+    /// The same, linked.
     pub link: Vec<String>,
     /// The variables that each get a free port, if not just `PORT`.
     pub ports: Option<Vec<String>>,
@@ -182,6 +204,7 @@ impl WorktreeTable {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct CommitsTable {
     /// A template for the subjects of a trip's commits.
@@ -189,6 +212,7 @@ pub(crate) struct CommitsTable {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct PublishTable {
     /// Whether a merge or a pull request is one commit, without the run's documents.
@@ -198,6 +222,7 @@ pub(crate) struct PublishTable {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct TicketTable {
     /// With `{key}` and `{description}` in it.
@@ -213,14 +238,17 @@ impl Default for TicketTable {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct RepoTable {
     pub base: Option<String>,
+    #[cfg_attr(test, schemars(with = "Option<BTreeMap<String, CheckTable>>"))]
     pub checks: Option<IndexMap<String, CheckTable>>,
     pub worktree: Option<WorktreeTable>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Gates {
     pub plan: Gate,
@@ -230,6 +258,7 @@ pub(crate) struct Gates {
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Gate {
     #[default]
@@ -238,6 +267,7 @@ pub(crate) enum Gate {
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum RollbackGate {
     #[default]
@@ -246,6 +276,7 @@ pub(crate) enum RollbackGate {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct SandboxTable {
     pub enabled: bool,

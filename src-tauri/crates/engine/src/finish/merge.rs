@@ -214,6 +214,9 @@ impl Run {
         if self.merged(&self.finish()?, &objects, Some(tip)).is_some_and(|merged| merged.into == into) {
             return Ok(None);
         }
+        if self.squashed_into()?.is_some_and(|earlier| earlier == into) {
+            return Err(self.is_squashed(&into));
+        }
         let (code_only, start) = (self.is_code_only(options.code_only), self.diff_base(&objects)?);
         let squash = options.squash || code_only;
         if squash && start != self.record.base && !objects.contains(&base, &start) {

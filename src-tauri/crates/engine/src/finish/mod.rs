@@ -217,6 +217,33 @@ impl Run {
         self.local.get_or_default()
     }
 
+    /// After a squash git cannot tell what the run changed since, and a second merge would lose its deletions.
+    pub(crate) fn check_not_squashed(&self) -> Result<()> {
+        let squashed = self.lanes().iter().map(Self::squashed_into).collect::<Result<Option<Vec<_>>>>()?;
+        squashed.and_then(|all| all.into_iter().next()).map_or(Ok(()), |into| Err(self.is_squashed(&into)))
+    }
+
+    fn is_squashed(&self, into: &str) -> Problem {
+        Problem::new(
+            Code::Refused,
+            format!(
+                "`{}` went into {into} without its history, so later changes to it cannot be merged safely.",
+                self.record.name
+            ),
+        )
+        .hint(format!("Make them in a new run from {into}."))
+    }
+
+    fn squashed_into(&self) -> Result<Option<String>> {
+        let Finish { merged: Some(merged), merged_at: Some(at), pull_request, .. } = self.finish()? else {
+            return Ok(None);
+        };
+        let objects = self.git.objects()?;
+        let has = |commit: &str| objects.tip(&merged.into).is_some_and(|tip| objects.contains(&tip, commit));
+        let stands = pull_request.is_some() || merged.commit.as_deref().is_some_and(has);
+        Ok((stands && !has(&at)).then_some(merged.into))
+    }
+
     /// Where the code at `tip` was merged, by Tripdeck or by hand.
     pub(crate) fn merged(&self, finish: &Finish, objects: &Objects, tip: Option<&str>) -> Option<Merged> {
         let same_code = |at: &String| {

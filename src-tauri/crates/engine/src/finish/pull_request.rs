@@ -30,6 +30,12 @@ impl Run {
         };
         self.pass_gate("merge")?;
         let propose = |(lane, tip): &(Run, String)| {
+            let finish = lane.finish()?;
+            let is_merged =
+                lanes.len() > 1 && lane.merged(&finish, &lane.git.objects()?, Some(tip)).is_some();
+            if let Some(address) = finish.pull_request.filter(|_| is_merged) {
+                return Ok(address);
+            }
             lane.propose(
                 &lane.target(options.into.as_deref(), &lane.git.objects()?)?.0,
                 tip,
@@ -126,6 +132,14 @@ Problem::new(Code::System, format!("{branch} was not pushed to {remote}. {error}
         let earlier = earlier
             .filter(|earlier| earlier.code_only && earlier.branch == branch)
             .map(|earlier| earlier.commit);
+        // What a colleague added there goes on top, once the run has merged it.
+        let theirs = |earlier: &String| {
+            let remote = self.git.remote_for(self.record.base_branch.as_ref()?)?;
+            objects
+                .reference(&format!("refs/remotes/{remote}/{branch}"))
+                .filter(|theirs| objects.contains(theirs, earlier) && objects.contains(tip, theirs))
+        };
+        let earlier = earlier.map(|earlier| theirs(&earlier).unwrap_or(earlier));
         let (tree, has_base) = (
             self.code_alone(&objects, tip, &base)?,
             earlier.as_ref().is_some_and(|commit| objects.contains(commit, &base)),

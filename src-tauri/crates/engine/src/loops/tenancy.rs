@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::time::SystemTime;
 
 use crate::files::{self, Durability};
+use crate::platform::is_alive;
 use crate::run::Run;
 use crate::store::Lock;
 use crate::{Code, Kind, Problem, Result};
@@ -19,17 +20,6 @@ pub(crate) struct Tenancy {
     checkout: Option<Lock>,
     /// When the last loop in this checkout was last seen alive.
     pub last_beat: Option<SystemTime>,
-}
-
-#[cfg(unix)]
-fn is_alive(pid: u32) -> bool {
-    let pid = i32::try_from(pid).ok().and_then(rustix::process::Pid::from_raw);
-    pid.is_some_and(|pid| rustix::process::test_kill_process(pid) != Err(rustix::io::Errno::SRCH))
-}
-
-#[cfg(not(unix))]
-fn is_alive(_: u32) -> bool {
-    true
 }
 
 /// The process that holds a mailbox, if it is alive.

@@ -36,6 +36,12 @@ fn read_folder_into(documents: &mut Documents, root: &Path, folder: &str) -> Res
     Ok(())
 }
 
+pub(crate) fn read_trip(folder: &Path, depth: Depth) -> Result<Documents> {
+    // A list reads thousands of trips, and counts only their artifacts.
+    let enters = |name: &str| depth != Depth::Ledger || trip::FOLDERS[..3].contains(&name);
+    files::read_documents_in(folder, enters, |path| depth.takes(path))
+}
+
 pub(crate) fn read_mailbox(folder: &Path, depth: Depth) -> Result<Documents> {
     let mut documents = Documents::new();
     loops::FILES.iter().try_for_each(|name| read_into(&mut documents, folder, name))?;
@@ -91,7 +97,7 @@ impl Run {
         match (&self.record.ticket, self.record.kind) {
             (Some(ticket), _) => self.scratchpad(ticket, folder),
             (None, Kind::Loop) => read_mailbox(folder, depth),
-            (None, _) if self.has_worktree() => files::read_documents(folder, |path| depth.takes(path)),
+            (None, _) if self.has_worktree() => read_trip(folder, depth),
             (None, _) => self.committed_documents(depth),
         }
     }

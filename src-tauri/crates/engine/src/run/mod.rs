@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use tripdeck_git::{Checkout, Memory, Objects};
 use tripdeck_protocol::{Protocol, loops, ticket, trip};
 
-pub(crate) use documents::{Depth, read_mailbox};
+pub(crate) use documents::{Depth, read_mailbox, read_trip};
 
 use crate::config::{Agent, Config, REHEARSAL_AGENT};
 use crate::files::{self, Durability};
@@ -257,13 +257,30 @@ impl Run {
         let saved = self.lane.as_ref().and_then(|_| objects.reference(&self.private_ref()));
         let mut newest: Option<String> = None;
         for tip in self.branch().and_then(|branch| objects.tip(branch)).into_iter().chain(saved) {
-            let merged =
-                objects.history(&tip, &self.record.base)?.into_iter().find_map(|commit| commit.merges);
+            let merged = objects.history(&tip, &self.record.base)?.into_iter().find_map(|commit| {
+                commit.merges.filter(|merged| {
+                    commit.message.contains("\nTurn: ") || !self.is_colleagues(objects, merged)
+                })
+            });
             newest = merged
                 .filter(|merged| newest.as_ref().is_none_or(|other| objects.contains(merged, other)))
                 .or(newest);
         }
         Ok(newest.unwrap_or_else(|| self.record.base.clone()))
+    }
+
+    /// Whether a commit is one that somebody added to the pull request's branch, and so no base.
+    pub(crate) fn is_colleagues(&self, objects: &Objects, commit: &str) -> bool {
+        let Some((published, base)) =
+            self.finish().ok().and_then(|finish| finish.published).zip(self.record.base_branch.as_ref())
+        else {
+            return false;
+        };
+        let remote = self.git.remote_for(base).unwrap_or_default();
+        let has = |name: String| objects.reference(&name).is_some_and(|tip| objects.contains(&tip, commit));
+        has(format!("refs/remotes/{remote}/{}", published.branch))
+            && !has(format!("refs/remotes/{remote}/{base}"))
+            && !has(format!("refs/heads/{base}"))
     }
 
     /// The variable that names a lane's worktree to a ticket's programs.

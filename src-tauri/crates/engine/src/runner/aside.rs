@@ -1,17 +1,19 @@
 //! Runs checks on code that is in no worktree: the base, or the tree that a merge would give.
 
+use std::path::Path;
+
 use tripdeck_git::Checkout;
 use tripdeck_protocol::CheckResult;
 
 use super::checks::Scope;
 use super::desk::{Desk, Spot};
-use super::{Flow, Lane, Runner, runtime, setup};
+use super::{Flow, Lane, Runner, runtime};
 use crate::project::Survey;
 use crate::run::Run;
 use crate::settings::suggested_setup;
 use crate::store::{AttemptLog, Checked, Lock};
 use crate::tickets::DEPENDENCIES;
-use crate::{Code, Problem, Result, files};
+use crate::{Code, Problem, Result, files, platform};
 
 /// Runs a lane's checks on `merged`, its merge with `base`, and returns those that fail. Needs the run's lock.
 ///
@@ -24,6 +26,9 @@ pub(crate) fn check_merged(
 ) -> Result<Vec<CheckResult>> {
     run.check_ready(&[])?;
     run.store.clear_signals()?;
+    if run.lanes().len() > 1 {
+        run.restore_worktrees()?;
+    }
     let runner = Runner { is_in_charge: false, ..Runner::new(run.clone(), None)? };
     let check = async {
         const ID: &str = "merge-checks";
@@ -58,6 +63,12 @@ impl Runner {
         known: &mut Checked,
         log: &AttemptLog,
     ) -> Flow<Vec<String>> {
+        // The trial would see a provider's change, and blame the base for it.
+        for other in self.providers(lane) {
+            if other.survey()?.tree != other.objects.tree_of(&other.run.diff_base(&other.objects)?)? {
+                return Ok(Vec::new());
+            }
+        }
         let is_doubtful = |result: &&CheckResult| {
             let check = lane.run.config.checks.get(&result.name);
             result.failure.is_some()
@@ -133,17 +144,26 @@ impl Runner {
             (&lane.run.config.worktree, lane.run.lane.is_some() && !lane.run.config.worktree.link.is_empty());
         let is_linked = !has_links || Survey::of(&lane.objects, commit)?.manifests == lane.setup()?.first;
         self.furnish(spot, is_linked).await?;
-        let line = table
-            .setup
-            .clone()
-            .filter(|_| !(has_links && is_linked))
-            .or_else(|| suggested_setup(&desk.folder).filter(|_| !is_linked));
+        let leads_back = || DEPENDENCIES.iter().any(|name| leads_back(&lane.checkout.path, name));
+        let line =
+            table.setup.clone().filter(|_| !(has_links && is_linked)).or_else(|| {
+                suggested_setup(&desk.folder).filter(|_| !is_linked || (!has_links && leads_back()))
+            });
         let Some(command) = line else {
+            if !has_links && leads_back() {
+                let failure = Some("is needed under [worktree], since what is installed in the worktree leads back to its own code".to_owned());
+                return Ok(Some(CheckResult {
+                    name: "set-up".to_owned(),
+                    command: "setup".to_owned(),
+                    failure,
+                    ..CheckResult::default()
+                }));
+            }
             // Somebody installed these by hand, and without them every check would fail here.
             for (from, to) in DEPENDENCIES.map(|name| (lane.checkout.path.join(name), desk.folder.join(name)))
             {
                 if from.is_dir() && to.symlink_metadata().is_err() {
-                    setup::link(&from, &to).map_err(Problem::at(&to))?;
+                    platform::link(&from, &to).map_err(Problem::at(&to))?;
                 }
             }
             return Ok(None);
@@ -157,4 +177,33 @@ impl Runner {
             ..CheckResult::default()
         }))
     }
+}
+
+/// Whether installed packages stand for the worktree's own code, as a workspace's links and editable installs do.
+fn leads_back(worktree: &Path, installed: &str) -> bool {
+    let Ok((worktree, installed)) = dunce::canonicalize(worktree)
+        .and_then(|real| Ok((real, dunce::canonicalize(worktree.join(installed))?)))
+    else {
+        return false;
+    };
+    let below = |folders: &[std::path::PathBuf]| -> Vec<_> {
+        folders.iter().flat_map(|folder| files::entries(folder)).collect()
+    };
+    let packages = files::entries(&installed);
+    let scopes: Vec<_> =
+        packages.iter().filter(|path| files::name_of(path).starts_with('@')).cloned().collect();
+    let sites: Vec<_> =
+        files::entries(&installed.join("lib")).iter().map(|python| python.join("site-packages")).collect();
+    let is_own = |path: &Path| {
+        dunce::canonicalize(path)
+            .is_ok_and(|real| real.starts_with(&worktree) && !real.starts_with(&installed))
+    };
+    packages.iter().chain(&below(&scopes)).any(|path| is_own(path))
+        || below(&sites).iter().any(|path| {
+            files::name_of(path).starts_with("__editable__")
+                || (path.extension().is_some_and(|ending| ending == "pth")
+                    && std::fs::read_to_string(path).is_ok_and(|text| {
+                        text.lines().map(Path::new).any(|line| line.is_absolute() && is_own(line))
+                    }))
+        })
 }

@@ -102,7 +102,7 @@ impl Runner {
         let (mut number, mut is_clean) = (1, feedback.is_empty());
         while number <= allowed {
             let Some(place) =
-                self.wait_to_start(&agent.name, desk, is_clean && !company.shares_folder).await?
+                self.wait_to_start(Some(&agent.name), desk, is_clean && !company.shares_folder).await?
             else {
                 return Ok(None);
             };
@@ -124,7 +124,10 @@ impl Runner {
                     self.hold_agent(&agent.name, &words, resets_at)?;
                     continue;
                 }
-                Verdict::Asked => return Ok(log.end(AttemptState::Accepted, &[]).map(|()| None)?),
+                Verdict::Asked => {
+                    log.note("It has questions for you, and starts again with your answers.");
+                    return Ok(log.end(AttemptState::Accepted, &[]).map(|()| None)?);
+                }
                 Verdict::Withdrawn => {
                     let note = self.run.store.withdrawal_notes(&turn.id).pop().unwrap_or_default();
                     let impact =

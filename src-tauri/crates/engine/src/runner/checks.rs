@@ -48,7 +48,9 @@ fn reusable<'a>(lane: &'a Lane, scope: &Scope, known: &Checked, tree: &str) -> V
 
 impl Runner {
     pub(super) async fn run_checks(&self, id: &str) -> Flow {
-        let _place = self.wait_for_place().await?;
+        let Some(_place) = self.wait_to_start(None, &self.main_desk(None), true).await? else {
+            return Ok(());
+        };
         let log = self.begin(id, ("lead", "checks"), "Run the checks", None)?;
         let mut results = Vec::new();
         for lane in &self.lanes {
@@ -132,10 +134,17 @@ impl Runner {
         }
     }
 
-    /// What was stored, as far as it is about this base and this configuration.
-    pub(super) fn known_checks(&self, lane: &Lane, base: &str) -> crate::Result<Checked> {
+    /// The lanes before this one, whose worktrees its checks may use.
+    pub(super) fn providers<'a>(&'a self, lane: &'a Lane) -> impl Iterator<Item = &'a Lane> {
+        self.lanes.iter().take_while(move |other| other.run.repo() != lane.run.repo())
+    }
+
+    /// What was stored, as far as it is about this base, this configuration and the same code of its providers.
+    fn known_checks(&self, lane: &Lane, base: &str) -> crate::Result<Checked> {
+        let theirs: String =
+            self.providers(lane).map(|other| Ok(other.survey()?.tree)).collect::<crate::Result<_>>()?;
         let (stored, setting): (Checked, _) =
-            (lane.run.local.get_or_default()?, (base.to_owned(), self.run.record.frozen.revision));
+            (lane.run.local.get_or_default()?, (format!("{base}{theirs}"), self.run.record.frozen.revision));
         Ok(if stored.setting == setting {
             stored
         } else {
@@ -194,8 +203,12 @@ Approve to have the agents mend it. Or mend the base and update the run, or mend
     /// A shell line, with the desk open for writing.
     pub(super) fn shell(&self, desk: &Desk<'_>, line: &str) -> crate::Result<Launch> {
         let sandbox = self.opened(self.read_only_sandbox(Vec::new())?, desk);
-        let shell = if cfg!(windows) { ["cmd", "/C"] } else { ["sh", "-c"] };
-        Ok(self.launch(shell.into_iter().chain([line]).map(Into::into).collect(), &desk.folder, &sandbox))
+        let command = crate::platform::SHELL.into_iter().chain([line]).map(Into::into).collect();
+        let mut launch = self.launch(command, &desk.folder, &sandbox);
+        for spot in desk.spots.iter().filter(|spot| spot.scratch.is_some() && spot.lane.run.lane.is_some()) {
+            launch.env.push((spot.lane.run.override_variable().into(), Some((&spot.checkout.path).into())));
+        }
+        Ok(launch)
     }
 
     pub(super) async fn run_logged(&self, launch: &Launch, line: &str, log: &AttemptLog) -> Ending {

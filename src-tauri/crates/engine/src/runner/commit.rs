@@ -74,13 +74,17 @@ impl Runner {
                 )));
             }
         }
+        if !lane.has_hooks() {
+            checkout.note_staged(lane.objects.tree_of(&tip)?);
+        }
         checkout.settle_own_index(&paths)?;
         lane.move_head(tip);
         Ok(())
     }
 
     async fn commit_staged(&self, lane: &Lane, message: &str, has_code: bool) -> Result<(), Refusal> {
-        let (checkout, sandbox) = (&lane.checkout, self.commit_sandbox(lane)?);
+        let sandbox = self.commit_sandbox(lane)?;
+        let checkout = &lane.checkout;
         let mut failure = self.run_git(lane, checkout.commit_command(false), message, &sandbox).await?;
         // A formatter may have rewritten files, and then passed or failed. Either way its version counts.
         let reformatted =

@@ -167,11 +167,7 @@ impl Runner {
                 tokio::time::sleep(STOP_POLL).await;
             }
         };
-        #[cfg(unix)]
-        if let Ok(mut terminate) = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate()) {
-            return tokio::select! { () = by_person => {}, _ = terminate.recv() => {} };
-        }
-        by_person.await;
+        tokio::select! { biased; () = crate::platform::termination() => {}, () = by_person => {} }
     }
 
     /// Stores the status: running, or how the cycle ended.

@@ -4,10 +4,11 @@ use std::path::Path;
 
 use tripdeck_protocol::{Note, Request};
 
+use super::commit::Refusal;
 use super::desk::Spot;
-use super::{Flow, Lane, Runner};
-use crate::files;
+use super::{Flow, Halt, Lane, Runner};
 use crate::store::{Carried, Order, Setup};
+use crate::{Needs, files};
 
 impl Runner {
     /// `path` is the order's file, which is used up.
@@ -15,6 +16,7 @@ impl Runner {
         let Some(lane) = self.lanes_of(Some(&order.repo)).pop() else {
             return Ok(self.drop_request(path, "its lane is gone")?);
         };
+        self.run.end_tryout()?;
         self.clear_worktrees().await?;
         match &order.rewinds {
             Some(saved) => self.rewind(lane, order, saved, path).await,
@@ -69,7 +71,8 @@ impl Runner {
             run.code_tree(objects, &trial.tree)?,
         );
         let is_same = run.git.is_same_change((&before.from, &before.to), (&base, &code))?;
-        let kept = run.local.get::<Carried>()?.filter(|kept| kept.tree == before.to).unwrap_or_default();
+        let stored = run.local.get::<Carried>()?.unwrap_or_default();
+        let kept = Some(stored.clone()).filter(|kept| kept.tree == before.to).unwrap_or_default();
         let earlier = kept.earlier.into_iter().chain([before.to]).filter(|_| is_same).collect();
         run.local.put(&Carried { tree: code.clone(), earlier, is_bare: base == code })?;
         let impact = match is_same {
@@ -82,7 +85,11 @@ impl Runner {
             impact: impact.to_owned(),
             sentence: format!("Merge {label} into the run"),
         };
-        self.replace_code(lane, (&code, Some(commit)), &what, path).await
+        let outcome = self.replace_code(lane, (&code, Some(commit)), &what, path).await;
+        if !objects.contains(&lane.accepted(), commit) {
+            run.local.put(&stored)?;
+        }
+        outcome
     }
 
     /// Lays other code into the worktree, and keeps it as the person's doing.
@@ -102,6 +109,15 @@ impl Runner {
         lane.merge_next(merges)?;
         let kept = self.keep(&step, Some((lane, &tree)), Some(path)).await;
         lane.merge_next(None)?;
+        // No agent could mend this, and every later request would wait behind it.
+        if let Err(Refusal::Code(output)) = &kept {
+            self.drop_request(path, "the pre-commit hook rejects that code")?;
+            let reason = format!(
+                "The pre-commit hook rejects the code that \"{}\" would bring, so that was not done:\n{output}\nResume to go on without it. Or mend what it names, and ask again.",
+                what.sentence
+            );
+            return Err(Halt::Waiting(Needs::Resume, reason));
+        }
         kept.map_err(|refusal| refusal.into_halt(&format!("\"{}\"", what.sentence)))
     }
 }

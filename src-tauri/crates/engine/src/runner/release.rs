@@ -36,6 +36,11 @@ impl Runner {
                 continue;
             };
             log.note(&format!("{}: committed {commit}", released.repo));
+            let finish = lane.run.finish()?;
+            if lane.run.merged(&finish, &lane.objects, Some(commit)).is_some() {
+                released.remark = Some("it is merged already".to_owned());
+                continue;
+            }
             match base.and_then(|base| Some((base, lane.run.git.remote_for(base)?))) {
                 None => released.remark = Some("it has no remote".to_owned()),
                 Some(_) if !gh::is_installed() => released.remark = Some("gh is not installed".to_owned()),

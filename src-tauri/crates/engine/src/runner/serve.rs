@@ -25,7 +25,7 @@ fn hold(run: Run) -> Result<Option<(Lock, Runner)>> {
     let Some(lock) = run.store.try_lock()? else { return Ok(None) };
     // A resume may have changed the record just before it let go of the lock.
     let run = Run::new(&run.host, &run.git, run.store.record()?.unwrap_or(run.record));
-    run.end_tryout()?;
+
     match Tenancy::take(&run) {
         Err(problem) if problem.code == Code::Held => Ok(None),
         tenancy => Ok(Some((lock, Runner::new(run, tenancy?)?))),
@@ -33,9 +33,7 @@ fn hold(run: Run) -> Result<Option<(Lock, Runner)>> {
 }
 
 pub(crate) fn serve(root: &Path, name: &str) -> Result<()> {
-    // Leaving the terminal's session keeps its Ctrl-C and hang-up away. It fails only for a leader.
-    #[cfg(unix)]
-    let _ = rustix::process::setsid();
+    crate::platform::leave_terminal();
     let run = Repository::open(&Host::detect()?, root)?.own(name)?;
     let (runtime, store) = (runtime(root)?, &run.store);
     let mut starter = Some(std::io::stdout());
@@ -46,6 +44,7 @@ pub(crate) fn serve(root: &Path, name: &str) -> Result<()> {
             tell(HELD);
             return Ok(());
         };
+        run.end_tryout()?;
         store.clear_signals()?;
         runner.ports.remember(&run);
         runner.report(None)?;

@@ -6,6 +6,7 @@ use tripdeck_protocol::text::listed_briefly;
 
 use super::desk::{Desk, Spot};
 use super::{Flow, Halt, Lane, Runner};
+use crate::platform::link;
 use crate::project::{Survey, check_environment, rebuildable_root};
 use crate::settings::suggested_setup;
 use crate::store::{AttemptLog, Setup};
@@ -197,18 +198,4 @@ fn copy(from: &Path, to: &Path) -> std::io::Result<()> {
         let target = to.join(entry.file_name().unwrap_or_default());
         if entry.is_symlink() { link(&entry.read_link()?, &target) } else { copy(entry, &target) }
     })
-}
-
-#[cfg(unix)]
-pub(super) fn link(from: &Path, to: &Path) -> std::io::Result<()> {
-    std::os::unix::fs::symlink(from, to)
-}
-
-#[cfg(windows)]
-pub(super) fn link(from: &Path, to: &Path) -> std::io::Result<()> {
-    if from.is_dir() {
-        std::os::windows::fs::symlink_dir(from, to)
-    } else {
-        std::os::windows::fs::symlink_file(from, to)
-    }
 }

@@ -91,14 +91,16 @@ impl Runner {
     /// Returns `None` if they changed anything, since other work may be due then.
     pub(super) async fn wait_to_start(
         &self,
-        agent: &str,
+        agent: Option<&str>,
         desk: &Desk<'_>,
         is_clean: bool,
     ) -> Flow<Option<Lock>> {
         let own = desk.spots.iter().filter(|spot| is_clean && spot.scratch.is_none());
         let lanes: Vec<_> = own.map(|spot| (spot.lane, spot.lane.hands_off.replace(true))).collect();
         let (waits, mut edited) = (self.waits_begun.get(), false);
-        self.wait_for_provider(agent).await?;
+        if let Some(agent) = agent {
+            self.wait_for_provider(agent).await?;
+        }
         let place = self.wait_for_place().await?;
         for (lane, before) in lanes {
             if self.waits_begun.get() != waits {

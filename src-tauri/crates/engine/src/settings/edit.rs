@@ -21,12 +21,14 @@ pub(super) fn apply(text: &str, before: &Settings, after: &Settings) -> Result<S
     // The form shows only a check's name and its command, and a table's other keys must outlast an edit of either.
     if let Some(checks) = document.get_mut("checks").and_then(Item::as_table_like_mut) {
         let lacks = |settings: &Settings, name: &str| settings.checks.iter().all(|check| check.name != name);
-        for (old, new) in before
-            .checks
-            .iter()
-            .zip(&after.checks)
-            .filter(|(old, new)| lacks(after, &old.name) && lacks(before, &new.name))
-        {
+        // A row with a new name and a new command is a new check, which must not inherit another's paths.
+        let renamed = after.checks.iter().filter(|new| lacks(before, &new.name)).filter_map(|new| {
+            Some((
+                before.checks.iter().find(|old| lacks(after, &old.name) && old.command == new.command)?,
+                new,
+            ))
+        });
+        for (old, new) in renamed {
             let table = checks.get(&old.name).filter(|item| item.is_table_like()).cloned();
             table.map(|table| checks.insert(new.name.trim(), table));
         }

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use super::Store;
-use crate::files;
 use crate::{Code, Problem, Result};
 
 const RESERVE: usize = 2 * 1024 * 1024;
@@ -34,7 +33,7 @@ impl Store {
 
     /// Gives the reserve up if the disk has less than as much again.
     pub fn draw_on_reserve(&self) {
-        if files::free_space(&self.dir).is_some_and(|free| free < RESERVE as u64) {
+        if crate::platform::free_space(&self.dir).is_some_and(|free| free < RESERVE as u64) {
             self.free_reserve();
         }
     }

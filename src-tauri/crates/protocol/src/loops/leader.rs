@@ -126,9 +126,13 @@ fn stop(mailbox: &Mailbox, facts: &Facts, verdict: &Verdict) -> Option<Next> {
 }
 
 fn not_quick(verdict: &Verdict) -> String {
+    let failing: Vec<String> =
+        verdict.criteria().into_iter().filter(|found| !found.passed).map(|found| found.name).collect();
+    let failing = Some(format!("It fails \"{}\".", failing.join("\", \""))).filter(|_| !failing.is_empty());
+    let why = verdict.section(&["blocking issues"]).or(failing).unwrap_or_else(|| verdict.prose());
     format!(
-        "The Evaluator does not pass the fix: {}\nSay how it should go on, and it gets another turn.",
-        excerpt(&verdict.prose(), 600)
+        "The Evaluator does not pass the fix. {}\nSay how it should go on, and it gets another turn.",
+        excerpt(&why, 600)
     )
 }
 

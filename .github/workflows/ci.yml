@@ -1,0 +1,72 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+    tags: ["v*"]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  test:
+    runs-on: ubuntu-22.04
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          path: tripdeck
+          # One test runs a trip on a clone of this repository.
+          fetch-depth: 0
+      # Runs that other tools wrote, which are not ours to publish. See CONTRIBUTING.md.
+      - uses: actions/checkout@v4
+        with:
+          repository: ${{ vars.CORPUS_REPOSITORY || 'name/the-corpus-in-CORPUS_REPOSITORY' }}
+          token: ${{ secrets.CORPUS_TOKEN || github.token }}
+          path: shared/corpus
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+      - run: rustup toolchain install 1.95 --component clippy,rustfmt --target wasm32-unknown-unknown && rustup default 1.95
+      - run: tripdeck/.ci/run
+
+  bundle:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { os: ubuntu-22.04, bundle: deb }
+          - { os: macos-14, bundle: dmg }
+          - { os: windows-2022, bundle: nsis }
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 90
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+      - run: rustup toolchain install 1.95 --target wasm32-unknown-unknown && rustup default 1.95
+      - if: matrix.bundle == 'deb'
+        run: npm run package
+      - if: matrix.bundle != 'deb'
+        env:
+          BUNDLE: ${{ matrix.bundle }}
+        run: |
+          npm ci --include=dev
+          npx vite build ui
+          cargo build --locked --release --workspace
+          npx tauri bundle --bundles "$BUNDLE"
+      - uses: actions/upload-artifact@v4
+        with:
+          name: tripdeck-${{ matrix.bundle }}
+          if-no-files-found: error
+          path: |
+            target/release/bundle/${{ matrix.bundle }}/*.deb
+            target/release/bundle/${{ matrix.bundle }}/*.dmg
+            target/release/bundle/${{ matrix.bundle }}/*.exe
+            target/release/tripdeck
+            target/release/tripdeck.exe

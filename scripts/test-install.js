@@ -1,0 +1,26 @@
+// Installs Tripdeck in each of the three ways, outside the checkout, and has each run a trip in an empty home folder.
+// `cargo install --git` takes the last commit.
+
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { setUp } from "./lib/build.js";
+import { buildDeb } from "./lib/deb.js";
+import { ROOT, TARGET } from "./lib/paths.js";
+import { main, run } from "./lib/run.js";
+
+main(() => {
+  setUp({ windowTests: true });
+  const folder = mkdtempSync(join(tmpdir(), "tripdeck-installed-"));
+  // Unoptimized, since what is tested is that nothing is missing.
+  const install = ["cargo", "install", "--locked", "--debug", "--target-dir", join(TARGET, "install"), "--root"];
+  try {
+    run(["dpkg-deb", "--extract", buildDeb(), join(folder, "deb")]);
+    run([...install, join(folder, "path"), "--path", "src-tauri/crates/cli"]);
+    run([...install, join(folder, "git"), "--git", pathToFileURL(ROOT).href, "tripdeck"], { cwd: folder });
+    run(["vitest", "run", "--root", "tests/window", "--mode", "installed"], { env: { TRIPDECK_INSTALLED: folder } });
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+});

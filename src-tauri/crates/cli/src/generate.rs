@@ -1,0 +1,83 @@
+//! What is made from the help text: completions, the man page and the manual's reference.
+
+use clap::{Arg, Command, CommandFactory, Subcommand};
+use clap_complete::Shell;
+
+use crate::arguments::Arguments;
+use crate::output::line;
+
+#[derive(Subcommand)]
+pub enum Generate {
+    /// Print a shell's completions
+    Completions { shell: Shell },
+    /// Print the man page
+    Man,
+    /// Print every command and option as Markdown
+    Reference,
+}
+
+pub fn run(what: Generate) {
+    let (mut command, mut bytes) = (Arguments::command(), Vec::new());
+    // Writing to memory cannot fail.
+    match what {
+        Generate::Completions { shell } => {
+            clap_complete::generate(shell, &mut command, "tripdeck", &mut bytes)
+        }
+        Generate::Man => {
+            let all = leaves(&mut command)
+                .iter_mut()
+                .map(|leaf| leaf.render_help().to_string())
+                .collect::<Vec<_>>()
+                .join("\n");
+            let help = format!("{}\n\n{all}", command.get_after_help().cloned().unwrap_or_default());
+            drop(
+                clap_mangen::Man::new(command.disable_help_subcommand(true).after_help(help))
+                    .render(&mut bytes),
+            );
+        }
+        Generate::Reference => {
+            bytes.extend(b"# Command reference\n\n`tripdeck generate reference` prints this page. Every command takes `-C FOLDER`, to act as if started there.\n");
+            bytes.extend(leaves(&mut command).iter_mut().flat_map(|leaf| section(leaf).into_bytes()));
+        }
+    }
+    line(String::from_utf8_lossy(&bytes).trim_end());
+}
+
+/// The commands that have none below them, each with its whole name.
+fn leaves(command: &mut Command) -> Vec<Command> {
+    let mut built = command.clone().disable_help_subcommand(true).term_width(0);
+    built.build();
+    let (mut open, mut found) = (vec![built], Vec::new());
+    while let Some(command) = open.pop() {
+        let below: Vec<Command> = command.get_subcommands().cloned().collect();
+        found.extend(below.is_empty().then_some(command));
+        open.extend(below.into_iter().rev());
+    }
+    found
+}
+
+fn section(command: &mut Command) -> String {
+    let usage = command.render_usage().to_string();
+    let usages: Vec<String> =
+        usage.trim_start_matches("Usage:").lines().map(|line| format!("`{}`", line.trim())).collect();
+    let item = |argument: &Arg| {
+        let values: Vec<String> =
+            argument.get_possible_values().iter().map(|value| format!("`{}`", value.get_name())).collect();
+        let values = Some(values.join(", "))
+            .filter(|values| !values.is_empty() && argument.get_action().takes_values());
+        let text: Vec<String> =
+            argument.get_help().map(ToString::to_string).into_iter().chain(values).collect();
+        (!text.is_empty() || !argument.is_positional())
+            .then(|| format!("- `{argument}` {}", text.join(": ")).trim_end().to_owned() + "\n")
+    };
+    let own =
+        command.get_arguments().filter(|argument| !argument.is_global_set() && argument.get_id() != "help");
+    let items: String = own.filter_map(item).collect();
+    format!(
+        "\n## {}\n\n{}: {}\n{}{items}",
+        command.get_bin_name().unwrap_or_default().trim_start_matches("tripdeck "),
+        usages.join(" or "),
+        command.get_about().cloned().unwrap_or_default(),
+        if items.is_empty() { "" } else { "\n" }
+    )
+}

@@ -1,0 +1,55 @@
+// Run by `npm run test:install`, on what it has installed.
+
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { gunzipSync } from "node:zlib";
+import { expect, onTestFinished, test } from "vitest";
+import { AppWindow } from "./support/AppWindow";
+import { Home } from "./support/Home";
+
+const installed = (path: string): string => join(process.env.TRIPDECK_INSTALLED ?? "", path);
+
+function emptyHome(): Home {
+  const home = new Home();
+  onTestFinished(() => home.remove());
+  return home;
+}
+
+const call = (home: Home, folder: string, [program = "", ...args]: string[]): string =>
+  execFileSync(program, args, { cwd: folder, env: home.env, encoding: "utf8" });
+
+test.each(["deb/usr", "path", "git"])("the program in %s runs a trip, and merges it", (prefix) => {
+  const [home, program] = [emptyHome(), installed(`${prefix}/bin/tripdeck`)];
+  const root = home.repository("shop");
+  expect(call(home, root, [program, "trip", "start", "greet", "Greet the reader"])).toContain("greet is done");
+  call(home, root, [program, "merge", "greet"]);
+  expect(readFileSync(join(root, "greeting.txt"), "utf8")).toBe("Hello\n");
+});
+
+test("the package has its plugins, its desktop entry, its completions and its man page", () => {
+  const home = emptyHome();
+  expect(
+    call(home, home.path, [installed("deb/usr/bin/tripdeck"), "plugin", "install", "secret-scan", "--yes"]),
+  ).toContain("secret-scan");
+  expect(readFileSync(installed("deb/usr/share/applications/Tripdeck.desktop"), "utf8")).toContain(
+    "Exec=tripdeck-desktop",
+  );
+  const completing =
+    'source "$0"; COMP_WORDS=(tripdeck take); COMP_CWORD=1; _tripdeck tripdeck take tripdeck; echo "$COMPREPLY"';
+  expect(
+    call(home, home.path, ["bash", "-c", completing, installed("deb/usr/share/bash-completion/completions/tripdeck")]),
+  ).toBe("takeover\n");
+  expect(gunzipSync(readFileSync(installed("deb/usr/share/man/man1/tripdeck.1.gz"))).toString()).toContain(
+    "tripdeck trip start",
+  );
+});
+
+test("the package's window runs a trip", async () => {
+  const window = await AppWindow.open(emptyHome(), { program: installed("deb/usr/bin/tripdeck-desktop") });
+  onTestFinished(() => window.close());
+  await window.press("Start the rehearsal");
+  await window.reaches("Done");
+  await window.press("Plugins");
+  await window.sees("secret-scan", "main");
+});
