@@ -13,12 +13,20 @@ import { main, run } from "./lib/run.js";
 main(() => {
   setUp({ windowTests: true });
   const folder = mkdtempSync(join(tmpdir(), "tripdeck-installed-"));
-  // Unoptimized, since what is tested is that nothing is missing.
-  const install = ["cargo", "install", "--locked", "--debug", "--target-dir", join(TARGET, "install"), "--root"];
+  const target = join(TARGET, "install");
+  /** @type {(name: string, source: string[], cwd: string) => void} */
+  const install = (name, source, cwd) => {
+    // Dependencies are shared, but cargo would also take one source's crates for the other's.
+    run(["cargo", "clean", "--workspace", "--target-dir", target]);
+    // Unoptimized, since what is tested is that nothing is missing.
+    run(["cargo", "install", "--locked", "--debug", "--target-dir", target, "--root", join(folder, name), ...source], {
+      cwd,
+    });
+  };
   try {
     run(["dpkg-deb", "--extract", buildDeb(), join(folder, "deb")]);
-    run([...install, join(folder, "path"), "--path", "src-tauri/crates/cli"]);
-    run([...install, join(folder, "git"), "--git", pathToFileURL(ROOT).href, "tripdeck"], { cwd: folder });
+    install("path", ["--path", "src-tauri/crates/cli"], ROOT);
+    install("git", ["--git", pathToFileURL(ROOT).href, "tripdeck"], folder);
     run(["vitest", "run", "--root", "tests/window", "--mode", "installed"], { env: { TRIPDECK_INSTALLED: folder } });
   } finally {
     rmSync(folder, { recursive: true, force: true });
