@@ -80,3 +80,36 @@ fn a_ticket_survives_a_kill_at_every_point() {
 fn a_trip_survives_a_kill_at_every_point() {
     survives_every_kill(NAME, "", Project::start);
 }
+
+/// A loop in a worktree, killed while a stand-in for `program` is in `pause`, the first time its words match.
+fn killed_within(program: &str, pattern: &str, pause: &str) -> Project {
+    let project = Project::new("").with_gh();
+    let (real, marks) = (project.sh(&format!("command -v {program}")), project.dir.join("agent"));
+    let script = format!(
+        "m={marks:?}; case \"$*\" in {pattern}) if mkdir \"$m/met\" 2>/dev/null; then {pause}; fi;; esac
+         case \"$*\" in *ls-files*) echo looked >> \"$m/order\";; esac; exec {real} \"$@\""
+    );
+    project.executable(&format!("../bin/{program}"), &script);
+    project.run(&["loop", "init", "Greet.", "--worktree"]).exits(0);
+    project.run(&["loop", "run", "--detach"]).exits(0);
+    project.until("paused");
+    project.kill_runner("loop");
+    project
+}
+
+#[test]
+fn an_agent_whose_sandbox_is_still_starting_dies_with_its_runner() {
+    let pause = r#"touch "$m/paused"; while [ -d "$m" ]; do sleep 0.1; done"#;
+    let project = killed_within("bwrap", "*command.mjs*", pause);
+    eventually("the sandbox is gone", || !is_running(project.dir.join("bin/bwrap").to_str().unwrap()));
+    project.run(&["resume", "loop"]).exits(0);
+    assert_eq!(project.turn_ids(), ["lead-1", "evaluate-1"]);
+}
+
+#[test]
+fn the_next_runner_waits_for_a_git_that_the_killed_one_left_at_work() {
+    let pause = r#"rm "$m/order"; touch "$m/paused"; sleep 2; echo done >> "$m/order""#;
+    let project = killed_within("git", r#"*" add "*greeting.txt*"#, pause);
+    project.run(&["resume", "loop"]).exits(0);
+    assert!(project.marked("order").starts_with("done\nlooked\n"), "{}", project.marked("order"));
+}

@@ -8,6 +8,7 @@ mod process;
 mod rules;
 mod sandbox;
 mod transcript;
+mod watchdog;
 
 use std::sync::Arc;
 
@@ -17,6 +18,7 @@ pub use process::{Ending, Launch, run_program};
 pub use rules::{Action, Rules, ToolCall};
 pub use sandbox::Sandbox;
 pub use transcript::{Entry, EntryKind, Observer, Tail};
+pub use watchdog::Watchdog;
 
 /// How an agent is spoken to.
 #[derive(Debug, Clone)]

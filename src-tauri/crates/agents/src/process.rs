@@ -10,7 +10,7 @@ use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
 use tokio_util::sync::CancellationToken;
 
-use crate::{EntryKind, Observer, Sandbox};
+use crate::{EntryKind, Observer, Sandbox, watchdog};
 
 /// How long output may keep coming once the program's tree was killed.
 const DRAIN: Duration = Duration::from_secs(2);
@@ -44,33 +44,6 @@ pub(crate) struct Process {
     watchdog: Option<tokio::process::Child>,
 }
 
-/// Every descendant inherits this variable, even one that has left the process group.
-const TREE: &str = "TRIPDECK_PROCESS_TREE";
-
-/// Without the sandbox, a shell waits on a pipe from the runner. When that closes, it kills the
-/// group and, where `/proc` tells, every process that carries the tree's mark.
-fn watchdog(group: u32, mark: &str) -> Option<tokio::process::Child> {
-    let script = format!(
-        "read _; kill -KILL -{group}
-         for _ in 1 2 3 4 5; do
-           strays=$(grep -lszx '{TREE}={mark}' /proc/[0-9]*/environ | cut -d/ -f3)
-           [ -n \"$strays\" ] || break
-           kill -KILL $strays
-         done"
-    );
-    let mut command = tokio::process::Command::new("/bin/sh");
-    command.args(["-c", &script]);
-    #[cfg(unix)]
-    command.process_group(0);
-    command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()
-}
-
-fn new_mark() -> String {
-    static COUNT: std::sync::atomic::AtomicU32 = std::sync::atomic::AtomicU32::new(0);
-    let time = std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros();
-    format!("{}-{time}-{}", std::process::id(), COUNT.fetch_add(1, std::sync::atomic::Ordering::Relaxed))
-}
-
 impl Launch {
     pub(crate) fn spawn(&self) -> Result<(Process, ChildStdin, ChildStdout, ChildStderr), Ending> {
         let words = match &self.sandbox {
@@ -80,9 +53,9 @@ impl Launch {
         let unavailable = |cause: String| Ending::Unavailable(format!("could not be started: {cause}"));
         let (program, arguments) =
             words.split_first().ok_or_else(|| unavailable("the command is empty".into()))?;
-        let mark = new_mark();
+        let mark = watchdog::new_mark();
         let mut command = CommandWrap::with_new(program, |command| {
-            command.env(TREE, &mark);
+            command.env(watchdog::TREE, &mark);
             command.args(arguments).current_dir(&self.folder).env("PWD", &self.folder);
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
             for (name, value) in &self.env {
@@ -101,7 +74,7 @@ impl Launch {
         match (child.stdin().take(), child.stdout().take(), child.stderr().take()) {
             (Some(stdin), Some(stdout), Some(stderr)) => {
                 let group = child.id().filter(|_| cfg!(unix) && self.sandbox.is_none());
-                let watchdog = group.and_then(|group| watchdog(group, &mark));
+                let watchdog = group.and_then(|group| watchdog::for_program(group, &mark));
                 Ok((Process { child, watchdog }, stdin, stdout, stderr))
             }
             _ => Err(unavailable("it has no pipes".into())),

@@ -1,8 +1,10 @@
 //! Runs the `git` program.
 
 use std::ffi::OsStr;
+use std::fs::File;
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use crate::{Error, Result};
@@ -14,6 +16,14 @@ pub const REPOSITORY_VARIABLES: [&str; 5] =
 /// An editor or a prompt may hold the index for a moment, so a locked command is tried this often.
 const LOCK_TRIES: u32 = 20;
 
+static HELD: Mutex<Option<File>> = Mutex::new(None);
+
+/// Makes an empty file the input of every git from now on. A lock on it so lasts until the last of them has
+/// ended, even if this process dies first.
+pub fn keep_open(file: Option<File>) {
+    *HELD.lock().unwrap_or_else(PoisonError::into_inner) = file;
+}
+
 pub fn version() -> Result<String> {
     Git::new(&std::env::temp_dir()).run(["--version"])
 }
@@ -24,7 +34,8 @@ pub(crate) struct Git(Command, i32);
 impl Git {
     pub fn new(folder: &Path) -> Self {
         let mut command = Command::new("git");
-        command.arg("-C").arg(folder).stdin(Stdio::null());
+        let held = HELD.lock().ok().and_then(|held| held.as_ref()?.try_clone().ok());
+        command.arg("-C").arg(folder).stdin(held.map_or_else(Stdio::null, Stdio::from));
         command.envs([("GIT_TERMINAL_PROMPT", "0"), ("GIT_OPTIONAL_LOCKS", "0")]);
         for variable in REPOSITORY_VARIABLES {
             command.env_remove(variable);

@@ -12,7 +12,7 @@ mod repository;
 mod snapshot;
 
 pub use checkout::Checkout;
-pub use command::{REPOSITORY_VARIABLES, version};
+pub use command::{REPOSITORY_VARIABLES, keep_open, version};
 pub use edits::{Edit, Hunk, hunks};
 pub use merging::{FileChange, Trial};
 pub use objects::{Change, Commit, Objects};

@@ -30,6 +30,7 @@ pub(crate) fn check_merged(
         run.restore_worktrees()?;
     }
     let runner = Runner { is_in_charge: false, ..Runner::new(run.clone(), None)? };
+    let _watchdog = tripdeck_agents::Watchdog::start(None);
     let check = async {
         const ID: &str = "merge-checks";
         let (_place, mut results) = (runner.wait_for_place().await?, Vec::new());

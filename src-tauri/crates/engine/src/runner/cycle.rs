@@ -30,6 +30,7 @@ impl Runner {
 
     /// Has the worktrees for the length of `work`, and leaves them clean.
     async fn in_charge(&self, work: impl Future<Output = Flow>) -> Flow {
+        let _shift = self.begin_shift().await?;
         self.take_over().await?;
         let outcome = work.await;
         self.run.store.free_reserve();

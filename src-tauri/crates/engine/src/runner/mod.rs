@@ -40,6 +40,7 @@ mod recovery;
 mod release;
 mod serve;
 mod setup;
+mod shift;
 mod spending;
 mod tryout;
 mod unseen;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use futures::future::select_all;
-use tripdeck_agents::Ending;
+use tripdeck_agents::{Ending, Watchdog};
 
 use super::desk::{Desk, Spot};
 use super::{Runner, STOP_POLL, runtime};
@@ -23,7 +23,7 @@ pub(crate) fn try_out(run: Run, started: impl FnOnce()) -> Result<()> {
     files::remove(&store.dir.join("attempts"))?;
     let runner = Runner { is_in_charge: false, ..Runner::new(run, None)? };
     runner.ports.remember(&runner.run);
-    let mut launches = Vec::new();
+    let (_watchdog, mut launches) = (Watchdog::start(None), Vec::new());
     for lane in &runner.lanes {
         if let Some(line) = &lane.run.config.worktree.run {
             let launch = runner.shell(&Desk::of(vec![Spot::of(lane)]), line)?;
