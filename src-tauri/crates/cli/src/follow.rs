@@ -5,7 +5,7 @@
 use std::collections::HashSet;
 use std::io::IsTerminal;
 use std::sync::mpsc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use console::style;
 use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressStyle};
@@ -18,6 +18,8 @@ use crate::{Exit, standing};
 
 /// Catches what the watcher misses, and keeps the clocks moving.
 const TICK: Duration = Duration::from_millis(250);
+/// How many times as long as a reading took it rests before the next.
+const REST: u32 = 20;
 /// How many ticks a runner gets to come back for a request that reached it as it left.
 const PATIENCE: u32 = 4;
 
@@ -55,6 +57,7 @@ impl Follower {
         let board = std::io::stdout().is_terminal().then(Board::new);
         let mut patience = PATIENCE;
         let summary = loop {
+            let began = Instant::now();
             let progress = subject.progress()?;
             for text in self.news(&progress, board.is_none()) {
                 match &board {
@@ -65,6 +68,8 @@ impl Follower {
             board.iter().for_each(|board| board.show(&progress));
             if progress.summary.status == Status::Running {
                 patience = PATIENCE;
+                // A long run takes longer to read, and should not be slowed by being watched.
+                std::thread::sleep((began.elapsed() * REST).min(TICK));
                 let _ = cues.recv_timeout(TICK);
                 cues.try_iter().for_each(drop);
             } else if progress.has_requests && patience > 0 {
