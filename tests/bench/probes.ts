@@ -51,7 +51,8 @@ export async function scrollThrough(app: AppWindow, rowSelector: string): Promis
 /** Milliseconds from the start of `change` to the frame after the page shows `text`. */
 export async function timeToScreen(app: AppWindow, text: string, change: () => void): Promise<number> {
   await app.browser.execute((wanted) => {
-    (window as unknown as Probe).shownAt = new Promise((resolve) => {
+    (window as unknown as Probe).shownAt = new Promise((resolve, reject) => {
+setTimeout(() => reject(new Error(`The window never showed "${wanted}".`)), 20_000);
       const observer = new MutationObserver(() => {
         if (!document.body.textContent?.includes(wanted)) return;
         observer.disconnect();
