@@ -1,7 +1,8 @@
 // A stand-in for GitHub's `gh`, with the flags, JSON and exit codes of its manual, over local remotes.
 // Usage: gh.mjs FOLDER ARGUMENTS. FOLDER receives `gh.jsonl`, and may hold `ci.json`: for each repository,
 // the buckets that its one check reports, one for each call. `host.json` there may hold an `issue`, the review
-// `threads`, the pull requests' `state` and `mergeCommit`, and a `fault`: "login", "network" or "second page".
+// `threads`, the pull requests' `state` and `mergeCommit`, the repositories whose own is `merged`, and a `fault`:
+// "login", "network" or "second page".
 
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
@@ -54,6 +55,7 @@ const named = () =>
   fail(`GraphQL: Could not resolve to a PullRequest with the number of ${positionals[0]}.`);
 
 const host = fs.existsSync(file("host.json")) ? JSON.parse(fs.readFileSync(file("host.json"), "utf8")) : {};
+const state = host.merged?.includes(repo) ? "MERGED" : (host.state ?? "OPEN");
 const OFFLINE = "error connecting to example.invalid\ncheck your internet connection";
 if (host.fault === "login") fail("To get started with GitHub CLI, please run:  gh auth login", 4);
 if (host.fault === "network") fail(OFFLINE);
@@ -81,7 +83,8 @@ if (group === "api") {
   fs.appendFileSync(file("issue-reads"), "x");
   console.log(JSON.stringify(pick(host.issue)));
 } else if (verb === "list") {
-  console.log(JSON.stringify(pulls.filter((pull) => pull.headRefName === (values.head ?? pull.headRefName)).map(pick)));
+  const listed = ["all", state.toLowerCase()].includes(values.state ?? "open") ? pulls : [];
+console.log(JSON.stringify(listed.filter((pull) => pull.headRefName === (values.head ?? pull.headRefName)).map(pick)));
 } else if (verb === "create") {
   if (!onRemote(`refs/heads/${values.head}`)) fail("pull request create failed: Head ref must be a branch");
   const number = pulls.length + 1;
@@ -93,7 +96,7 @@ if (group === "api") {
 } else if (group === "run") {
   console.log("unit\tRun tests\tthe greeting is too quiet");
 } else if (verb === "view") {
-  const { state = "OPEN", mergeCommit = null } = host;
+  const { mergeCommit = null } = host;
   const headRefOid = onRemote(`refs/heads/${named().headRefName}`);
   console.log(JSON.stringify(pick({ ...named(), state, mergeCommit, headRefOid })));
 } else {

@@ -1,9 +1,8 @@
 use serde_json::json;
 
-use super::SCRATCHPAD;
+use super::{BOTH, SCRATCHPAD};
 use crate::project::*;
 
-const BOTH: [&str; 4] = ["--lane", "api", "--lane", "web:frontend-dev"];
 const BRANCH: &str = "T-1-greet-the-visitor";
 
 #[test]

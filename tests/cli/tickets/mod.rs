@@ -2,11 +2,13 @@
 
 mod course;
 mod lanes;
+mod several;
 mod workspace;
 
 use crate::project::*;
 
 const SCRATCHPAD: &str = ".troika/scratchpad";
+const BOTH: [&str; 4] = ["--lane", "api", "--lane", "web:frontend-dev"];
 
 impl Project {
     /// A workspace whose repositories `api` and `web` each have a bare remote, and the stand-in for `gh`.

@@ -42,7 +42,7 @@ fn a_takeover_lets_the_turn_finish_and_nothing_starts_until_the_handback() {
 
 #[test]
 fn an_edit_made_while_a_turn_waits_for_its_provider_is_the_persons_however_the_wait_ends() {
-    for stops in [false, true] {
+    for ending in ["by itself", "stop", "kill"] {
         let limit = r#"write("usage", JSON.stringify({limited_until: "2099-01-01T00:00:00Z"}))"#;
         let project = Project::new(&format!(r#"if (turn.task === "lead" && once("limited")) {limit}"#));
         project.begin("loop", &["--detach"]).exits(0);
@@ -50,14 +50,65 @@ fn an_edit_made_while_a_turn_waits_for_its_provider_is_the_persons_however_the_w
             project.shown("loop")["reason"].as_str().is_some_and(|reason| reason.contains("limit"))
         });
         project.write(".worktrees/loop/mine.txt", "by hand\n");
-        stops.then(|| project.run(&["stop", "loop"]).exits(0));
+        match ending {
+            "stop" => drop(project.run(&["stop", "loop"]).exits(0)),
+            "kill" => project.kill_runner("loop"),
+            _ => {}
+        }
         project.sh("rm -r ../home/.local/share/tripdeck/holds");
-        project.run(&[if stops { "resume" } else { "follow" }, "loop"]).exits(0);
+        project.run(&[if ending == "by itself" { "follow" } else { "resume" }, "loop"]).exits(0);
         assert_eq!(
             project.git(&["log", "--format=%s", "loop/loop", "--", "mine.txt"]),
             "Keep the changes made by hand in the worktree"
         );
     }
+}
+
+#[test]
+fn an_edit_made_while_reviewers_wait_is_the_persons_and_what_a_hook_leaves_is_not() {
+    let limit = r#"write("usage", JSON.stringify({limited_until: "2099-01-01T00:00:00Z"}))"#;
+    let project = Project::new(&format!(r#"if (turn.task === "review-plan" && !marked("free")) {limit}"#));
+    project.executable(".git/hooks/post-commit", "date +%N > from-hook.txt");
+    project.begin(NAME, &["--detach"]).exits(0);
+    eventually("they wait", || {
+        project.show()["reason"].as_str().is_some_and(|reason| reason.contains("limit"))
+    });
+    project.write(".worktrees/greet/mine.txt", "by hand\n");
+    project.run(&["pause", NAME]).exits(0);
+    eventually("it pauses", || project.show()["status"] == "paused");
+    assert_eq!(project.read(".worktrees/greet/mine.txt"), "by hand\n");
+    project.mark("free");
+    project.sh("rm -r ../home/.local/share/tripdeck/holds");
+    project.run(&["resume", NAME]).exits(0);
+    assert_eq!(project.code(), "greeting.txt mine.txt");
+}
+
+#[test]
+fn an_edit_made_while_the_checks_wait_for_a_place_is_the_persons() {
+    let script = r#"if (turn.task === "lead") { mark("begun"); await until("go"); }"#;
+    let project = Project::new(script).configure("[checks]\nsays = \"grep hello greeting.txt\"");
+    project.write("../home/.config/tripdeck/config.toml", "[limits]\nprocesses = 1");
+    project.begin("loop", &["--detach"]).exits(0);
+    project.until("begun");
+    let place = std::fs::File::open(project.dir.join("home/.local/share/tripdeck/places/0")).unwrap();
+    // The commit between the turn and the checks waits until the place is ours.
+    project.executable(
+        ".git/hooks/pre-commit",
+        &format!("until [ -e '{}/agent/taken' ]; do sleep 0.05; done", project.dir.display()),
+    );
+    project.mark("go");
+    place.lock().unwrap();
+    project.mark("taken");
+    eventually("they wait", || {
+        project.shown("loop")["reason"].as_str().is_some_and(|reason| reason.contains("places"))
+    });
+    project.write(".worktrees/loop/mine.txt", "by hand\n");
+    drop(place);
+    project.run(&["follow", "loop"]).exits(0);
+    assert_eq!(
+        project.git(&["log", "--format=%s", "loop/loop", "--", "mine.txt"]),
+        "Keep the changes made by hand in the worktree"
+    );
 }
 
 #[test]

@@ -151,6 +151,7 @@ fn a_squashed_run_takes_no_more_changes() {
     let project = Project::new("");
     project.start().exits(0);
     project.run(&["merge", NAME, "--squash"]).exits(0);
+
     for refused in [&["followup", NAME, "More"][..], &["rewind", NAME, "start"]] {
         project.run(refused).exits(1).says("a new run from main");
     }

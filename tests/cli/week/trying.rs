@@ -53,7 +53,9 @@ fn it_ends_with_its_command_and_gives_way_to_the_runner() {
     child.kill().and_then(|()| child.wait()).unwrap();
     eventually("the port is closed", || answer(port).is_none());
 
-    let (mut child, _) = trying(&project, NAME);
+    let (mut child, port) = trying(&project, NAME);
+    project.run(&["note", NAME, "Mind the comma"]).exits(0);
+    has(&answer(port).unwrap(), "hello");
     project.script(r#"mark("begun"); await until("go")"#);
     project.run(&["followup", NAME, "Louder", "--detach"]).exits(0);
     assert!(child.wait().unwrap().success());

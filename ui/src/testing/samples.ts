@@ -80,6 +80,7 @@ export function detail(part: Partial<RunDetail> = {}): RunDetail {
     attempts: [],
     commits: [],
     pending: [],
+ squashed: false,
     attachments: [],
     screenshots: [],
     remarks: [],

@@ -216,7 +216,7 @@ impl Subject {
         }
         let trip = trip::summary(&documents);
         Ok(RunSummary {
-            status: if trip::is_finished(&documents) { Status::Done } else { Status::Idle },
+            status: if trip::is_finished(&trip, &documents) { Status::Done } else { Status::Idle },
             about: trip.instruction.clone(),
             updated_at: trip.updated_at.clone(),
             trip: Some(trip),
@@ -258,6 +258,7 @@ impl Subject {
             screenshots: self.own().map(Run::screenshots).unwrap_or_default(),
             remarks: self.own().map(Run::remarks).transpose()?.unwrap_or_default(),
             tryout: self.own().and_then(Run::tryout),
+            squashed: self.own().is_some_and(|run| run.check_not_squashed().is_err()),
             pending: self.own().map(|run| run.store.pending()).unwrap_or_default(),
             summary,
         })

@@ -7,6 +7,10 @@ use std::path::{Path, PathBuf};
 use crate::command::Git;
 use crate::{Error, Memory, Objects, Result};
 
+const COMMIT: [&str; 3] = ["commit", "--quiet", "--cleanup=whitespace"];
+/// It would detach, and be killed half-way with the sandbox.
+const NO_HOUSEKEEPING: [&str; 4] = ["-c", "gc.auto=0", "-c", "maintenance.auto=false"];
+
 #[derive(Debug, Clone)]
 pub struct Checkout {
     pub path: PathBuf,
@@ -219,8 +223,27 @@ impl Checkout {
     ///
     /// It runs hooks, which an agent may have edited, so the caller decides where it runs.
     pub fn commit_command(&self, amend: bool) -> Vec<OsString> {
-        let commit = ["commit", "--quiet", "--cleanup=whitespace", "--file=-"];
-        self.command(commit.into_iter().chain(amend.then_some("--amend")))
+        self.command(COMMIT.into_iter().chain(["--file=-"]).chain(amend.then_some("--amend")))
+    }
+
+    /// Whether git's own reading of the configuration names hooks or asks for a signature.
+    pub fn configures_commits(&self) -> Result<bool> {
+        let keys = r"^(core\.hookspath|hook\.|commit\.gpgsign)";
+        Ok(!self.git()?.tolerating(1).run(["config", "--get-regexp", keys])?.is_empty())
+    }
+
+    /// Commits the index at once. Only for a commit that runs no hook and no signer.
+    pub fn commit(&self, message: &str) -> Result<()> {
+        let file = self.git_dir()?.join("TRIPDECK_MSG");
+        fs::write(&file, message).map_err(Error::at(&file))?;
+        let arguments = COMMIT.into_iter().chain(["--file"]).map(OsStr::new).chain([file.as_os_str()]);
+        let committed = self.git()?.with(NO_HOUSEKEEPING).run(arguments);
+        fs::remove_file(&file).map_err(Error::at(&file)).and(committed.map(drop))
+    }
+
+    /// The command that moves a scratch checkout to another commit.
+    pub fn move_command(&self, commit: &str) -> Vec<OsString> {
+        self.command(["checkout", "--quiet", "--force", "--detach", commit])
     }
 
     /// The command that runs the pre-commit hook alone, to tell its refusal from any other.
@@ -235,8 +258,7 @@ impl Checkout {
 
     fn command<'a>(&self, arguments: impl IntoIterator<Item = &'a str>) -> Vec<OsString> {
         let start = ["git".as_ref(), "-C".as_ref(), self.path.as_os_str()].map(OsString::from);
-        // Housekeeping would detach, and be killed half-way with the sandbox.
-        let quiet = ["-c", "gc.auto=0", "-c", "maintenance.auto=false"].into_iter().chain(arguments);
+        let quiet = NO_HOUSEKEEPING.into_iter().chain(arguments);
         start.into_iter().chain(excludes_option(&self.excludes)).chain(quiet.map(OsString::from)).collect()
     }
 }

@@ -181,6 +181,15 @@ pub struct CheckResult {
     pub log: String,
 }
 
+impl CheckResult {
+    /// How it failed and its last lines, for a person.
+    pub fn complaint(&self) -> String {
+        let lines: Vec<&str> = self.log.lines().collect();
+        let last = lines[lines.len().saturating_sub(12)..].join("\n");
+        format!("`{}` {}:\n{last}", self.command, self.failure.as_deref().unwrap_or_default())
+    }
+}
+
 /// Something for the event log that no turn reports.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Note {

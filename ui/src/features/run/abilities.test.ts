@@ -60,3 +60,9 @@ test.each<[string, Partial<RunSummary>, boolean, string[]]>([
   const abilities = Object.entries(abilitiesOf(detail({ summary: own, trip: null, loop: loop({ plateau }) })));
   expect(abilities.filter(([, can]) => can).map(([name]) => name)).toEqual([...offered, "reveal", "note"]);
 });
+
+test("a run that was squashed offers nothing that would change its code", () => {
+  const merged = summary({ own: true, status: "done", merged: { into: "main", commit: "abc" } });
+  const abilities = Object.entries(abilitiesOf(detail({ summary: merged, trip: built, squashed: true })));
+  expect(abilities.filter(([, can]) => can).map(([name]) => name)).toEqual(["reveal", "remove", "try"]);
+});

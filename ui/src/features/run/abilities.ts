@@ -49,7 +49,7 @@ export function abilitiesOf(run: RunDetail): Record<Ability, boolean> {
   const done = status === "done";
   // A trip that was merged, or copied in from elsewhere, has documents and nowhere to work.
   const present = summary.worktree !== null || in_place;
-  const workable = present && !summary.taken_over;
+  const workable = present && !summary.taken_over && !run.squashed;
   const resting = workable && !running && !done;
   const voting = needs === "vote" || (trip?.rollbacks.some((rollback) => rollback.status === "proposed") ?? false);
   const decision = decisionOf(summary);

@@ -114,13 +114,11 @@ impl Plan<'_> {
         let Some(first) = failed.first() else { return Ok(()) };
         let names: Vec<String> =
             failed.iter().map(|result| format!("`{}{}`", lane.prefix(), result.name)).collect();
-        let lines: Vec<&str> = first.log.lines().collect();
+
         let cause = format!(
-            "`{name}` merges into {into} without a conflict, but the result fails {}, so nothing was merged. `{}` {}:\n{}",
+            "`{name}` merges into {into} without a conflict, but the result fails {}, so nothing was merged. {}",
             listed_briefly(&names),
-            first.command,
-            first.failure.as_deref().unwrap_or_default(),
-            lines[lines.len().saturating_sub(12)..].join("\n")
+            first.complaint()
         );
         let hint = match is_waived {
             true => format!("Mend that, or let the agents: `tripdeck resume {name}`."),

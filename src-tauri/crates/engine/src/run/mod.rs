@@ -18,7 +18,7 @@ use crate::config::{Agent, Config, REHEARSAL_AGENT};
 use crate::files::{self, Durability};
 use crate::runner::{OUTBOX, PORTS};
 use crate::store::{Anchor, LaneRecord, Record, Setup, Store};
-use crate::{Code, Host, Kind, Problem, Result};
+use crate::{Code, Host, Kind, Problem, Result, TurnCommit};
 
 #[derive(Clone)]
 pub(crate) struct Run {
@@ -96,7 +96,7 @@ impl Run {
     /// Every role that it may need, apart from a trip's Lead.
     pub fn roles(&self) -> Vec<&str> {
         match (&self.record.ticket, self.record.kind) {
-            (Some(record), _) if record.kind == ticket::TicketKind::Review => vec!["reviewer"],
+            (Some(record), _) if record.kind == ticket::TicketKind::Review => vec![ticket::REVIEWER],
             (Some(record), _) => {
                 let developers = record.lanes.iter().flat_map(|lane| &lane.roles).map(String::as_str);
                 ticket::ROLES.into_iter().chain(developers).collect()
@@ -258,9 +258,9 @@ impl Run {
         let mut newest: Option<String> = None;
         for tip in self.branch().and_then(|branch| objects.tip(branch)).into_iter().chain(saved) {
             let merged = objects.history(&tip, &self.record.base)?.into_iter().find_map(|commit| {
-                commit.merges.filter(|merged| {
-                    commit.message.contains("\nTurn: ") || !self.is_colleagues(objects, merged)
-                })
+                let merged = commit.merges.clone()?;
+                (!TurnCommit::of(commit).turn.is_empty() || !self.is_colleagues(objects, &merged))
+                    .then_some(merged)
             });
             newest = merged
                 .filter(|merged| newest.as_ref().is_none_or(|other| objects.contains(merged, other)))
@@ -270,7 +270,7 @@ impl Run {
     }
 
     /// Whether a commit is one that somebody added to the pull request's branch, and so no base.
-    pub(crate) fn is_colleagues(&self, objects: &Objects, commit: &str) -> bool {
+    fn is_colleagues(&self, objects: &Objects, commit: &str) -> bool {
         let Some((published, base)) =
             self.finish().ok().and_then(|finish| finish.published).zip(self.record.base_branch.as_ref())
         else {

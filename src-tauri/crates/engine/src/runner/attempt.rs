@@ -215,8 +215,11 @@ impl Runner {
         company: Company,
         log: &AttemptLog,
     ) -> Flow<Inspection> {
-        let _access = self.worktree_access.lock().await;
         // No sandboxed reader can have written here.
+        if turn.access == Access::Read && self.run.config.sandbox.enabled && !desk.is_worktree() {
+            return Ok(Inspection::default());
+        }
+        let _access = self.worktree_access.lock().await;
         if !self.exposed.get() && desk.is_worktree() {
             return self.keep_persons_edits().await.map(|()| Inspection::default());
         }

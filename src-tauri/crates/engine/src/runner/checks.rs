@@ -154,15 +154,13 @@ impl Runner {
 
     fn about_base(&self, lane: &Lane, names: &[String], scope: &Scope, first: &CheckResult) -> String {
         let names: Vec<String> = names.iter().map(|name| format!("`{}{name}`", lane.run.prefix())).collect();
-        let lines: Vec<&str> = first.log.lines().collect();
+
         format!(
-            "{} fails on the base, {:.10}, too, so no iteration was spent on it. `{}` {}:\n{}\n\
+            "{} fails on the base, {:.10}, too, so no iteration was spent on it. {}\n\
 Approve to have the agents mend it. Or mend the base and update the run, or mend the machine and resume.",
             listed(&names),
             scope.base,
-            first.command,
-            first.failure.as_deref().unwrap_or_default(),
-            lines[lines.len().saturating_sub(12)..].join("\n")
+            first.complaint()
         )
     }
 

@@ -19,8 +19,9 @@ impl Runner {
     pub(super) async fn watch_ci(&self, id: &str, pull_requests: &[(String, String)]) -> Flow {
         self.may_start()?;
         self.expose(false)?;
-        // Not even a hook runs meanwhile.
+        // Not even without the sandbox does anything of the run write meanwhile.
         self.lanes.iter().for_each(|lane| lane.hands_off.set(true));
+        self.mark_busy(None, None)?;
         let log = self.begin(id, ("lead", "ci"), "Wait for CI", None)?;
         let (mut results, since) = (Vec::new(), Instant::now());
         for (repo, address) in pull_requests {

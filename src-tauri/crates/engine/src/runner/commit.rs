@@ -83,8 +83,14 @@ impl Runner {
     }
 
     async fn commit_staged(&self, lane: &Lane, message: &str, has_code: bool) -> Result<(), Refusal> {
-        let sandbox = self.commit_sandbox(lane)?;
         let checkout = &lane.checkout;
+        // With nothing to confine or to wait for, a sandbox would only double the time.
+        if lane.commits_plainly()? {
+            let committed = checkout.commit(message);
+            fail_points::reach("ran git in", &checkout.path);
+            return committed.map_err(|error| Refusal::Other(self.secrets.mask(&error.to_string())));
+        }
+        let sandbox = self.commit_sandbox(lane)?;
         let mut failure = self.run_git(lane, checkout.commit_command(false), message, &sandbox).await?;
         // A formatter may have rewritten files, and then passed or failed. Either way its version counts.
         let reformatted =

@@ -35,6 +35,7 @@ impl Runner {
         let outcome = work.await;
         self.run.store.free_reserve();
         self.shelve(&self.main_desk(None), "unfinished", None)?;
+        self.remove_scratch_folders()?;
         self.end_visit()?;
         files::remove(&self.run.store.path_of::<Busy>())?;
         outcome

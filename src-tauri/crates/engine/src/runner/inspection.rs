@@ -91,6 +91,15 @@ impl Runner {
             .collect()
     }
 
+    /// Saves and drops the uncommitted changes that were made after a snapshot.
+    pub(super) fn undo_since(&self, spot: &Spot, earlier: &str, label: &str) -> Result<()> {
+        let ((start, now), objects) = (self.snapshot(spot)?, &spot.lane.objects);
+        let (uncommitted, mut paths) =
+            (objects.changed_paths(&start, &now)?, objects.changed_paths(earlier, &now)?);
+        paths.retain(|path| uncommitted.contains(path));
+        self.undo(spot, &objects.with_paths_of(&now, &paths, earlier)?, &now, label, None).map(drop)
+    }
+
     /// Undoes the changes to some paths of a snapshot that was just taken, and says so as feedback.
     pub(super) fn undo_paths(
         &self,

@@ -12,6 +12,7 @@ use tripdeck_protocol::text::{encode_like, listed_briefly};
 use tripdeck_protocol::{Documents, Step, loops};
 
 use super::commit::{Content, Refusal};
+use super::desk::Spot;
 use super::inspection::{Author, DOCUMENTS_RULE};
 use super::{Flow, Halt, Lane, Runner};
 use crate::files::{self, Durability};
@@ -62,8 +63,14 @@ impl Runner {
             return self.keep_unmarked(step, code, consumes).await;
         }
         self.mark_busy(Some(&step.id), consumes)?;
-        let before = self.first().survey()?.tree;
-        self.keep_unmarked(step, code, consumes).await?;
+        let (lane, before) = (self.first(), self.first().survey()?.tree);
+        // While nothing of the run writes, what is in the worktree is the person's, unless a hook puts it there now.
+        let is_persons = lane.hands_off.get() || !self.exposed.get();
+        let files =
+            (is_persons && lane.has_hooks()).then(|| lane.checkout.snapshot(&lane.objects)).transpose()?;
+        let kept = self.keep_unmarked(step, code, consumes).await;
+        files.map(|files| self.undo_since(&Spot::of(lane), &files, "left-over")).transpose()?;
+        kept?;
         self.mark_busy(None, None)?;
         // Each such change makes the approvals stale, whose renewal is again a commit of documents.
         let restless = code.is_none() && self.first().survey()?.tree != before;

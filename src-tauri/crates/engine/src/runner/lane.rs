@@ -26,6 +26,9 @@ pub(super) struct Lane {
     pub hands_off: Cell<bool>,
     /// In a ticket, the second parent of the next private commit.
     merging: RefCell<Option<String>>,
+    is_plain: Cell<Option<bool>>,
+    /// Whether the reviewer's snapshot has been checked out ahead of its turn.
+    pub has_snapshot: Cell<bool>,
 }
 
 impl Lane {
@@ -40,6 +43,8 @@ impl Lane {
             inspected: RefCell::default(),
             hands_off: Cell::new(false),
             merging: RefCell::default(),
+            is_plain: Cell::new(None),
+            has_snapshot: Cell::new(false),
             run,
         })
     }
@@ -58,6 +63,14 @@ impl Lane {
 
     pub fn has_hooks(&self) -> bool {
         self.objects.has_hooks()
+    }
+
+    /// Whether a commit runs neither a hook nor a signer.
+    pub fn commits_plainly(&self) -> Result<bool> {
+        if self.is_plain.get().is_none() {
+            self.is_plain.set(Some(!self.checkout.configures_commits()?));
+        }
+        Ok(self.is_plain.get() == Some(true) && !self.has_hooks())
     }
 
     /// Says whether that is news.

@@ -38,6 +38,7 @@ mod publish;
 mod questions;
 mod recovery;
 mod release;
+mod scratch;
 mod serve;
 mod setup;
 mod shift;
@@ -93,8 +94,10 @@ struct Runner {
     is_in_charge: bool,
     /// A loop's hold on its mailbox and its checkout.
     tenancy: Option<Tenancy>,
-    /// Held to look at or commit in a worktree, and to add a scratch checkout.
+    /// Held to look at or commit in a worktree.
     worktree_access: tokio::sync::Mutex<()>,
+    /// Held to add a scratch checkout, since the lock file for that would block this one thread for good.
+    scratch_access: tokio::sync::Mutex<()>,
     /// Whether what runs now can write to a worktree.
     exposed: Cell<bool>,
     stop: CancellationToken,
@@ -128,6 +131,7 @@ impl Runner {
             waits_begun: Cell::new(0),
             tenancy,
             worktree_access: tokio::sync::Mutex::default(),
+            scratch_access: tokio::sync::Mutex::default(),
             exposed: Cell::new(false),
             stop: CancellationToken::new(),
             started_at: host::instant(),

@@ -62,8 +62,10 @@ impl Runner {
     /// Tells the next runner, should this one be killed, what it may find.
     pub(super) fn mark_busy(&self, committing: Option<&str>, consumes: Option<&Path>) -> Result<()> {
         let store = &self.run.store;
+        let spared = self.lanes.iter().filter(|lane| lane.hands_off.get() && committing.is_none());
         store.put(&Busy {
             exposed: self.exposed.get() || committing.is_some(),
+            spared: spared.map(|lane| lane.run.repo().to_owned()).collect(),
             committing: committing.map(str::to_owned),
             consumes: consumes.and_then(|path| path.strip_prefix(&store.dir).ok()).map(Path::to_owned),
         })
@@ -72,7 +74,7 @@ impl Runner {
     /// Says whether what runs next can write to the worktree.
     pub(super) fn expose(&self, writes: bool) -> Result<()> {
         self.exposed.set(writes || !self.run.config.sandbox.enabled);
-        self.lanes.iter().for_each(|lane| lane.hands_off.set(!self.exposed.get() && !lane.has_hooks()));
+        self.lanes.iter().for_each(|lane| lane.hands_off.set(!self.exposed.get()));
         self.mark_busy(None, None)
     }
 
@@ -92,8 +94,11 @@ impl Runner {
             busy.consumes.iter().try_for_each(|file| files::remove(&store.dir.join(file)))?;
         }
         self.end_visit_at(self.tenancy.as_ref().and_then(|tenancy| tenancy.last_beat))?;
-        let patches =
-            if busy.exposed { self.shelve(&self.main_desk(None), "interrupted", None)? } else { Vec::new() };
+        let exposed = self
+            .lanes
+            .iter()
+            .filter(|lane| busy.exposed && !busy.spared.iter().any(|repo| repo == lane.run.repo()));
+        let patches = self.shelve(&Desk::of(exposed.map(Spot::of).collect()), "interrupted", None)?;
         for mut attempt in
             store.attempts().into_iter().filter(|attempt| attempt.state == AttemptState::Running)
         {
@@ -103,6 +108,7 @@ impl Runner {
             store.put_attempt(&attempt)?;
         }
         self.remove_scratch_folders()?;
+        self.remove_outboxes()?;
         files::remove(&store.path_of::<Busy>())
     }
 
@@ -158,13 +164,14 @@ impl Runner {
         let before = lane.hands_off.replace(true);
         let kept = self.keep_unmarked(&step, Some((lane, &tree)), None).await;
         kept.map_err(|refusal| refusal.into_halt("your edits in the worktree"))?;
+        lane.has_hooks().then(|| self.undo_since(&Spot::of(lane), &tree, "left-over")).transpose()?;
         lane.hands_off.set(before);
         Ok(true)
     }
 
     /// Nothing starts on a change that it would be blamed or credited for. Says whether the person's were kept.
     ///
-    /// Only where a hook has just run can one be anybody else's, and it is then saved and dropped.
+    /// Only where a hook has just run after a writing turn can one be anybody else's, and it is then saved and dropped.
     pub(super) async fn clear_worktrees(&self) -> Flow<bool> {
         let mut any = false;
         for lane in self.lanes.iter().filter(|lane| !lane.checkout.borrowed) {
@@ -172,7 +179,7 @@ impl Runner {
             if lane.checkout.recent_snapshot(&lane.objects)? == lane.start_tree()? {
                 continue;
             }
-            match lane.has_hooks() {
+            match lane.has_hooks() && !lane.hands_off.get() {
                 true => drop(self.shelve(&Desk::of(vec![Spot::of(lane)]), "left-over", None)?),
                 false => any |= self.keep_persons_edits_in(lane).await?,
             }

@@ -97,18 +97,21 @@ impl Runner {
     ) -> Flow<Option<Lock>> {
         let own = desk.spots.iter().filter(|spot| is_clean && spot.scratch.is_none());
         let lanes: Vec<_> = own.map(|spot| (spot.lane, spot.lane.hands_off.replace(true))).collect();
-        let (waits, mut edited) = (self.waits_begun.get(), false);
+        let waits = self.waits_begun.get();
         if let Some(agent) = agent {
             self.wait_for_provider(agent).await?;
         }
-        let place = self.wait_for_place().await?;
+        let (place, mut edited) = (self.wait_for_place().await?, false);
+        if self.waits_begun.get() == waits {
+            lanes.into_iter().for_each(|(lane, before)| lane.hands_off.set(before));
+            return Ok(Some(place));
+        }
+        let _access = self.worktree_access.lock().await;
         for (lane, before) in lanes {
-            if self.waits_begun.get() != waits {
-                let _access = self.worktree_access.lock().await;
-                edited |= self.keep_persons_edits_in(lane).await?;
-            }
+            edited |= self.keep_persons_edits_in(lane).await?;
             lane.hands_off.set(before);
         }
+        self.mark_busy(None, None)?;
         Ok((!edited).then_some(place))
     }
 
@@ -147,6 +150,10 @@ impl Runner {
     async fn wait_until<T>(&self, reason: String, ready: impl Fn() -> Result<Option<T>>) -> Flow<T> {
         self.waits.borrow_mut().push(reason.clone());
         self.waits_begun.update(|count| count + 1);
+        if self.is_in_charge {
+            let _access = self.worktree_access.lock().await;
+            self.mark_busy(None, None)?;
+        }
         self.report(None)?;
         let outcome = loop {
             tokio::time::sleep(POLL).await;

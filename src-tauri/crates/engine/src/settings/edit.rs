@@ -191,6 +191,18 @@ mod tests {
     }
 
     #[test]
+    fn a_renamed_check_keeps_its_paths_and_a_new_one_gets_none() {
+        let text = "[checks]\napi = { run = 'x', paths = ['api'] }\n";
+        let paths = |name: &str, command: &str| {
+            let result = edited(text, |settings| {
+                settings.checks[0] = Check { name: name.into(), command: command.into() }
+            });
+            Config::parse(&result.unwrap()).unwrap().checks[name].paths.len()
+        };
+        assert_eq!([paths("server", "x"), paths("api", "y"), paths("web", "y")], [1, 1, 0]);
+    }
+
+    #[test]
     fn two_checks_of_one_name_are_refused() {
         let result = edited("[checks]\na = 'x'", |settings| settings.checks.push(settings.checks[0].clone()));
         assert!(result.unwrap_err().message.contains("used twice"));

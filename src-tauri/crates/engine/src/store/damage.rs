@@ -25,7 +25,7 @@ impl Store {
         self.set_aside_if_damaged::<Journal>(&self.path_of::<Journal>())?;
         self.set_aside_if_damaged::<Checked>(&self.path_of::<Checked>())?;
         if self.set_aside_if_damaged::<Busy>(&self.path_of::<Busy>())? {
-            self.put(&Busy { exposed: true, committing: None, consumes: None })?;
+            self.put(&Busy { exposed: true, spared: Vec::new(), committing: None, consumes: None })?;
         }
         for record in json_files(&self.dir.join("accepted")) {
             if self.set_aside_if_damaged::<Accepted>(&record)? {

@@ -108,6 +108,9 @@ pub(crate) struct State {
 pub(crate) struct Busy {
     /// Whether anything of the run could write to the worktree. If not, changes there are the person's.
     pub exposed: bool,
+    /// The repositories of the lanes that were only waiting all the same.
+    #[serde(default)]
+    pub spared: Vec<String>,
     /// The id of the step that is being committed.
     pub committing: Option<String>,
     /// The file that this step uses up, from the run's folder.

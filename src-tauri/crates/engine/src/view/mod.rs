@@ -140,6 +140,8 @@ pub struct RunDetail {
     pub remarks: Vec<Remark>,
     /// The product, if the person is trying it or has tried it.
     pub tryout: Option<Tryout>,
+    /// Whether it was merged without its history, after which its code takes no more changes.
+    pub squashed: bool,
 }
 
 /// A plugin's finding in the course of a run.

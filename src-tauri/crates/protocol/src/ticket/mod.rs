@@ -32,7 +32,8 @@ use files::Files;
 use step::StepBuilder;
 
 /// The roles beside the lanes' own.
-pub const ROLES: [&str; 5] = ["architect", "reviewer", "tester", "qa", "releaser"];
+pub const REVIEWER: &str = "reviewer";
+pub const ROLES: [&str; 5] = ["architect", REVIEWER, "tester", "qa", "releaser"];
 pub const DEV_ROLES: [&str; 2] = ["backend-dev", "frontend-dev"];
 
 /// What the runner knows about a ticket beyond its files.

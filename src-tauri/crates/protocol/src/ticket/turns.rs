@@ -71,7 +71,7 @@ pub(super) fn plan(files: &Files) -> Turn {
 }
 
 pub(super) fn review_plan(files: &Files) -> Turn {
-    reporting(files, Kind::PlanReview, "reviewer", "review-plan", "Review the plan")
+    reporting(files, Kind::PlanReview, super::REVIEWER, "review-plan", "Review the plan")
         .told("plan", files.plan_version())
 }
 
@@ -108,7 +108,7 @@ pub(super) fn develop(files: &Files, repo: &str, role: &str, cycle: u32) -> Turn
 }
 
 pub(super) fn review_code(files: &Files) -> Turn {
-    let turn = reporting(files, Kind::Review, "reviewer", "review-code", "Review the code")
+    let turn = reporting(files, Kind::Review, super::REVIEWER, "review-code", "Review the code")
         .reading_last(files, &[Kind::Repro])
         .reading_work_logs(files)
         .with_changes();

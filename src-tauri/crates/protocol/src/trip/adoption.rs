@@ -3,6 +3,7 @@
 //! Where those follow the protocol, they are replayed like any others. Where they do not, as with revisions that
 //! no response names, a handover document says where planning goes on, so that no file is ever written over.
 
+use super::TripSummary;
 use super::due::{Stage, State};
 use super::names::{Artifact, EVENT_LOG, LEAD, PLAN, Role};
 use super::plan::{self, FrontMatter, Position};
@@ -43,14 +44,15 @@ impl Handover {
 }
 
 /// The front matter may lag behind Progress.
-pub fn is_finished(documents: &Documents) -> bool {
-    let plan = documents.get(PLAN).map_or("", String::as_str);
-    let last_done =
-        pattern!(r"(?im)^\s*[-*] \[x\] \W*((?:planning|coding|complete)/[\w-]+)").captures_iter(plan).last();
-    let position = FrontMatter::parse(plan).position();
-    position == Some(Position::done())
-        || (position != Some(Position::followup())
-            && last_done.is_some_and(|entry| entry[1].eq_ignore_ascii_case("complete/done")))
+pub fn is_finished(summary: &TripSummary, documents: &Documents) -> bool {
+    let position =
+        summary.phase.as_ref().zip(summary.step.as_ref()).map(|(phase, step)| Position::new(phase, step));
+    let progress_says_so = || {
+        let entries = pattern!(r"(?im)^\s*[-*] \[x\] \W*((?:planning|coding|complete)/[\w-]+)");
+        let last = documents.get(PLAN).and_then(|plan| entries.captures_iter(plan).last());
+        last.is_some_and(|entry| entry[1].eq_ignore_ascii_case("complete/done"))
+    };
+    position == Some(Position::done()) || (position != Some(Position::followup()) && progress_says_so())
 }
 
 /// What the trip was asked for, if its plan says.
