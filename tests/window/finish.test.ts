@@ -39,5 +39,6 @@ test("a squash adds one commit", async () => {
   await window.press("Squash and merge");
   await window.sees("Merged into main", ".banner");
   expect(home.git(root, "rev-list", "--count", "main")).toBe("2\n");
+  expect(await window.browser.$("button*=Follow up").isExisting()).toBe(false);
   expect(readFileSync(join(root, "greeting.txt"), "utf8")).toBe("Hello\n");
 });

@@ -820,6 +820,8 @@ export type RunDetail = {
 	remarks: Remark[],
 	/**  The product, if the person is trying it or has tried it. */
 	tryout: Tryout | null,
+	/**  Whether it was merged without its history, after which its code takes no more changes. */
+	squashed: boolean,
 };
 
 /**  A plugin's finding in the course of a run. */
