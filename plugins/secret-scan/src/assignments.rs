@@ -26,8 +26,10 @@ fn is_telling(word: &str) -> bool {
     let letters =
         || word.bytes().rev().filter(u8::is_ascii_alphanumeric).map(|byte| byte.to_ascii_lowercase());
     let ends_in = |name: &&str| letters().take(name.len()).eq(name.bytes().rev());
-    // Nearly every word is turned away by these two.
-    word.len() >= 5 && word.ends_with(['d', 't', 'n', 'y', 'D', 'T', 'N', 'Y']) && NAMES.iter().any(ends_in)
+    // Nearly every word is turned away by its last two letters.
+    let [.., _, _, _, before, last] = word.as_bytes() else { return false };
+    let ending = [before.to_ascii_lowercase(), last.to_ascii_lowercase()];
+    NAMES.iter().any(|name| name.as_bytes().last_chunk() == Some(&ending)) && NAMES.iter().any(ends_in)
 }
 
 /// The literal after `=`, `:`, `:=` or `=>`, or after a type.
