@@ -6,6 +6,7 @@ export default defineConfig({
   build: {
     // The content security policy takes fonts from files only.
     assetsInlineLimit: 0,
+    cssCodeSplit: false,
     // The page is read from the binary, and the large chunks are Mermaid's, loaded on demand.
     chunkSizeWarningLimit: 4000,
     reportCompressedSize: false,

@@ -52,7 +52,7 @@ export async function scrollThrough(app: AppWindow, rowSelector: string): Promis
 export async function timeToScreen(app: AppWindow, text: string, change: () => void): Promise<number> {
   await app.browser.execute((wanted) => {
     (window as unknown as Probe).shownAt = new Promise((resolve, reject) => {
-setTimeout(() => reject(new Error(`The window never showed "${wanted}".`)), 20_000);
+      setTimeout(() => reject(new Error(`The window never showed "${wanted}".`)), 20_000);
       const observer = new MutationObserver(() => {
         if (!document.body.textContent?.includes(wanted)) return;
         observer.disconnect();

@@ -105,7 +105,7 @@ test("a change on disk, and an idle window", async () => {
   for (let sample = 0; sample < 40; sample += 1) {
     const mark = `Change ${sample} of the plan`;
     const amended = text.replace("## Plan Amendments", `## Plan Amendments\n\n- ${mark}`);
-times.push(await timeToScreen(app, mark, () => writeFileSync(plan, amended)));
+    times.push(await timeToScreen(app, mark, () => writeFileSync(plan, amended)));
     await sleep(300);
   }
   record("Disk to screen, 95th percentile of 40", times.sort((a, b) => a - b)[37] ?? Number.NaN, 100, "ms");

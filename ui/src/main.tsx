@@ -8,15 +8,20 @@ import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { App } from "./app/App";
 import { NavigationProvider } from "./app/navigation";
-import { createClient } from "./backend/queries";
+import { createClient, readQueue } from "./backend/queries";
 import { Boundary } from "./components/Boundary";
 
 const root = document.getElementById("root");
 if (!root) throw new Error("index.html has no #root");
 
+const client = createClient();
+// Drawing the list at once, in its font, is quicker than drawing a frame without them first.
+const ready = Promise.allSettled([readQueue(client), document.fonts.load('13px "Inter Variable"')]);
+await Promise.race([ready, new Promise((resolve) => setTimeout(resolve, 150))]);
+
 createRoot(root).render(
   <StrictMode>
-    <QueryClientProvider client={createClient()}>
+    <QueryClientProvider client={client}>
       <NavigationProvider>
         <Boundary name="The window">
           <App />

@@ -38,6 +38,12 @@ export const runsQuery = (root: string) =>
     refetchInterval: ({ state }) => (state.data?.some((run) => run.status === "running") ? RUNNING_NET_MS : NET_MS),
   });
 
+/** Reads the runs of every open repository ahead of the views, which report what fails. */
+export async function readQueue(client: QueryClient): Promise<void> {
+  const repositories = await client.fetchQuery(repositoriesQuery()).catch(() => []);
+  await Promise.all(repositories.map(({ root }) => client.prefetchQuery(runsQuery(root))));
+}
+
 export const detailQuery = ({ root, name }: RunId) =>
   queryOptions({
     queryKey: [...repositoryKey(root), "run", name],

@@ -24,7 +24,7 @@ export function VirtualList<Item>({ label, items, rowHeight, className, reveal =
     count: items.length,
     getScrollElement: () => viewport.current,
     estimateSize: () => rowHeight,
-    overscan: 12,
+    overscan: 6,
   });
   const height = rows.getTotalSize();
 

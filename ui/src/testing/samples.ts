@@ -80,7 +80,7 @@ export function detail(part: Partial<RunDetail> = {}): RunDetail {
     attempts: [],
     commits: [],
     pending: [],
- squashed: false,
+    squashed: false,
     attachments: [],
     screenshots: [],
     remarks: [],

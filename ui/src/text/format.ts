@@ -26,18 +26,20 @@ export function duration(milliseconds: number): string {
   return hours < 48 ? `${hours}h ${minutes % 60}m` : `${Math.floor(hours / 24)}d`;
 }
 
-const MOMENT = new Intl.DateTimeFormat("en-GB", {
-  day: "numeric",
-  month: "short",
-  hour: "2-digit",
-  minute: "2-digit",
-  second: "2-digit",
-});
+/** Made at its first use, since that loads a locale's data. */
+let momentFormat: Intl.DateTimeFormat | undefined;
 
 /** In local time. Other tools write what they like in a log, so what is no time stays as written. */
 export function moment(timestamp: string): string {
   const time = Date.parse(timestamp);
-  return Number.isNaN(time) ? timestamp : MOMENT.format(time);
+  momentFormat ??= new Intl.DateTimeFormat("en-GB", {
+    day: "numeric",
+    month: "short",
+    hour: "2-digit",
+    minute: "2-digit",
+    second: "2-digit",
+  });
+  return Number.isNaN(time) ? timestamp : momentFormat.format(time);
 }
 
 export function diskSize(kilobytes: number): string {

@@ -1,32 +1,29 @@
 import { useQueryClient } from "@tanstack/react-query";
 import { useMoves } from "../../app/navigation";
 import type { RepositoryInfo } from "../../backend";
-import { runsQuery } from "../../backend/queries";
+import { NET_MS, runsQuery } from "../../backend/queries";
 import { useAction } from "../../backend/useAction";
 import { toQueue } from "../sidebar/queue";
 
 type Opening = () => Promise<RepositoryInfo | null>;
 
 /** Opens a repository, and shows its most urgent run, or the start page if it has none. */
-export function useEnterRepository(options: { inlineError?: boolean; onDone?(): void } = {}) {
+export function useEnterRepository({ inlineError, onDone }: { inlineError?: boolean; onDone?(): void } = {}) {
   const client = useQueryClient();
   const { showRun, showStart } = useMoves();
-  return useAction(
-    async (open: Opening) => {
-      const repository = await open();
-      // The sidebar reports a listing that fails.
-      if (repository) await client.prefetchQuery(runsQuery(repository.root));
-      return repository;
+  return useAction((open: Opening) => open(), {
+    inlineError,
+    onDone: async (repository) => {
+      // The sidebar reads it too, and reports a listing that fails.
+      if (repository) await client.prefetchQuery({ ...runsQuery(repository.root), staleTime: NET_MS });
+      onDone?.();
     },
-    {
-      ...options,
-      move: (repository) => {
-        if (!repository) return;
-        const runs = client.getQueryData(runsQuery(repository.root).queryKey) ?? [];
-        const [first] = toQueue([{ repository, runs }]);
-        if (first) showRun(first.id);
-        else showStart(repository.root);
-      },
+    move: (repository) => {
+      if (!repository) return;
+      const runs = client.getQueryData(runsQuery(repository.root).queryKey) ?? [];
+      const [first] = toQueue([{ repository, runs }]);
+      if (first) showRun(first.id);
+      else showStart(repository.root);
     },
-  );
+  });
 }

@@ -1,5 +1,6 @@
 import "./run.css";
 import { useQuery } from "@tanstack/react-query";
+import { useDeferredValue } from "react";
 import { usePlace } from "../../app/navigation";
 import type { RunDetail, RunId, TripView } from "../../backend";
 import { detailQuery } from "../../backend/queries";
@@ -34,7 +35,9 @@ export function RunPage({ id }: { id: RunId }) {
       <Failure error={error} retry={refetch} />
     </div>
   );
-  if (!run) return failure ?? <Loading what={id.name} />;
+  // Deferred, the page's first drawing is done in slices, between which the window stays alive.
+  const isDue = useDeferredValue(run !== undefined);
+  if (!run || !isDue) return failure ?? <Loading what={id.name} />;
   return (
     <>
       {failure}

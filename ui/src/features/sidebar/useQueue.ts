@@ -1,5 +1,6 @@
-import { useQueries, useQuery } from "@tanstack/react-query";
-import type { RepositoryInfo } from "../../backend";
+import { type UseQueryResult, useQueries, useQuery } from "@tanstack/react-query";
+import { useCallback } from "react";
+import type { RepositoryInfo, RunSummary } from "../../backend";
 import { repositoriesQuery, runsQuery } from "../../backend/queries";
 import { type QueuedRun, toQueue } from "./queue";
 
@@ -13,21 +14,28 @@ export interface Queue {
   failures: { root: string | null; error: unknown; retry(): unknown }[];
 }
 
+const NONE: RepositoryInfo[] = [];
+
 export function useQueue(): Queue {
-  const open = useQuery(repositoriesQuery());
-  const repositories = open.data ?? [];
-  const listings = useQueries({ queries: repositories.map(({ root }) => runsQuery(root)) });
-  const reads = [
-    { root: null, query: open },
-    ...listings.map((query, index) => ({ root: repositories[index]?.root ?? null, query })),
-  ];
-  return {
-    repositories,
-    runs: toQueue(repositories.map((repository, index) => ({ repository, runs: listings[index]?.data ?? [] }))),
-    listed: repositories.filter((_, index) => listings[index]?.data).map(({ root }) => root),
-    loading: reads.some(({ query }) => query.isPending),
-    failures: reads.flatMap(({ root, query }) =>
-      query.error ? [{ root, error: query.error, retry: query.refetch }] : [],
-    ),
-  };
+  const { data: repositories = NONE, isPending, error, refetch } = useQuery(repositoriesQuery());
+  // It runs again only when a listing changes, and not at every move in the window.
+  const combine = useCallback(
+    (listings: UseQueryResult<RunSummary[]>[]): Queue => {
+      const reads = repositories.map((repository, index) => ({ repository, read: listings[index] }));
+      return {
+        repositories,
+        runs: toQueue(reads.map(({ repository, read }) => ({ repository, runs: read?.data ?? [] }))),
+        listed: reads.filter(({ read }) => read?.data).map(({ repository }) => repository.root),
+        loading: isPending || listings.some((read) => read.isPending),
+        failures: [
+          ...(error ? [{ root: null, error, retry: refetch }] : []),
+          ...reads.flatMap(({ repository: { root }, read }) =>
+            read?.error ? [{ root, error: read.error, retry: read.refetch }] : [],
+          ),
+        ],
+      };
+    },
+    [repositories, isPending, error, refetch],
+  );
+  return useQueries({ queries: repositories.map(({ root }) => runsQuery(root)), combine });
 }

@@ -1,0 +1,39 @@
+import { Boundary } from "../components/Boundary";
+import { Loading } from "../components/states";
+import { RemoveDialog } from "../features/finish/RemoveDialog";
+import { NewRunDialog } from "../features/new-run/NewRunDialog";
+import { KeysDialog } from "../features/palette/KeysDialog";
+import { Palette } from "../features/palette/Palette";
+import { OpenRepositoryDialog } from "../features/repositories/OpenRepository";
+import { RepositoryPage } from "../features/repositories/RepositoryPage";
+import { RunPage } from "../features/run/RunPage";
+import { runKey } from "../features/sidebar/queue";
+import type { Queue } from "../features/sidebar/useQueue";
+import { StartPage } from "../features/start/StartPage";
+import { usePlace } from "./navigation";
+
+/** Everything beside the sidebar. While `launching`, it is not yet known which page is the first. */
+export function Pages({ queue, launching }: { queue: Queue; launching: boolean }) {
+  const { root, run, page, overlay } = usePlace();
+  const repository = queue.repositories.find((it) => it.root === root);
+  return (
+    <>
+      <Boundary name="This page" key={run ? runKey(run) : page ? root : "start"}>
+        {run ? (
+          <RunPage id={run} />
+        ) : page && repository ? (
+          <RepositoryPage repository={repository} page={page} />
+        ) : launching ? (
+          <Loading what="the repositories" />
+        ) : (
+          <StartPage repositories={queue.repositories} />
+        )}
+      </Boundary>
+      {overlay?.kind === "palette" && <Palette queue={queue} />}
+      {overlay?.kind === "new-run" && <NewRunDialog repositories={queue.repositories} />}
+      {overlay?.kind === "open-repository" && <OpenRepositoryDialog />}
+      {overlay?.kind === "remove" && <RemoveDialog id={overlay.run} />}
+      {overlay?.kind === "keys" && <KeysDialog />}
+    </>
+  );
+}
