@@ -43,12 +43,18 @@ function turns(space, files) {
   );
   space.timed(shop, TRIPDECK, "loop", "run", "--dir", `loop-${files}`);
   const loop = space.gaps();
-  space.timed(shop, TRIPDECK, ...TICKET, `T-${files}`, "Greet");
-  const [early, late, ticket] = [mean(loop.slice(0, 20)), mean(loop.slice(-20)), mean(space.gaps())];
+  const [early, late] = [mean(loop.slice(0, 20)), mean(loop.slice(-20))];
+  // The reviewer's snapshot is checked out while the developer works, so the runner waits only if that is quicker.
+  const [ticket = 0, hurried = 0] = [5, 0].map((pause) => {
+    space.env.PAUSE = String(pause);
+    space.timed(shop, TRIPDECK, ...TICKET, `T${pause}-${files}`, "Greet");
+    return mean(space.gaps());
+  });
   return [
     ratio(`Between a loop's turns, ${size}`, early, commit, 2),
     ratio(`The same at iteration ${ITERATIONS}, against the first ten`, late, early, 1.2),
-    ratio(`Between a ticket's turns, ${size}`, ticket, commit, 2),
+    ratio(`Between a ticket's turns of five seconds, ${size}`, ticket, commit, 2),
+    ratio("The same, with turns that end at once", hurried, commit, 2),
     ratio(`trip-commit, ${size}`, scripted, commit, 1.5),
   ];
 }
