@@ -84,7 +84,9 @@ if (group === "api") {
   console.log(JSON.stringify(pick(host.issue)));
 } else if (verb === "list") {
   const listed = ["all", state.toLowerCase()].includes(values.state ?? "open") ? pulls : [];
-console.log(JSON.stringify(listed.filter((pull) => pull.headRefName === (values.head ?? pull.headRefName)).map(pick)));
+  console.log(
+    JSON.stringify(listed.filter((pull) => pull.headRefName === (values.head ?? pull.headRefName)).map(pick)),
+  );
 } else if (verb === "create") {
   if (!onRemote(`refs/heads/${values.head}`)) fail("pull request create failed: Head ref must be a branch");
   const number = pulls.length + 1;

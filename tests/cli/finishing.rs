@@ -21,7 +21,10 @@ fn a_merge_brings_the_code_and_leaves_uncommitted_edits_alone() {
     for (flags, parents) in [(&[][..], 2), (&["--squash"], 1)] {
         let project = done();
         project.write("README.md", "mine\n");
+        project.run(&["list"]).exits(0).says("ready to merge");
+        project.run(&["merge", "Gret"]).exits(1).says("Did you mean `greet`?");
         project.run(&[&["merge", NAME], flags].concat()).exits(0);
+        project.run(&["list"]).exits(0).says("merged");
         assert_eq!(project.git(&["log", "-1", "--format=%P"]).split(' ').count(), parents);
         assert_eq!(
             (read(&project, "greeting.txt"), read(&project, "README.md")),

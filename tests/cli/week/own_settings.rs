@@ -29,6 +29,7 @@ fn it_cannot_touch_the_teams_checks_or_plugins_and_its_faults_name_it() {
         ("[checks]\nsays = \"true\"", "config.toml: [checks] is the team's"),
         ("[plugins]", "config.toml: [plugins] is the team's"),
         ("[roles]\narchitekt = \"mine\"", "config.toml: [roles] has no role `architekt`"),
+        ("[limits]\nprocesses = 0", "expected a whole number above 0"),
         ("[agent.x]", "Did you mean `agents`?"),
     ];
     for (text, cause) in faults {

@@ -30,6 +30,17 @@ pub fn position(run: &RunSummary) -> String {
     ))
 }
 
+/// What has become of a finished run's code, which tells more than its last step.
+fn fate(run: &RunSummary) -> Option<&'static str> {
+    match run.needs {
+        _ if run.status != Status::Done => None,
+        Some(Needs::Merge) => Some("ready to merge"),
+        Some(Needs::Comments) => Some("has comments"),
+        _ if run.merged.is_some() => Some("merged"),
+        _ => run.pull_request.as_ref().map(|_| "pull request"),
+    }
+}
+
 pub fn started(run: &RunSummary) {
     let lanes = run.ticket.iter().flat_map(|ticket| &ticket.lanes).map(|lane| (&lane.branch, &lane.worktree));
     let mut places: Vec<_> = [(&run.branch, &run.worktree)].into_iter().chain(lanes).collect();
@@ -101,7 +112,7 @@ pub fn list(runs: &[RunSummary]) {
         vec![
             safe(&run.name),
             status(run.status).to_string(),
-            position(run),
+            fate(run).map_or_else(|| position(run), str::to_owned),
             cost(run.cost_usd, run.cost_estimated),
             about,
         ]

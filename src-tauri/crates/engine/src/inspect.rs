@@ -99,15 +99,23 @@ impl Repository {
         if let Some(run) = self.find_own(name)? {
             return Ok(Subject(Origin::Own(Box::new(run))));
         }
-        self.folders()?.into_iter().find(|(found, _)| found == name).map(|(_, subject)| subject).ok_or_else(
-            || {
-                Problem::new(
-                    Code::NotFound,
-                    format!("There is no run named `{name}` in {}.", self.git.root.display()),
-                )
-                .hint("`tripdeck list` shows the runs here.")
-            },
-        )
+        let mut names: Vec<String> = files::entries(&Store::runs(&self.git.common_dir))
+            .iter()
+            .map(|path| files::name_of(path))
+            .collect();
+        for (found, subject) in self.folders()? {
+            if found == name {
+                return Ok(subject);
+            }
+            names.push(found);
+        }
+        let is_meant = |found: &&String| {
+            *found != name && strsim::osa_distance(&found.to_lowercase(), &name.to_lowercase()) <= 1
+        };
+        let guess = names.iter().find(is_meant).map(|meant| format!("Did you mean `{meant}`? "));
+        let cause = format!("There is no run named `{name}` in {}.", self.git.root.display());
+        Err(Problem::new(Code::NotFound, cause)
+            .hint(format!("{}`tripdeck list` shows the runs here.", guess.unwrap_or_default())))
     }
 
     /// The run whose documents are in `folder`, if it is one of this repository's own.

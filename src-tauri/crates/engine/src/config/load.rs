@@ -3,6 +3,7 @@
 use std::path::{Component, Path};
 
 use tripdeck_agents::{PRESETS, Preset};
+use tripdeck_protocol::text::excerpt;
 use tripdeck_protocol::trip::by_hand::PLACEHOLDERS;
 
 use super::{Config, REHEARSAL_AGENT};
@@ -181,11 +182,18 @@ pub(crate) fn explain(file: &str, text: &str, error: &toml::de::Error) -> Proble
             (format!("unknown value `{given}`"), suggest(given, known))
         }
         _ => {
-            let line = tripdeck_protocol::text::excerpt(text.lines().nth(number).unwrap_or_default(), 80);
-            (
-                said.replace("u32", "a whole number").replace("f64", "a number"),
-                format!("Correct this line: {line}"),
-            )
+            let line = text.lines().nth(number).unwrap_or_default();
+            let unseen = line
+                .chars()
+                .find(|c| (c.is_whitespace() && !c.is_ascii()) || matches!(c, '\u{200b}' | '\u{feff}'));
+            let advice = unseen.map_or("Correct this line".to_owned(), |c| {
+                format!("Type this line again, without its invisible character U+{:04X}", u32::from(c))
+            });
+            let cause = said
+                .replace("a nonzero u32", "u32 above 0")
+                .replace("u64", "u32")
+                .replace("u32", "a whole number");
+            (cause.replace("f64", "a number"), format!("{advice}: {}", excerpt(line, 80)))
         }
     };
     Problem::new(Code::Config, format!("{file}, line {}: {cause}.", number + 1)).hint(hint)
@@ -208,6 +216,8 @@ mod tests {
             ("[agents.mine]\nprotocol = \"acp\"", "[agents.mine] has no command"),
             ("[limits]\nturn_timeout = \"30M\"", "\"30M\" is not a length of time"),
             ("[limits]\nattempts = -1", "expected a whole number"),
+            ("[limits]\ntokens = \"many\"", "expected a whole number"),
+            ("[roles]\ndefault =\u{a0}\"codex\"", "without its invisible character U+00A0"),
             ("[worktree]\ncopy = [\"../.env\"]", "not a file or folder inside the project"),
             ("[checks]\ntest = \" \"", "could never fail"),
             ("[plugins.\"../x\"]", "which no plugin can be called"),
