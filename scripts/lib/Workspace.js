@@ -7,8 +7,8 @@ export const ITERATIONS = 100;
 
 /** The least that passes. It notes when it starts and ends, so that all between two turns is the runner's. */
 const AGENT = String.raw`
-id=$(basename "$TRIPDECK_TURN"); id=$(echo "$id" | cut -d. -f1); out=.tripdeck-outbox/$id
-echo "$id start $(date +%s%N)" >> "$CLOCK"
+echo "start $(date +%s%N)" >> "$CLOCK"
+id=$(basename "$TRIPDECK_TURN" | cut -d. -f1); out=.tripdeck-outbox/$id
 sleep "$PAUSE"
 case $id in
   lead-*) echo "$id" >> greeting.txt; echo Built. > $out/report.md
@@ -28,7 +28,7 @@ case $id in
   release-*) echo Greets. > $out/report.md ;;
   *) echo "Verdict: Pass" > $out/ticket-report.md; mkdir $out/proofs; echo Seen. > $out/proofs/req-1-seen.txt ;;
 esac
-echo "$id end $(date +%s%N)" >> "$CLOCK"
+echo "end $(date +%s%N)" >> "$CLOCK"
 `;
 
 /** A throw-away home, and a workspace in it whose agent waits `pause` seconds. */
@@ -89,7 +89,7 @@ export class Workspace {
     const times = readFileSync(this.clock, "utf8")
       .trim()
       .split("\n")
-      .map((mark) => Number(mark.split(" ")[2]) / 1e6);
+      .map((mark) => Number(mark.split(" ")[1]) / 1e6);
     return Math.max(...times) - Math.min(...times) - this.gaps().reduce((sum, gap) => sum + gap, 0);
   }
 
@@ -99,7 +99,7 @@ export class Workspace {
     rmSync(this.clock);
     let [running, idleSince] = [0, Number.NaN];
     const gaps = marks.flatMap((mark) => {
-      const [, what, nanoseconds] = mark.split(" ");
+      const [what, nanoseconds] = mark.split(" ");
       const time = Number(nanoseconds) / 1e6;
       running += what === "start" ? 1 : -1;
       if (what === "end") idleSince = time;

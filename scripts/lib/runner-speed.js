@@ -41,6 +41,7 @@ function turns(space, files) {
     "--max-iterations",
     String(ITERATIONS),
   );
+  space.timed(".", "sync");
   space.timed(shop, TRIPDECK, "loop", "run", "--dir", `loop-${files}`);
   const loop = space.gaps();
   const [early, late] = [mean(loop.slice(0, 20)), mean(loop.slice(-20))];
@@ -51,7 +52,7 @@ function turns(space, files) {
     return mean(space.gaps());
   });
   return [
-    ratio(`Between a loop's turns, ${size}`, early, commit, 2),
+    ratio(`Between a loop's turns, ${size}`, mean(loop), commit, 2),
     ratio(`The same at iteration ${ITERATIONS}, against the first ten`, late, early, 1.2),
     ratio(`Between a ticket's turns of five seconds, ${size}`, ticket, commit, 2),
     ratio("The same, with turns that end at once", hurried, commit, 2),
