@@ -3,6 +3,7 @@
 
 mod bindings;
 mod commands;
+mod drawing;
 mod hands_on_commands;
 mod outside;
 mod plugin_commands;
@@ -47,6 +48,7 @@ fn run(folder: Option<PathBuf>) -> Result<(), Box<dyn std::error::Error>> {
         .plugin(tauri_plugin_opener::Builder::new().open_js_links_on_click(false).build())
         .invoke_handler(api.invoke_handler())
         .setup(move |app| {
+            drawing::suit_the_machine(app);
             api.mount_events(app);
             app.manage(Shell::new(app.handle().clone(), host, folder));
             Ok(())

@@ -1,5 +1,6 @@
 import "./app.css";
 import { useIsMutating } from "@tanstack/react-query";
+import { useDeferredValue } from "react";
 import { Boundary } from "../components/Boundary";
 import { NoticeList } from "../components/NoticeList";
 import { usePullRequests } from "../features/remarks/usePullRequests";
@@ -12,8 +13,10 @@ import { usePages } from "./usePages";
 
 export function App() {
   const queue = useQueue();
+  // A long list is taken in during one frame, and drawn in the next.
+  const drawn = useDeferredValue(queue);
   const Pages = usePages(queue.runs.length > 0 || !queue.loading);
-  const busy = useIsMutating() > 0 || !Pages;
+  const busy = useIsMutating() > 0 || !Pages || drawn !== queue;
   const { launching } = useBackendEvents();
   useKeys(queue);
   useNotifications(queue);
@@ -21,7 +24,7 @@ export function App() {
   return (
     <div className="app" data-busy={busy}>
       <Boundary name="The list of runs">
-        <Sidebar queue={queue} />
+        <Sidebar queue={drawn} />
       </Boundary>
       <main>{Pages && <Pages queue={queue} launching={launching} />}</main>
       <NoticeList />
