@@ -29,7 +29,9 @@ export function VirtualList<Item>({ label, items, rowHeight, className, reveal =
   const height = rows.getTotalSize();
 
   useEffect(() => {
-    if (reveal >= 0) rows.scrollToIndex(reveal);
+    // After a jump, what follows the row matters as much as what comes before it.
+    const isNear = rows.getVirtualItems().some(({ index }) => index === reveal);
+    if (reveal >= 0) rows.scrollToIndex(reveal, { align: isNear ? "auto" : "center" });
   }, [reveal, rows]);
   useEffect(() => {
     if (follow && atEnd.current) viewport.current?.scrollTo({ top: height });
