@@ -8,6 +8,10 @@ pub fn suit_the_machine(app: &App) {
     use tauri::Manager;
     use webkit2gtk::{HardwareAccelerationPolicy, SettingsExt, WebViewExt};
 
+    // WebDriver's screenshots never arrive without it.
+    if std::env::var_os("TAURI_WEBVIEW_AUTOMATION").is_some() {
+        return;
+    }
     let has_card =
         ["/dev/dri", "/dev/nvidiactl", "/dev/dxg"].iter().any(|path| std::path::Path::new(path).exists());
     for window in app.webview_windows().values().filter(|_| !has_card) {
