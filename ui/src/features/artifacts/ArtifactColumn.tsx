@@ -136,8 +136,8 @@ export function ArtifactColumn(props: Props) {
       )}
       {(own.length > 0 || writing) && (
         <div className="artifact-comments">
-          {own.map((comment, index) => (
-            <DraftCard key={index} comment={comment} drafts={drafts} quoted />
+          {own.map((comment) => (
+            <DraftCard key={comment.id} comment={comment} drafts={drafts} quoted />
           ))}
           {writing && (
             <Composer

@@ -39,10 +39,9 @@ function Views({ id, run, trip, focus }: TripProps & { focus: string | null }) {
   const [alone, setAlone] = useState<string | null>(null);
   const drafts = useDrafts(id, "plan");
   const can = abilitiesOf(run);
-  const send = useAction(async () => {
-    await commands.ask(id.root, id.name, { kind: "comments", comments: drafts.comments });
-    drafts.clear();
-  });
+  const send = useAction(() =>
+    drafts.send((comments) => commands.ask(id.root, id.name, { kind: "comments", comments })),
+  );
   const sendable = can.comment && drafts.comments.length > 0;
   useShortcuts({
     h: () => setMode(mode === "history" ? "read" : "history"),

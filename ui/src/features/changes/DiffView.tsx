@@ -82,8 +82,8 @@ export function DiffView(props: FileReview & { path: string; diff: Diff }) {
         {found.map((finding, index) => (
           <FindingCard key={index} finding={finding} />
         ))}
-        {drafted.map((comment, index) => (
-          <DraftCard key={index} comment={comment} drafts={drafts} />
+        {drafted.map((comment) => (
+          <DraftCard key={comment.id} comment={comment} drafts={drafts} />
         ))}
         {composing && (
           <Composer

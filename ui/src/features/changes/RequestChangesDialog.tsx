@@ -26,8 +26,7 @@ export function RequestChangesDialog({ id, builder, drafts, looked }: Props) {
   const { comments } = drafts;
   const send = useAction(
     async () => {
-      await commands.ask(id.root, id.name, { kind: "changes", text: text.trim(), comments });
-      drafts.clear();
+      await drafts.send((comments) => commands.ask(id.root, id.name, { kind: "changes", text: text.trim(), comments }));
       if (looked) await commands.markLooked(id.root, id.name, looked).catch(notify);
     },
     { inlineError: true, move: () => setOverlay(null) },
@@ -42,8 +41,8 @@ export function RequestChangesDialog({ id, builder, drafts, looked }: Props) {
           <Field label={comments.length > 0 ? "Anything to add to your comments?" : "What should change, and why?"}>
             <textarea name="request" rows={3} value={text} onChange={(event) => setText(event.target.value)} />
           </Field>
-          {comments.map((comment, index) => (
-            <DraftCard key={index} comment={comment} drafts={drafts} quoted fixed />
+          {comments.map((comment) => (
+            <DraftCard key={comment.id} comment={comment} drafts={drafts} quoted fixed />
           ))}
         </div>
         <footer className="dialog-footer">

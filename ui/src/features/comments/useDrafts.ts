@@ -1,26 +1,45 @@
+import { useMemo, useState } from "react";
 import type { Comment, RunId } from "../../backend";
 import { useStored } from "../../components/useStored";
 import { runKey } from "../sidebar/queue";
 
-export interface Drafts {
-  comments: Comment[];
-  add(comment: Comment): void;
-  /** Changes a comment's words or, with `null`, drops it. */
-  rewrite(comment: Comment, text: string | null): void;
-  clear(): void;
+export interface Draft extends Comment {
+  id: number;
 }
 
-const NONE: Comment[] = [];
+export interface Drafts {
+  comments: Draft[];
+  /** The unsaved words of those that are being edited, by id. A card that scrolls out of a long list is dropped. */
+  edits: Record<number, string | undefined>;
+  add(comment: Comment): void;
+  /** Holds a draft's unsaved words or, with `undefined`, gives them up. */
+  edit(id: number, text: string | undefined): void;
+  /** Changes a draft's words or, with `null`, drops it. */
+  rewrite(id: number, text: string | null): void;
+  /** Hands the comments over, and forgets them if that succeeds. */
+  send(deliver: (comments: Comment[]) => Promise<unknown>): Promise<void>;
+}
 
 /** Comments that are written and not yet sent. They outlast the window. */
-export function useDrafts(id: RunId, about: "plan" | "code"): Drafts {
-  const [stored, store] = useStored<Comment[]>(`drafts\n${about}\n${runKey(id)}`);
-  const comments = stored ?? NONE;
+export function useDrafts(run: RunId, about: "plan" | "code"): Drafts {
+  const [stored, store] = useStored<(Comment | Draft)[]>(`drafts\n${about}\n${runKey(run)}`);
+  // Earlier versions stored no ids. The next change stores these.
+  const comments = useMemo(() => (stored ?? []).map((comment, id): Draft => ({ id, ...comment })), [stored]);
+  const [edits, setEdits] = useState<Drafts["edits"]>({});
+  const edit: Drafts["edit"] = (id, text) => setEdits((old) => ({ ...old, [id]: text }));
   return {
     comments,
-    add: (comment) => store([...comments, comment]),
-    rewrite: (comment, text) =>
-      store(comments.flatMap((it) => (it !== comment ? [it] : text === null ? [] : [{ ...it, text }]))),
-    clear: () => store(null),
+    edits,
+    add: (comment) => store([...comments, { ...comment, id: (comments.at(-1)?.id ?? -1) + 1 }]),
+    edit,
+    rewrite: (id, text) => {
+      store(comments.flatMap((it) => (it.id !== id ? [it] : text === null ? [] : [{ ...it, text }])));
+      edit(id, undefined);
+    },
+    send: async (deliver) => {
+      await deliver(comments.map(({ id: _, ...comment }) => comment));
+      store(null);
+      setEdits({});
+    },
   };
 }
