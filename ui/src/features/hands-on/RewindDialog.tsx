@@ -1,13 +1,18 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { useMoves } from "../../app/navigation";
-import { commands, type RunId } from "../../backend";
+import { commands, type RunId, type TurnCommit } from "../../backend";
 import { useAction } from "../../backend/useAction";
 import { Button } from "../../components/Button";
 import { Dialog } from "../../components/Dialog";
 import { Field, Form } from "../../components/Form";
 import { tell } from "../../components/notices";
 import { Failure, Loading } from "../../components/states";
+
+/** The step before the last change. Each lane's steps begin with its start, which is all that an untouched lane has. */
+function usualStep(steps: TurnCommit[]): TurnCommit | undefined {
+  return steps[steps.findLastIndex(({ turn }) => turn !== "start") - 1] ?? steps[0];
+}
 
 export function RewindDialog({ id }: { id: RunId }) {
   const { root, name } = id;
@@ -19,7 +24,7 @@ export function RewindDialog({ id }: { id: RunId }) {
   } = useQuery({ queryKey: ["steps", id], queryFn: () => commands.codeSteps(root, name), gcTime: 0 });
   const [chosen, setChosen] = useState<string | null>(null);
   const [note, setNote] = useState("");
-  const commit = chosen ?? steps?.at(-2)?.commit ?? "";
+  const commit = chosen ?? usualStep(steps ?? [])?.commit ?? "";
   const rewind = useAction(() => commands.rewind(root, name, commit.slice(0, 10), note), {
     inlineError: true,
     onDone: (saved) => tell(`The later work is saved as ${saved}.`),
