@@ -13,6 +13,7 @@ import type {
   RollbackView,
   RunDetail,
   RunSummary,
+  Settings,
   StartPreview,
   TripView,
 } from "../backend";
@@ -223,4 +224,11 @@ export function handoff(part: Partial<HandoffFile> = {}): HandoffFile {
   const unjudged = { cycle: null, verdict: null, passed: null, current: null, lanes: [] };
   const file = { path: "plans/PAY-12-review-1.md", kind: "review", title: "Review 1", author: "reviewer", number: 1 };
   return { ...file, ...unjudged, body: "", ...part };
+}
+
+export function settings(part: Partial<Settings> = {}): Settings {
+  const lists = { roles: [], agents: [], checks: [], copy: [], link: [], writable: [] };
+  const limits = { turn_timeout: "30m", attempts: 3, coding_iterations: 3, rollbacks: 2, ticket_cycles: 3 };
+  const switches = { ask_plan: false, ask_rollback: false, ask_release: true, sandbox: true };
+  return { ...lists, ...limits, ...switches, setup: null, run: null, budget_usd: null, ...part };
 }

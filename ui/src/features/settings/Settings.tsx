@@ -9,6 +9,7 @@ import { Form } from "../../components/Form";
 import { Scroll } from "../../components/Scroll";
 import { Segmented } from "../../components/Segmented";
 import { Failure, Loading } from "../../components/states";
+import { useStored } from "../../components/useStored";
 import { MODIFIER } from "../../text/format";
 import { faultsOf, type SettingsForm, toForm, toSettings } from "./form";
 import { Agents, Checks } from "./lists";
@@ -19,6 +20,17 @@ const SCOPES = [
   { value: "team", label: "The team's" },
   { value: "own", label: "Mine" },
 ];
+
+interface Edit {
+  /** The settings at the first edit, which tell the keys that were edited here. */
+  before: Saved;
+  form: SettingsForm;
+}
+
+/** What is edited and not yet saved. It outlasts the page and the window. */
+function useEdit(root: string, isOwn: boolean): [Edit | null, (edit: Edit | null) => void] {
+  return useStored<Edit>(isOwn ? "own settings" : `settings\n${root}`);
+}
 
 export function Settings({ root }: { root: string }) {
   const [scope, setScope] = useState("team");
@@ -48,10 +60,12 @@ export function Settings({ root }: { root: string }) {
 }
 
 function Editor({ root, view, isOwn }: { root: string; view: SettingsView; isOwn: boolean }) {
-  // Until the first edit, the form follows the file. From then on `before` tells which keys were edited here.
-  const [edit, setEdit] = useState<{ before: Saved; form: SettingsForm } | null>(null);
+  const [edit, setEdit] = useEdit(root, isOwn);
+  const [otherEdit] = useEdit(root, !isOwn);
   const [tried, setTried] = useState(false);
-  const { before, form } = edit ?? { before: view.settings, form: toForm(view.settings) };
+  // Until the first edit, the form follows the file. So do the keys that an earlier version's edit lacks.
+  const before: Saved = { ...view.settings, ...edit?.before };
+  const form: SettingsForm = { ...toForm(view.settings), ...edit?.form };
   const discard = (): void => {
     setEdit(null);
     setTried(false);
@@ -104,6 +118,7 @@ function Editor({ root, view, isOwn }: { root: string; view: SettingsView; isOwn
         {edit && save.isError && <Failure error={save.error} />}
         <p className="muted settings-standing" role="status" title={view.path}>
           {standing()}
+          {otherEdit && ` Your edits to ${isOwn ? "the team's" : "your own"} settings are not saved yet.`}
         </p>
         <kbd>{MODIFIER} Enter</kbd>
         <Button
