@@ -1,4 +1,5 @@
 import { Archive, ArchiveRestore, ArrowDownToLine, ArrowUpToLine, Check, Hand, PencilLine, Trash2 } from "lucide-react";
+import { Fragment } from "react";
 import { useMoves } from "../../app/navigation";
 import type { RunSummary } from "../../backend";
 import { type Look, Mark } from "../../components/Badge";
@@ -18,7 +19,7 @@ const REMOVED: Look = { label: "Removed", tone: "neutral", icon: Archive };
 
 const TAKEN_OVER: Look = { label: "Taken over", tone: "active", icon: Hand };
 
-function wordsFor(summary: RunSummary): { headline: string | null; detail: string | null } {
+function wordsFor(summary: RunSummary): { headline: string | null; detail: string | null; links?: string[] } {
   const { status, reason, worktree, branch, merged, pull_request, removed, in_place } = summary;
   if (summary.taken_over && status !== "running") {
     return {
@@ -37,7 +38,11 @@ function wordsFor(summary: RunSummary): { headline: string | null; detail: strin
     return { headline: `Merged into ${merged.into}`, detail: how };
   }
   if (status === "done" && pull_request && (worktree !== null || summary.ticket)) {
-    return { headline: "It has a pull request", detail: pull_request };
+    // A ticket has one in each repository, which its lanes there share.
+    const ofLanes = summary.ticket?.lanes.flatMap((lane) => lane.pull_request ?? []) ?? [];
+    const links = [...new Set([pull_request, ...ofLanes])];
+    const headline = links.length > 1 ? `It has ${links.length} pull requests` : "It has a pull request";
+    return { headline, detail: null, links };
   }
   if (worktree === null && branch !== null && !in_place && status !== "idle" && status !== "running") {
     return { headline: "Its worktree is gone", detail: `What was committed is on the branch ${branch}.` };
@@ -56,7 +61,7 @@ export function Banner({ id, run }: RunProps) {
   const tab = useShownTab(run);
   const { showTab, setOverlay } = useMoves();
   const { send, busy } = useRunControls(id);
-  const { headline, detail } = wordsFor(run.summary);
+  const { headline, detail, links } = wordsFor(run.summary);
   if (!headline && !detail) return null;
   const can = abilitiesOf(run);
   const { read, approve, revise } = decisionOf(run.summary) ?? {};
@@ -71,8 +76,13 @@ export function Banner({ id, run }: RunProps) {
         {headline && <strong>{headline}. </strong>}
         {run.questions.length > 0 ? (
           <Questions questions={run.questions} />
-        ) : detail && detail === run.summary.pull_request ? (
-          <Link url={detail}>{detail}</Link>
+        ) : links ? (
+          links.map((url, index) => (
+            <Fragment key={url}>
+              {index > 0 && ", "}
+              <Link url={url}>{url}</Link>
+            </Fragment>
+          ))
         ) : (
           <Spans text={detail ?? ""} />
         )}
