@@ -2,12 +2,10 @@ import { useState } from "react";
 import { useMoves } from "../../app/navigation";
 import { commands, type RunId } from "../../backend";
 import { useAction } from "../../backend/useAction";
-import { Button } from "../../components/Button";
-import { Dialog } from "../../components/Dialog";
-import { Field, Form } from "../../components/Form";
+import { ActionDialog } from "../../components/ActionDialog";
+import { Field } from "../../components/Form";
 import { notify } from "../../components/notices";
-import { Failure } from "../../components/states";
-import { capitalize, MODIFIER } from "../../text/format";
+import { capitalize } from "../../text/format";
 import { DraftCard } from "../comments/DraftCard";
 import type { Drafts } from "../comments/useDrafts";
 
@@ -32,27 +30,20 @@ export function RequestChangesDialog({ id, builder, drafts, looked }: Props) {
     { inlineError: true, move: () => setOverlay(null) },
   );
   return (
-    <Dialog
+    <ActionDialog
       title="Request changes"
       description={`${capitalize(builder)} makes them. Then the code is checked and judged again.`}
+      action={send}
+      submit="Send request"
+      ready={text.trim() !== "" || comments.length > 0}
+      showsKey
     >
-      <Form onSubmit={() => send.mutate()}>
-        <div className="dialog-body">
-          <Field label={comments.length > 0 ? "Anything to add to your comments?" : "What should change, and why?"}>
-            <textarea name="request" rows={3} value={text} onChange={(event) => setText(event.target.value)} />
-          </Field>
-          {comments.map((comment) => (
-            <DraftCard key={comment.id} comment={comment} drafts={drafts} quoted fixed />
-          ))}
-        </div>
-        <footer className="dialog-footer">
-          {send.isError && <Failure error={send.error} />}
-          <kbd>{MODIFIER} Enter</kbd>
-          <Button type="submit" variant="primary" disabled={(!text.trim() && comments.length === 0) || send.isPending}>
-            Send request
-          </Button>
-        </footer>
-      </Form>
-    </Dialog>
+      <Field label={comments.length > 0 ? "Anything to add to your comments?" : "What should change, and why?"}>
+        <textarea name="request" rows={3} value={text} onChange={(event) => setText(event.target.value)} />
+      </Field>
+      {comments.map((comment) => (
+        <DraftCard key={comment.id} comment={comment} drafts={drafts} quoted fixed />
+      ))}
+    </ActionDialog>
   );
 }

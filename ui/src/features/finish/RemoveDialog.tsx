@@ -3,9 +3,7 @@ import { useMoves } from "../../app/navigation";
 import { commands, type RunId } from "../../backend";
 import { worktreesQuery } from "../../backend/queries";
 import { useAction } from "../../backend/useAction";
-import { Button } from "../../components/Button";
-import { Dialog } from "../../components/Dialog";
-import { Form } from "../../components/Form";
+import { ActionDialog } from "../../components/ActionDialog";
 import { Scroll } from "../../components/Scroll";
 import { Failure, Loading } from "../../components/states";
 
@@ -36,30 +34,26 @@ export function RemoveDialog({ id: { root, name } }: { id: RunId }) {
     move: () => setOverlay(null),
   });
   return (
-    <Dialog title={`Remove the worktree of ${name}`} description="Its branch stays, and you can restore it later.">
-      <Form onSubmit={() => remove.mutate()}>
-        <div className="dialog-body">
-          {error && <Failure error={error} retry={refetch} />}
-          {!isFetchedAfterMount && <Loading what="the worktree" />}
-          {isFetchedAfterMount && !error && !worktree && <p>This run has no worktree.</p>}
-          {problem && <Failure error={problem} />}
-          {worktree && (
-            <>
-              <Paths title="Uncommitted work, which is saved first" paths={all("unsaved")} />
-              <Paths title="Ignored files that cannot be rebuilt, which are kept" paths={all("irreplaceable")} />
-              {all("unsaved").length + all("irreplaceable").length === 0 && !problem && (
-                <p>Everything in it is committed to {worktree.branch || "its repository"}, or can be rebuilt.</p>
-              )}
-            </>
+    <ActionDialog
+      title={`Remove the worktree of ${name}`}
+      description="Its branch stays, and you can restore it later."
+      action={remove}
+      submit="Remove worktree"
+      ready={worktree !== undefined}
+    >
+      {error && <Failure error={error} retry={refetch} />}
+      {!isFetchedAfterMount && <Loading what="the worktree" />}
+      {isFetchedAfterMount && !error && !worktree && <p>This run has no worktree.</p>}
+      {problem && <Failure error={problem} />}
+      {worktree && (
+        <>
+          <Paths title="Uncommitted work, which is saved first" paths={all("unsaved")} />
+          <Paths title="Ignored files that cannot be rebuilt, which are kept" paths={all("irreplaceable")} />
+          {all("unsaved").length + all("irreplaceable").length === 0 && !problem && (
+            <p>Everything in it is committed to {worktree.branch || "its repository"}, or can be rebuilt.</p>
           )}
-        </div>
-        <footer className="dialog-footer">
-          {remove.isError && <Failure error={remove.error} />}
-          <Button type="submit" variant="primary" disabled={!worktree || remove.isPending}>
-            Remove worktree
-          </Button>
-        </footer>
-      </Form>
-    </Dialog>
+        </>
+      )}
+    </ActionDialog>
   );
 }

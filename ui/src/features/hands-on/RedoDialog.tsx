@@ -2,11 +2,8 @@ import { useState } from "react";
 import { useMoves } from "../../app/navigation";
 import { commands, type RunId } from "../../backend";
 import { useAction } from "../../backend/useAction";
-import { Button } from "../../components/Button";
-import { Dialog } from "../../components/Dialog";
-import { Field, Form } from "../../components/Form";
-import { Failure } from "../../components/states";
-import { MODIFIER } from "../../text/format";
+import { ActionDialog } from "../../components/ActionDialog";
+import { Field } from "../../components/Form";
 
 export function RedoDialog({ id: { root, name }, turn }: { id: RunId; turn: string }) {
   const { showTab } = useMoves();
@@ -16,24 +13,17 @@ export function RedoDialog({ id: { root, name }, turn }: { id: RunId; turn: stri
     move: () => showTab("activity", "newest"),
   });
   return (
-    <Dialog
+    <ActionDialog
       title="Cancel this turn and repeat it"
       description="What it has written is saved as a patch and dropped. It loses no attempt."
+      action={redo}
+      submit="Repeat the turn"
+      ready={note.trim() !== ""}
+      showsKey
     >
-      <Form onSubmit={() => redo.mutate()}>
-        <div className="dialog-body">
-          <Field label="What should it do differently?">
-            <textarea name="note" rows={5} value={note} onChange={(event) => setNote(event.target.value)} />
-          </Field>
-        </div>
-        <footer className="dialog-footer">
-          {redo.isError && <Failure error={redo.error} />}
-          <kbd>{MODIFIER} Enter</kbd>
-          <Button type="submit" variant="primary" disabled={!note.trim() || redo.isPending}>
-            Repeat the turn
-          </Button>
-        </footer>
-      </Form>
-    </Dialog>
+      <Field label="What should it do differently?">
+        <textarea name="note" rows={5} value={note} onChange={(event) => setNote(event.target.value)} />
+      </Field>
+    </ActionDialog>
   );
 }

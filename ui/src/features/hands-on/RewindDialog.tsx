@@ -3,9 +3,8 @@ import { useState } from "react";
 import { useMoves } from "../../app/navigation";
 import { commands, type RunId, type TurnCommit } from "../../backend";
 import { useAction } from "../../backend/useAction";
-import { Button } from "../../components/Button";
-import { Dialog } from "../../components/Dialog";
-import { Field, Form } from "../../components/Form";
+import { ActionDialog } from "../../components/ActionDialog";
+import { Field } from "../../components/Form";
 import { tell } from "../../components/notices";
 import { Failure, Loading } from "../../components/states";
 
@@ -31,39 +30,32 @@ export function RewindDialog({ id }: { id: RunId }) {
     move: () => setOverlay(null),
   });
   return (
-    <Dialog
+    <ActionDialog
       title="Rewind the code"
       description="The later work is saved under a ref. The plan stays, and is not paid for again."
+      action={rewind}
+      submit="Rewind"
+      ready={commit !== ""}
     >
-      <Form onSubmit={() => rewind.mutate()}>
-        <div className="dialog-body">
-          {error ? <Failure error={error} retry={refetch} /> : !steps && <Loading what="the steps" />}
-          <Field label="Back to the code as it was after">
-            <select name="step" value={commit} onChange={(event) => setChosen(event.target.value)}>
-              {steps?.map((step) => (
-                <option key={step.commit} value={step.commit}>
-                  {step.subject} ({step.commit.slice(0, 7)})
-                </option>
-              ))}
-            </select>
-          </Field>
-          <Field label="How should it go on from there?">
-            <textarea
-              name="note"
-              rows={4}
-              placeholder="Leave this empty to have that code checked and reviewed as it is"
-              value={note}
-              onChange={(event) => setNote(event.target.value)}
-            />
-          </Field>
-        </div>
-        <footer className="dialog-footer">
-          {rewind.isError && <Failure error={rewind.error} />}
-          <Button type="submit" variant="primary" disabled={!commit || rewind.isPending}>
-            Rewind
-          </Button>
-        </footer>
-      </Form>
-    </Dialog>
+      {error ? <Failure error={error} retry={refetch} /> : !steps && <Loading what="the steps" />}
+      <Field label="Back to the code as it was after">
+        <select name="step" value={commit} onChange={(event) => setChosen(event.target.value)}>
+          {steps?.map((step) => (
+            <option key={step.commit} value={step.commit}>
+              {step.subject} ({step.commit.slice(0, 7)})
+            </option>
+          ))}
+        </select>
+      </Field>
+      <Field label="How should it go on from there?">
+        <textarea
+          name="note"
+          rows={4}
+          placeholder="Leave this empty to have that code checked and reviewed as it is"
+          value={note}
+          onChange={(event) => setNote(event.target.value)}
+        />
+      </Field>
+    </ActionDialog>
   );
 }

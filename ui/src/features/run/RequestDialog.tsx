@@ -2,11 +2,8 @@ import { useState } from "react";
 import { type RequestKind, useMoves } from "../../app/navigation";
 import { commands, type Request } from "../../backend";
 import { useAction } from "../../backend/useAction";
-import { Button } from "../../components/Button";
-import { Dialog } from "../../components/Dialog";
-import { Field, Form } from "../../components/Form";
-import { Failure } from "../../components/states";
-import { MODIFIER } from "../../text/format";
+import { ActionDialog } from "../../components/ActionDialog";
+import { Field } from "../../components/Form";
 import type { RunProps } from "./RunPage";
 
 const WORDS: Record<RequestKind, { title: string; description: string; label: string; submit: string }> = {
@@ -71,28 +68,24 @@ function toRequest(kind: RequestKind, text: string): Request {
 export function RequestDialog({ id, run: { summary }, kind }: RunProps & { kind: RequestKind }) {
   const { setOverlay } = useMoves();
   const [text, setText] = useState("");
-  const send = useAction((words: string) => commands.ask(id.root, id.name, toRequest(kind, words)), {
+  const send = useAction(() => commands.ask(id.root, id.name, toRequest(kind, text.trim())), {
     inlineError: true,
     move: () => setOverlay(null),
   });
   const { title, description, label, submit } = WORDS[kind];
   return (
-    <Dialog title={title} description={kind === "followup" && summary.kind !== "trip" ? WORKED_ON : description}>
-      <Form onSubmit={() => send.mutate(text.trim())}>
-        <div className="dialog-body">
-          {kind === "answer" && <p className="card card-body verbatim">{summary.reason}</p>}
-          <Field label={label}>
-            <textarea rows={6} value={text} onChange={(event) => setText(event.target.value)} />
-          </Field>
-        </div>
-        <footer className="dialog-footer">
-          {send.isError && <Failure error={send.error} />}
-          <kbd>{MODIFIER} Enter</kbd>
-          <Button type="submit" variant="primary" disabled={!text.trim() || send.isPending}>
-            {submit}
-          </Button>
-        </footer>
-      </Form>
-    </Dialog>
+    <ActionDialog
+      title={title}
+      description={kind === "followup" && summary.kind !== "trip" ? WORKED_ON : description}
+      action={send}
+      submit={submit}
+      ready={text.trim() !== ""}
+      showsKey
+    >
+      {kind === "answer" && <p className="card card-body verbatim">{summary.reason}</p>}
+      <Field label={label}>
+        <textarea rows={6} value={text} onChange={(event) => setText(event.target.value)} />
+      </Field>
+    </ActionDialog>
   );
 }

@@ -1,0 +1,37 @@
+import type { UseMutationResult } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { MODIFIER } from "../text/format";
+import { Button } from "./Button";
+import { Dialog } from "./Dialog";
+import { Form } from "./Form";
+import { Failure } from "./states";
+
+interface Props {
+  title: string;
+  description: ReactNode;
+  action: Pick<UseMutationResult<unknown, unknown>, "isError" | "error" | "isPending"> & { mutate(): void };
+  /** The words on the button. */
+  submit: string;
+  ready?: boolean;
+  /** Names the key that submits from inside a text area. */
+  showsKey?: boolean;
+  children: ReactNode;
+}
+
+/** A dialog whose form runs one action, and shows why that failed. */
+export function ActionDialog({ title, description, action, submit, ready = true, showsKey, children }: Props) {
+  return (
+    <Dialog title={title} description={description}>
+      <Form onSubmit={() => action.mutate()}>
+        <div className="dialog-body">{children}</div>
+        <footer className="dialog-footer">
+          {action.isError && <Failure error={action.error} />}
+          {showsKey && <kbd>{MODIFIER} Enter</kbd>}
+          <Button type="submit" variant="primary" disabled={!ready || action.isPending}>
+            {submit}
+          </Button>
+        </footer>
+      </Form>
+    </Dialog>
+  );
+}
