@@ -23,12 +23,11 @@ export class Boundary extends Component<Props, State> {
   override render(): ReactNode {
     if (this.state.cause === null) return this.props.children;
     return (
-      <div className="padded">
-        <Failure
-          error={{ message: `${this.props.name} could not be shown.`, hint: this.state.cause }}
-          retry={() => this.setState({ cause: null })}
-        />
-      </div>
+      <Failure
+        error={{ message: `${this.props.name} could not be shown.`, hint: this.state.cause }}
+        retry={() => this.setState({ cause: null })}
+        padded
+      />
     );
   }
 }

@@ -29,10 +29,18 @@ export function Loading({ what }: { what: string }) {
   );
 }
 
+interface FailureProps {
+  error: unknown;
+  retry?: () => unknown;
+  /** For one that stands in place of a page. */
+  padded?: boolean;
+  children?: ReactNode;
+}
+
 /** The cause of a failure and the way out. */
-export function Failure({ error, retry, children }: { error: unknown; retry?: () => unknown; children?: ReactNode }) {
+export function Failure({ error, retry, padded, children }: FailureProps) {
   const { message, hint } = explain(error);
-  return (
+  const failure = (
     <div className="failure" role="alert">
       <CircleAlert aria-hidden />
       <div>
@@ -47,4 +55,5 @@ export function Failure({ error, retry, children }: { error: unknown; retry?: ()
       {children}
     </div>
   );
+  return padded ? <div className="padded">{failure}</div> : failure;
 }

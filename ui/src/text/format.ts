@@ -12,6 +12,10 @@ export function list(items: string[]): string {
   return new Intl.ListFormat("en-GB").format(items);
 }
 
+export function shortId(commit: string): string {
+  return commit.slice(0, 7);
+}
+
 export function dollars(amount: number): string {
   return amount > 0 && amount < 0.005 ? "<$0.01" : `$${amount.toFixed(2)}`;
 }

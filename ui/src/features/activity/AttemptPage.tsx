@@ -12,7 +12,7 @@ import { useNow } from "../../components/useNow";
 import { VirtualList } from "../../components/VirtualList";
 import { elapsed } from "../../runs/attempts";
 import { ATTEMPT_STATE } from "../../runs/badges";
-import { duration, moment } from "../../text/format";
+import { duration, moment, shortId } from "../../text/format";
 import { describeSpending, spendingOf } from "../overview/spending";
 import { TranscriptLine } from "./TranscriptLine";
 import { useTranscript } from "./useTranscript";
@@ -54,7 +54,7 @@ export function AttemptPage({ id, attempt, commit }: { id: RunId; attempt: Attem
         {commit && (
           <p className="row turn-commit">
             <GitCommitHorizontal aria-hidden className="muted" />
-            <code>{commit.commit.slice(0, 7)}</code>
+            <code>{shortId(commit.commit)}</code>
             <span className="muted truncate">{commit.subject}</span>
             <CopyButton text={commit.commit} label="Copy the commit's id" />
           </p>

@@ -84,9 +84,7 @@ export function Changes({ id, run }: RunProps) {
         </p>
       )}
       {error ? (
-        <div className="padded">
-          <Failure error={error} retry={retry} />
-        </div>
+        <Failure error={error} retry={retry} padded />
       ) : !changes ? (
         <Loading what="the changes" />
       ) : changes.files.length > 0 ? (

@@ -49,11 +49,7 @@ export function FilePage({ id, changes: { from, to }, file, review, onSeen }: Pr
     const elsewhere = "Open the worktree in your editor to look at it.";
     if (file.binary) return instead(Binary, "This is a binary file", `It has no lines to compare. ${elsewhere}`);
     if (query.error) {
-      return (
-        <div className="padded">
-          <Failure error={query.error} retry={query.refetch} />
-        </div>
-      );
+      return <Failure error={query.error} retry={query.refetch} padded />;
     }
     if (query.data === undefined) return <Loading what="the diff" />;
     if (query.data === null) return instead(FileWarning, "This diff is too large to show", elsewhere);

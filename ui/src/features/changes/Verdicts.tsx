@@ -2,6 +2,7 @@ import { CircleDashed, History } from "lucide-react";
 import { useMoves } from "../../app/navigation";
 import { Badge, type Look } from "../../components/Badge";
 import type { Judge, Verdict } from "../../runs/outline";
+import { shortId } from "../../text/format";
 
 function lookOf(verdict: Verdict | undefined): Look {
   if (!verdict) return { label: "None yet", tone: "neutral", icon: CircleDashed };
@@ -15,7 +16,7 @@ export function Verdicts({ judges, commit }: { judges: Judge[]; commit: string |
     <section className="verdicts" aria-label="What holds for this code">
       {commit && (
         <span className="muted">
-          At <code>{commit.slice(0, 7)}</code>
+          At <code>{shortId(commit)}</code>
         </span>
       )}
       {judges.map(({ title, verdict }) => (

@@ -7,6 +7,7 @@ import { ActionDialog } from "../../components/ActionDialog";
 import { Field } from "../../components/Form";
 import { tell } from "../../components/notices";
 import { Failure, Loading } from "../../components/states";
+import { shortId } from "../../text/format";
 
 /** The step before the last change. Each lane's steps begin with its start, which is all that an untouched lane has. */
 function usualStep(steps: TurnCommit[]): TurnCommit | undefined {
@@ -42,7 +43,7 @@ export function RewindDialog({ id }: { id: RunId }) {
         <select name="step" value={commit} onChange={(event) => setChosen(event.target.value)}>
           {steps?.map((step) => (
             <option key={step.commit} value={step.commit}>
-              {step.subject} ({step.commit.slice(0, 7)})
+              {step.subject} ({shortId(step.commit)})
             </option>
           ))}
         </select>

@@ -32,11 +32,7 @@ export function Plugins({ repository }: { repository: RepositoryInfo }) {
     return () => void listener.then((stop) => stop()).catch(notify);
   }, []);
 
-  const failure = error && (
-    <div className="padded">
-      <Failure error={error} retry={refetch} />
-    </div>
-  );
+  const failure = error && <Failure error={error} retry={refetch} padded />;
   if (!data) return failure ?? <Loading what="the plugins" />;
   const entries = GROUPS.flatMap((group) => data.filter((entry) => groupOf(entry) === group));
   const shown = entries.find(({ name }) => name === focus) ?? entries[0];

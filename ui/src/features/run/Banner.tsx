@@ -8,6 +8,7 @@ import { Scroll } from "../../components/Scroll";
 import { Spans } from "../../components/Spans";
 import { Link } from "../../markdown/Link";
 import { runLook } from "../../runs/badges";
+import { shortId } from "../../text/format";
 import { Questions } from "../findings/Questions";
 import { abilitiesOf } from "./abilities";
 import { decisionOf } from "./decisions";
@@ -34,7 +35,7 @@ function wordsFor(summary: RunSummary): { headline: string | null; detail: strin
     return { headline, detail: `What was committed is on the branch ${branch}${saved}.` };
   }
   if (status === "done" && merged) {
-    const how = merged.commit ? `The commit is ${merged.commit.slice(0, 7)}.` : "That was done outside Tripdeck.";
+    const how = merged.commit ? `The commit is ${shortId(merged.commit)}.` : "That was done outside Tripdeck.";
     return { headline: `Merged into ${merged.into}`, detail: how };
   }
   if (status === "done" && pull_request && (worktree !== null || summary.ticket)) {
@@ -49,7 +50,7 @@ function wordsFor(summary: RunSummary): { headline: string | null; detail: strin
   }
   if (status === "done" && summary.loop && reason) {
     // A line for each full id would push the page down.
-    const commits = summary.loop.commits.map((commit) => `\`${commit.slice(0, 7)}\``).join(", ");
+    const commits = summary.loop.commits.map((commit) => `\`${shortId(commit)}\``).join(", ");
     return { headline: null, detail: reason.replace(/(\ncommit: .*)+/, () => ` Committed as ${commits}.`) };
   }
   const decision = decisionOf(summary);

@@ -30,11 +30,7 @@ export interface TripProps extends RunProps {
 export function RunPage({ id }: { id: RunId }) {
   const { overlay } = usePlace();
   const { data: run, error, refetch } = useQuery(detailQuery(id));
-  const failure = error && (
-    <div className="padded">
-      <Failure error={error} retry={refetch} />
-    </div>
-  );
+  const failure = error && <Failure error={error} retry={refetch} padded />;
   // Deferred, the page's first drawing is done in slices, between which the window stays alive.
   const isDue = useDeferredValue(run !== undefined);
   if (!run || !isDue) return failure ?? <Loading what={id.name} />;

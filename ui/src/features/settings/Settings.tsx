@@ -49,9 +49,7 @@ export function Settings({ root }: { root: string }) {
       {data ? (
         <Editor key={scope} root={root} view={data} isOwn={isOwn} />
       ) : error ? (
-        <div className="padded">
-          <Failure error={error} retry={refetch} />
-        </div>
+        <Failure error={error} retry={refetch} padded />
       ) : (
         <Loading what="the settings" />
       )}

@@ -5,6 +5,7 @@ import { Scroll } from "../../components/Scroll";
 import { Link } from "../../markdown/Link";
 import { RoleIcon } from "../../runs/RoleName";
 import { roleTitle } from "../../runs/roles";
+import { shortId } from "../../text/format";
 import { REPORTS } from "../../ticket/files";
 import { describeClaim, developLook, lookInLane } from "./board";
 
@@ -72,7 +73,7 @@ export function Lanes({ lanes, files, attempts, onShow }: Props) {
                 {lane.pull_request ? (
                   <Link url={lane.pull_request}>Pull request</Link>
                 ) : lane.commit ? (
-                  <code>{lane.commit.slice(0, 7)}</code>
+                  <code>{shortId(lane.commit)}</code>
                 ) : (
                   NOTHING
                 )}

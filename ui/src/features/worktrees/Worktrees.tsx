@@ -17,11 +17,7 @@ export function Worktrees({ root }: { root: string }) {
   const { data, error, refetch, isFetching } = useQuery(worktreesQuery(root));
   const update = useUpdateAll();
   if (error) {
-    return (
-      <div className="padded">
-        <Failure error={error} retry={refetch} />
-      </div>
-    );
+    return <Failure error={error} retry={refetch} padded />;
   }
   if (!data) return <Loading what="the worktrees" />;
   if (data.length === 0) {
