@@ -1,20 +1,4 @@
-import {
-  AppWindow,
-  ArrowDownToLine,
-  CodeXml,
-  FolderOpen,
-  GitMerge,
-  Hand,
-  History,
-  MessageSquarePlus,
-  Pause,
-  Play,
-  Square,
-  SquareTerminal,
-  StepForward,
-  StickyNote,
-} from "lucide-react";
-import { useMoves } from "../../app/navigation";
+import type { ComponentProps } from "react";
 import { useShortcuts } from "../../app/useShortcuts";
 import type { RunDetail } from "../../backend";
 import { Badge } from "../../components/Badge";
@@ -24,10 +8,20 @@ import { MERGED, RehearsalBadge, STATUS } from "../../runs/badges";
 import { outlineOf } from "../../runs/outline";
 import { duration } from "../../text/format";
 import { describeSpending, spendingOf } from "../overview/spending";
-import { abilitiesOf } from "./abilities";
 import type { RunProps } from "./RunPage";
 import { Steps } from "./Steps";
-import { useRunControls } from "./useRunControls";
+import { type RunAction, useRunActions } from "./useRunActions";
+
+const TOOLS = ["note", "update", "rewind", "takeover", "editor", "terminal", "reveal"] as const;
+
+function ActionButton({ action, ...rest }: { action: RunAction } & ComponentProps<typeof Button>) {
+  if (!action.offered) return null;
+  return (
+    <Button icon={action.icon} disabled={action.busy} onClick={action.act} {...rest}>
+      {action.title}
+    </Button>
+  );
+}
 
 function Facts({ run: { summary, attempts } }: { run: RunDetail }) {
   const { status, started_at, updated_at, branch, scripted, trip, loop, ticket, in_place } = summary;
@@ -49,14 +43,9 @@ function Facts({ run: { summary, attempts } }: { run: RunDetail }) {
 
 export function RunHeader({ id, run }: RunProps) {
   const { summary } = run;
-  const can = abilitiesOf(run);
-  const { send, busy } = useRunControls(id);
-  const { setOverlay } = useMoves();
-  const merge = (): void => setOverlay({ kind: "merge", way: "merge" });
-  useShortcuts({
-    m: can.merge && merge,
-    t: can.note && (() => setOverlay({ kind: "request", request: "note" })),
-  });
+  const actions = useRunActions(id)(run);
+  const { merge, note, resume } = actions;
+  useShortcuts({ m: merge.offered && merge.act, t: note.offered && note.act });
   return (
     <header className="run-header">
       <div className="row run-title">
@@ -68,95 +57,23 @@ export function RunHeader({ id, run }: RunProps) {
         {summary.scripted && <RehearsalBadge />}
         <span className="push" />
         <span className="run-tools">
-          {can.note && (
-            <IconButton
-              icon={StickyNote}
-              label="Note to the next turn"
-              onClick={() => setOverlay({ kind: "request", request: "note" })}
-            />
-          )}
-          {can.update && (
-            <IconButton
-              icon={ArrowDownToLine}
-              label="Update from the base"
-              disabled={busy}
-              onClick={() => send("update")}
-            />
-          )}
-          {can.rewind && (
-            <IconButton icon={History} label="Rewind the code" onClick={() => setOverlay({ kind: "rewind" })} />
-          )}
-          {can.takeover && (
-            <IconButton icon={Hand} label="Take over the worktree" disabled={busy} onClick={() => send("takeover")} />
-          )}
-          {can.reveal && (
-            <>
-              <IconButton icon={CodeXml} label="Open in the editor" onClick={() => send("editor")} />
-              <IconButton icon={SquareTerminal} label="Open in a terminal" onClick={() => send("terminal")} />
-              <IconButton icon={FolderOpen} label="Show the worktree" onClick={() => send("reveal")} />
-            </>
-          )}
+          {TOOLS.map((name) => {
+            const { offered, title, icon, busy, act } = actions[name];
+            return offered && <IconButton key={name} icon={icon} label={title} disabled={busy} onClick={act} />;
+          })}
         </span>
-        {can.try && (
-          <Button
-            icon={AppWindow}
-            disabled={busy}
-            title="Start the product on this run's ports"
-            onClick={() => send("try")}
-          >
-            Try it
-          </Button>
-        )}
-        {can.pause && (
-          <Button
-            icon={Pause}
-            disabled={busy}
-            title="Let running turns finish, then rest"
-            onClick={() => send("pause")}
-          >
-            Pause
-          </Button>
-        )}
-        {can.stop && (
-          <Button
-            icon={Square}
-            disabled={busy}
-            title="End running turns now; you can resume"
-            onClick={() => send("stop")}
-          >
-            Stop
-          </Button>
-        )}
-        {can.iterate && (
-          <Button icon={StepForward} disabled={busy} onClick={() => send("once")}>
-            Run one iteration
-          </Button>
-        )}
-        {can.iterate && !can.resume && (
-          <Button icon={Play} variant="primary" disabled={busy} onClick={() => send("run")}>
-            Run until it ships
-          </Button>
-        )}
-        {can.resume && (
-          <Button icon={Play} variant={can.revise ? "plain" : "primary"} disabled={busy} onClick={() => send("resume")}>
-            Resume
-          </Button>
-        )}
-        {can.followup && (
-          <Button icon={MessageSquarePlus} onClick={() => setOverlay({ kind: "request", request: "followup" })}>
-            Follow up
-          </Button>
-        )}
-        {can.merge && (
-          <Button
-            icon={GitMerge}
-            variant={summary.needs === "merge" && !summary.taken_over ? "primary" : "plain"}
-            title="Key M"
-            onClick={merge}
-          >
-            Merge…
-          </Button>
-        )}
+        <ActionButton action={actions.try} title="Start the product on this run's ports" />
+        <ActionButton action={actions.pause} title="Let running turns finish, then rest" />
+        <ActionButton action={actions.stop} title="End running turns now; you can resume" />
+        <ActionButton action={actions.once} />
+        {!resume.offered && <ActionButton action={actions.run} variant="primary" />}
+        <ActionButton action={resume} variant={actions.revise.offered ? "plain" : "primary"} />
+        <ActionButton action={actions.followup} />
+        <ActionButton
+          action={{ ...merge, title: "Merge…" }}
+          variant={summary.needs === "merge" && !summary.taken_over ? "primary" : "plain"}
+          title="Key M"
+        />
       </div>
       <div className="row">
         <p className="truncate muted">{summary.about}</p>
