@@ -1,7 +1,7 @@
 import { DiffFile, type DiffLine, DiffLineType } from "@git-diff-view/core";
 import { colourLines, languageOf, type Token } from "./colours";
 
-export interface DiffSource {
+interface DiffSource {
   path: string;
   patch: string;
   oldText: string | null;

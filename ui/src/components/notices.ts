@@ -1,7 +1,7 @@
 import { useSyncExternalStore } from "react";
 import { type Explanation, explain } from "../backend/problem";
 
-export type Notice = Explanation & { isNews?: true };
+type Notice = Explanation & { isNews?: true };
 
 const NEWS_MS = 8_000;
 

@@ -1,11 +1,9 @@
 import {
-  ArrowUpRight,
   Check,
   CircleAlert,
   CircleCheck,
   CircleDashed,
   CircleDot,
-  CircleHelp,
   CirclePause,
   CircleStop,
   Drama,
@@ -19,7 +17,7 @@ import {
   Unplug,
   X,
 } from "lucide-react";
-import type { Answer, AttemptState, Decision, RunSummary, Status } from "../backend";
+import type { AttemptState, RunSummary, Status } from "../backend";
 import { Badge, type Look } from "../components/Badge";
 
 export const STATUS: Record<Status, Look> = {
@@ -51,32 +49,6 @@ export const ATTEMPT_STATE: Record<AttemptState, Look> = {
   failed: { label: "Failed", tone: "bad", icon: X },
   cancelled: { label: "Cancelled", tone: "neutral", icon: CircleStop },
 };
-
-const DECISION: Record<Decision, Look> = {
-  approve: { label: "Approved", tone: "good", icon: Check },
-  "approve-with-observations": { label: "Approved with observations", tone: "good", icon: Check },
-  "approve-with-minor-suggestions": { label: "Approved with suggestions", tone: "good", icon: Check },
-  "request-revision": { label: "Revision requested", tone: "warn", icon: PencilLine },
-};
-
-const ANSWER: Record<Answer, Look> = {
-  accept: { label: "Accepted and revised", tone: "good", icon: Check },
-  escalate: { label: "Escalated", tone: "bad", icon: ArrowUpRight },
-  "no-change": { label: "No change needed", tone: "neutral", icon: Minus },
-};
-
-export function decisionLook(decision: Decision | null): Look {
-  return decision ? DECISION[decision] : { label: "No clear decision", tone: "neutral", icon: CircleHelp };
-}
-
-/** For tight places, where the kind of approval matters less than that it is one. */
-export function briefDecisionLook(decision: Decision | null): Look {
-  return decisionLook(decision?.startsWith("approve") ? "approve" : decision);
-}
-
-export function answerLook(answer: Answer | null): Look {
-  return answer ? ANSWER[answer] : { label: "Responded", tone: "neutral", icon: Undo2 };
-}
 
 export function resultLook(result: string): Look {
   if (result === "Pass") return { label: "Passed", tone: "good", icon: Check };

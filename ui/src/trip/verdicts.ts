@@ -1,6 +1,7 @@
 import type { TripView } from "../backend";
-import { briefDecisionLook, resultLook } from "../runs/badges";
+import { resultLook } from "../runs/badges";
 import type { Judge, Verdict } from "../runs/outline";
+import { briefDecisionLook } from "./looks";
 
 function latestReport(trip: TripView, kind: string): Verdict | undefined {
   const report = trip.reports.findLast((it) => it.kind === kind);

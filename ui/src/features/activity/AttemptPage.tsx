@@ -52,7 +52,7 @@ export function AttemptPage({ id, attempt, commit }: { id: RunId; attempt: Attem
         </div>
         <Facts attempt={attempt} />
         {commit && (
-          <p className="row turn-commit">
+          <p className="row">
             <GitCommitHorizontal aria-hidden className="muted" />
             <code>{shortId(commit.commit)}</code>
             <span className="muted truncate">{commit.subject}</span>

@@ -1,9 +1,9 @@
 import { useMoves } from "../../app/navigation";
 import { Badge, type Look, Mark } from "../../components/Badge";
-import { answerLook, decisionLook } from "../../runs/badges";
 import { RoleIcon } from "../../runs/RoleName";
 import { capitalize } from "../../text/format";
 import { gist, splitQuote } from "../../text/gist";
+import { answerLook, decisionLook } from "../../trip/looks";
 import type { Remarks } from "./story";
 
 /** One round on one version. Approvals take a line each, so that what forced a change stands out. */

@@ -11,7 +11,7 @@ export interface Lane {
 }
 
 /** One row of the history: the three artifacts at the same moment, or a rollback across all of them. */
-export interface Stage {
+interface Stage {
   label: string;
   lanes: Lane[];
   rollback?: RollbackView;

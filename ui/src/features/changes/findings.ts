@@ -9,7 +9,7 @@ interface Spot {
 }
 
 /** A code review's concern, at one of the places that it names. */
-export interface ReviewFinding extends Spot, Concern {
+interface ReviewFinding extends Spot, Concern {
   review: ReviewView;
 }
 

@@ -9,7 +9,7 @@ export interface CodeRow {
 }
 
 /** Unchanged lines that are left out, by their numbers in the new file. */
-export interface Fold {
+interface Fold {
   first: number;
   last: number;
 }

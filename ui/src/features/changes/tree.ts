@@ -1,6 +1,6 @@
 import type { ChangedFile } from "../../backend";
 
-export type TreeRow = { depth: number; name: string } & ({ file: ChangedFile } | { folder: string; closed: boolean });
+type TreeRow = { depth: number; name: string } & ({ file: ChangedFile } | { folder: string; closed: boolean });
 
 interface Folder {
   folders: Map<string, Folder>;

@@ -23,7 +23,7 @@ export function Composer({ label, quote, text, onChange, submit = "Add comment",
     if (!field.current?.value) field.current?.form?.scrollIntoView({ block: "nearest" });
   }, []);
   return (
-    <Form className="card comment composer" onSubmit={() => onSubmit(text.trim())}>
+    <Form className="card comment" onSubmit={() => onSubmit(text.trim())}>
       <strong>{label}</strong>
       {quote && <blockquote>{quote}</blockquote>}
       <textarea

@@ -9,10 +9,10 @@ import { Panel } from "../../components/Panel";
 import { Scroll } from "../../components/Scroll";
 import { verdictLook } from "../../loop/looks";
 import { Markdown } from "../../markdown/Markdown";
+import type { RunProps } from "../../runs/props";
 import { gist } from "../../text/gist";
 import { Screenshots } from "../hands-on/Screenshots";
 import { gateLine } from "../overview/gate";
-import type { RunProps } from "../run/RunPage";
 import { Grid } from "./Grid";
 import { Goal, IterationPage } from "./IterationPage";
 

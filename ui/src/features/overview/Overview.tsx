@@ -3,7 +3,7 @@ import { Panel } from "../../components/Panel";
 import { Scroll } from "../../components/Scroll";
 import { Link } from "../../markdown/Link";
 import { outlineOf } from "../../runs/outline";
-import type { RunProps } from "../run/RunPage";
+import type { RunProps } from "../../runs/props";
 import { Amendments } from "./Amendments";
 import { Costs } from "./Costs";
 import { Evidence } from "./Evidence";

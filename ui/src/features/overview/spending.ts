@@ -2,7 +2,7 @@ import type { Attempt } from "../../backend";
 import { isAgentWork } from "../../runs/attempts";
 import { dollars } from "../../text/format";
 
-export interface Spending {
+interface Spending {
   attempts: number;
   /** `null` when no attempt reported a cost, which is not the same as free. */
   usd: number | null;

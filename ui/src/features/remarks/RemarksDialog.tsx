@@ -9,7 +9,7 @@ import { Dialog } from "../../components/Dialog";
 import { Checkbox, Form } from "../../components/Form";
 import { Failure, Loading } from "../../components/states";
 import { placeName } from "../../runs/places";
-import type { RunProps } from "../run/RunPage";
+import type { RunProps } from "../../runs/props";
 import { RemarkCard } from "./RemarkCard";
 import { pullRequestQuery } from "./usePullRequests";
 

@@ -1,8 +1,8 @@
 import type { Answer } from "../../backend";
 import { Mark } from "../../components/Badge";
-import { briefDecisionLook } from "../../runs/badges";
 import { RoleName } from "../../runs/RoleName";
 import { count } from "../../text/format";
+import { briefDecisionLook } from "../../trip/looks";
 import type { Thread } from "../../trip/threads";
 import type { RoundOfReviews } from "./rounds";
 import { threadAnchor } from "./ThreadCard";

@@ -3,9 +3,9 @@ import { useMoves } from "../../app/navigation";
 import type { ResponseView } from "../../backend";
 import { Badge } from "../../components/Badge";
 import { Markdown } from "../../markdown/Markdown";
-import { answerLook, decisionLook } from "../../runs/badges";
 import { RoleName } from "../../runs/RoleName";
 import { withoutHead } from "../../text/gist";
+import { answerLook, decisionLook } from "../../trip/looks";
 import type { Thread } from "../../trip/threads";
 
 import { Jumps } from "./Jumps";

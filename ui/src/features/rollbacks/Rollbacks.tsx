@@ -5,8 +5,8 @@ import { Boundary } from "../../components/Boundary";
 import { Button } from "../../components/Button";
 import { Scroll } from "../../components/Scroll";
 import { Empty } from "../../components/states";
+import type { TripProps } from "../../runs/props";
 import { abilitiesOf } from "../run/abilities";
-import type { TripProps } from "../run/RunPage";
 import { RollbackCard } from "./RollbackCard";
 import { VoteForm } from "./VoteForm";
 

@@ -8,11 +8,11 @@ import { Scroll } from "../../components/Scroll";
 import { Spans } from "../../components/Spans";
 import { Link } from "../../markdown/Link";
 import { runLook } from "../../runs/badges";
+import type { RunProps } from "../../runs/props";
 import { shortId } from "../../text/format";
 import { Questions } from "../findings/Questions";
 import { abilitiesOf } from "./abilities";
 import { decisionOf } from "./decisions";
-import type { RunProps } from "./RunPage";
 import { useShownTab } from "./tabs";
 import { useRunControls } from "./useRunControls";
 

@@ -2,9 +2,9 @@ import { Dialog } from "../../components/Dialog";
 import { Scroll } from "../../components/Scroll";
 import { Markdown } from "../../markdown/Markdown";
 import { outlineOf } from "../../runs/outline";
+import type { RunProps } from "../../runs/props";
 import { RoleName } from "../../runs/RoleName";
 import { Screenshots } from "../hands-on/Screenshots";
-import type { RunProps } from "./RunPage";
 
 /** One of the run's files in full, over whatever view led to it. */
 export function DocumentSheet({ id, run, path }: RunProps & { path: string }) {

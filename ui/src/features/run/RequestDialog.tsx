@@ -4,7 +4,7 @@ import { commands, type Request } from "../../backend";
 import { useAction } from "../../backend/useAction";
 import { ActionDialog } from "../../components/ActionDialog";
 import { Field } from "../../components/Form";
-import type { RunProps } from "./RunPage";
+import type { RunProps } from "../../runs/props";
 
 const WORDS: Record<RequestKind, { title: string; description: string; label: string; submit: string }> = {
   revise: {

@@ -6,9 +6,9 @@ import { Button, IconButton } from "../../components/Button";
 import { useNow } from "../../components/useNow";
 import { MERGED, RehearsalBadge, STATUS } from "../../runs/badges";
 import { outlineOf } from "../../runs/outline";
+import type { RunProps } from "../../runs/props";
 import { duration } from "../../text/format";
 import { describeSpending, spendingOf } from "../overview/spending";
-import type { RunProps } from "./RunPage";
 import { Steps } from "./Steps";
 import { type RunAction, useRunActions } from "./useRunActions";
 

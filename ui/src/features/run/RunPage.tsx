@@ -2,7 +2,7 @@ import "./run.css";
 import { useQuery } from "@tanstack/react-query";
 import { useDeferredValue } from "react";
 import { usePlace } from "../../app/navigation";
-import type { RunDetail, RunId, TripView } from "../../backend";
+import type { RunId } from "../../backend";
 import { detailQuery } from "../../backend/queries";
 import { Failure, Loading } from "../../components/states";
 import { MergeDialog } from "../finish/MergeDialog";
@@ -18,14 +18,7 @@ import { RequestDialog } from "./RequestDialog";
 import { RunHeader } from "./RunHeader";
 import { RunTabs } from "./RunTabs";
 
-export interface RunProps {
-  id: RunId;
-  run: RunDetail;
-}
-
-export interface TripProps extends RunProps {
-  trip: TripView;
-}
+export type { RunProps } from "../../runs/props";
 
 export function RunPage({ id }: { id: RunId }) {
   const { overlay } = usePlace();

@@ -4,6 +4,7 @@ import { type Tab, useMoves } from "../../app/navigation";
 import { useShortcuts } from "../../app/useShortcuts";
 import { Boundary } from "../../components/Boundary";
 import { Scroll } from "../../components/Scroll";
+import type { RunProps } from "../../runs/props";
 import { capitalize } from "../../text/format";
 import { Activity } from "../activity/Activity";
 import { Artifacts } from "../artifacts/Artifacts";
@@ -14,7 +15,6 @@ import { Overview } from "../overview/Overview";
 import { Reviews } from "../reviews/Reviews";
 import { Rollbacks } from "../rollbacks/Rollbacks";
 import { Ticket } from "../ticket/Ticket";
-import type { RunProps } from "./RunPage";
 import { tabsOf, useShownTab } from "./tabs";
 
 function viewOf(tab: Tab, props: RunProps): ReactNode {
