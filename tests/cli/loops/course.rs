@@ -99,12 +99,17 @@ fn a_conflict_goes_to_the_lead_and_an_edit_after_ship_is_evaluated() {
 
 #[test]
 fn a_removed_or_deleted_worktree_comes_back_with_its_uncommitted_mailbox() {
-    let project = Project::new(&verdicts(&["NEEDS_HUMAN"])).with_loop(&["--worktree"]);
+    let project = Project::new(&verdicts(&["NEEDS_HUMAN"]));
+    project.commit(".gitignore", "*.env\n");
+    let project = project.with_loop(&["--worktree"]);
     project.iterate().exits(3);
     project.write(".worktrees/loop/loop/GOAL.md", "Greet the visitor. Warmly.");
-    project.run(&["remove", "loop"]).exits(0);
+    // Its name begins as the mailbox's does, but it is no document.
+    project.write(".worktrees/loop/loop.env", "KEY=1");
+    project.run(&["remove", "loop"]).exits(0).says("kept: loop.env");
     assert_eq!(project.shown("loop")["loop"]["verdict"], "NEEDS_HUMAN");
     project.run(&["restore", "loop"]).exits(0);
+    assert_eq!(project.read(".worktrees/loop/loop.env"), "KEY=1");
     has(&project.read(".worktrees/loop/loop/GOAL.md"), "Warmly");
     std::fs::remove_dir_all(project.root.join(".worktrees")).unwrap();
     project.run(&["approve", "loop"]).exits(0);

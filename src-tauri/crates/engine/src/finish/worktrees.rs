@@ -167,10 +167,7 @@ impl Run {
             let is_copy = || {
                 here.is_file() && std::fs::read(&here).ok() == std::fs::read(self.git.root.join(path)).ok()
             };
-            is_rebuildable(path)
-                || self.record.documents.as_ref().is_some_and(|folder| path.starts_with(folder))
-                || here.is_symlink()
-                || is_copy()
+            is_rebuildable(path) || self.is_document(path) || here.is_symlink() || is_copy()
         };
         Ok(self.checkout(worktree.clone())?.ignored()?.into_iter().filter(|path| !comes_back(path)).collect())
     }

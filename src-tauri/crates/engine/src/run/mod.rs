@@ -7,7 +7,7 @@ mod documents;
 mod facts;
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use tripdeck_git::{Checkout, Memory, Objects};
 use tripdeck_protocol::{Protocol, loops, ticket, trip};
@@ -116,6 +116,11 @@ impl Run {
 
     pub fn worktree(&self) -> PathBuf {
         self.git.root.join(&self.record.worktree).components().collect()
+    }
+
+    /// Whether a path in the worktree lies in the folder of the run's documents.
+    pub fn is_document(&self, path: &str) -> bool {
+        self.record.documents.as_ref().is_some_and(|folder| Path::new(path).starts_with(folder))
     }
 
     /// The branch that its worktree is on, unless that is detached.

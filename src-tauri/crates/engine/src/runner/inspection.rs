@@ -146,9 +146,7 @@ impl Runner {
     fn inspect_spot(&self, spot: &Spot, access: Access, author: Author) -> Result<Inspection> {
         let ((start, now), lane) = (self.snapshot(spot)?, spot.lane);
         let changes = lane.objects.changes(&start, &now)?;
-        let is_document = |path: &str| {
-            lane.run.record.documents.as_ref().is_some_and(|folder| Path::new(path).starts_with(folder))
-        };
+        let is_document = |path: &str| lane.run.is_document(path);
         let code: Vec<String> =
             changes.iter().map(|change| change.path.clone()).filter(|path| !is_document(path)).collect();
         let undone = access == Access::WriteOneFile && code.len() > 1;

@@ -47,9 +47,7 @@ impl Runner {
             return Ok(files::remove(path)?);
         }
         let mut trial = run.git.try_merge(&lane.accepted(), commit)?;
-        trial.conflicts.retain(|file| {
-            !run.record.documents.as_ref().is_some_and(|folder| Path::new(file).starts_with(folder))
-        });
+        trial.conflicts.retain(|file| !run.is_document(file));
         // A lane's links stand in for its set-up, and the checks see to a manifest that has changed.
         if lane.links().is_empty() {
             run.local

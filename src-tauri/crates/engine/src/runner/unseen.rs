@@ -16,10 +16,10 @@ pub(super) struct Unseen(BTreeMap<String, Option<SystemTime>>);
 
 impl Unseen {
     pub fn of(Spot { lane, checkout, .. }: &Spot) -> Result<Self> {
-        let is_document =
-            |path: &String| lane.run.record.documents.as_ref().is_some_and(|folder| path.starts_with(folder));
-        let paths =
-            checkout.ignored()?.into_iter().filter(|path| !is_rebuildable(path) && !is_document(path));
+        let paths = checkout
+            .ignored()?
+            .into_iter()
+            .filter(|path| !is_rebuildable(path) && !lane.run.is_document(path));
         let written =
             |path: &str| checkout.path.join(path).symlink_metadata().and_then(|found| found.modified()).ok();
         Ok(Self(paths.map(|path| (written(&path), path)).map(|(time, path)| (path, time)).collect()))
