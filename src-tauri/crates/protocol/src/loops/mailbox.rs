@@ -48,11 +48,10 @@ pub(super) const ANSWERS: &str = "answers";
 /// The files of a new mailbox.
 pub fn init(goal: &str, cap: u32) -> Documents {
     let goal = goal.trim();
-    let mut paragraphs =
-        goal.split("\n\n").map(|text| text.lines().filter(|line| !line.starts_with('#')).collect::<Vec<_>>());
-    let first = paragraphs
-        .find(|lines| !lines.is_empty())
-        .map_or_else(|| one_line(goal), |lines| one_line(&lines.join(" ")));
+    // One unbroken passage, since the collision check looks for the mission in GOAL.md.
+    let is_prose = |line: &&str| !line.starts_with('#') && !line.trim().is_empty();
+    let first: Vec<&str> = goal.lines().skip_while(|line| !is_prose(line)).take_while(is_prose).collect();
+    let first = if first.is_empty() { one_line(goal) } else { one_line(&first.join(" ")) };
     let mission = pattern!(r"^.*?(?:[.!?](?:\s|$)|[。！？])")
         .find(&first)
         .map_or(first.as_str(), |found| found.as_str().trim());
@@ -166,5 +165,24 @@ impl<'a> Mailbox<'a> {
     pub fn upholds(&self, verdict: &Verdict, facts: &Facts) -> bool {
         facts.has_changes_of(verdict.tree())
             && (facts.checks.is_none() || self.checks(facts).is_some_and(|report| results::passed(&report)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_mission_of_a_new_mailbox_is_in_its_goal_wherever_the_headings_stand() {
+        for (goal, mission) in [
+            ("Add login\n## Details\nUse OAuth.", "Add login"),
+            ("# Login\r\n\r\nAdd a\r\nform\r\n\r\nUse OAuth.", "Add a form"),
+            ("# Add login", "# Add login"),
+        ] {
+            let documents = init(goal, DEFAULT_CAP);
+            let mailbox = Mailbox::read(&documents).unwrap();
+            assert_eq!(mailbox.state.get("mission"), Some(mission));
+            assert_eq!(mailbox.collision(&Facts::default()), None);
+        }
     }
 }
