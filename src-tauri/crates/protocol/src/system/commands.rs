@@ -25,8 +25,10 @@ pub fn cleans_ignored_files(line: &str) -> bool {
         let Some(parts) = pattern!(r"^git ((?:-[cC] \S+ |--\S+ )*)clean\b(.*)").captures(&line) else {
             return false;
         };
+        // What follows `-e` is spared, and no path to clean.
+        let arguments = pattern!(r" (?:(-[a-df-zA-Z]*)e|--exclude)[ =]?\S+").replace_all(&parts[2], " $1");
         let (options, paths): (Vec<&str>, Vec<&str>) =
-            parts[2].split_whitespace().partition(|word| word.starts_with('-'));
+            arguments.split_whitespace().partition(|word| word.starts_with('-'));
         let has =
             |letters: &[char]| options.iter().any(|word| !word.starts_with("--") && word.contains(letters));
         let is_wide = |path: &&str| pattern!(r"^(?:[./*]+$|[/~:$])|\.\.|\.troika").is_match(path);
@@ -121,6 +123,9 @@ mod tests {
             "cd .. && git clean -f -X .",
             "git -C /w clean -ffdx src",
             "git clean -fdx ../..",
+            "git clean -fdx 2>&1",
+            "git clean -fdx -e .env --exclude node_modules",
+            "git clean -fdxe node_modules",
         ] {
             assert!(cleans_ignored_files(line), "{line}");
         }
@@ -162,6 +167,8 @@ mod tests {
             "git config --global user.name x",
             "python3 -m pip install --user six",
             "cargo install ripgrep",
+            "cp hosts /etc/hosts 2>/dev/null",
+            "cp hosts /etc/hosts &>/dev/null",
         ] {
             assert!(changes_system(line).is_some(), "{line}");
         }
@@ -176,6 +183,7 @@ mod tests {
             "cp /etc/hosts .",
             "command -v sudo",
             "git config --global user.name",
+            "git config --global user.name 2>/dev/null",
             "cargo install --root .tools ripgrep",
             ".venv/bin/pip install six",
             "cat > README.md <<'EOF'\nsudo apt install tool\nEOF\nls",

@@ -75,15 +75,22 @@ fn without_here_documents(line: &str) -> String {
     kept.join("\n")
 }
 
+/// The `2` of `2>&1`.
+fn is_descriptor(word: &str) -> bool {
+    !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit())
+}
+
 fn split(line: &str) -> Vec<Simple> {
     let mut found = vec![Simple::default()];
     let (mut word, mut quote, mut redirect) = (String::new(), None, false);
-    let mut chars = line.chars().chain(['\n']);
+    let mut chars = line.chars().chain(['\n']).peekable();
     while let Some(c) = chars.next() {
         match (quote, c) {
             (Some(open), _) if c == open => quote = None,
             (None | Some('"'), '\\') => word.extend(chars.next().filter(|next| *next != '\n')),
             (None, '\'' | '"') => quote = Some(c),
+            (None, '>') if !redirect && is_descriptor(&word) => (word, redirect) = (String::new(), true),
+            (None, '&') if chars.peek() == Some(&'>') && word.is_empty() => {}
             (None, ' ' | '\t' | '>' | '\n' | ';' | '|' | '&' | '(' | ')' | '`') => {
                 if let Some(current) = found.last_mut().filter(|_| !word.is_empty()) {
                     let list = if redirect { &mut current.redirects } else { &mut current.words };
