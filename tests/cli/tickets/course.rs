@@ -205,3 +205,13 @@ fn commits_on_a_lanes_branch_survive_its_restoring_and_unpushed_ones_on_the_base
         "README.md\ngreeting.txt\nmine.txt"
     );
 }
+
+#[test]
+fn two_keys_whose_reviews_would_be_the_same_files_are_not_used_together() {
+    let project = Project::new("");
+    let start = |key| project.run(&["ticket", "start", key, "Greet", "--kind", "feature", "--ask-plan"]);
+    for (first, second) in [("A", "A-plan"), ("B-plan", "B")] {
+        start(first).exits(3);
+        start(second).exits(1).says("to the same files");
+    }
+}

@@ -284,6 +284,11 @@ impl<'a> Start<'a> {
         let holder =
             self.workspace.holder_of(name).filter(|holder| holder.git.common_dir != run.git.common_dir);
         holder.map(|holder| holder.find_own(name)?.map_or(Ok(()), |other| other.check_free())).transpose()?;
+        let twin = ticket::twin_key(name);
+        if self.workspace.holder_of(&twin).is_some() {
+            let cause = format!("`{name}` and `{twin}` would write their reviews to the same files.");
+            return Err(Problem::new(Code::Name, cause).hint("Choose another key."));
+        }
         let lanes = run.lanes();
         for lane in &lanes {
             if let Some(state) =

@@ -18,7 +18,7 @@ mod turns;
 mod validate;
 mod view;
 
-pub use names::{Names, check_key, dev_role, slug};
+pub use names::{Names, check_key, dev_role, slug, twin_key};
 pub use publish::{ci, released};
 pub use read::{summary, view};
 pub use release::{Released, is_green};

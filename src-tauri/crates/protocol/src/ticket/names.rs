@@ -23,6 +23,11 @@ pub fn check_key(key: &str) -> Result<(), String> {
     Ok(())
 }
 
+/// The one key that cannot be used beside this one: `T-plan-review-1.md` is a file of both `T` and `T-plan`.
+pub fn twin_key(key: &str) -> String {
+    key.strip_suffix("-plan").map_or_else(|| format!("{key}-plan"), str::to_owned)
+}
+
 /// The first few words of a description, fit for a folder or a branch. It may be empty.
 pub fn slug(description: &str) -> String {
     let words = description.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());

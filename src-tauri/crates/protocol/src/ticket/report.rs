@@ -119,11 +119,22 @@ pub(super) fn lanes(report: &str) -> Vec<String> {
         .rfind(|line| line.is_labelled(&["lanes", "lane"]) && !line.value.is_empty())
         .map_or("", |line| line.value);
     let names =
-        pattern!(r"[,;]|\band\b").split(value).map(|name| name.trim_matches([' ', '`', '*', '.']).to_owned());
+        pattern!(r"[,;]|\sand\s").split(value).map(|name| name.trim_matches([' ', '`', '*', '.']).to_owned());
     names.filter(|name| !["", "all", "none", "both"].contains(&name.to_lowercase().as_str())).collect()
 }
 
 /// Whether a name on such a line means this role in this repository.
 pub(super) fn means(name: &str, repo: &str, role: &str) -> bool {
     [repo, role, &format!("{repo}:{role}")].iter().any(|known| name.eq_ignore_ascii_case(known))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn an_and_parts_lanes_only_where_it_is_a_word_of_its_own() {
+        assert_eq!(
+            super::lanes("Lanes: api, `search-and-rescue`, and web"),
+            ["api", "search-and-rescue", "web"]
+        );
+    }
 }
