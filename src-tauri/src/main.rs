@@ -39,7 +39,8 @@ fn main() -> ExitCode {
 }
 
 fn run(folder: Option<PathBuf>) -> Result<(), Box<dyn std::error::Error>> {
-    let (host, api) = (Host::detect()?.with_login_path(), bindings::api());
+    let (host, api) = (Host::detect()?, bindings::api());
+    host.restart_with_login_path()?;
     tauri::Builder::default()
         .plugin(tauri_plugin_single_instance::init(hand_over))
         .plugin(tauri_plugin_window_state::Builder::new().build())

@@ -10,7 +10,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, dirname, join } from "node:path";
+import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { built } from "../../../scripts/lib/paths.js";
 
@@ -83,7 +83,8 @@ greeting = "grep -q Hello greeting.txt"
   remote(root: string): string {
     const remote = join(this.path, "remote.git");
     this.executable("bin/gh", `exec "${process.execPath}" "${GH}" "$HOME" "$@"`);
-    this.env.PATH = [join(this.path, "bin"), this.env.PATH].join(delimiter);
+    // As on a desktop, only the login shell knows where it is.
+    this.env.SHELL = this.executable("bin/shell", 'PATH="$HOME/bin:$PATH"; eval "$4"');
     this.git(this.path, "clone", "--quiet", "--bare", root, remote);
     this.git(root, "remote", "add", "origin", remote);
     return remote;

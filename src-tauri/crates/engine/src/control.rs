@@ -278,7 +278,6 @@ impl Run {
             File::options().create(true).append(true).open(&log_path).map_err(Problem::at(&log_path))?;
         let mut command = Command::new(program);
         command.arg(mode).arg(&self.git.root).arg(&self.record.name).current_dir(&self.git.root);
-        command.envs(self.host.path.iter().map(|path| ("PATH", path)));
         let mut child = command
             .stdin(Stdio::null())
             .stdout(Stdio::piped())

@@ -1,4 +1,4 @@
-//! The machine and the user: the only place that asks the environment where things are.
+//! The machine and the user: their folders, their `PATH` and their clock.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -6,8 +6,9 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use etcetera::BaseStrategy;
+use indexmap::IndexSet;
 
-use crate::{Code, Problem, Result};
+use crate::{Code, Problem, Result, platform};
 
 #[derive(Debug, Clone)]
 pub struct Host {
@@ -18,7 +19,7 @@ pub struct Host {
     pub(crate) cache_home: PathBuf,
     pub(crate) config_home: PathBuf,
     data_home: PathBuf,
-    /// Where agents are looked for, and the `PATH` that runners get.
+    /// Where agents are looked for.
     pub(crate) path: Option<OsString>,
 }
 
@@ -41,17 +42,23 @@ impl Host {
         })
     }
 
-    /// Adds the folders of the login shell's `PATH`, which a program that a launcher has started lacks.
-    pub fn with_login_path(self) -> Self {
-        let from_terminal = std::env::var_os("TERM").is_some_and(|term| term != "dumb");
-        let theirs =
-            std::env::var_os("SHELL").filter(|_| !from_terminal).and_then(|shell| login_path(&shell));
-        let folders = theirs
-            .iter()
-            .chain(&self.path)
-            .flat_map(std::env::split_paths)
-            .collect::<indexmap::IndexSet<_>>();
-        Self { path: std::env::join_paths(folders).ok().or(self.path.clone()), ..self }
+    /// Starts this program again with the login shell's `PATH`, which one that a launcher has started lacks.
+    ///
+    /// So `gh`, the checks and git's hooks find what they find in a terminal. Returns if there is no need.
+    pub fn restart_with_login_path(&self) -> Result<()> {
+        const DONE: &str = "TRIPDECK_LOGIN_PATH";
+        let has_it =
+            std::env::var_os("TERM").is_some_and(|term| term != "dumb") || std::env::var_os(DONE).is_some();
+        let theirs = std::env::var_os("SHELL").filter(|_| !has_it).and_then(|shell| login_path(&shell));
+        let ours: IndexSet<PathBuf> = self.path.iter().flat_map(std::env::split_paths).collect();
+        let all: IndexSet<PathBuf> =
+            theirs.iter().flat_map(std::env::split_paths).chain(ours.clone()).collect();
+        let Some(path) = std::env::join_paths(&all).ok().filter(|_| !all.iter().eq(&ours)) else {
+            return Ok(());
+        };
+        let mut command = Command::new(&self.program);
+        command.args(std::env::args_os().skip(1)).env("PATH", path).env(DONE, "1");
+        platform::replace_process(&mut command).map_err(Problem::at(&self.program))
     }
 
     /// A path as a person types it, with `~` for their home folder.

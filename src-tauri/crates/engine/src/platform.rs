@@ -28,6 +28,11 @@ mod system {
         let _ = rustix::process::setsid();
     }
 
+    /// Returns only if it fails.
+    pub(crate) fn replace_process(command: &mut std::process::Command) -> std::io::Result<()> {
+        Err(std::os::unix::process::CommandExt::exec(command))
+    }
+
     /// Resolves when the system asks the process to end.
     pub(crate) async fn termination() {
         match tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate()) {
@@ -58,6 +63,10 @@ mod system {
     }
 
     pub(crate) fn leave_terminal() {}
+
+    pub(crate) fn replace_process(command: &mut std::process::Command) -> std::io::Result<()> {
+        std::process::exit(command.status()?.code().unwrap_or(1))
+    }
 
     pub(crate) async fn termination() {
         std::future::pending().await
