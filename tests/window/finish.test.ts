@@ -36,8 +36,10 @@ test("a squash adds one commit", async () => {
   await window.keys("m");
   await window.sees("Greet the reader", ".proposal");
   await window.press("Squash");
+  const [subject, body] = await window.browser.$$(".proposal .verbatim").map((part) => part.getText());
   await window.press("Squash and merge");
   await window.sees("Merged into main", ".banner");
+  expect(home.git(root, "log", "-1", "--format=%B").trim()).toBe(`${subject}\n\n${body}`);
   expect(home.git(root, "rev-list", "--count", "main")).toBe("2\n");
   expect(await window.browser.$("button*=Follow up").isExisting()).toBe(false);
   expect(readFileSync(join(root, "greeting.txt"), "utf8")).toBe("Hello\n");

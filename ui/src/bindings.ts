@@ -353,6 +353,8 @@ export type IterationView = {
 	/**  The results of `[checks]`, and whether all passed. */
 	checks: string | null,
 	checks_passed: boolean | null,
+	/**  Whether they ran on the code as it is now. */
+	checks_current: boolean | null,
 	/**  `SHIP`, `ITERATE`, `NEEDS_HUMAN` or `BLOCKED`; `None` until it is evaluated. */
 	verdict: string | null,
 	scope: string | null,
@@ -430,6 +432,13 @@ export type Material = {
 	files: string[],
 	/**  An issue's address or number, for `gh`. */
 	issue: string | null,
+};
+
+/**  The commit's message for each way of merging. */
+export type MergeMessages = {
+	merge: string,
+	squash: string,
+	code_only: string,
 };
 
 export type MergeOptions = {
@@ -643,9 +652,11 @@ export type Proof = {
 
 /**  What a pull request or a merge commit would say. */
 export type Proposal = {
+	/**  Of the pull request. */
 	title: string,
-	/**  Markdown. */
+	/**  Of the pull request, in Markdown. */
 	body: string,
+	messages: MergeMessages,
 	/**  The branch that it would go into. */
 	into: string | null,
 	/**  Why it cannot be merged or proposed now, if it cannot. */
@@ -912,7 +923,8 @@ export type Settings = {
 	ask_plan: boolean,
 	ask_rollback: boolean,
 	ask_release: boolean,
-	sandbox: boolean,
+	/**  `None` where the person's own file leaves it to each project. */
+	sandbox: boolean | null,
 	writable: string[],
 };
 

@@ -209,10 +209,16 @@ export const WEEK: Record<string, (week: Week) => Promise<void>> = {
     await window.press("Mine");
     await window.type("[name=writable]", "~/notes");
     await visit("own-settings");
-    await window.press("Save");
-    await window.sees("Saved", ".settings-standing");
-    expect(readFileSync(join(home.path, ".config/tripdeck/config.toml"), "utf8")).toBe(
-      '[sandbox]\nwritable = ["~/notes"]\n',
-    );
+    const saves = async (text: string): Promise<void> => {
+      await window.press("Save");
+      await window.sees("Saved", ".settings-standing");
+      expect(readFileSync(join(home.path, ".config/tripdeck/config.toml"), "utf8")).toBe(text);
+    };
+    const writable = '[sandbox]\nwritable = ["~/notes"]\n';
+    await saves(writable);
+    await window.press("Always on");
+    await saves(`${writable}enabled = true\n`);
+    await window.press("As the team says");
+    await saves(writable);
   },
 };

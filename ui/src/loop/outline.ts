@@ -40,7 +40,7 @@ export function loopOutline({ steps, events, goal, iterations }: LoopView): Outl
         verdict: checked && {
           path: pathOf(checked, "checks"),
           look: resultLook(checked.checks_passed === null ? "Skipped" : checked.checks_passed ? "Pass" : "Fail"),
-          current: checked.current,
+          current: checked.checks_current,
         },
       },
       {

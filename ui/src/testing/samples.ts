@@ -210,7 +210,7 @@ export function loop(part: Partial<LoopView> = {}): LoopView {
 
 export function iteration(results: Record<string, boolean | undefined>, index = 0): IterationView {
   const texts = { summary: null, plan: null, report: null, checks: null, evaluation: null };
-  const judged = { checks_passed: null, verdict: null, scope: null, current: null };
+  const judged = { checks_passed: null, checks_current: null, verdict: null, scope: null, current: null };
   const criteria = Object.entries(results).map(([name, passed = false]) => ({ name, passed }));
   return { number: index + 1, repair: false, ...texts, ...judged, criteria, remarks: [] };
 }

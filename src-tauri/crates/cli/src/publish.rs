@@ -85,10 +85,13 @@ pub struct Shape {
 }
 
 impl Shape {
+    fn code_only(&self) -> Option<bool> {
+        (self.code_only || self.with_history).then_some(self.code_only)
+    }
+
     fn read(self, repository: &Repository, draft: String) -> Result<(Option<bool>, Option<String>)> {
-        let code_only = (self.code_only || self.with_history).then_some(self.code_only);
         Ok((
-            code_only,
+            self.code_only(),
             if self.edit {
                 Some(repository.edit_message(&self.message.unwrap_or(draft))?)
             } else {
@@ -106,7 +109,8 @@ pub fn run(context: &Context, command: Publish) -> Result<Exit> {
         Publish::Merge { run, squash, without_review, shape, target } => {
             let repository = context.holder(&run)?;
             let proposal = repository.proposal(&run)?;
-            let (code_only, message) = shape.read(&repository, proposal.title)?;
+            let draft = proposal.messages.of(squash, shape.code_only().unwrap_or(proposal.code_only));
+            let (code_only, message) = shape.read(&repository, draft.to_owned())?;
             if proposal.checks_first && proposal.obstacle.is_none() {
                 line("The base has moved, so the merged tree is checked first.");
             }

@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { PencilLine } from "lucide-react";
 import { useState } from "react";
 import { useMoves } from "../../app/navigation";
-import { commands } from "../../backend";
+import { commands, type Proposal } from "../../backend";
 import { hasCode } from "../../backend/problem";
 import { previewQuery, proposalQuery } from "../../backend/queries";
 import { useAction } from "../../backend/useAction";
@@ -14,10 +14,10 @@ import { Segmented } from "../../components/Segmented";
 import { Failure, Loading } from "../../components/states";
 import { Markdown } from "../../markdown/Markdown";
 import { outlineOf } from "../../runs/outline";
+import type { RunProps } from "../../runs/props";
 import { MODIFIER } from "../../text/format";
-import type { RunProps } from "../run/RunPage";
 
-export type Way = "merge" | "squash" | "pull-request";
+type Way = "merge" | "squash" | "pull-request";
 
 const WAYS: Record<Way, { label: string; effect: string; submit: string }> = {
   merge: { label: "Merge commit", effect: "Keeps the commit of every turn in the history.", submit: "Merge" },
@@ -28,6 +28,13 @@ const WAYS: Record<Way, { label: string; effect: string; submit: string }> = {
     submit: "Open pull request",
   },
 };
+
+/** What would be written, unless the person edits it. */
+function wordsOf({ title, body, messages }: Proposal, way: Way, codeOnly: boolean): { title: string; body: string } {
+  if (way === "pull-request") return { title, body };
+  const [subject = "", ...rest] = messages[codeOnly ? "code_only" : way].split("\n\n");
+  return { title: subject, body: rest.join("\n\n") };
+}
 
 /** The three ways to finish a run, with what the commit or the pull request would say. */
 export function MergeDialog({ id, run, first }: RunProps & { first: Way }) {
@@ -44,6 +51,7 @@ export function MergeDialog({ id, run, first }: RunProps & { first: Way }) {
   const way = codeOnly && chosenWay === "merge" ? "squash" : chosenWay;
   const proposing = way === "pull-request";
   const into = (proposing ? null : chosen) ?? proposal?.into ?? null;
+  const words = proposal && wordsOf(proposal, way, codeOnly);
   const shape = { code_only: codeOnly, message: typed.message ?? null };
   const waivable = !proposing && (proposal?.can_waive ?? false);
   const unreviewed = typed.waived
@@ -145,23 +153,21 @@ export function MergeDialog({ id, run, first }: RunProps & { first: Way }) {
               />
             </Field>
           )}
-          {proposal && typed.message === undefined && (
+          {words && typed.message === undefined && (
             <div className="card proposal">
               <header>
-                <strong className="verbatim">{proposal.title}</strong>
+                <strong className="verbatim">{words.title}</strong>
                 <Button
                   className="button push"
                   icon={PencilLine}
                   variant="quiet"
-                  onClick={() =>
-                    change({ message: proposing ? `${proposal.title}\n\n${proposal.body}` : proposal.title })
-                  }
+                  onClick={() => change({ message: `${words.title}\n\n${words.body}` })}
                 >
                   Edit message
                 </Button>
               </header>
               <Scroll label="Description" className="card-body">
-                <Markdown text={proposal.body} />
+                {proposing ? <Markdown text={words.body} /> : <p className="verbatim">{words.body}</p>}
               </Scroll>
             </div>
           )}

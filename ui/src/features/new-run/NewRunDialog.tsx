@@ -113,6 +113,7 @@ function NewRunForm({ repositories, firstRoot }: { repositories: RepositoryInfo[
               <input
                 name="name"
                 spellCheck={false}
+                placeholder={draft.quick ? "Made from the text" : undefined}
                 value={draft.name ?? nameOf(draft)}
                 onChange={(event) => change({ name: event.target.value })}
               />

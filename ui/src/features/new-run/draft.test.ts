@@ -61,3 +61,9 @@ test("a ticket's cast has only the dev roles of its lanes", () => {
   const cast = castOf({ ...draft, kind: "ticket", lanes: [{ repo: "shop", role: "frontend-dev" }] }, preview());
   expect(cast.map(({ role }) => role)).toEqual(["architect", "frontend-dev"]);
 });
+
+test("a quick fix needs no name, but one that is given must be good", () => {
+  const fix = { ...BLANK, kind: "loop" as const, quick: true, instruction: "挨拶を直す" };
+  expect([nameOf(fix), faultsOf(fix)]).toEqual(["", {}]);
+  expect(faultsOf({ ...fix, name: "No Good" }).name).toMatch(/hyphens/);
+});

@@ -58,11 +58,11 @@ const FILLER = new Set(["a", "an", "the", "to", "of", "for", "in", "on", "and", 
 
 /** A trip's name, or a loop's mailbox. */
 export function nameOf({ kind, quick, name, instruction }: Draft): string {
-  if (name !== null) return name.trim();
+  // A quick fix with no name of the person's is given one that is free.
+  if (name !== null || quick) return name?.trim() ?? "";
   const plain = instruction.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
   const words = (plain.match(/[a-z0-9]+/g) ?? []).filter((word) => !FILLER.has(word));
-  const prefix = quick ? "fix" : "loop";
-  return (kind === "loop" ? [prefix, ...words.filter((word) => word !== prefix)] : words)
+  return (kind === "loop" ? ["loop", ...words.filter((word) => word !== "loop")] : words)
     .slice(0, 4)
     .join("-")
     .slice(0, 40)
@@ -75,7 +75,8 @@ export function faultsOf(draft: Draft): Faults {
   if (!draft.instruction.trim()) faults.instruction = "Say what the team should do.";
   // A mailbox may lie in a folder; its last part names the run.
   const name = kind === "loop" ? nameOf(draft).replace(/.*\//, "") : nameOf(draft);
-  if (kind !== "ticket" && !/^[a-z0-9][a-z0-9-]{0,62}[a-z0-9]$/.test(name)) {
+  const needsName = kind !== "ticket" && (!draft.quick || name !== "");
+  if (needsName && !/^[a-z0-9][a-z0-9-]{0,62}[a-z0-9]$/.test(name)) {
     faults.name = "Use 2 to 64 of a-z, 0-9 and hyphens, with no hyphen at either end.";
   }
   const budget = Number(draft.budget);

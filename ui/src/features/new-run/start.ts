@@ -8,8 +8,7 @@ export async function startRun(root: string, draft: Draft, preview: StartPreview
   const choices = toChoices(draft, preview);
   const material = { files: draft.files, issue: draft.issue.trim() || null };
   if (draft.quick) {
-    // With none of the person's, it finds a name that is free.
-    const { name } = await commands.startFix(root, { name: draft.name?.trim() ?? null, text, base, material, choices });
+    const { name } = await commands.startFix(root, { name: nameOf(draft) || null, text, base, material, choices });
     return { root, name };
   }
   switch (draft.kind) {

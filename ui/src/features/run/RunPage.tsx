@@ -18,8 +18,6 @@ import { RequestDialog } from "./RequestDialog";
 import { RunHeader } from "./RunHeader";
 import { RunTabs } from "./RunTabs";
 
-export type { RunProps } from "../../runs/props";
-
 export function RunPage({ id }: { id: RunId }) {
   const { overlay } = usePlace();
   const { data: run, error, refetch } = useQuery(detailQuery(id));

@@ -109,7 +109,7 @@ function Editor({ root, view, isOwn }: { root: string; view: SettingsView; isOwn
               <Gates {...section} />
             </>
           )}
-          <Sandbox {...section} />
+          <Sandbox isOwn={isOwn} {...section} />
         </div>
       </Scroll>
       <footer className="dialog-footer">

@@ -1,4 +1,6 @@
 import type { Suggestions } from "../../backend";
+import { Checkbox } from "../../components/Form";
+import { Segmented } from "../../components/Segmented";
 import { linesOf, type SectionProps } from "./form";
 import { Section, Suggestion, Text, Toggle } from "./parts";
 
@@ -58,11 +60,34 @@ export function Gates(section: SectionProps) {
   );
 }
 
-export function Sandbox(section: SectionProps) {
+/** The person's word counts over the team's either way, so having none is a choice too. */
+const OWN_SANDBOX = [
+  { value: "team", label: "As the team says", sandbox: null },
+  { value: "on", label: "Always on", sandbox: true },
+  { value: "off", label: "Always off", sandbox: false },
+];
+
+export function Sandbox({ isOwn, ...section }: SectionProps & { isOwn: boolean }) {
+  const { form, onChange } = section;
   return (
     <Section title="Sandbox" about="Limits where agents, checks and set-up may write.">
-      <Toggle name="sandbox" label="Run them in the sandbox" {...section} />
-      {section.form.sandbox ? (
+      {isOwn ? (
+        <div className="row">
+          <Segmented
+            label="The sandbox for my runs"
+            options={OWN_SANDBOX}
+            value={OWN_SANDBOX.find(({ sandbox }) => sandbox === form.sandbox)?.value ?? "team"}
+            onChange={(chosen) =>
+              onChange({ sandbox: OWN_SANDBOX.find(({ value }) => value === chosen)?.sandbox ?? null })
+            }
+          />
+        </div>
+      ) : (
+        <Checkbox name="sandbox" checked={form.sandbox !== false} onChange={(sandbox) => onChange({ sandbox })}>
+          Run them in the sandbox
+        </Checkbox>
+      )}
+      {form.sandbox !== false ? (
         <Text
           name="writable"
           label="Further paths that they may write"

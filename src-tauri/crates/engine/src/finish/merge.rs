@@ -9,7 +9,7 @@ use tripdeck_protocol::text::listed_briefly;
 use super::own_message;
 use crate::run::Run;
 use crate::store::{Finish, Lock, Store};
-use crate::{Code, Kind, MergeOptions, Merged, Problem, Repository, Result, runner};
+use crate::{Code, Kind, MergeMessages, MergeOptions, Merged, Problem, Repository, Result, runner};
 
 impl Repository {
     pub fn merge(&self, name: &str, options: &MergeOptions) -> Result<Merged> {
@@ -31,8 +31,10 @@ impl Repository {
             .collect::<Result<Vec<_>>>()?;
         plans.iter().try_for_each(|plan| plan.check(&run, is_waived))?;
         plans.iter().try_for_each(Plan::check_unmoved)?;
-        let merge =
-            |plan: &Plan| plan.merge(&message.clone().unwrap_or_else(|| plan.message(&title, is_waived)));
+        let merge = |plan: &Plan| {
+            let usual = plan.lane.merge_messages(&title, is_waived);
+            plan.merge(message.as_deref().unwrap_or(usual.of(plan.squash, plan.code_only)))
+        };
         let merged = plans.iter().map(merge).collect::<Result<Vec<_>>>()?;
         run.end_takeover()?;
         merged.into_iter().next().ok_or_else(|| {
@@ -150,25 +152,6 @@ impl Plan<'_> {
         })
     }
 
-    fn message(&self, title: &str, is_waived: bool) -> String {
-        let (lane, branch) = (self.lane, &self.lane.record.branch);
-        let subject =
-            lane.subject(&if self.squash { title.to_owned() } else { format!("Merge {branch}: {title}") });
-        let documents = lane.record.documents.as_ref().map(|folder| match self.code_only {
-            true => " The plan and its reviews stay there.".to_owned(),
-            false => format!(" The plan and its reviews are in {folder}."),
-        });
-        let waiver = if is_waived {
-            " Its last changes were made by hand, and merged without a new review."
-        } else {
-            ""
-        };
-        lane.with_issue(&format!(
-            "{subject}\n\nFrom the branch {branch}.{}{waiver}",
-            documents.unwrap_or_default()
-        ))
-    }
-
     fn merge(&self, message: &str) -> Result<Merged> {
         let (lane, _lock) = (self.lane, Lock::worktrees(&self.lane.git.common_dir)?);
         let commit = lane.in_checkout_of(&self.into, |checkout| {
@@ -187,6 +170,27 @@ impl Plan<'_> {
 }
 
 impl Run {
+    pub(super) fn merge_messages(&self, title: &str, is_waived: bool) -> MergeMessages {
+        let branch = &self.record.branch;
+        let waiver = if is_waived {
+            " Its last changes were made by hand, and merged without a new review."
+        } else {
+            ""
+        };
+        let message = |subject: &str, whereabouts: &str| {
+            let documents =
+                self.record.documents.as_ref().map(|_| format!(" The plan and its reviews {whereabouts}."));
+            let (subject, documents) = (self.subject(subject), documents.unwrap_or_default());
+            self.with_issue(&format!("{subject}\n\nFrom the branch {branch}.{documents}{waiver}"))
+        };
+        let in_folder = format!("are in {}", self.record.documents.as_deref().unwrap_or_default());
+        MergeMessages {
+            merge: message(&format!("Merge {branch}: {title}"), &in_folder),
+            squash: message(title, &in_folder),
+            code_only: message(title, "stay there"),
+        }
+    }
+
     /// Commits the person's edits and logs their word, unless the approvals hold anyway. Says whether it did.
     fn waive_review(&self) -> Result<bool> {
         let lock = self.hold()?;

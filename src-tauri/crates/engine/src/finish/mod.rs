@@ -50,11 +50,13 @@ impl Repository {
             )
         };
         let (code_only, branch) = run.publication(&PullRequestOptions::default())?;
+        let can_waive = obstacle.is_some() && run.check_waivable().is_ok();
         Ok(Proposal {
+            messages: run.merge_messages(&title, can_waive),
             title,
             body,
             into: run.record.base_branch.clone(),
-            can_waive: obstacle.is_some() && run.check_waivable().is_ok(),
+            can_waive,
             obstacle: obstacle.map(|problem| problem.to_string()),
             checks_first: run.lanes().iter().any(|lane| has_moved(lane) == Some(true)),
             code_only,

@@ -104,7 +104,7 @@ fn entries(settings: &Settings) -> Result<Vec<Entry>> {
         (["limits", "budget_usd"], settings.budget_usd.map(Value::from)),
         (["gates", "plan"], Some(if settings.ask_plan { "ask" } else { "auto" }.into())),
         (["gates", "rollback"], Some(if settings.ask_rollback { "ask" } else { "agents" }.into())),
-        (["sandbox", "enabled"], Some(settings.sandbox.into())),
+        (["sandbox", "enabled"], settings.sandbox.map(Into::into)),
         (["sandbox", "writable"], list(&settings.writable)),
     ];
     all.extend(fixed.map(|(parts, value)| (path(&parts), value)));

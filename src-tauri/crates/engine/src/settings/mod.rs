@@ -65,11 +65,14 @@ impl Repository {
 impl Host {
     /// The person's own file as a form, of which only the roles, the agents and the sandbox apply.
     pub fn personal_settings(&self) -> Result<SettingsView> {
-        let path = self.personal_path();
+        let (path, personal) = (self.personal_path(), self.personal()?);
         Ok(SettingsView {
             path: path.display().to_string(),
             exists: path.exists(),
-            settings: Settings::of(&self.personal()?.over(Config::default())),
+            settings: Settings {
+                sandbox: personal.sandbox.enabled,
+                ..Settings::of(&personal.over(Config::default()))
+            },
             suggestions: Suggestions::default(),
         })
     }
@@ -136,7 +139,7 @@ impl Settings {
             budget_usd: config.limits.budget_usd,
             ask_plan: config.gates.plan == Gate::Ask,
             ask_rollback: config.gates.rollback == RollbackGate::Ask,
-            sandbox: config.sandbox.enabled,
+            sandbox: Some(config.sandbox.enabled),
             writable: config.sandbox.writable.clone(),
         }
     }

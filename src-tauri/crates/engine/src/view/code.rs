@@ -137,12 +137,32 @@ pub struct Merged {
     pub commit: Option<String>,
 }
 
+/// The commit's message for each way of merging.
+#[derive(Debug, Clone, Serialize, Type)]
+pub struct MergeMessages {
+    pub merge: String,
+    pub squash: String,
+    pub code_only: String,
+}
+
+impl MergeMessages {
+    pub fn of(&self, squash: bool, code_only: bool) -> &str {
+        match (code_only, squash) {
+            (true, _) => &self.code_only,
+            (false, true) => &self.squash,
+            (false, false) => &self.merge,
+        }
+    }
+}
+
 /// What a pull request or a merge commit would say.
 #[derive(Debug, Clone, Serialize, Type)]
 pub struct Proposal {
+    /// Of the pull request.
     pub title: String,
-    /// Markdown.
+    /// Of the pull request, in Markdown.
     pub body: String,
+    pub messages: MergeMessages,
     /// The branch that it would go into.
     pub into: Option<String>,
     /// Why it cannot be merged or proposed now, if it cannot.

@@ -24,7 +24,8 @@ pub struct Settings {
     pub ask_plan: bool,
     pub ask_rollback: bool,
     pub ask_release: bool,
-    pub sandbox: bool,
+    /// `None` where the person's own file leaves it to each project.
+    pub sandbox: Option<bool>,
     pub writable: Vec<String>,
 }
 

@@ -154,7 +154,10 @@ fn iteration(documents: &Documents, facts: Option<&Facts>, events: &[Event], num
     let (kept, target) =
         (|name| documents.get(&history::path(number, name)).cloned(), format!("iteration {number}"));
     let logged = |role| events.iter().rfind(|event| event.target == target && event.agent == role);
-    let checks = history::last(documents, number, "checks").map(|text| Document::parse(text).body);
+    let checks = history::last(documents, number, "checks").map(|text| Document::parse(text));
+    let checked_tree = checks.as_ref().and_then(|checks| checks.field("tree"));
+    let checks_current = checked_tree.zip(facts).map(|(tree, facts)| tree == facts.tree);
+    let checks = checks.map(|checks| checks.body);
     let word = |event: &Event| {
         pattern!(r"^(?:VERDICT:\s*)?(SHIP|ITERATE|NEEDS_HUMAN|BLOCKED)\b")
             .captures(&event.impact)
@@ -168,6 +171,7 @@ fn iteration(documents: &Documents, facts: Option<&Facts>, events: &[Event], num
         report: kept("report").or_else(|| kept("repair")),
         checks_passed: checks.as_deref().map(results::passed),
         checks,
+        checks_current,
         verdict: logged("evaluator").and_then(word),
         remarks: history::series(documents, number, "person")
             .iter()

@@ -50,6 +50,8 @@ pub struct IterationView {
     /// The results of `[checks]`, and whether all passed.
     pub checks: Option<String>,
     pub checks_passed: Option<bool>,
+    /// Whether they ran on the code as it is now.
+    pub checks_current: Option<bool>,
     /// `SHIP`, `ITERATE`, `NEEDS_HUMAN` or `BLOCKED`; `None` until it is evaluated.
     pub verdict: Option<String>,
     pub scope: Option<String>,
