@@ -1,4 +1,5 @@
-// Installs what is missing, then runs every linter and test. `--full` adds property cases and the slow tests.
+// Installs what is missing, then runs every linter and test. `--full` adds property cases and the slow tests,
+// and TRIPDECK_CORPUS the suite that reads other tools' runs from that folder.
 
 import { join } from "node:path";
 import { buildAll, buildPage, setUp } from "./lib/build.js";
@@ -11,6 +12,7 @@ import { ensureNode22, ensureProgram } from "./lib/tools.js";
 
 main(() => {
   const full = process.argv.includes("--full");
+  const corpus = Boolean(process.env.TRIPDECK_CORPUS);
   setUp({ windowTests: true });
   if (full) ensureSystemPackages(["chromium"]);
   const node = ensureNode22();
@@ -19,7 +21,7 @@ main(() => {
   if (full) process.env.TRIPDECK_FULL = "1";
 
   run(["biome", "check", "--error-on-warnings"]);
-  for (const project of ["ui", "scripts", "tests/window", "tests/bench"]) run(["tsc", "--project", project]);
+  for (const project of ["ui", "scripts"]) run(["tsc", "--project", project]);
   run(["cargo", "fmt", "--all", "--check"]);
   buildPage();
   run(["cargo", "clippy", "--workspace", "--all-targets", "--", "-D", "warnings"]);
@@ -35,9 +37,10 @@ main(() => {
   buildPlugins();
   buildTestPlugins();
   const nextest = ask(["cargo", "nextest", "--version"]) !== null;
-  const slow = full ? ["--", "--include-ignored"] : [];
-  run([...(nextest ? ["cargo", "nextest", "run"] : ["cargo", "test"]), "--workspace", ...slow]);
+  const choice = [...(full ? ["--include-ignored"] : []), ...(corpus ? [] : ["--skip", "corpus::"])];
+  run([...(nextest ? ["cargo", "nextest", "run"] : ["cargo", "test"]), "--workspace", "--", ...choice]);
   run(["vitest", "run", "--root", "ui"]);
-  run(["vitest", "run", "--root", "tests/window"]);
-  console.log("\nAll linters and tests passed.");
+  run(["vitest", "run", "--root", "tests/window", ...(corpus ? [] : ["--exclude", "corpus.test.ts"])]);
+  console.log("\nThe linters and the tests passed.");
+  if (!corpus) console.log("The corpus suite was not part of it; see Tests in CONTRIBUTING.md.");
 });

@@ -20,16 +20,20 @@ jobs:
           # One test runs a trip on a clone of this repository.
           fetch-depth: 0
       # Runs that other tools wrote, which are not ours to publish. See CONTRIBUTING.md.
-      - uses: actions/checkout@v4
+      - if: vars.CORPUS_REPOSITORY
+        uses: actions/checkout@v4
         with:
-          repository: ${{ vars.CORPUS_REPOSITORY || 'name/the-corpus-in-CORPUS_REPOSITORY' }}
+          repository: ${{ vars.CORPUS_REPOSITORY }}
           token: ${{ secrets.CORPUS_TOKEN || github.token }}
           path: shared/corpus
       - uses: actions/setup-node@v4
         with:
           node-version: 22
       - run: rustup toolchain install 1.95 --component clippy,rustfmt --target wasm32-unknown-unknown && rustup default 1.95
-      - run: tripdeck/.ci/run
+      - if: vars.CORPUS_REPOSITORY
+        run: tripdeck/.ci/run
+      - if: ${{ !vars.CORPUS_REPOSITORY }}
+        run: npm test --prefix tripdeck
 
   bundle:
     strategy:

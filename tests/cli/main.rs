@@ -3,12 +3,12 @@
 //! Only the agents' words are scripted. `npm test` builds the program and installs what these need.
 #![allow(clippy::unwrap_used)]
 
-mod adoption;
 mod awkward_repositories;
 mod bad_input;
 mod clients;
 mod coding;
 mod control;
+mod corpus;
 mod crashes;
 mod damage;
 mod failing_agents;

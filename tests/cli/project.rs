@@ -16,9 +16,7 @@ pub fn tests_dir() -> PathBuf {
 }
 
 pub fn required_variable(name: &str) -> PathBuf {
-    std::env::var_os(name)
-        .unwrap_or_else(|| panic!("{name} is not set; see the README's section on tests"))
-        .into()
+    std::env::var_os(name).unwrap_or_else(|| panic!("{name} is not set; see Tests in CONTRIBUTING.md")).into()
 }
 
 pub fn node() -> PathBuf {
@@ -245,6 +243,11 @@ impl Project {
 
     pub fn listing(&self, folder: &str) -> String {
         Ran::of(self.command("ls").arg(folder)).stdout.trim().replace('\n', " ")
+    }
+
+    /// Every file outside git's own folder, with its checksum.
+    pub fn everything(&self) -> String {
+        self.sh("find . -path ./.git -prune -o -type f -print | sort | xargs cksum")
     }
 
     pub fn until(&self, mark: &str) {
