@@ -269,7 +269,11 @@ pub enum RunKind {
 
 impl From<RunKind> for Kind {
     fn from(kind: RunKind) -> Self {
-        [Self::Trip, Self::Loop, Self::Ticket][kind as usize]
+        match kind {
+            RunKind::Trip => Self::Trip,
+            RunKind::Loop => Self::Loop,
+            RunKind::Ticket => Self::Ticket,
+        }
     }
 }
 

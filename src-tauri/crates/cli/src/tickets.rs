@@ -100,7 +100,10 @@ pub fn run(context: &Context, command: Ticket) -> Result<Exit> {
                 Some(description) => (Some(key), description),
                 None => (None, key),
             };
-            let kind = [TicketKind::Feature, TicketKind::Bug][kind as usize];
+            let kind = match kind {
+                Path::Feature => TicketKind::Feature,
+                Path::Bug => TicketKind::Bug,
+            };
             let choices = Choices { ask_plan: ask_plan.then_some(true), ..cast.into() };
             let new = NewTicket {
                 key,

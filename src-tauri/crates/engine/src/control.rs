@@ -1,15 +1,12 @@
-//! Sets a run going, holds it back, and passes a person's requests to it.
+//! Sets a run going, and holds it back.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use tripdeck_protocol::Request;
-use tripdeck_protocol::text::listed;
-
-use crate::run::{Depth, Run};
-use crate::store::{Asked, Checked, Frozen, Lock, Queued, Setup, Signal, State};
+use crate::run::Run;
+use crate::store::{Lock, Signal, State};
 use crate::{Code, Kind, Needs, Pace, Problem, Repository, Result, Status, host, runner};
 
 /// How long `stop` waits for the runner to save its turns' work and leave.
@@ -86,124 +83,9 @@ impl Repository {
             _ => Ok(()),
         }
     }
-
-    /// Stores a request, and wakes the run unless it is running and will come to it by itself.
-    pub fn ask(&self, name: &str, request: &Request) -> Result<()> {
-        let mut run = self.actionable(name)?;
-        run.check_tenancy()?;
-        if run.answer_policy(request)? || run.answer_about_base(request)? {
-            return run.spawn_runner();
-        }
-        let request = &run.as_answers(request)?;
-        run.check_request(request)?;
-        if matches!(request, Request::Rollback { .. }) {
-            run.pass_gate("rollback")?;
-        }
-        // A runner that is on its way out has already looked for requests.
-        let lock = run.store.try_lock()?;
-        if lock.is_some() && run.record.kind == Kind::Loop && !matches!(request, Request::Note { .. }) {
-            run = run.on_current_branch()?.reconfigured(false)?;
-        }
-        run.check_ready(if matches!(request, Request::Followup { .. }) && run.record.kind == Kind::Trip {
-            &["lead"]
-        } else {
-            &[]
-        })?;
-        run.store.enqueue(&Queued::Request(request.clone()))?;
-        drop(lock);
-        // A remark is committed, but sets nothing going that does not wait for it.
-        let is_remark = matches!(request, Request::Note { .. } | Request::Comments { .. });
-        run.wake(!is_remark || run.needs()? == Some(Needs::Plan))
-    }
-}
-
-fn note_reload(run: &Run, old: &Frozen) -> Result<()> {
-    let new = &run.record.frozen;
-    let mut changed = new.config.changed_tables(&old.config);
-    let others = [
-        ("the language", new.language != old.language),
-        ("system safety", new.system != old.system),
-        ("the prompts", (&new.prompts, &new.roles, &new.profile) != (&old.prompts, &old.roles, &old.profile)),
-        ("the plugins' versions", new.plugins != old.plugins),
-    ];
-    changed.extend(others.iter().filter(|(_, differs)| *differs).map(|(what, _)| (*what).to_owned()));
-    let changed = if changed.is_empty() { "nothing".to_owned() } else { listed(&changed) };
-    for lane in run.lanes() {
-        let before =
-            lane.lane.as_ref().map_or_else(|| old.config.clone(), |lane| old.config.in_repo(&lane.repo));
-        let now =
-            lane.lane.as_ref().map_or_else(|| new.config.clone(), |lane| new.config.in_repo(&lane.repo));
-        if let Some(setup) = lane.local.get::<Setup>()?.filter(|_| now.worktree != before.worktree) {
-            lane.local.put(&Setup { last: None, ..setup })?;
-        }
-    }
-    let impact = format!("Changed: {changed}. Earlier check results are stale");
-    run.store.note(
-        "configuration-reloaded",
-        crate::config::FILE_NAME,
-        impact,
-        "Reload the configuration at the person's request",
-    )
 }
 
 impl Run {
-    fn needs(&self) -> Result<Option<Needs>> {
-        Ok(self.store.state()?.and_then(|state| state.needs))
-    }
-
-    /// Whether the protocol would take a request, once those before it are taken.
-    pub(crate) fn check_request(&self, request: &Request) -> Result<()> {
-        let (protocol, facts, mut documents) =
-            (self.protocol(), self.present_facts()?, self.documents(Depth::Working)?);
-        if matches!(request, Request::Changes { .. } | Request::Followup { .. } | Request::Revise { .. }) {
-            self.check_not_squashed()?;
-        }
-        if let Request::Changes { comments, .. } = request {
-            comments.iter().try_for_each(|comment| self.check_file(&comment.on))?;
-        }
-        for earlier in self.store.pending() {
-            documents.extend(
-                protocol.answer(&documents, &facts, &earlier).map(|step| step.writes).unwrap_or_default(),
-            );
-        }
-        let name = &self.record.name;
-        protocol.answer(&documents, &facts, request).map(drop).map_err(|cause| {
-            Problem::new(Code::Refused, format!("`{name}` cannot take this: {cause}."))
-                .hint(format!("`tripdeck show {name}` says where it stands."))
-        })
-    }
-
-    /// While questions are open, a text answers them, and an approval leaves them to the agents.
-    fn as_answers(&self, request: &Request) -> Result<Request> {
-        let text = match request {
-            Request::Revise { text } => text,
-            Request::Approve => "Decide these yourselves, and write down what you assumed.",
-            _ => return Ok(request.clone()),
-        };
-        Ok(match self.needs()? {
-            Some(Needs::Answers) => Request::Answers {
-                questions: self.store.get_or_default::<Asked>()?.questions(),
-                text: text.to_owned(),
-            },
-            _ => request.clone(),
-        })
-    }
-
-    /// Takes an approval as leave to mend the checks that fail on the base too. Says whether it was one.
-    fn answer_about_base(&self, request: &Request) -> Result<bool> {
-        if *request != Request::Approve || self.needs()? != Some(Needs::Base) {
-            return Ok(false);
-        }
-        let _lock = self.hold()?;
-        for lane in self.lanes() {
-            lane.local.update(|known: &mut Checked| known.to_mend.append(&mut known.doubted))?;
-        }
-        let impact = "The person has the agents mend what fails on the base too".to_owned();
-        self.store
-            .note("base-failure-accepted", "checks", impact, "Leave the base's failing checks to the agents")
-            .map(|()| true)
-    }
-
     /// Has the stored requests taken, unless a runner will come to them by itself. Only with `goes_on` does more follow.
     pub(crate) fn wake(&self, goes_on: bool) -> Result<()> {
         if self.store.is_locked() {
@@ -218,38 +100,6 @@ impl Run {
     /// Keeps runners away for as long as the lock lives.
     pub(crate) fn hold(&self) -> Result<Lock> {
         self.store.try_lock()?.ok_or_else(|| self.held())
-    }
-
-    /// Reads `[agents]`, `[roles]` and `[limits]` again, or with `reload` everything. Needs the run's lock.
-    pub(crate) fn reconfigured(&self, reload: bool) -> Result<Self> {
-        let (old, mut record) = (&self.record.frozen, self.record.clone());
-        // A loop's configuration is frozen when it is first run, which may be long after it was made.
-        let is_first = record.kind == Kind::Loop && self.store.attempts().is_empty();
-        let config = self.host.config(&self.home())?;
-        // What the person wrote in the file since is their later word.
-        if config.roles != old.config.roles {
-            (record.choices.agent, record.choices.roles) = (None, Vec::new());
-        }
-        record.choices.budget_usd.take_if(|_| config.limits.budget_usd != old.config.limits.budget_usd);
-        if reload || is_first {
-            let (gates, before) = (&config.gates, &old.config.gates);
-            record.choices.ask_plan.take_if(|_| gates.plan != before.plan);
-            record.choices.ask_rollback.take_if(|_| gates.rollback != before.rollback);
-            record.choices.ask_release.take_if(|_| gates.release != before.release);
-            let profile = record.ticket.as_ref().map(|ticket| ticket.paths.profile()).transpose()?.flatten();
-            record.frozen = Frozen { profile, ..Frozen::read(&self.host, &self.home(), old.revision + 1)? };
-        } else {
-            let frozen = &mut record.frozen.config;
-            (frozen.agents, frozen.roles, frozen.limits) = (config.agents, config.roles, config.limits);
-        }
-        let next = Self::new(&self.host, &self.git, record);
-        next.config.check()?;
-        next.check_ready(&next.roles())?;
-        if reload {
-            note_reload(&next, old)?;
-        }
-        if reload || is_first { next.store_record() } else { next.store.put(&next.record) }?;
-        Ok(next)
     }
 
     pub(crate) fn held(&self) -> Problem {

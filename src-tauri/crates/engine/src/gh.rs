@@ -197,8 +197,7 @@ pub(crate) fn failed_log(folder: &Path, link: &str) -> Option<String> {
     let run =
         link.split_once("/actions/runs/")?.1.split('/').next().filter(|id| id.parse::<u64>().is_ok())?;
     let log = text(folder, &["run", "view", run, "--log-failed"], "").ok()?;
-    let lines: Vec<&str> = log.lines().collect();
-    Some(lines[lines.len().saturating_sub(200)..].join("\n"))
+    Some(tripdeck_protocol::text::last_lines(&log, 200))
 }
 
 pub(crate) fn issue(folder: &Path, address: &str) -> Result<Issue> {

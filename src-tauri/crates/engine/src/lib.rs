@@ -26,6 +26,7 @@ mod proofs;
 mod recent;
 mod rehearsal;
 mod repository;
+mod requests;
 mod rulings;
 mod run;
 mod runner;

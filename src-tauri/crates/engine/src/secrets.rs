@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::files;
+use crate::project::assignments;
 use crate::run::Run;
 
 const MASK: &str = "[masked]";
@@ -31,19 +32,6 @@ fn names_credential(name: &str) -> bool {
         "PAT",
     ];
     !is_about && words.iter().any(|word| marks.contains(word))
-}
-
-/// The entries of a file such as `.env`.
-fn assignments(text: &str) -> impl Iterator<Item = (String, String)> {
-    text.lines().filter(|line| !line.trim_start().starts_with('#')).filter_map(|line| {
-        let (name, value) = line.trim().trim_start_matches("export ").split_once('=')?;
-        let value = value.trim();
-        let quoted = ['"', '\''].into_iter().find_map(|quote| value.strip_prefix(quote)?.split(quote).next());
-        Some((
-            name.trim().to_owned(),
-            quoted.unwrap_or_else(|| value.split(" #").next().unwrap_or(value).trim()).to_owned(),
-        ))
-    })
 }
 
 impl Secrets {

@@ -82,7 +82,8 @@ impl Repository {
         let root = ROOTS
             .into_iter()
             .find(|root| documents.and_then(Path::parent).is_some_and(|above| above.ends_with(root)));
-        let forked = self.git.objects()?.tip(&branch).and_then(|tip| self.git.merge_base(&record.base, &tip));
+        let objects = self.git.objects()?;
+        let forked = objects.tip(&branch).and_then(|tip| objects.merge_base(&record.base, &tip));
         let place = worktree
             .map(|folder| folder.strip_prefix(&self.git.root).unwrap_or(folder).display().to_string());
         let record = Record {

@@ -1,20 +1,23 @@
 //! Worktrees, snapshots and commits.
 //!
-//! Whatever writes or touches the index goes through the `git` program, so that hooks, filters and
-//! signing work. libgit2 only reads refs and reads and builds trees, in [`Objects`].
+//! Whatever touches a branch, the index or the files goes through the `git` program, so that hooks, filters
+//! and signing work. libgit2 reads, builds trees, and writes what only Tripdeck's own refs hold, in [`Objects`].
 
 mod checkout;
 mod command;
+mod diffs;
 mod edits;
 mod merging;
 mod objects;
+mod remotes;
 mod repository;
 mod snapshot;
 
 pub use checkout::Checkout;
 pub use command::{REPOSITORY_VARIABLES, keep_open, version};
+pub use diffs::FileChange;
 pub use edits::{Edit, Hunk, hunks};
-pub use merging::{FileChange, Trial};
+pub use merging::Trial;
 pub use objects::{Change, Commit, Objects};
 pub use repository::Repository;
 pub use snapshot::Memory;

@@ -1,22 +1,9 @@
-//! Comparing and joining branches, and sending one to a remote.
+//! Joins branches, and makes the person's commits.
 
 use std::path::Path;
 
 use crate::command::Git;
 use crate::{Error, Repository, Result};
-
-/// One file in a diff.
-#[derive(Debug, Clone, PartialEq)]
-pub struct FileChange {
-    /// Git's letter: `A`, `D`, `R`, or another for a change in place.
-    pub status: char,
-    pub path: String,
-    pub old_path: Option<String>,
-    /// The id of its new content.
-    pub content: String,
-    /// Lines added and deleted; `None` for a binary file.
-    pub lines: Option<(u32, u32)>,
-}
 
 /// What merging two commits would give, found without touching a checkout.
 pub struct Trial {
@@ -26,49 +13,6 @@ pub struct Trial {
 }
 
 impl Repository {
-    pub fn file_changes(&self, from: &str, to: &str) -> Result<Vec<FileChange>> {
-        let output =
-            self.git().run(["diff-tree", "-r", "-z", "--raw", "--numstat", "--find-renames", from, to])?;
-        // All the raw records come first, then the counts in the same order.
-        let (mut fields, mut changes, mut counted) = (output.split('\0'), Vec::<FileChange>::new(), 0);
-        while let Some(field) = fields.next() {
-            if let Some([_, _, _, content, status]) =
-                field.strip_prefix(':').map(|raw| raw.split(' ').collect::<Vec<_>>()).as_deref()
-            {
-                let (status, content) = (status.chars().next().unwrap_or('M'), (*content).to_owned());
-                let old_path = if status == 'R' { fields.next().map(str::to_owned) } else { None };
-                changes.push(FileChange {
-                    status,
-                    path: fields.next().unwrap_or_default().to_owned(),
-                    old_path,
-                    content,
-                    lines: None,
-                });
-            } else if let Some(change) = changes.get_mut(counted) {
-                let mut counts = field.split('\t').map(str::parse);
-                change.lines = counts
-                    .next()
-                    .and_then(std::result::Result::ok)
-                    .zip(counts.next().and_then(std::result::Result::ok));
-                if change.old_path.is_some() {
-                    fields.nth(1);
-                }
-                counted += 1;
-            }
-        }
-        Ok(changes)
-    }
-
-    pub fn file_diff(&self, from: &str, to: &str, paths: &[&str]) -> Result<String> {
-        let git = self.git().with(["-c", "core.quotePath=false", "--literal-pathspecs"]);
-        let bytes = git.bytes([&["diff-tree", "-p", "--find-renames", from, to, "--"], paths].concat())?;
-        Ok(String::from_utf8_lossy(&bytes).into_owned())
-    }
-
-    pub fn merge_base(&self, one: &str, other: &str) -> Option<String> {
-        self.git().run(["merge-base", one, other]).ok()
-    }
-
     pub fn try_merge(&self, ours: &str, theirs: &str) -> Result<Trial> {
         let arguments = ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs];
         let output = String::from_utf8_lossy(&self.git().tolerating(1).bytes(arguments)?).into_owned();
@@ -118,38 +62,6 @@ impl Repository {
         git().run(["rev-parse", "HEAD"])
     }
 
-    /// The remote that `branch` follows, or else `origin`, or else the only one.
-    pub fn remote_for(&self, branch: &str) -> Option<String> {
-        let remotes = self.git().run(["remote"]).ok()?;
-        let remotes: Vec<&str> = remotes.lines().collect();
-        let followed = self.git().run(["config", &format!("branch.{branch}.remote")]).unwrap_or_default();
-        let named = [followed.as_str(), "origin"].into_iter().find(|name| remotes.contains(name));
-        named.or(remotes.first().copied().filter(|_| remotes.len() == 1)).map(str::to_owned)
-    }
-
-    /// Fetches one ref of a remote into one here, and returns its commit.
-    pub fn fetch(&self, remote: &str, theirs: &str, ours: &str) -> Result<String> {
-        self.git().run([
-            "fetch",
-            "--quiet",
-            "--no-write-fetch-head",
-            "--no-tags",
-            "--",
-            remote,
-            &format!("+{theirs}:{ours}"),
-        ])?;
-        self.git().run(["rev-parse", "--verify", ours])
-    }
-
-    pub fn is_on_remote(&self, remote: &str, branch: &str) -> Result<bool> {
-        Ok(!self.git().run(["ls-remote", "--", remote, &format!("refs/heads/{branch}")])?.is_empty())
-    }
-
-    /// Never by force.
-    pub fn push(&self, remote: &str, commit: &str, branch: &str) -> Result<()> {
-        self.git().run(["push", "--quiet", "--", remote, &format!("{commit}:refs/heads/{branch}")]).map(drop)
-    }
-
     /// A commit of the person's on no branch, signed if theirs are. Its message, in `file`, goes past their hook first.
     pub fn commit_tree(&self, tree: &str, parents: &[&str], file: &Path) -> Result<String> {
         let file = file.to_string_lossy();
@@ -168,20 +80,6 @@ impl Repository {
 
     pub fn set_ref(&self, name: &str, commit: &str) -> Result<()> {
         self.git().run(["update-ref", "--create-reflog", name, commit]).map(drop)
-    }
-
-    /// Whether two diffs change the same lines in the same surroundings, wherever in the files those are.
-    pub fn is_same_change(&self, one: (&str, &str), other: (&str, &str)) -> Result<bool> {
-        let lines = |(from, to)| -> Result<Vec<Vec<u8>>> {
-            let is_content = |line: &&[u8]| !line.starts_with(b"index ") && !line.starts_with(b"@@ ");
-            Ok(self
-                .patch(from, to)?
-                .split(|byte| *byte == b'\n')
-                .filter(is_content)
-                .map(<[u8]>::to_vec)
-                .collect())
-        };
-        Ok(lines(one)? == lines(other)?)
     }
 
     /// Keeps a tree under a ref, as a commit on top of `parent` that is on no branch.

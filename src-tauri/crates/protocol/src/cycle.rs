@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::loops::LoopFacts;
 use crate::text::Language;
 use crate::ticket::TicketFacts;
+use crate::trip::TripFacts;
 use crate::{Event, Finding, Published, Request, Submission, Turn};
 
 /// A run's files: path within the run's folder, with `/`, to text with `\n` line ends.
@@ -78,17 +79,9 @@ pub struct Facts {
     pub unchanged: bool,
     /// The revision of the configuration, if it has checks. Results of other revisions are stale.
     pub checks: Option<u32>,
-    /// The E2E framework that the project uses.
-    pub e2e: Option<String>,
-    pub language: Language,
-    pub coding_iterations: u32,
-    pub rollbacks: u32,
     pub ask_plan: bool,
-    pub ask_rollback: bool,
-    /// The template for the subjects of a trip's commits, where the project has one.
-    pub subject: Option<String>,
-    /// Whether the trip was begun elsewhere.
-    pub adopted: bool,
+    pub language: Language,
+    pub trip: TripFacts,
     pub mailbox: LoopFacts,
     pub ticket: TicketFacts,
 }
@@ -184,8 +177,7 @@ pub struct CheckResult {
 impl CheckResult {
     /// How it failed and its last lines, for a person.
     pub fn complaint(&self) -> String {
-        let lines: Vec<&str> = self.log.lines().collect();
-        let last = lines[lines.len().saturating_sub(12)..].join("\n");
+        let last = crate::text::last_lines(&self.log, 12);
         format!("`{}` {}:\n{last}", self.command, self.failure.as_deref().unwrap_or_default())
     }
 }

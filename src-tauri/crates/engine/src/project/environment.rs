@@ -80,24 +80,32 @@ fn dependencies(worktree: &Path) -> Fault {
     Some((format!("{manifest} is there, but {}/ is not", folders[0]), action))
 }
 
+/// The entries of a file such as `.env`.
+pub(crate) fn assignments(text: &str) -> impl Iterator<Item = (String, String)> {
+    text.lines().filter(|line| !line.trim_start().starts_with('#')).filter_map(|line| {
+        let (name, value) = line.trim().trim_start_matches("export ").split_once('=')?;
+        let value = value.trim();
+        let quoted = ['"', '\''].into_iter().find_map(|quote| value.strip_prefix(quote)?.split(quote).next());
+        Some((
+            name.trim().to_owned(),
+            quoted.unwrap_or_else(|| value.split(" #").next().unwrap_or(value).trim()).to_owned(),
+        ))
+    })
+}
+
+pub(crate) fn is_port_taken(port: u16) -> bool {
+    TcpListener::bind((Ipv4Addr::LOCALHOST, port)).is_err_and(|error| error.kind() == ErrorKind::AddrInUse)
+}
+
 fn ports(worktree: &Path, own: &[String]) -> Fault {
     let texts = ENV_FILES
         .map(|name| files::lenient(&files::read(&worktree.join(name)).ok().flatten().unwrap_or_default()));
-    let port = |line: &str| {
-        let (key, value) = line.trim().trim_start_matches("export ").split_once('=')?;
-        let named = !key.starts_with('#') && (key.trim() == "PORT" || key.trim().ends_with("_PORT"));
-        let named = named && !own.iter().any(|name| name == key.trim());
-        value.split('#').next()?.trim().trim_matches(['"', '\'']).parse::<u16>().ok().filter(|_| named)
-    };
-    let in_use = |port: &u16| {
-        TcpListener::bind((Ipv4Addr::LOCALHOST, *port)).is_err_and(|e| e.kind() == ErrorKind::AddrInUse)
-    };
+    let is_port = |name: &String| (name == "PORT" || name.ends_with("_PORT")) && !own.contains(name);
     let taken: Vec<String> = texts
         .iter()
-        .flat_map(|text| text.lines())
-        .filter_map(port)
-        .filter(in_use)
-        .map(|p| p.to_string())
+        .flat_map(|text| assignments(text))
+        .filter(|(name, value)| is_port(name) && value.parse().is_ok_and(is_port_taken))
+        .map(|(_, port)| port)
         .collect();
     (!taken.is_empty()).then(|| {
         (

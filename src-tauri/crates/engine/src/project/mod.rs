@@ -10,7 +10,7 @@ use tripdeck_protocol::e2e;
 use tripdeck_protocol::system::Detection;
 use tripdeck_protocol::text::Language;
 
-pub(crate) use environment::check_environment;
+pub(crate) use environment::{assignments, check_environment, is_port_taken};
 pub(crate) use roles::dev_roles;
 
 use crate::runner::Prompts;

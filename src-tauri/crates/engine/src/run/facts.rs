@@ -4,6 +4,7 @@ use tripdeck_git::Checkout;
 use tripdeck_protocol::Facts;
 use tripdeck_protocol::loops::LoopFacts;
 use tripdeck_protocol::ticket::{LaneFacts, TicketFacts};
+use tripdeck_protocol::trip::TripFacts;
 
 use super::{Depth, Run};
 use crate::config::{Gate, RollbackGate};
@@ -43,16 +44,18 @@ impl Run {
             instruction: record.instruction.clone(),
             tree: trees.join(" "),
             checks: has_checks.then_some(record.frozen.revision),
-            e2e,
             carried,
             unchanged,
             language: record.frozen.language,
-            coding_iterations: config.limits.coding_iterations,
-            rollbacks: config.limits.rollbacks,
             ask_plan: config.gates.plan == Gate::Ask,
-            ask_rollback: config.gates.rollback == RollbackGate::Ask,
-            subject: config.commits.subject.clone(),
-            adopted: record.adopted,
+            trip: TripFacts {
+                e2e,
+                coding_iterations: config.limits.coding_iterations,
+                rollbacks: config.limits.rollbacks,
+                ask_rollback: config.gates.rollback == RollbackGate::Ask,
+                subject: config.commits.subject.clone(),
+                adopted: record.adopted,
+            },
             mailbox: LoopFacts {
                 owned: !record.in_place,
                 quick: record.quick,

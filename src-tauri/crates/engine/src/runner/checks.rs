@@ -1,10 +1,9 @@
 //! The runner runs the checks itself. An agent's word that they pass is not evidence.
 
-use tripdeck_agents::{Ending, Launch, run_program};
+use tripdeck_agents::Ending;
 use tripdeck_protocol::text::listed;
 use tripdeck_protocol::{Access, CheckResult};
 
-use super::confinement::denial_hint;
 use super::desk::Desk;
 use super::inspection::Author;
 use super::{Flow, Halt, Lane, Runner};
@@ -196,36 +195,6 @@ Approve to have the agents mend it. Or mend the base and update the run, or mend
             (ending, _) => self.failure(ending)?,
         };
         Ok(CheckResult { failure, log: log.last_words(PUBLISHED_LINES), ..result })
-    }
-
-    /// A shell line, with the desk open for writing.
-    pub(super) fn shell(&self, desk: &Desk<'_>, line: &str) -> crate::Result<Launch> {
-        let sandbox = self.opened(self.read_only_sandbox(Vec::new())?, desk);
-        let command = crate::platform::SHELL.into_iter().chain([line]).map(Into::into).collect();
-        let mut launch = self.launch(command, &desk.folder, &sandbox);
-        for spot in desk.spots.iter().filter(|spot| spot.scratch.is_some() && spot.lane.run.lane.is_some()) {
-            launch.env.push((spot.lane.run.override_variable().into(), Some((&spot.checkout.path).into())));
-        }
-        Ok(launch)
-    }
-
-    pub(super) async fn run_logged(&self, launch: &Launch, line: &str, log: &AttemptLog) -> Ending {
-        log.command(line);
-        let ending = run_program(launch, "", log).await;
-        let hint = Some(denial_hint(&log.last_words(PUBLISHED_LINES)))
-            .filter(|hint| matches!(ending, Ending::Failed(_)) && !hint.is_empty());
-        hint.inspect(|hint| log.note(hint));
-        ending
-    }
-
-    /// Says how it failed, if it did.
-    pub(super) async fn run_shell(
-        &self,
-        desk: &Desk<'_>,
-        line: &str,
-        log: &AttemptLog,
-    ) -> Flow<Option<String>> {
-        self.failure(self.run_logged(&self.shell(desk, line)?, line, log).await)
     }
 
     /// Ends an attempt's record if its work halts the run.

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 
-use tripdeck_agents::{Ending, Sandbox, Tail, run_program};
+use tripdeck_agents::{Sandbox, Tail, run_program};
 use tripdeck_protocol::text::listed_briefly;
 
 use super::{Flow, Halt, Lane, Runner};
@@ -143,18 +143,5 @@ impl Runner {
         Ok(self
             .failure(ending)?
             .map(|how| if said.trim().is_empty() { format!("git {how}") } else { said.trim().to_owned() }))
-    }
-
-    /// How a program failed, if it did. Being cancelled is the run's stop.
-    pub(super) fn failure(&self, ending: Ending) -> Flow<Option<String>> {
-        match ending {
-            Ending::Finished => Ok(None),
-            Ending::Cancelled => Err(Halt::Stopped),
-            Ending::Failed(how) | Ending::Unavailable(how) | Ending::Limited(how, _) => Ok(Some(how)),
-            Ending::TimedOut => Ok(Some(format!(
-                "timed out after {} (limits.turn_timeout)",
-                String::from(self.run.config.limits.turn_timeout)
-            ))),
-        }
     }
 }

@@ -189,7 +189,7 @@ impl Runner {
             hearing.denials.iter().any(|denial| denial.paths.is_empty() || denial.paths.contains(path))
         };
         let denied: Vec<String> = changed.iter().filter(denied).cloned().collect();
-        if let Some(proposal) = accepted.work.files.get("rollback.md") {
+        if let Some(proposal) = accepted.work.files.get(tripdeck_protocol::trip::ROLLBACK) {
             let rulings = self.guard()?.gate(&scene, "rollback", &span)?;
             hearing.hear(&answers, &format!("{name}'s proposal to roll back"), rulings, |_| proposal.clone());
         }

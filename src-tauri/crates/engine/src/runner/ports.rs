@@ -1,8 +1,8 @@
 //! A block of ports that is a run's own while its runner lives, so that the servers of five runs do not collide.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::net::{Ipv4Addr, TcpListener};
 
+use crate::project::is_port_taken;
 use crate::run::Run;
 use crate::store::{FirstPort, Lock};
 use crate::{Code, Problem, Result};
@@ -23,13 +23,9 @@ impl Ports {
         let usual = (BuildHasherDefault::<DefaultHasher>::default().hash_one(&run.store.dir)
             % u64::from(BLOCKS)) as u16;
         let usual = last_first(run).map_or(usual, |first| first.saturating_sub(LOWEST) / PORTS % BLOCKS);
-        let is_taken = |port| {
-            TcpListener::bind((Ipv4Addr::LOCALHOST, port))
-                .is_err_and(|error| error.kind() == std::io::ErrorKind::AddrInUse)
-        };
         for first in (usual..usual + BLOCKS).map(|block| LOWEST + block % BLOCKS * PORTS) {
             let lock = Lock::if_free(&run.host.data_dir().join("ports").join(first.to_string()))?;
-            if let Some(lock) = lock.filter(|_| !(first..first + PORTS).any(is_taken)) {
+            if let Some(lock) = lock.filter(|_| !(first..first + PORTS).any(is_port_taken)) {
                 return Ok(Self { first, _lock: lock });
             }
         }

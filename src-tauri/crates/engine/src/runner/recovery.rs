@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use tripdeck_protocol::text::listed_briefly;
-use tripdeck_protocol::{Next, Note};
+use tripdeck_protocol::Next;
 
 use super::desk::{Desk, Spot};
 use super::{Flow, Halt, Lane, Runner};
@@ -110,81 +109,6 @@ impl Runner {
         self.remove_scratch_folders()?;
         self.remove_outboxes()?;
         files::remove(&store.path_of::<Busy>())
-    }
-
-    /// Brings the runner and the branch back in step, if somebody else has moved it.
-    ///
-    /// In the sandbox only the person can, and their commits stay. Without it, a commit made during a
-    /// turn counts as the agent's, and is folded back into the files.
-    pub(super) fn settle_head(&self, lane: &Lane) -> Result<()> {
-        if self.run.config.sandbox.enabled || lane.checkout.borrowed {
-            let (on, commit) = lane.checkout.head(&lane.objects)?;
-            if on.as_deref() == lane.run.branch() && lane.move_head(commit) {
-                match self.kind() {
-                    Kind::Trip => drop(self.documents.replace(self.run.documents(Depth::Working)?)),
-                    Kind::Ticket => lane.load()?,
-                    Kind::Loop => {}
-                }
-            }
-            if on.as_deref() == lane.run.branch() || lane.checkout.borrowed {
-                return Ok(());
-            }
-        }
-        Ok(lane.checkout.reclaim(&lane.objects, lane.run.branch(), &lane.head())?)
-    }
-
-    /// What changed in a run's own worktree while nothing of the run could write is kept as the person's.
-    pub(super) async fn keep_persons_edits(&self) -> Flow {
-        for lane in &self.lanes {
-            self.keep_persons_edits_in(lane).await?;
-        }
-        Ok(())
-    }
-
-    /// Says whether there were any.
-    pub(super) async fn keep_persons_edits_in(&self, lane: &Lane) -> Flow<bool> {
-        if lane.checkout.borrowed {
-            return Ok(false);
-        }
-        let (start, tree) = self.snapshot(&Spot::of(lane))?;
-        let paths = lane.objects.changed_paths(&start, &tree)?;
-        if paths.is_empty() {
-            return Ok(false);
-        }
-        let paths: Vec<String> = paths.iter().map(|path| format!("{}{path}", lane.run.prefix())).collect();
-        let what = Note {
-            event: "edited-by-hand".to_owned(),
-            target: listed_briefly(&paths),
-            impact: "Changes made between turns are kept as the person's".to_owned(),
-            sentence: "Keep the changes made by hand in the worktree".to_owned(),
-        };
-        self.documents.replace(self.run.documents(Depth::Working)?);
-        let step = self.run.protocol().edited(&self.documents.borrow(), &self.facts()?, &what, &paths);
-        // If git will not have them, they stay where they are.
-        let before = lane.hands_off.replace(true);
-        let kept = self.keep_unmarked(&step, Some((lane, &tree)), None).await;
-        kept.map_err(|refusal| refusal.into_halt("your edits in the worktree"))?;
-        lane.has_hooks().then(|| self.undo_since(&Spot::of(lane), &tree, "left-over")).transpose()?;
-        lane.hands_off.set(before);
-        Ok(true)
-    }
-
-    /// Nothing starts on a change that it would be blamed or credited for. Says whether the person's were kept.
-    ///
-    /// Only where a hook has just run after a writing turn can one be anybody else's, and it is then saved and dropped.
-    pub(super) async fn clear_worktrees(&self) -> Flow<bool> {
-        let mut any = false;
-        for lane in self.lanes.iter().filter(|lane| !lane.checkout.borrowed) {
-            self.settle_head(lane)?;
-            if lane.checkout.recent_snapshot(&lane.objects)? == lane.start_tree()? {
-                continue;
-            }
-            match lane.has_hooks() && !lane.hands_off.get() {
-                true => drop(self.shelve(&Desk::of(vec![Spot::of(lane)]), "left-over", None)?),
-                false => any |= self.keep_persons_edits_in(lane).await?,
-            }
-        }
-        Ok(any)
     }
 }
 

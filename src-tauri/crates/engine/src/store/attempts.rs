@@ -176,8 +176,7 @@ impl AttemptLog {
     pub fn last_words(&self, lines: usize) -> String {
         let mut live = self.live();
         self.release_held(&mut live);
-        let all: Vec<&str> = live.tail.trim().lines().collect();
-        all[all.len().saturating_sub(lines)..].join("\n")
+        tripdeck_protocol::text::last_lines(live.tail.trim(), lines)
     }
 
     /// Records how it ended. A later call corrects that, as when a hook rejects an accepted turn.

@@ -6,6 +6,7 @@
 //!   state.json     how its last runner left it
 //!   lock           held by the runner; the lock, not a file, says that one is alive
 //!   shift          also held by its processes, so that the next runner can wait for them
+//!   runner.log     what its runners have printed to standard error
 //!   reserve        room on the disk that the runner holds against its filling up
 //!   busy.json      there while the worktree may hold a runner's unfinished work
 //!   setup.json     what set-up did; `excludes` is the ignore file made from it

@@ -35,7 +35,12 @@ impl Task {
     const ALL: [Self; 4] = [Self::Lead, Self::Repair, Self::Evaluate, Self::Retire];
 
     pub fn name(self) -> &'static str {
-        ["lead", "repair", "evaluate", "retire"][self as usize]
+        match self {
+            Self::Lead => "lead",
+            Self::Repair => "repair",
+            Self::Evaluate => "evaluate",
+            Self::Retire => "retire",
+        }
     }
 }
 

@@ -4,6 +4,7 @@
 //! is one more key in `STATE.md`, which says what the iteration in flight owes, and [`history`].
 
 mod audit;
+mod describe;
 mod history;
 mod leader;
 mod log;
@@ -109,7 +110,7 @@ impl Protocol for Loop {
     }
 
     fn describe(&self, documents: &Documents, facts: &Facts) -> (String, String) {
-        read::describe(documents, facts)
+        describe::describe(documents, facts)
     }
 }
 

@@ -23,7 +23,12 @@ impl Word {
     const ALL: [Self; 4] = [Self::Ship, Self::Iterate, Self::NeedsHuman, Self::Blocked];
 
     pub fn label(self) -> &'static str {
-        ["SHIP", "ITERATE", "NEEDS_HUMAN", "BLOCKED"][self as usize]
+        match self {
+            Self::Ship => "SHIP",
+            Self::Iterate => "ITERATE",
+            Self::NeedsHuman => "NEEDS_HUMAN",
+            Self::Blocked => "BLOCKED",
+        }
     }
 }
 

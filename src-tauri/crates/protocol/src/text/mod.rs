@@ -162,6 +162,14 @@ pub(crate) fn section(text: &str, names: &[&str]) -> Option<String> {
     Some(body.join("\n").trim().to_owned()).filter(|body| !body.is_empty())
 }
 
+/// For one section of a pull request's description, which a host refuses beyond 65,536 characters.
+pub(crate) const LONGEST_SECTION: usize = 12_000;
+
+pub fn last_lines(text: &str, count: usize) -> String {
+    let lines: Vec<&str> = text.lines().collect();
+    lines[lines.len().saturating_sub(count)..].join("\n")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

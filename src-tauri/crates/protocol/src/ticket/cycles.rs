@@ -1,8 +1,9 @@
 //! A cycle: the lanes that owe work develop, then checks, review beside tests, and QA.
 
 use super::files::{CHANGES, Files, Record};
+use super::leader::Due;
 use super::names::Kind;
-use super::{Due, turns};
+use super::turns;
 use crate::text::excerpt;
 use crate::{Chore, Next, Question, Turn};
 

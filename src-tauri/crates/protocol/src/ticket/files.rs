@@ -163,9 +163,13 @@ impl<'a> Files<'a> {
                 || record.document.field("requirements seen") == Some(&self.requirements_mark()))
     }
 
+    pub fn requirements(&self) -> Vec<String> {
+        super::plan::requirements(self.plan().unwrap_or_default())
+    }
+
     /// Changes with the requirements' words, since a proof is of what a requirement said then. It is FNV-1a.
     pub fn requirements_mark(&self) -> String {
-        let text = super::plan::requirements(self.plan().unwrap_or_default()).join("\n");
+        let text = self.requirements().join("\n");
         format!(
             "{:08x}",
             text.bytes()

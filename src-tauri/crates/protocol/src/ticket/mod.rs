@@ -3,8 +3,11 @@
 //! The documents are the scratchpad's files for one key. [`planning`] and [`cycles`] replay them to
 //! the first thing that is missing, and [`release`] holds the gate.
 
+mod audit;
 mod cycles;
+mod describe;
 mod files;
+mod leader;
 mod names;
 mod plan;
 mod planning;
@@ -29,7 +32,6 @@ use crate::{
     Submission, Turn,
 };
 use files::Files;
-use step::StepBuilder;
 
 /// The roles beside the lanes' own.
 pub const REVIEWER: &str = "reviewer";
@@ -57,19 +59,6 @@ pub struct LaneFacts {
     pub branch: Option<String>,
 }
 
-/// What comes next, and the stage that it belongs to.
-struct Due {
-    stage: &'static str,
-    next: Next,
-}
-
-fn due(files: &Files) -> Due {
-    if files.facts.ticket.kind == TicketKind::Review {
-        return cycles::pull_request_review(files);
-    }
-    planning::due(files).or_else(|| cycles::due(files)).unwrap_or_else(|| release::due(files))
-}
-
 /// The ticket protocol.
 pub struct Ticket;
 
@@ -79,7 +68,7 @@ impl Protocol for Ticket {
     }
 
     fn next(&self, documents: &Documents, facts: &Facts) -> Next {
-        due(&Files::read(documents, facts)).next
+        leader::due(&Files::read(documents, facts)).next
     }
 
     fn validate(&self, documents: &Documents, facts: &Facts, turn: &Turn, work: &Submission) -> Vec<String> {
@@ -95,9 +84,7 @@ impl Protocol for Ticket {
     }
 
     fn noted(&self, documents: &Documents, facts: &Facts, notes: &[Note]) -> Step {
-        let mut step = StepBuilder::new(documents, facts, step::LEAD);
-        notes.iter().for_each(|note| step.event(&note.event, &note.target, &note.impact));
-        step.finish("notes", "Log what the runner observed")
+        leader::notes(documents, facts, notes)
     }
 
     fn edited(&self, documents: &Documents, facts: &Facts, what: &Note, _: &[String]) -> Step {
@@ -117,10 +104,10 @@ impl Protocol for Ticket {
     }
 
     fn audit(&self, documents: &Documents, facts: Option<&Facts>) -> Vec<Finding> {
-        facts.map(|facts| validate::audit(&Files::read(documents, facts))).unwrap_or_default()
+        facts.map(|facts| audit::audit(&Files::read(documents, facts))).unwrap_or_default()
     }
 
     fn describe(&self, documents: &Documents, facts: &Facts) -> (String, String) {
-        release::describe(&Files::read(documents, facts))
+        describe::describe(&Files::read(documents, facts))
     }
 }

@@ -68,35 +68,35 @@ impl Kind {
     ];
 
     pub fn name(self) -> &'static str {
-        [
-            "plan",
-            "plan-review",
-            "repro",
-            "checks",
-            "review",
-            "tests",
-            "qa",
-            "person",
-            "release-notes",
-            "release",
-            "ci",
-        ][self as usize]
+        match self {
+            Self::PlanVersion => "plan",
+            Self::PlanReview => "plan-review",
+            Self::Repro => "repro",
+            Self::Checks => "checks",
+            Self::Review => "review",
+            Self::Tests => "tests",
+            Self::Qa => "qa",
+            Self::Person => "person",
+            Self::ReleaseNotes => "release-notes",
+            Self::Release => "release",
+            Self::Ci => "ci",
+        }
     }
 
     pub fn title(self) -> &'static str {
-        [
-            "Plan",
-            "Plan review",
-            "Reproduction",
-            "Checks",
-            "Review",
-            "Tests",
-            "QA",
-            "From the person",
-            "Release notes",
-            "Release",
-            "CI",
-        ][self as usize]
+        match self {
+            Self::PlanVersion => "Plan",
+            Self::PlanReview => "Plan review",
+            Self::Repro => "Reproduction",
+            Self::Checks => "Checks",
+            Self::Review => "Review",
+            Self::Tests => "Tests",
+            Self::Qa => "QA",
+            Self::Person => "From the person",
+            Self::ReleaseNotes => "Release notes",
+            Self::Release => "Release",
+            Self::Ci => "CI",
+        }
     }
 
     /// The verdicts that it may end in, if it is a role's report.

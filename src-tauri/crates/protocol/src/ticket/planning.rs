@@ -1,28 +1,14 @@
 //! Before any code: a feature's plan and its review, or a bug's brief and its reproduction.
 
 use super::files::{ESCALATION, Files, PLAN_APPROVAL, PLAN_REVISION, Record};
+use super::leader::Due;
 use super::names::Kind;
 use super::step::{LEAD, StepBuilder};
-use super::{Due, turns};
-use crate::{Next, Question, Step, Turn};
+use super::turns;
+use crate::{Next, Question, Step};
 
 const REPRODUCTION_ATTEMPTS: usize = 2;
 const PLAN_FIXED: &str = "plan-fixed";
-
-impl Due {
-    pub(super) fn turn(stage: &'static str, turn: Turn) -> Self {
-        Self { stage, next: Next::Turns(vec![turn]) }
-    }
-
-    /// The run stops at a report that cannot be read, since no reading of it would be safe.
-    pub(super) fn unclear(stage: &'static str, record: &Record) -> Option<Self> {
-        let fault = record.verdict()?.err()?;
-        Some(Self {
-            stage,
-            next: Next::Blocked(None, format!("{}: {fault}\nCorrect the file, then resume.", record.path)),
-        })
-    }
-}
 
 /// `None` once the plan is fixed.
 pub(super) fn due(files: &Files) -> Option<Due> {

@@ -2,7 +2,7 @@
 
 use super::files::{ANSWERS, Files, section_heading};
 use super::names::Kind;
-use super::release::{self, Released};
+use super::release::Released;
 use super::report;
 use super::step::{LEAD, StepBuilder};
 use crate::request::with_answers;
@@ -88,7 +88,7 @@ fn numbered(
         .filter(|lanes| !lanes.is_empty() && verdict.is_some_and(|verdict| !verdict.passes));
     let proofs: Vec<&str> = copies.iter().filter_map(|(_, path)| path.rsplit('/').next()).collect();
     let subject = (kind == Kind::ReleaseNotes)
-        .then(|| release::subject(files, work.files.get(SUMMARY).map_or("", String::as_str)));
+        .then(|| super::describe::subject(files, work.files.get(SUMMARY).map_or("", String::as_str)));
     let head = files
         .head(kind, &turn.role)
         .optional("Lanes", lanes.map(|lanes| lanes.join(", ")))

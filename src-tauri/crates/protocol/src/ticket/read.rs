@@ -1,17 +1,17 @@
 //! Reads a ticket for the front ends.
 
 use super::files::{Files, Record};
+use super::leader::Due;
 use super::names::Kind;
 use super::release::{self, Released};
 use super::view::{HandoffFile, LaneSummary, Requirement, TicketKind, TicketSummary, TicketView};
-use super::{Due, plan};
 use crate::document::Document;
 use crate::text::one_line;
 use crate::{Documents, Event, Facts, Next, Published, StepView};
 
 pub fn summary(documents: &Documents, facts: &Facts) -> TicketSummary {
     let files = Files::read(documents, facts);
-    let Due { stage, next } = super::due(&files);
+    let Due { stage, next } = super::leader::due(&files);
     let released = files.last(Kind::Release).map(Released::all).unwrap_or_default();
     let turns = if let Next::Turns(turns) = &next { turns.as_slice() } else { &[] };
     let mut lanes = Vec::new();
@@ -92,11 +92,7 @@ pub fn view(documents: &Documents, facts: &Facts) -> TicketView {
         .chain(numbered(|kind| kind >= Kind::Checks));
     TicketView {
         steps: steps(&files),
-        requirements: plan::requirements(files.plan().unwrap_or_default())
-            .into_iter()
-            .zip(1..)
-            .map(requirement)
-            .collect(),
+        requirements: files.requirements().into_iter().zip(1..).map(requirement).collect(),
         files: all.collect(),
         events: files.events(),
     }
@@ -128,7 +124,7 @@ fn handoff(files: &Files, record: &Record) -> HandoffFile {
 }
 
 fn steps(files: &Files) -> Vec<StepView> {
-    let stage = super::due(files).stage;
+    let stage = super::leader::due(files).stage;
     if files.facts.ticket.kind == TicketKind::Review {
         return StepView::in_order(&["Review"], usize::from(stage == "done"));
     }

@@ -3,9 +3,10 @@
 use super::files::{
     ANSWERS, CHANGES, ESCALATION, Files, NOTE, PLAN_APPROVAL, PLAN_REVISION, RELEASE_APPROVAL,
 };
+use super::leader::Due;
 use super::names::Kind;
 use super::step::{PERSON, StepBuilder};
-use super::{Due, TicketKind, release, report};
+use super::{TicketKind, release, report};
 use crate::request::{concerns, dialogue, words};
 use crate::text::{capitalize, excerpt, listed_briefly, quoted};
 use crate::{Comment, Documents, Facts, Next, Note, Question, Request, Step};
@@ -14,7 +15,7 @@ pub(super) fn answer(files: &Files, request: &Request) -> Result<Step, String> {
     if files.facts.ticket.kind == TicketKind::Review && !matches!(request, Request::Note { .. }) {
         return Err("it only reviews a pull request".to_owned());
     }
-    let Due { stage, next } = super::due(files);
+    let Due { stage, next } = super::leader::due(files);
     let (mut lanes, mut merges) = (Vec::new(), None);
     let (what, body) = match (request, &next) {
         (Request::Approve, Next::Wait(Question::Plan, _)) => {

@@ -1,9 +1,9 @@
 //! Each role's turn. Its inputs are the handoff table's "Read by" column, and the person's words.
 
+use super::TicketKind;
 use super::cycles::failures;
 use super::files::{ESCALATION, Files, NOTE, PLAN_REVISION, Record};
 use super::names::Kind;
-use super::{TicketKind, plan};
 use crate::{Access, Input, Output, Place, Turn};
 
 const PROOFS: &str = "proofs";
@@ -127,7 +127,7 @@ pub(super) fn test(files: &Files) -> Turn {
 }
 
 pub(super) fn qa(files: &Files) -> Turn {
-    let requirements = plan::requirements(files.plan().unwrap_or_default());
+    let requirements = files.requirements();
     let list: Vec<String> =
         requirements.iter().zip(1..).map(|(text, number)| format!("{number}. {text}")).collect();
     let turn = reporting(files, Kind::Qa, "qa", "qa", "Prove each requirement").reading_work_logs(files);

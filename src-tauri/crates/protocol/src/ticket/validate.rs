@@ -1,10 +1,10 @@
-//! What sends a ticket's turn back, and the same rules for its files as they lie.
+//! What sends a ticket's turn back.
 
 use super::files::Files;
 use super::names::Kind;
 use super::{TicketKind, plan, report};
 use crate::text::{listed, pattern};
-use crate::{Finding, Submission, Turn};
+use crate::{Submission, Turn};
 
 pub(super) fn findings(files: &Files, turn: &Turn, work: &Submission) -> Vec<String> {
     let mut findings = work.missing(turn);
@@ -35,7 +35,7 @@ pub(super) fn findings(files: &Files, turn: &Turn, work: &Submission) -> Vec<Str
 }
 
 fn unproven(files: &Files, work: &Submission) -> Option<String> {
-    let count = plan::requirements(files.plan().unwrap_or_default()).len() as u32;
+    let count = files.requirements().len() as u32;
     let lacking =
         (1..=count).filter(|number| work.attachments.iter().all(|name| plan::proves(name) != Some(*number)));
     let lacking: Vec<String> =
@@ -60,13 +60,4 @@ fn unknown_lanes(files: &Files, text: &str) -> Option<String> {
         "The line `Lanes:` names `{unknown}`, which is no lane of this ticket. The lanes are: {}.",
         repos.join(", ")
     ))
-}
-
-pub(super) fn audit(files: &Files) -> Vec<Finding> {
-    let error = |file: &str, message: String| Finding { error: true, file: file.to_owned(), message };
-    let faults = files.plan().into_iter().flat_map(|plan| plan::faults(plan, files.is_bug()));
-    let mut findings: Vec<Finding> = faults.map(|fault| error(&files.names.plan(), fault)).collect();
-    findings
-        .extend(files.all().iter().filter_map(|record| Some(error(&record.path, record.verdict()?.err()?))));
-    findings
 }

@@ -65,7 +65,9 @@ pub fn instruction(documents: &Documents) -> Option<String> {
 
 /// The step that takes the trip up, unless that was done.
 pub(super) fn step(documents: &Documents, facts: &Facts) -> Option<Step> {
-    if !facts.adopted || documents.get(EVENT_LOG).is_some_and(|log| log.contains(&format!("| {ADOPTED} |"))) {
+    if !facts.trip.adopted
+        || documents.get(EVENT_LOG).is_some_and(|log| log.contains(&format!("| {ADOPTED} |")))
+    {
         return None;
     }
     let mut step = StepBuilder::new(documents, facts, LEAD);

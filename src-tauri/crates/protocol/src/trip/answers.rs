@@ -14,7 +14,12 @@ pub(super) enum TestResult {
 
 impl TestResult {
     pub fn label(self) -> &'static str {
-        ["Pass", "Fail", "Skipped", "Fix scenarios"][self as usize]
+        match self {
+            Self::Pass => "Pass",
+            Self::Fail => "Fail",
+            Self::Skipped => "Skipped",
+            Self::FixScenarios => "Fix scenarios",
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use super::plan::Position;
 use super::planning::Planning;
 use super::review::Review;
 use super::rollback::Rollback;
-use super::turn::ROLLBACK;
+use super::turns::ROLLBACK;
 use crate::document::{Document, Head};
 use crate::text::excerpt;
 use crate::{Access, Chore, Documents, Facts, Input, Next, Place, Turn, results};
@@ -250,7 +250,7 @@ impl<'a> Coding<'a> {
     }
 
     fn fix(&self, context: &Context, failing: &Record, scenarios: bool) -> Due {
-        let cap = self.facts.coding_iterations;
+        let cap = self.facts.trip.coding_iterations;
         let by_person = failing.series == Series::PERSONS_REVIEW;
         if self.fixes() >= cap && !by_person {
             let findings: String =

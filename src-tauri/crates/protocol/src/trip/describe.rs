@@ -1,14 +1,11 @@
 //! A finished trip as a pull request's title and description, which are always English.
 
-use super::view::{ReviewView, TripView};
-use crate::results;
-use crate::text::{Language, capitalize, demoted, excerpt, foreign_prose, quoted};
+use super::view::ReviewView;
+use crate::text::{LONGEST_SECTION, Language, capitalize, demoted, excerpt, foreign_prose, quoted, title};
+use crate::{Documents, Facts, results};
 
-/// A host refuses a description of more than 65,536 characters.
-const LONGEST_SECTION: usize = 12_000;
-
-/// `folder` is where the trip's documents are in the repository.
-pub(super) fn description(trip: &TripView, instruction: &str, folder: &str) -> String {
+pub(super) fn describe(documents: &Documents, facts: &Facts) -> (String, String) {
+    let (trip, Facts { instruction, folder, .. }) = (super::view(documents, Some(facts)), facts);
     let english = |text: &str, path: &str| {
         let fits = text.chars().count() <= LONGEST_SECTION
             && foreign_prose(text, Language::English, instruction).is_none();
@@ -60,7 +57,7 @@ pub(super) fn description(trip: &TripView, instruction: &str, folder: &str) -> S
         ));
     }
     parts.push(format!("---\n\nWritten by coding agents in a Tripdeck trip. Every version, review and vote is in `{folder}/`."));
-    parts.join("\n\n")
+    (title(&facts.name, instruction), parts.join("\n\n"))
 }
 
 fn concerns(review: &ReviewView) -> Option<String> {

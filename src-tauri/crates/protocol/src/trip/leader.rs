@@ -1,9 +1,9 @@
 //! The leader's own steps: it alone opens gates, and it logs why.
 
 use super::adoption;
-use super::comments::deliver_notes;
 use super::due::{Stage, State};
 use super::names::{Artifact, EVENT_LOG, LEAD, PLAN};
+use super::notes::deliver_notes;
 use super::plan::{self, FrontMatter, Position};
 use super::planning::{MAX_ROUNDS, Objection};
 use super::step::StepBuilder;

@@ -9,11 +9,11 @@ mod answers;
 mod audit;
 pub mod by_hand;
 mod coding;
-mod comments;
 mod describe;
 mod due;
 mod leader;
 mod names;
+mod notes;
 mod plan;
 mod planning;
 mod publish;
@@ -22,19 +22,34 @@ mod requests;
 mod review;
 mod rollback;
 mod step;
-mod turn;
+mod turns;
 mod validate;
 mod view;
 
 pub use adoption::{instruction, is_finished};
 pub use names::{EVENT_LOG, FOLDERS, PLAN, ROLES, ROOTS, check_name};
 pub use read::{summary, view};
+pub use turns::ROLLBACK;
 pub use view::*;
 
 use crate::{
     CheckResult, Documents, Event, Facts, Finding, Next, Note, Protocol, Published, Request, Step,
-    Submission, Turn, text,
+    Submission, Turn,
 };
+
+/// What the runner knows about a trip beyond its documents.
+#[derive(Debug, Clone, Default)]
+pub struct TripFacts {
+    /// The E2E framework that the project uses.
+    pub e2e: Option<String>,
+    pub coding_iterations: u32,
+    pub rollbacks: u32,
+    pub ask_rollback: bool,
+    /// The template for the subjects of its commits, where the project has one.
+    pub subject: Option<String>,
+    /// Whether it was begun elsewhere.
+    pub adopted: bool,
+}
 
 /// The trip protocol.
 pub struct Trip;
@@ -77,7 +92,7 @@ impl Protocol for Trip {
     }
 
     fn events(&self, documents: &Documents) -> Vec<Event> {
-        read::event_log(documents)
+        read::events(documents)
     }
 
     fn published(&self, documents: &Documents, _: &Facts) -> Vec<Published> {
@@ -89,7 +104,6 @@ impl Protocol for Trip {
     }
 
     fn describe(&self, documents: &Documents, facts: &Facts) -> (String, String) {
-        let body = describe::description(&view(documents, Some(facts)), &facts.instruction, &facts.folder);
-        (text::title(&facts.name, &facts.instruction), body)
+        describe::describe(documents, facts)
     }
 }

@@ -32,7 +32,7 @@ pub fn summary(documents: &Documents) -> TripSummary {
     }
 }
 
-pub(super) fn event_log(documents: &Documents) -> Vec<Event> {
+pub(super) fn events(documents: &Documents) -> Vec<Event> {
     events::parse(documents.get(EVENT_LOG).map_or("", String::as_str))
 }
 
@@ -51,7 +51,7 @@ pub fn view(documents: &Documents, facts: Option<&Facts>) -> TripView {
         rollbacks: state.rollbacks.iter().map(rollback).collect(),
         reports: Vec::new(),
         amendments: plan::section(text(PLAN), plan::AMENDMENTS),
-        events: event_log(documents),
+        events: events(documents),
     };
     let placed = |path: &str| {
         [PLAN, EVENT_LOG].contains(&path)

@@ -109,11 +109,11 @@ pub(super) fn due(
     // Failed proposals count too, or a turn that keeps proposing would repeat for ever.
     let voted_on =
         rollbacks.iter().filter(|r| r.proposer.is_some() && (r.carried() || r.status == "rejected"));
-    if let Some(proposer) = open.proposer.filter(|_| voted_on.count() as u32 >= facts.rollbacks) {
+    if let Some(proposer) = open.proposer.filter(|_| voted_on.count() as u32 >= facts.trip.rollbacks) {
         let reason = format!(
             "The cap of {} rollback proposals is reached, and the {proposer} proposes another in {}:\n- {}\n\
              Decide it with your vote, or raise limits.rollbacks and resume.",
-            facts.rollbacks,
+            facts.trip.rollbacks,
             open.path(),
             excerpt(&open.body, 300),
         );
@@ -125,7 +125,7 @@ pub(super) fn due(
     if !turns.is_empty() {
         return Some(Next::Turns(turns));
     }
-    if facts.ask_rollback || open.proposer.is_none() {
+    if facts.trip.ask_rollback || open.proposer.is_none() {
         let reason =
             format!("{} of 3 agents support rollback {}. Your vote decides.", open.support(), open.number);
         return Some(Next::Wait(Question::Vote, reason));

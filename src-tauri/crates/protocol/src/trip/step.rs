@@ -20,7 +20,7 @@ impl<'a> StepBuilder<'a> {
         Self {
             documents,
             now: &facts.now,
-            subject: facts.subject.as_deref(),
+            subject: facts.trip.subject.as_deref(),
             actor,
             writes: Documents::new(),
         }

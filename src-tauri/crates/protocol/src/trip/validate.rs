@@ -3,7 +3,7 @@
 use super::answers::{self, TestResult};
 use super::names::{Artifact, PERSON};
 use super::review::{Review, Section};
-use super::turn::ROLLBACK;
+use super::turns::ROLLBACK;
 use super::view::{Answer, Decision};
 use crate::text::{Language, excerpt, foreign_prose};
 use crate::{Documents, Facts, Output, Submission, Turn};
@@ -44,7 +44,10 @@ pub(super) fn findings(documents: &Documents, facts: &Facts, turn: &Turn, work: 
         all.extend(found.into_iter().map(|finding| format!("{}: {finding}", output.file)));
     }
     // A trip that was begun elsewhere may have all its code already.
-    if turn.fact("must_change").is_some() && work.changed.is_empty() && (facts.unchanged || !facts.adopted) {
+    if turn.fact("must_change").is_some()
+        && work.changed.is_empty()
+        && (facts.unchanged || !facts.trip.adopted)
+    {
         all.push(
             "No file was changed. Implement the design in the working folder, or propose a rollback."
                 .to_owned(),
@@ -173,7 +176,7 @@ fn test_report(facts: &Facts, text: &str) -> Option<String> {
             "Begin with one line, `**Result**: ` and {results}, which no later line contradicts."
         ));
     };
-    match (stated.value, &facts.e2e) {
+    match (stated.value, &facts.trip.e2e) {
         (TestResult::Pass, _) => None,
         (TestResult::Skipped, Some(framework)) => {
             Some(format!("This project has E2E tests ({framework}), so they cannot be skipped. Run them."))

@@ -88,11 +88,11 @@ fn broken_scenarios_go_back_to_the_planner_as_one_iteration() {
 #[test]
 fn the_iteration_cap_blocks_with_the_open_findings_until_it_is_raised() {
     let mut table = Table::new();
-    table.facts.coding_iterations = 2;
+    table.facts.trip.coding_iterations = 2;
     let Next::Blocked(_, reason) = table.run(objecting("architect", "code")) else { panic!("not blocked") };
     assert!(reason.contains("- code is vague.") && reason.contains("limits.coding_iterations"), "{reason}");
     assert_eq!(table.count("implement"), 3);
-    table.facts.coding_iterations = 3;
+    table.facts.trip.coding_iterations = 3;
     assert_eq!(table.run(least), Next::Done);
 }
 
@@ -118,9 +118,9 @@ fn a_reloaded_configuration_makes_only_the_check_results_stale() {
 fn e2e_may_be_skipped_only_where_no_framework_was_found() {
     let mut table = Table::at("test");
     let turn = table.turn_of("planner");
-    table.facts.e2e = Some("Cypress".into());
+    table.facts.trip.e2e = Some("Cypress".into());
     assert!(table.findings(&turn, &test_report("Skipped"))[0].contains("Cypress"));
-    table.facts.e2e = None;
+    table.facts.trip.e2e = None;
     assert!(
         table.findings(&turn, &files(&[("test-report.md", "**Result**: Skipped")]))[0].contains("reasons")
     );

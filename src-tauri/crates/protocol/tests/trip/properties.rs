@@ -104,7 +104,7 @@ impl Oracle {
 fn play(mut dice: Dice) {
     let (mut table, mut oracle) = (Table::new(), Oracle::default());
     table.facts.checks = dice.chance(50).then_some(1);
-    (table.facts.ask_plan, table.facts.ask_rollback) = (dice.chance(25), dice.chance(25));
+    (table.facts.ask_plan, table.facts.trip.ask_rollback) = (dice.chance(25), dice.chance(25));
     let mut interventions = 4;
     for _ in 0..1000 {
         match Trip.next(&table.documents, &table.facts) {

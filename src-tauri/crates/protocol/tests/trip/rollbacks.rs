@@ -98,7 +98,7 @@ fn the_rollback_cap_blocks_whether_proposals_carry_or_fail() {
 #[test]
 fn at_the_rollback_gate_the_person_decides_and_overruling_is_recorded() {
     let mut table = proposed();
-    table.facts.ask_rollback = true;
+    table.facts.trip.ask_rollback = true;
     assert!(table.ask(persons_vote(false)).is_err(), "the agents vote first");
     assert!(matches!(table.run(least), Next::Wait(Question::Vote, _)));
     table.ask(persons_vote(false)).unwrap();

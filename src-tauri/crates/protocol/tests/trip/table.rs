@@ -25,8 +25,11 @@ impl Table {
             instruction: "Add a \"dark\" theme".into(),
             folder: "trips/dark".into(),
             tree: "tree-0".into(),
-            coding_iterations: 5,
-            rollbacks: 2,
+            trip: tripdeck_protocol::trip::TripFacts {
+                coding_iterations: 5,
+                rollbacks: 2,
+                ..Default::default()
+            },
             ..Facts::default()
         };
         Self {

@@ -3,7 +3,8 @@
 use super::names::{Artifact, Role};
 use crate::Turn;
 
-pub(super) const ROLLBACK: &str = "rollback.md";
+/// The output with which a turn proposes a rollback.
+pub const ROLLBACK: &str = "rollback.md";
 
 impl Turn {
     /// A turn that reads the worktree. `key` tells it from the role's other turns of this task.
