@@ -117,6 +117,7 @@ fn what_cannot_work_is_one_message_before_anything_is_made() {
             "git config core.repositoryFormatVersion 1; git config extensions.refStorage reftable".to_owned(),
             "refstorage",
         ),
+        ("echo '[core' >> .git/config".to_owned(), "until `git status` works"),
         ("rm ~/.gitconfig; git config user.useConfigOnly true".to_owned(), "git config user.name"),
     ] {
         let project = Project::new("");

@@ -76,6 +76,9 @@ impl From<tripdeck_git::Error> for Problem {
                 Code::NotARepository,
                 Some("Choose a folder in a git repository, or make one with `git init`."),
             ),
+            Error::Refused { .. } => {
+                (Code::System, Some("Mend that until `git status` works there, or work in a fresh clone."))
+            }
             Error::Library(_) => (
                 Code::System,
                 Some("If it uses reftable or SHA-256, work in a clone made with git's defaults."),

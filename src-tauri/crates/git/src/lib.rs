@@ -30,6 +30,8 @@ pub enum Error {
     NotStarted(#[source] std::io::Error),
     #[error("{} is not in a git checkout ({cause})", .folder.display())]
     NotARepository { folder: PathBuf, cause: String },
+    #[error("git will not open the repository of {}: {cause}", .folder.display())]
+    Refused { folder: PathBuf, cause: String },
     #[error("{} is no longer linked to this repository as a worktree", .0.display())]
     NotAWorktree(PathBuf),
     #[error("`git {command}` failed: {output}")]

@@ -16,10 +16,21 @@ pub struct Repository {
     pub current: PathBuf,
 }
 
+/// Whether it looks so on the disk, whatever git says.
+fn is_in_checkout(folder: &Path) -> bool {
+    let mut above = folder.ancestors().take_while(|path| !path.ends_with(".git"));
+    folder.is_dir() && above.any(|path| path.join(".git/HEAD").exists())
+}
+
 impl Repository {
     pub fn discover(folder: &Path) -> Result<Self> {
         let query = ["rev-parse", "--path-format=absolute", "--git-common-dir", "--show-toplevel"];
         let found = Git::new(folder).run(query).map_err(|error| match error {
+            // Such as one of another user's, or with an extension that this git lacks. Git says which, over several lines.
+            Error::Failed { output, .. } if is_in_checkout(folder) => {
+                let words: Vec<&str> = output.trim_start_matches("fatal: ").split_whitespace().collect();
+                Error::Refused { folder: folder.to_owned(), cause: words.join(" ") }
+            }
             Error::Failed { output, .. } => {
                 let cause = output.lines().next().unwrap_or_default().trim_start_matches("fatal: ");
                 Error::NotARepository { folder: folder.to_owned(), cause: cause.to_owned() }
