@@ -6,6 +6,6 @@ import { main, run } from "./lib/run.js";
 main(() => {
   setUp();
   buildAll();
-  const env = { TRIPDECK_TEST_NODE: process.execPath, TRIPDECK_SEED: process.argv[2] ?? "1" };
+  const env = { TRIPDECK_SCRIPT_NODE: process.execPath, TRIPDECK_SEED: process.argv[2] ?? "1" };
   run(["cargo", "test", "--workspace", "--test", "cli", "--", "--ignored", "--nocapture", "storm::"], { env });
 });

@@ -1,11 +1,12 @@
 // Installs what is missing, then runs every linter and test. `--full` adds property cases and the slow tests,
 // and TRIPDECK_CORPUS the suite that reads other tools' runs from that folder.
 
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { buildAll, buildPage, setUp } from "./lib/build.js";
 import { ensureModules } from "./lib/modules.js";
 import { ROOT, TARGET } from "./lib/paths.js";
-import { buildPlugins, buildTestPlugins, checkPlugins } from "./lib/plugins.js";
+import { buildPlugins, buildPythonExample, buildTestPlugins, checkPlugins } from "./lib/plugins.js";
 import { ask, main, run } from "./lib/run.js";
 import { ensureSystemPackages } from "./lib/system.js";
 import { ensureNode22, ensureProgram } from "./lib/tools.js";
@@ -18,6 +19,7 @@ main(() => {
   const node = ensureNode22();
   ensureModules(join(ROOT, "tests/clients"), node);
   process.env.TRIPDECK_TEST_NODE = node;
+  process.env.TRIPDECK_SCRIPT_NODE = process.execPath;
   if (full) process.env.TRIPDECK_FULL = "1";
 
   run(["biome", "check", "--error-on-warnings"]);
@@ -36,9 +38,13 @@ main(() => {
   checkPlugins();
   buildPlugins();
   buildTestPlugins();
+  if (full) buildPythonExample();
   const nextest = ask(["cargo", "nextest", "--version"]) !== null;
   const choice = [...(full ? ["--include-ignored"] : []), ...(corpus ? [] : ["--skip", "corpus::"])];
-  run([...(nextest ? ["cargo", "nextest", "run"] : ["cargo", "test"]), "--workspace", "--", ...choice]);
+  // Many of them wait for a process, so one more than there are cores keeps those busy.
+  const threads = String(availableParallelism() + 1);
+  const env = { NEXTEST_TEST_THREADS: threads, RUST_TEST_THREADS: threads };
+  run([...(nextest ? ["cargo", "nextest", "run"] : ["cargo", "test"]), "--workspace", "--", ...choice], { env });
   run(["vitest", "run", "--root", "ui"]);
   run(["vitest", "run", "--root", "tests/window", ...(corpus ? [] : ["--exclude", "corpus.test.ts"])]);
   console.log("\nThe linters and the tests passed.");

@@ -13,6 +13,8 @@ export default defineConfig({
   },
   test: {
     environment: "jsdom",
+    // Loads jsdom once for each worker, and not for each file.
+    pool: "vmThreads",
     setupFiles: ["src/testing/setup.ts"],
     testTimeout: 120_000,
   },

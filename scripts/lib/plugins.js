@@ -56,7 +56,7 @@ export function buildPlugins() {
 }
 
 /**
- * Builds the fixtures and the Python example into target/plugin-tests/, and notes there the environment in
+ * Builds the fixtures into target/plugin-tests/, and notes there the environment in
  * which a test's throw-away home can build a plugin of its own from what is already compiled.
  * @returns {void}
  */
@@ -64,10 +64,6 @@ export function buildTestPlugins() {
   const [PATH, folder] = [ensureWasmRust(), join(ROOT, "target", "plugin-tests")];
   cargo(["build", "--locked", "--release", "--target", WASM, "--package", "fixtures", "--examples"], { PATH });
   pack(FIXTURES, join(MODULES, "examples"), folder);
-  const python = ["--wit-path", join(ROOT, "wit"), "--world", "validator", "componentize", "--stub-wasi", "app"];
-  run([ensureComponentizePy(), ...python, "--output", join(folder, "no-print.wasm")], {
-    cwd: join(ROOT, "plugins/examples/no-print"),
-  });
   const env = {
     PATH,
     CARGO_HOME: process.env.CARGO_HOME ?? join(homedir(), ".cargo"),
@@ -76,6 +72,17 @@ export function buildTestPlugins() {
     CARGO_NET_OFFLINE: "true",
   };
   writeFileSync(join(folder, "env.json"), JSON.stringify(env, null, 2));
+}
+
+/**
+ * Builds the Python example beside the fixtures.
+ * @returns {void}
+ */
+export function buildPythonExample() {
+  const python = ["--wit-path", join(ROOT, "wit"), "--world", "validator", "componentize", "--stub-wasi", "app"];
+  run([ensureComponentizePy(), ...python, "--output", join(ROOT, "target/plugin-tests/no-print.wasm")], {
+    cwd: join(ROOT, "plugins/examples/no-print"),
+  });
 }
 
 /**

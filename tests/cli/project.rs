@@ -19,8 +19,9 @@ pub fn required_variable(name: &str) -> PathBuf {
     std::env::var_os(name).unwrap_or_else(|| panic!("{name} is not set; see Tests in CONTRIBUTING.md")).into()
 }
 
+/// For the scripted agents. The real clients' newer one may take three times as long to start.
 pub fn node() -> PathBuf {
-    required_variable("TRIPDECK_TEST_NODE")
+    required_variable("TRIPDECK_SCRIPT_NODE")
 }
 
 pub fn program() -> PathBuf {
@@ -120,7 +121,7 @@ impl Project {
         }
         fs::write(dir.join("home/.gitconfig"), "[user]\nname = Tests\nemail = tests@example.invalid\n")
             .unwrap();
-        let path = format!("{}:/usr/local/bin:/usr/bin:/bin", node().parent().unwrap().display());
+        let path = format!("/usr/local/bin:{}:/usr/bin:/bin", node().parent().unwrap().display());
         let env =
             [("HOME", dir.join("home").display().to_string()), ("PATH", path), ("LANG", "C.UTF-8".into())];
         let project = Self {
@@ -204,7 +205,7 @@ impl Project {
     /// Puts the stand-in for `gh` on the `PATH`.
     pub fn with_gh(mut self) -> Self {
         let (gh, folder) = (tests_dir().join("agents/gh.mjs"), self.dir.join("agent"));
-        self.executable("../bin/gh", &format!("exec node {gh:?} {folder:?} \"$@\""));
+        self.executable("../bin/gh", &format!("exec {:?} {gh:?} {folder:?} \"$@\"", node()));
         let path = self.env.iter_mut().find(|(name, _)| name == "PATH").unwrap();
         path.1 = format!("{}:{}", self.dir.join("bin").display(), path.1);
         self

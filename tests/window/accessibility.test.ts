@@ -3,7 +3,9 @@ import { AppWindow, type Theme } from "./support/AppWindow";
 import { Home } from "./support/Home";
 import { tourLoop, tourNewTrip, tourPlugins, tourRun, tourTicket } from "./support/tour";
 
-test.each<Theme>(["light", "dark"])("axe-core finds nothing serious in any view, in the %s theme", async (theme) => {
+const themes: Theme[] = process.env.TRIPDECK_FULL ? ["light", "dark"] : ["light"];
+
+test.each(themes)("axe-core finds nothing serious in any view, in the %s theme", async (theme) => {
   const home = new Home();
   const window = await AppWindow.open(home, { theme });
   onTestFinished(async () => {

@@ -96,20 +96,27 @@ fn meets_a_429_a_500_and_a_bad_key_and_is_cancelled(client: &str) {
 }
 
 macro_rules! suite {
-    ($($client:ident),*) => { $(mod $client {
+    ($($(#[$slow:meta])? $client:ident),*) => { $(mod $client {
         #[test]
         fn writes_is_refused_reports_usage_and_loads_the_project() {
             super::writes_is_refused_reports_usage_and_loads_the_project(stringify!($client));
         }
 
         #[test]
+        $(#[$slow])?
         fn meets_a_429_a_500_and_a_bad_key_and_is_cancelled() {
             super::meets_a_429_a_500_and_a_bad_key_and_is_cancelled(stringify!($client));
         }
     })* };
 }
 
-suite!(claude, codex, gemini, opencode);
+suite!(
+    claude,
+    codex,
+    gemini,
+    #[ignore = "takes half a minute; `npm run test:full` runs it"]
+    opencode
+);
 
 #[test]
 fn a_client_that_repeats_a_refused_call_for_ever_is_ended_by_the_turns_time() {

@@ -31,8 +31,9 @@ pub fn serve(project: &mut Project, script: &str, config: &str) -> Model {
     let url = BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
     let programs = tests_dir().join("clients/node_modules/.bin");
     assert!(programs.exists(), "the clients are not installed; `npm test` installs them");
-    let path =
-        format!("{}:{}", programs.display(), project.env.iter().find(|(name, _)| name == "PATH").unwrap().1);
+    let (newer, rest) =
+        (required_variable("TRIPDECK_TEST_NODE"), project.env.iter().find(|(name, _)| name == "PATH"));
+    let path = format!("{}:{}:{}", programs.display(), newer.parent().unwrap().display(), rest.unwrap().1);
     let switches = [
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
         "DISABLE_TELEMETRY",

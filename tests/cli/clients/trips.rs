@@ -91,6 +91,7 @@ fn gemini_cli_asks_and_is_refused() {
 }
 
 #[test]
+#[ignore = "takes half a minute; `npm run test:full` runs it"]
 fn opencode_is_refused_and_has_no_shell_as_the_architect() {
     let requests = trip_with("opencode", "scripted/large").lines_of("model.jsonl");
     for request in requests {
@@ -100,6 +101,7 @@ fn opencode_is_refused_and_has_no_shell_as_the_architect() {
 }
 
 #[test]
+#[ignore = "takes half a minute; `npm run test:full` runs it"]
 fn a_trip_has_a_different_client_in_each_role() {
     let mut project = Project::new("");
     let roles = "[roles]\nplanner = { agent = \"gemini\", model = \"gemini-2.5-pro\" }\n\

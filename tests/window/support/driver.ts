@@ -31,7 +31,10 @@ export async function startDriver(env: NodeJS.ProcessEnv): Promise<Driver> {
   if (!existsSync(TAURI_DRIVER)) throw new Error("tauri-driver is missing. `npm run test:window` installs it.");
   const [port = 0, nativePort = 0] = await freePorts(2);
   // Left to choose a place for this file, xvfb-run makes a folder that outlives it when it is signalled.
-  const display = [`--auth-file=${env.HOME}/.Xauthority`, "--auto-servernum", "--server-args=-screen 0 1600x1000x24"];
+  const authority = `--auth-file=${env.HOME}/.Xauthority`;
+  // Two that looked for a free number at once would find the same.
+  const number = [`--server-num=${100 * Number(process.env.VITEST_POOL_ID ?? 1)}`, "--auto-servernum"];
+  const display = [authority, ...number, "--server-args=-screen 0 1600x1000x24"];
   const driver = [TAURI_DRIVER, "--port", String(port), "--native-port", String(nativePort)];
   const child = spawn("xvfb-run", [...display, "dbus-run-session", "--", ...driver], { env, detached: true });
   let log = "";
