@@ -10,6 +10,13 @@ use crate::{Problem, Result, Status, files};
 /// Held until it is dropped.
 pub(crate) struct Lock(File);
 
+impl Drop for Lock {
+    /// Closing is not enough: a process that another thread is just starting has the file too.
+    fn drop(&mut self) {
+        let _ = self.0.unlock();
+    }
+}
+
 fn open(path: &Path) -> Result<File> {
     path.parent().map(files::make_dir).transpose()?;
     File::options().create(true).truncate(false).write(true).open(path).map_err(Problem::at(path))
@@ -81,5 +88,21 @@ impl Store {
 
     pub fn is_locked(&self) -> bool {
         Lock::is_held(&self.lock_path())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_dropped_lock_is_free_although_a_process_that_is_starting_shares_its_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("lock");
+        let lock = Lock::wait_for(&path).unwrap();
+        let _inherited = lock.0.try_clone().unwrap();
+        assert!(Lock::is_held(&path));
+        drop(lock);
+        assert!(!Lock::is_held(&path));
     }
 }
