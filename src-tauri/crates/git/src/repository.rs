@@ -116,9 +116,11 @@ impl Repository {
         self.git().run(arguments.into_iter().chain([path.as_os_str(), branch.as_ref()])).map(drop)
     }
 
-    /// The command that makes a detached checkout. It runs hooks, so the caller decides where it runs.
+    /// The command that makes a detached checkout, on all cores. It runs hooks, so the caller decides where it runs.
     pub fn scratch_command(path: &Path, commit: &str) -> Vec<OsString> {
-        let arguments = ["git", "worktree", "add", "--quiet", "--force", "--detach"].map(OsString::from);
+        let arguments =
+            ["git", "-c", "checkout.workers=0", "worktree", "add", "--quiet", "--force", "--detach"]
+                .map(OsString::from);
         arguments.into_iter().chain([path.into(), commit.into()]).collect()
     }
 
