@@ -8,7 +8,7 @@ use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use console::style;
-use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressStyle};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use tripdeck_engine::text::excerpt;
 use tripdeck_engine::{Attempt, AttemptState, Kind, LOOP_ROLES, Progress, Repository, Result, Status, trip};
 
@@ -61,7 +61,7 @@ impl Follower {
             let progress = subject.progress()?;
             for text in self.news(&progress, board.is_none()) {
                 match &board {
-                    Some(board) => board.lines.suspend(|| line(text)),
+                    Some(board) => board.row.suspend(|| line(text)),
                     None => line(text),
                 }
             }
@@ -144,15 +144,13 @@ fn clock(time: &str) -> String {
 
 /// The lines at the foot of a terminal: one per role, and one for the run.
 struct Board {
-    lines: MultiProgress,
     row: ProgressBar,
 }
 
 impl Board {
     fn new() -> Self {
-        let lines = MultiProgress::with_draw_target(ProgressDrawTarget::stdout());
         let look = ProgressStyle::with_template("{msg}").unwrap_or_else(|_| ProgressStyle::default_spinner());
-        Self { row: lines.add(ProgressBar::new_spinner().with_style(look)), lines }
+        Self { row: ProgressBar::with_draw_target(None, ProgressDrawTarget::stdout()).with_style(look) }
     }
 
     fn show(&self, progress: &Progress) {

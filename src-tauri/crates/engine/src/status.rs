@@ -18,7 +18,7 @@ impl RunSummary {
             Next::Blocked(question, reason) => (Status::Blocked, question.map(Needs::from), Some(reason)),
             Next::Refused(reason) if self.own => (Status::Stopped, Some(Needs::Resume), Some(reason)),
             Next::Refused(reason) | Next::Idle(reason) => (Status::Idle, None, Some(reason)),
-            Next::Step(step) if self.status == Status::Done && step.id.starts_with("reopen") => {
+            Next::Step(step) if self.status == Status::Done && step.id.starts_with(loops::REOPEN) => {
                 (Status::Waiting, Some(Needs::Resume), Some(CHANGED.to_owned()))
             }
             _ => (Status::Idle, None, None),

@@ -134,6 +134,11 @@ impl Turn {
         self.with_output(Output { kind: kind.to_owned(), file, required: true, about, target: Some(target) })
     }
 
+    pub(crate) fn with_changes(mut self) -> Self {
+        self.inputs.push(Input::Changes);
+        self
+    }
+
     pub(crate) fn with_output(mut self, output: Output) -> Self {
         self.outputs.push(output);
         self

@@ -65,8 +65,8 @@ fn findings(guard: &Guard, run: &Run) -> Result<Vec<PluginFinding>> {
     for (scene, span) in &spans {
         findings.extend(guard.diff(scene, span)?);
     }
-    for ((scene, span), (kind, path, text)) in spans.iter().take(1).cycle().zip(run.outputs()?) {
-        findings.extend(guard.document(scene, &kind, &path, &text, span)?);
+    for ((scene, span), document) in spans.iter().take(1).cycle().zip(run.outputs()?) {
+        findings.extend(guard.document(scene, &document.kind, &document.path, &document.text, span)?);
     }
     Ok(findings)
 }

@@ -1,10 +1,10 @@
 //! What a run's protocol is told beyond its documents, and what its plugins are shown.
 
 use tripdeck_git::Checkout;
-use tripdeck_protocol::Facts;
 use tripdeck_protocol::loops::LoopFacts;
 use tripdeck_protocol::ticket::{LaneFacts, TicketFacts};
 use tripdeck_protocol::trip::TripFacts;
+use tripdeck_protocol::{Facts, Published};
 
 use super::{Depth, Run};
 use crate::config::{Gate, RollbackGate};
@@ -158,9 +158,8 @@ impl Run {
             .collect()
     }
 
-    /// The agents' documents: kind, path and text.
-    pub fn outputs(&self) -> Result<Vec<(String, String, String)>> {
-        let published = self.protocol().published(&self.documents(Depth::Whole)?, &self.committed_facts()?);
-        Ok(published.into_iter().map(|document| (document.kind, document.path, document.text)).collect())
+    /// The agents' documents.
+    pub fn outputs(&self) -> Result<Vec<Published>> {
+        Ok(self.protocol().published(&self.documents(Depth::Whole)?, &self.committed_facts()?))
     }
 }

@@ -85,10 +85,13 @@ fn owed_checks(mailbox: &Mailbox, facts: &Facts) -> Option<Next> {
         .then(|| Next::Chore(turns::numbered(mailbox, "checks", "checks"), Chore::Checks))
 }
 
+/// How the id begins of a step that takes up again what was finished.
+pub const REOPEN: &str = "reopen";
+
 fn reopen(mailbox: &Mailbox, facts: &Facts, task: Task) -> Step {
     let mut step = StepBuilder::new(mailbox.documents, facts);
     step.owe(task);
-    step.finish(&format!("reopen-{}", mailbox.iteration))
+    step.finish(&format!("{REOPEN}-{}", mailbox.iteration))
 }
 
 /// What a verdict other than ITERATE leads to.

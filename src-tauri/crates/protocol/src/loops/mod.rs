@@ -23,6 +23,7 @@ mod view;
 use std::collections::BTreeSet;
 
 pub use history::{HISTORY, recent_folders};
+pub use leader::REOPEN;
 pub use log::last_iteration;
 pub use mailbox::{DEFAULT_CAP, FILES, GOAL, LOG, STATE, init, is_in_flight, with_cap};
 pub use read::{farewell, summary, view};

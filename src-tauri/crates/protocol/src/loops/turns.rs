@@ -4,7 +4,7 @@ use super::history;
 use super::mailbox::{CONFIRMATION, GOAL, LOG, Mailbox, NOTE, PLAN, REDIRECTION, REPORT, STATE, VERDICT};
 use super::verdict::Verdict;
 use crate::document::Document;
-use crate::{Access, Facts, Input, Turn, results};
+use crate::{Access, Facts, Turn, results};
 
 /// An id for something that an iteration may need more than once.
 pub(super) fn numbered(mailbox: &Mailbox, task: &str, kind: &str) -> String {
@@ -89,6 +89,5 @@ pub(super) fn evaluate(mailbox: &Mailbox, facts: &Facts) -> Turn {
     if mailbox.checks(facts).is_some_and(|report| !results::passed(&report)) {
         turn = turn.told("checks_fail", "yes");
     }
-    turn.inputs.push(Input::Changes);
-    Turn { access: Access::Run, ..turn }
+    Turn { access: Access::Run, ..turn.with_changes() }
 }

@@ -4,7 +4,7 @@ use super::TicketKind;
 use super::cycles::failures;
 use super::files::{ESCALATION, Files, NOTE, PLAN_REVISION, Record};
 use super::names::Kind;
-use crate::{Access, Input, Output, Place, Turn};
+use crate::{Access, Output, Place, Turn};
 
 const PROOFS: &str = "proofs";
 
@@ -51,11 +51,6 @@ impl Turn {
             about: Vec::new(),
             target: None,
         })
-    }
-
-    fn with_changes(mut self) -> Self {
-        self.inputs.push(Input::Changes);
-        self
     }
 }
 

@@ -365,8 +365,7 @@ impl<'a> Coding<'a> {
             Series::CODE_REVIEW,
             Series::PERSONS_REVIEW,
         ];
-        let mut turn = self.with_results(turn, &earlier).told("tree", &self.facts.tree);
-        turn.inputs.push(Input::Changes);
+        let mut turn = self.with_results(turn, &earlier).told("tree", &self.facts.tree).with_changes();
         if let Some(tree) = self.last(Series::CODE_REVIEW).and_then(|review| review.document.field("tree")) {
             turn.inputs.push(Input::ChangesSince { tree: tree.to_owned() });
             turn = turn.told("again", "yes");

@@ -7,7 +7,7 @@ use super::planning::Planning;
 use super::step::StepBuilder;
 use crate::document::{Document, with_field};
 use crate::text::excerpt;
-use crate::{Documents, Facts, Input, Next, Question, Step, Turn};
+use crate::{Documents, Facts, Next, Question, Step, Turn};
 
 /// Supporters needed among the three agents.
 const MAJORITY: u32 = 2;
@@ -140,9 +140,8 @@ fn vote_turn(voter: Role, open: &Rollback, planning: &Planning, coding: &Coding)
         .reading_artifacts(planning.artifacts())
         .told("number", open.number)
         .told("proposer", open.proposer.map_or(PERSON, Role::name));
-    let mut turn = coding.with_results(turn, &[Series::IMPLEMENT, Series::CODE_REVIEW, Series::TEST]);
-    turn.inputs.push(Input::Changes);
-    turn.during(planning.round, coding.iteration())
+    let turn = coding.with_results(turn, &[Series::IMPLEMENT, Series::CODE_REVIEW, Series::TEST]);
+    turn.with_changes().during(planning.round, coding.iteration())
 }
 
 fn decide(documents: &Documents, facts: &Facts, rollbacks: &[Rollback], open: &Rollback) -> Step {

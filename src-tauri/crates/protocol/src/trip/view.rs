@@ -1,12 +1,12 @@
 //! A trip as the front ends show it: plain data, read from its documents.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use specta::Type;
 
 use crate::{Event, StepView};
 
 /// The fields of a trip that `show --json` and `list --json` promise.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, Type)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Type)]
 pub struct TripSummary {
     pub phase: Option<String>,
     /// Without the phase prefix.
