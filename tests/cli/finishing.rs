@@ -39,6 +39,13 @@ fn a_merge_brings_the_code_and_leaves_uncommitted_edits_alone() {
 }
 
 #[test]
+fn a_squash_of_what_the_base_has_already_says_so() {
+    let project = done();
+    project.commit("greeting.txt", "hello 0\n");
+    project.run(&["merge", NAME, "--code-only"]).exits(1).says("is in main already").says("tripdeck remove");
+}
+
+#[test]
 fn a_merge_is_refused_with_the_files_named_where_edits_are_in_the_way() {
     let project = done();
     let main = project.git(&["rev-parse", "main"]);

@@ -39,7 +39,7 @@ impl Repository {
         run.end_takeover()?;
         merged.into_iter().next().ok_or_else(|| {
             let into = options.into.as_ref().or(run.record.base_branch.as_ref()).map_or("", String::as_str);
-            Problem::new(Code::Refused, format!("`{name}` is merged into {into} already."))
+            Problem::new(Code::Refused, format!("All that `{name}` changes is in {into} already."))
                 .hint(format!("`tripdeck remove {name}` removes its worktree."))
         })
     }
@@ -209,7 +209,7 @@ impl Run {
         self.wake(false).map(|()| true)
     }
 
-    /// `None` if `tip` is in the branch already.
+    /// `None` if the branch has its changes already.
     fn plan_merge<'a>(&'a self, tip: &'a str, options: &MergeOptions) -> Result<Option<Plan<'a>>> {
         let (name, objects) = (&self.record.name, self.git.objects()?);
         let (into, base) = self.target(options.into.as_deref(), &objects)?;
@@ -249,6 +249,10 @@ impl Run {
             .hint(format!(
                 "Send it to the {builder} with `tripdeck resolve {name}`, and merge when it is done again."
             )));
+        }
+        // As when another run has made the same change. Git makes no empty commit.
+        if squash && trial.tree == objects.tree_of(&base)? {
+            return Ok(None);
         }
         let plan = Plan { lane: self, tip, into, base, commit, tree: trial.tree, squash, code_only };
         plan.check_way().map(|()| Some(plan))
