@@ -218,7 +218,7 @@ export const WEEK: Record<string, (week: Week) => Promise<void>> = {
     await saves(writable);
     await window.press("Always on");
     await saves(`${writable}enabled = true\n`);
-    await window.press("As the team says");
+    await window.press("As the team has it");
     await saves(writable);
   },
 };

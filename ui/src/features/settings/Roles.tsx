@@ -50,7 +50,7 @@ export function Roles({ root, isOwn, form, onChange }: SectionProps & { root: st
             <input
               name={`${role}-model`}
               aria-label={`Model for ${role}`}
-              placeholder={agent === null ? "" : "The agent's usual model"}
+              placeholder={agent === null ? "With its model" : "The agent's usual model"}
               disabled={agent === null && model === null}
               spellCheck={false}
               value={model ?? ""}

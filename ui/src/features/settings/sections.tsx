@@ -62,7 +62,7 @@ export function Gates(section: SectionProps) {
 
 /** The person's word counts over the team's either way, so having none is a choice too. */
 const OWN_SANDBOX = [
-  { value: "team", label: "As the team says", sandbox: null },
+  { value: "team", label: "As the team has it", sandbox: null },
   { value: "on", label: "Always on", sandbox: true },
   { value: "off", label: "Always off", sandbox: false },
 ];
