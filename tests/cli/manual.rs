@@ -64,6 +64,21 @@ fn the_commands_of_each_page_work_in_their_order() {
 }
 
 #[test]
+fn the_help_of_each_command_says_what_its_arguments_are() {
+    let (project, reference) =
+        (Project::bare(), fs::read_to_string(checkout().join("docs/reference.md")).unwrap());
+    let commands: Vec<&str> = reference.lines().filter_map(|line| line.strip_prefix("## ")).collect();
+    assert!(commands.contains(&"merge"));
+    for command in commands {
+        let help = project.run(&command.split(' ').chain(["-h"]).collect::<Vec<_>>()).exits(0).stdout;
+        let is_bare = |line: &&str| {
+            line.starts_with("  ") && line.trim().starts_with(['<', '[']) && !line.trim().contains(' ')
+        };
+        assert_eq!(help.lines().find(is_bare), None, "{command}");
+    }
+}
+
+#[test]
 fn each_example_of_the_configuration_is_valid() {
     let project = Project::new("");
     for (path, page) in pages() {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 use tripdeck_engine::{Choices, Kind, Material};
 
 use crate::context::Context;
@@ -27,6 +27,23 @@ pub struct Arguments {
     pub folder: Option<PathBuf>,
     #[command(subcommand)]
     pub command: Command,
+}
+
+impl Arguments {
+    /// Exits if the command line is bad, or asks for help.
+    pub fn read() -> Self {
+        Self::from_arg_matches(&describe_runs(Self::command()).get_matches())
+            .unwrap_or_else(|error| error.exit())
+    }
+}
+
+/// Nearly every command takes a run, so this is said once.
+fn describe_runs(command: clap::Command) -> clap::Command {
+    let describe = |argument: clap::Arg| match argument.get_id() == "run" && argument.get_help().is_none() {
+        true => argument.help("The run's name, as `tripdeck list` shows it"),
+        false => argument,
+    };
+    command.mut_args(describe).mut_subcommands(describe_runs)
 }
 
 #[derive(Subcommand)]
@@ -119,6 +136,7 @@ pub enum Command {
     /// Propose a return to planning; the agents vote, then you decide
     Rollback {
         run: String,
+        /// Why the plan cannot work
         reason: String,
         #[command(flatten)]
         following: Following,
@@ -127,6 +145,7 @@ pub enum Command {
     Vote {
         run: String,
         vote: Vote,
+        /// Why; it is kept with the vote
         reason: String,
         #[command(flatten)]
         following: Following,
@@ -134,17 +153,23 @@ pub enum Command {
     /// Ask a finished run for a change, or a trip a question
     Followup {
         run: String,
+        /// The change, or the question
         request: String,
         #[command(flatten)]
         following: Following,
     },
     /// Leave a note for the next turn of each role; a paused run stays paused
-    Note { run: String, text: String },
+    Note {
+        run: String,
+        /// What they should know
+        text: String,
+    },
     /// Comment on an artifact or on code, for its author to act on
     Comment {
         run: String,
         /// An artifact, as in design-v2, or a place in the code, as in src/login.rs:40 or src/login.rs:40-44
         on: String,
+        /// What should change there
         text: String,
         #[command(flatten)]
         following: Following,

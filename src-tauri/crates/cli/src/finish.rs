@@ -8,6 +8,10 @@ use crate::output::{heading, line, safe, table};
 
 pub fn diff(repository: &Repository, name: &str) -> Result<Exit> {
     let diff = repository.diff(name)?;
+    if diff.trim().is_empty() {
+        eprintln!("{} has changed no code.", safe(name));
+        return Ok(Exit::Success);
+    }
     line(if std::io::IsTerminal::is_terminal(&std::io::stdout()) { safe(&diff) } else { diff });
     Ok(Exit::Success)
 }

@@ -18,7 +18,6 @@ mod tickets;
 
 use std::process::ExitCode;
 
-use clap::Parser;
 use tripdeck_engine::{Code, Needs, RunSummary, Status};
 
 /// The exit codes that scripts rely on. Clap exits with 2 for a usage error.
@@ -47,7 +46,7 @@ fn main() -> ExitCode {
     if let Some(code) = tripdeck_engine::serve_internal() {
         return code;
     }
-    let exit = commands::run(arguments::Arguments::parse()).unwrap_or_else(|problem| {
+    let exit = commands::run(arguments::Arguments::read()).unwrap_or_else(|problem| {
         output::problem(&problem);
         match problem.code {
             Code::Held => Exit::Held,

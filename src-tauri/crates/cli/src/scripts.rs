@@ -27,6 +27,7 @@ const MARK: &str = "# Written by `tripdeck trip shims`.";
 pub enum Script {
     /// Make .worktrees/NAME on the new branch trip/NAME
     EnsureWorktree {
+        /// The trip's name
         #[arg(default_value = "", hide_default_value = true, allow_hyphen_values = true)]
         name: String,
     },
@@ -34,47 +35,61 @@ pub enum Script {
     ListTripWorktrees,
     /// Make a trip's folder, plan and event log in this checkout
     InitTrip {
+        /// The trip's name
         #[arg(default_value = "", hide_default_value = true, allow_hyphen_values = true)]
         name: String,
+        /// What the trip is to do
         #[arg(default_value = "", hide_default_value = true, allow_hyphen_values = true)]
         instruction: String,
     },
     /// Check a worktree's env files, dependencies, ports and locks
     ValidateDevEnv {
+        /// The worktree's folder
         #[arg(default_value = "", hide_default_value = true, allow_hyphen_values = true)]
         worktree: String,
     },
     /// Print the front matter of a trip's plan
     ReadPlan {
+        /// The trip's folder
         #[arg(default_value = "", hide_default_value = true, allow_hyphen_values = true)]
         trip_path: String,
     },
     /// Commit everything as one step of an agent
     TripCommit {
+        /// Who did it, as in planner
         #[arg(default_value = "", hide_default_value = true, allow_hyphen_values = true)]
         agent: String,
+        /// As in planning or coding
         #[arg(default_value = "", hide_default_value = true, allow_hyphen_values = true)]
         phase: String,
+        /// The step of that phase
         #[arg(default_value = "", hide_default_value = true, allow_hyphen_values = true)]
         step: String,
+        /// The sentence in the commit's subject
         #[arg(default_value = "", hide_default_value = true, allow_hyphen_values = true)]
         description: String,
     },
     /// Add a row to a trip's event log
     LogEvent {
+        /// The trip's folder
         #[arg(default_value = "", hide_default_value = true, allow_hyphen_values = true)]
         trip_path: String,
+        /// Who did it, as in planner
         #[arg(default_value = "", hide_default_value = true, allow_hyphen_values = true)]
         agent: String,
+        /// What happened
         #[arg(default_value = "", hide_default_value = true, allow_hyphen_values = true)]
         event: String,
+        /// What it happened to
         #[arg(default_value = "", hide_default_value = true, allow_hyphen_values = true)]
         target: String,
+        /// What follows from it
         #[arg(default_value = "", hide_default_value = true, allow_hyphen_values = true)]
         impact: String,
     },
     /// Remove a trip's worktree, and its branch if that is merged; nothing is lost
     CleanupWorktree {
+        /// The trip's name
         #[arg(default_value = "", hide_default_value = true, allow_hyphen_values = true)]
         name: String,
     },
@@ -82,6 +97,7 @@ pub enum Script {
     Detect,
     /// Write the commands above into a folder, as NAME.sh; a script that is there becomes NAME.sh.orig
     Shims {
+        /// Where your prompts look for the scripts
         #[arg(value_name = "FOLDER")]
         into: PathBuf,
     },

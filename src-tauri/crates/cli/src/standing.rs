@@ -65,7 +65,7 @@ pub fn outcome(run: &RunSummary) {
         "{} is {} ({}{spent}{scripted})",
         style(&name).bold(),
         status(run.status).bold(),
-        position(run)
+        fate(run).filter(|_| position(run) == "done").map_or_else(|| position(run), str::to_owned)
     ));
     if let Some(reason) = &run.reason {
         line(safe(reason));

@@ -32,6 +32,7 @@ pub enum Plugin {
     },
     /// Install another version and have this repository use it; asks only if it wants more than before
     Upgrade {
+        /// The plugin's name
         name: String,
         /// Where the new version is [default: where the installed one came from]
         #[arg(value_name = "FILE|ADDRESS")]
@@ -45,22 +46,30 @@ pub enum Plugin {
     Sync(Consent),
     /// Switch a plugin on in tripdeck.toml, or change its settings
     Enable {
+        /// The plugin's name
         name: String,
         /// As in 'paths=["infra/**"]' or files=20
         #[arg(value_name = "KEY=VALUE")]
         settings: Vec<String>,
     },
     /// Take a plugin's table out of tripdeck.toml
-    Disable { name: String },
+    Disable {
+        /// The plugin's name
+        name: String,
+    },
     /// Show what a plugin would say of an existing run; changes nothing
     Try {
+        /// The plugin's name
         name: String,
         run: String,
         #[command(flatten)]
         format: Format,
     },
     /// Uninstall a plugin; runs that began with it keep their copy
-    Remove { name: String },
+    Remove {
+        /// The plugin's name
+        name: String,
+    },
     /// Start a plugin of your own, in Rust
     New {
         /// A new or empty folder, whose name the plugin takes
