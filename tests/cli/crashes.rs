@@ -81,15 +81,21 @@ fn a_trip_survives_a_kill_at_every_point() {
     survives_every_kill(NAME, "", Project::start);
 }
 
-/// A loop in a worktree, killed while a stand-in for `program` is in `pause`, the first time its words match.
-fn killed_within(program: &str, pattern: &str, pause: &str) -> Project {
+/// A project with a stand-in for `program` that runs `pause` the first time its words match.
+fn pausing(program: &str, pattern: &str, pause: &str) -> Project {
     let project = Project::new("").with_gh();
     let (real, marks) = (project.sh(&format!("command -v {program}")), project.dir.join("agent"));
     let script = format!(
-        "m={marks:?}; case \"$*\" in {pattern}) if mkdir \"$m/met\" 2>/dev/null; then {pause}; fi;; esac
+        "m={marks:?}; real={real}; case \"$*\" in {pattern}) if mkdir \"$m/met\" 2>/dev/null; then {pause}; fi;; esac
          case \"$*\" in *ls-files*) echo looked >> \"$m/order\";; esac; exec {real} \"$@\""
     );
     project.executable(&format!("../bin/{program}"), &script);
+    project
+}
+
+/// A loop in a worktree, killed during that pause.
+fn killed_within(program: &str, pattern: &str, pause: &str) -> Project {
+    let project = pausing(program, pattern, pause);
     project.run(&["loop", "init", "Greet.", "--worktree"]).exits(0);
     project.run(&["loop", "run", "--detach"]).exits(0);
     project.until("paused");
@@ -112,4 +118,17 @@ fn the_next_runner_waits_for_a_git_that_the_killed_one_left_at_work() {
     let project = killed_within("git", r#"*" add "*greeting.txt*"#, pause);
     project.run(&["resume", "loop"]).exits(0);
     assert!(project.marked("order").starts_with("done\nlooked\n"), "{}", project.marked("order"));
+}
+
+#[test]
+fn a_scratch_checkout_that_a_kill_left_half_made_is_made_again() {
+    // As git leaves one before it has written its HEAD.
+    let pause = r#"$real "$@"; record="$($real rev-parse --git-common-dir)/worktrees/planner"
+        echo initializing > "$record/locked"; rm "$record/HEAD"; touch "$m/paused"; sleep 60"#;
+    let project = pausing("git", r#"*"worktree add"*/planner*"#, pause);
+    project.run(&["trip", "start", NAME, "Greet", "--detach"]).exits(0);
+    project.until("paused");
+    project.kill_runner(NAME);
+    project.run(&["resume", NAME]).exits(0);
+    assert_eq!(project.listing(".git/worktrees"), NAME);
 }

@@ -160,6 +160,12 @@ impl Checkout {
         self.git()?.run(["read-tree", "--reset", "-u", tree]).map(drop)
     }
 
+    /// Checks a commit out on no branch, over whatever is there, on all cores and without hooks.
+    pub fn move_to(&self, commit: &str) -> Result<()> {
+        let git = self.git()?.with(["-c", "checkout.workers=0", "-c", "core.hooksPath=/dev/null"]);
+        git.run(["checkout", "--quiet", "--force", "--no-recurse-submodules", "--detach", commit]).map(drop)
+    }
+
     pub fn stage(&self, paths: &[String]) -> Result<()> {
         for some in paths.chunks(500) {
             let options = ["add", "--all", "--force", "--sparse", "--"];
@@ -239,11 +245,6 @@ impl Checkout {
         let arguments = COMMIT.into_iter().chain(["--file"]).map(OsStr::new).chain([file.as_os_str()]);
         let committed = self.git()?.with(NO_HOUSEKEEPING).run(arguments);
         fs::remove_file(&file).map_err(Error::at(&file)).and(committed.map(drop))
-    }
-
-    /// The command that moves a scratch checkout to another commit.
-    pub fn move_command(&self, commit: &str) -> Vec<OsString> {
-        self.command(["checkout", "--quiet", "--force", "--detach", commit])
     }
 
     /// The command that runs the pre-commit hook alone, to tell its refusal from any other.

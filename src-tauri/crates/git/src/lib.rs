@@ -12,6 +12,7 @@ mod objects;
 mod remotes;
 mod repository;
 mod snapshot;
+mod worktrees;
 
 pub use checkout::Checkout;
 pub use command::{REPOSITORY_VARIABLES, keep_open, version};

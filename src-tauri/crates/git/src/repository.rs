@@ -1,6 +1,5 @@
-//! A repository as a whole: finding it, and adding and removing its worktrees.
+//! A repository as a whole: finding it, and what is asked of it outside any run's checkout.
 
-use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -104,41 +103,6 @@ impl Repository {
         fs::create_dir_all(&folder).and_then(|()| fs::write(&path, text)).map_err(Error::at(path))
     }
 
-    /// Checks `commit` out on a new branch. It tracks nothing, so the shared configuration is not written.
-    pub fn add_worktree(&self, path: &Path, branch: &str, commit: &str) -> Result<()> {
-        let arguments = ["worktree", "add", "--quiet", "--no-track", "-b", branch].map(OsStr::new);
-        self.git().run(arguments.into_iter().chain([path.as_os_str(), commit.as_ref()])).map(drop)
-    }
-
-    /// Checks an existing branch out again, after its folder was deleted.
-    pub fn readd_worktree(&self, path: &Path, branch: &str) -> Result<()> {
-        let arguments = ["worktree", "add", "--quiet", "--force"].map(OsStr::new);
-        self.git().run(arguments.into_iter().chain([path.as_os_str(), branch.as_ref()])).map(drop)
-    }
-
-    /// The command that makes a detached checkout, on all cores. It runs hooks, so the caller decides where it runs.
-    pub fn scratch_command(path: &Path, commit: &str) -> Vec<OsString> {
-        let arguments =
-            ["git", "-c", "checkout.workers=0", "worktree", "add", "--quiet", "--force", "--detach"]
-                .map(OsString::from);
-        arguments.into_iter().chain([path.into(), commit.into()]).collect()
-    }
-
-    /// Checks a commit out on no branch.
-    pub fn add_detached_worktree(&self, path: &Path, commit: &str) -> Result<()> {
-        self.git().run(Self::scratch_command(path, commit).into_iter().skip(1)).map(drop)
-    }
-
-    /// Deletes a worktree with whatever is in it, however far its creation came.
-    pub fn remove_worktree(&self, path: &Path) -> Result<()> {
-        let arguments = ["worktree", "remove", "--force", "--force"].map(OsStr::new);
-        let removed = Git::new(&self.root).run(arguments.into_iter().chain([path.as_os_str()]));
-        if removed.is_err() && path.exists() {
-            fs::remove_dir_all(path).map_err(Error::at(path))?;
-        }
-        Ok(())
-    }
-
     /// Stages everything in the current checkout, and returns the paths that are then staged.
     pub fn stage_all(&self) -> Result<Vec<String>> {
         self.git().run(["add", "--all"])?;
@@ -161,19 +125,6 @@ impl Repository {
 
     pub fn is_branch_name(&self, name: &str) -> bool {
         !name.starts_with('-') && self.git().run(["check-ref-format", &format!("refs/heads/{name}")]).is_ok()
-    }
-
-    /// The folder and the branch of every worktree that is on one.
-    pub fn worktrees(&self) -> Result<Vec<(PathBuf, String)>> {
-        let (mut found, mut folder) = (Vec::new(), PathBuf::new());
-        for field in self.git().list(["worktree", "list", "--porcelain", "-z"])? {
-            if let Some(path) = field.strip_prefix("worktree ") {
-                folder = path.into();
-            } else if let Some(branch) = field.strip_prefix("branch refs/heads/") {
-                found.push((folder.clone(), branch.to_owned()));
-            }
-        }
-        Ok(found)
     }
 
     /// A patch for `git apply`, binary files included.

@@ -266,6 +266,7 @@ impl Run {
             return work(&checkout);
         }
         let checkout = self.git.root.join(crate::start::WORKTREES).join(".merge");
+        self.git.remove_worktree(&checkout)?;
         self.git.readd_worktree(&checkout, branch)?;
         let outcome = work(&checkout);
         self.git.remove_worktree(&checkout)?;

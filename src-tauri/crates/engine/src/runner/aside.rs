@@ -116,7 +116,7 @@ impl Runner {
         let path = self.scratch_folder(lane).join("checks");
         {
             let _lock = Lock::worktrees(&lane.run.git.common_dir)?;
-            files::remove(&path)?;
+            lane.run.git.remove_worktree(&path)?;
             lane.run.git.add_detached_worktree(&path, commit)?;
         }
         let checkout = Checkout { borrowed: false, index: None, ..lane.run.bare_checkout(path) };

@@ -39,8 +39,8 @@ impl Runner {
                 behind_writer: others().any(writes_worktree),
             }
         };
-        let played = join_all(turns.iter().map(|turn| self.play(turn, company(turn))));
-        let (outcomes, ()) = tokio::join!(biased; played, self.tend_scratch(turns));
+        self.tend_snapshots(turns);
+        let outcomes = join_all(turns.iter().map(|turn| self.play(turn, company(turn)))).await;
         self.clear_after_turns()?;
         let writer_finished =
             turns.iter().zip(&outcomes).all(|(turn, outcome)| outcome.is_ok() || !writes_worktree(turn));

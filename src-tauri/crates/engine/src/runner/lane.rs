@@ -5,6 +5,7 @@ use std::cell::{Cell, RefCell};
 use tripdeck_git::{Checkout, Objects};
 use tripdeck_protocol::loops::{LoopFacts, slice_ids};
 
+use super::snapshot::Errands;
 use crate::Result;
 use crate::project::Survey;
 use crate::run::Run;
@@ -27,8 +28,7 @@ pub(super) struct Lane {
     /// In a ticket, the second parent of the next private commit.
     merging: RefCell<Option<String>>,
     is_plain: Cell<Option<bool>>,
-    /// Whether the reviewer's snapshot has been checked out ahead of its turn.
-    pub has_snapshot: Cell<bool>,
+    pub errands: Cell<Errands>,
 }
 
 impl Lane {
@@ -44,7 +44,7 @@ impl Lane {
             hands_off: Cell::new(false),
             merging: RefCell::default(),
             is_plain: Cell::new(None),
-            has_snapshot: Cell::new(false),
+            errands: Cell::default(),
             run,
         })
     }

@@ -44,6 +44,7 @@ mod serve;
 mod setup;
 mod shell;
 mod shift;
+mod snapshot;
 mod spending;
 mod tryout;
 mod unseen;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use tripdeck_git::Repository;
-use tripdeck_protocol::{Place, Turn, ticket};
+use tripdeck_protocol::Turn;
 
 use super::desk::Spot;
 use super::{Flow, Halt, Lane, OUTBOX, Runner};
@@ -24,12 +24,12 @@ impl Runner {
 
     pub(super) async fn open_scratch<'a>(&self, turn: &Turn, lane: &'a Lane) -> Flow<Spot<'a>> {
         let (path, commit) = (self.scratch_folder(lane).join(&turn.role), lane.accepted());
-        let is_there = turn.role == ticket::REVIEWER && lane.has_snapshot.replace(false);
-        if !is_there || self.move_scratch(lane, &path, &commit).await.is_err() {
-            self.add_scratch(lane, &path, &commit).await?;
+        match self.kind() {
+            Kind::Ticket => self.open_snapshot(lane).await?,
+            _ => self.add_scratch(lane, &path, &commit).await?,
         }
         let spot = Spot { lane, checkout: lane.run.checkout(path)?, scratch: Some(commit) };
-        // A ticket's reviewer only reads, and should not wait for an install.
+        // A turn that only reads should not wait for an install.
         if turn.commands && turn.access.keeps_changes() {
             self.set_up(&spot, &format!("Set up the {} checkout", turn.role)).await?;
         }
@@ -40,40 +40,12 @@ impl Runner {
         let (common, parent) = (&lane.run.git.common_dir, self.scratch_folder(lane));
         let _access = self.scratch_access.lock().await;
         let _lock = Lock::worktrees(common)?;
-        files::remove(path)?;
+        lane.run.git.remove_worktree(path)?;
         files::make_dir(&parent)?;
         let sandbox = self.commit_sandbox(lane)?.writable([parent, common.join("worktrees")]);
         self.run_git(lane, Repository::scratch_command(path, commit), "", &sandbox)
             .await?
             .map_or(Ok(()), not_made)
-    }
-
-    async fn move_scratch(&self, lane: &Lane, path: &Path, commit: &str) -> Flow {
-        let checkout = lane.run.bare_checkout(path.to_owned());
-        let sandbox = self.commit_sandbox(lane)?.writable([path.to_owned(), checkout.git_dir()?]);
-        self.run_git(lane, checkout.move_command(commit), "", &sandbox).await?.map_or(Ok(()), not_made)
-    }
-
-    /// Makes the snapshots of a ticket's reviewer while the developers work, and removes them during a later
-    /// turn. In a large repository each takes seconds, which no turn then waits for.
-    pub(super) async fn tend_scratch(&self, turns: &[Turn]) {
-        if self.kind() != Kind::Ticket || turns.iter().any(|turn| turn.place == Place::Scratch) {
-            return;
-        }
-        let develops = turns.iter().any(|turn| turn.access.keeps_changes());
-        // Whatever fails here is done again where it is needed, and reported there.
-        for lane in self.lanes.iter().filter(|lane| !lane.has_snapshot.get()) {
-            let folder = self.scratch_folder(lane);
-            if folder.exists() {
-                let git = lane.run.git.clone();
-                let _ = tokio::task::spawn_blocking(move || remove_all(&git, &folder)).await;
-            }
-            // A hook that runs beside a turn would be taken for its agent.
-            if develops && !lane.has_hooks() {
-                let path = self.scratch_folder(lane).join(ticket::REVIEWER);
-                lane.has_snapshot.set(self.add_scratch(lane, &path, &lane.accepted()).await.is_ok());
-            }
-        }
     }
 
     /// Call this when no turn is running. Their work is in a record or a saved patch by then.
@@ -86,7 +58,8 @@ impl Runner {
 
     pub(super) fn remove_scratch_folders(&self) -> Result<()> {
         self.lanes.iter().try_for_each(|lane| {
-            lane.has_snapshot.set(false);
+            // Whatever came of them goes now.
+            let _ = lane.errands.take().finish();
             remove_all(&lane.run.git, &self.scratch_folder(lane))
         })
     }
@@ -97,11 +70,11 @@ impl Runner {
     }
 }
 
-fn not_made(output: String) -> Flow {
+pub(super) fn not_made(output: String) -> Flow {
     Err(Halt::blocked(format!("A scratch checkout could not be made:\n{output}\nMend that, then resume.")))
 }
 
-fn remove_all(git: &Repository, folder: &Path) -> Result<()> {
+pub(super) fn remove_all(git: &Repository, folder: &Path) -> Result<()> {
     if folder.exists() {
         let _lock = Lock::worktrees(&git.common_dir)?;
         files::entries(folder).iter().try_for_each(|path| git.remove_worktree(path))?;

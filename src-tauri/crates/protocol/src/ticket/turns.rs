@@ -58,7 +58,7 @@ pub(super) fn plan(files: &Files) -> Turn {
     let (version, what) = (files.plan_version() + 1, if files.is_bug() { "bug brief" } else { "plan" });
     let title = format!("{} the {what}", if files.plan().is_some() { "Rewrite" } else { "Write" });
     let said = files.said(PLAN_REVISION).chain(files.said(ESCALATION)).map(|record| record.path.clone());
-    let turn = turn(files, format!("plan-{version}"), "architect", "plan", title)
+    let turn = turn(files, format!("plan-{version}"), super::ARCHITECT, "plan", title)
         .reading_last(files, &[Kind::PlanReview])
         .reading("answer", said)
         .writing("ticket-plan", files.names.plan(), Vec::new());
@@ -135,7 +135,7 @@ pub(super) fn qa(files: &Files) -> Turn {
 pub(super) fn release(files: &Files) -> Turn {
     let proofs = files.last(Kind::Qa).map(|qa| qa.list("proofs")).unwrap_or_default();
     let proofs = proofs.iter().map(|name| format!("{}/{name}", files.names.proofs()));
-    reporting(files, Kind::ReleaseNotes, "releaser", "release", "Write the commit and the pull request")
+    reporting(files, Kind::ReleaseNotes, super::RELEASER, "release", "Write the commit and the pull request")
         .reading_work_logs(files)
         .reading_last(files, &[Kind::Review, Kind::Tests, Kind::Qa])
         .reading("proof", proofs.filter(|path| files.documents.contains_key(path)))
