@@ -84,13 +84,18 @@ export class Workspace {
     this.timed(name, "sh", "-c", "git init -q -b main && sleep 1 && git add -A && git commit -qm Begin && sync");
   }
 
-  /** @returns {number} The milliseconds in which at least one agent ran. Forgets them. */
-  agentsTime() {
+  /** @returns {number} The milliseconds from the first turn's start to the last one's end. */
+  turnsTime() {
     const times = readFileSync(this.clock, "utf8")
       .trim()
       .split("\n")
       .map((mark) => Number(mark.split(" ")[1]) / 1e6);
-    return Math.max(...times) - Math.min(...times) - this.gaps().reduce((sum, gap) => sum + gap, 0);
+    return Math.max(...times) - Math.min(...times);
+  }
+
+  /** @returns {number} The milliseconds in which at least one agent ran. Forgets them. */
+  agentsTime() {
+    return this.turnsTime() - this.gaps().reduce((sum, gap) => sum + gap, 0);
   }
 
   /** @returns {number[]} The milliseconds before each turn but the first in which no agent ran. Forgets them. */

@@ -20,12 +20,12 @@ export const mean = (values) => values.reduce((sum, value) => sum + value, 0) / 
  * @param {string} measure
  * @param {number} value
  * @param {number} baseline
- * @param {number} target
+ * @param {number} [target]
  * @returns {Row}
  */
 export function ratio(measure, value, baseline, target) {
   const result = `${(value / baseline).toFixed(2)}× (${value.toFixed(0)} ms against ${baseline.toFixed(0)} ms)`;
-  return { measure, result, target: `${target}×`, met: value / baseline <= target };
+  return target ? { measure, result, target: `${target}×`, met: value / baseline <= target } : { measure, result };
 }
 
 /**

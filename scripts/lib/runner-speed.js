@@ -10,6 +10,8 @@ import { ITERATIONS, Workspace } from "./Workspace.js";
 const TRIPDECK = built("tripdeck", "release");
 const TICKET = ["ticket", "start", "--kind", "feature"];
 
+const ONE_CHECKOUT = "git worktree add -q --detach .worktrees/plain; git worktree remove .worktrees/plain";
+
 /** A trip's git work: its worktree, two scratch checkouts, and `$2` commits. */
 const BY_SCRIPT = `git worktree add -q -b script/$1 .worktrees/$1; cd .worktrees/$1
 for role in planner architect; do git worktree add -q --detach ../$1-$role; done
@@ -45,17 +47,15 @@ function turns(space, files) {
   space.timed(shop, TRIPDECK, "loop", "run", "--dir", `loop-${files}`);
   const loop = space.gaps();
   const [early, late] = [mean(loop.slice(0, 20)), mean(loop.slice(-20))];
-  // The reviewer's snapshot is checked out while the developer works, so the runner waits only if that is quicker.
-  const [ticket = 0, hurried = 0] = [5, 0].map((pause) => {
-    space.env.PAUSE = String(pause);
-    space.timed(shop, TRIPDECK, ...TICKET, `T${pause}-${files}`, "Greet");
-    return mean(space.gaps());
-  });
+  const whole = space.timed(shop, TRIPDECK, ...TICKET, `T-${files}`, "Greet");
+  const ends = whole - space.turnsTime();
+  const ticket = mean(space.gaps());
+  const checkout = space.timed(shop, "sh", "-ec", ONE_CHECKOUT);
   return [
     ratio(`Between a loop's turns, ${size}`, mean(loop), commit, 2),
     ratio(`The same at iteration ${ITERATIONS}, against the first ten`, late, early, 1.2),
-    ratio(`Between a ticket's turns of five seconds, ${size}`, ticket, commit, 2),
-    ratio("The same, with turns that end at once", hurried, commit, 2),
+    ratio(`Between a ticket's turns, ${size}`, ticket, commit, 2),
+    ratio("Before its first turn and after its last, against adding and removing a worktree", ends, checkout),
     ratio(`trip-commit, ${size}`, scripted, commit, 1.5),
   ];
 }

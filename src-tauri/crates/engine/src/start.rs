@@ -203,6 +203,7 @@ impl Run {
             .and_then(|()| begin());
         if made.is_err() {
             for lane in own() {
+                lane.remove_scratch_under_lock()?;
                 lane.git.remove_worktree(&lane.worktree())?;
                 lane.branch().map(|branch| lane.git.delete_branch(branch)).transpose()?;
             }
@@ -228,10 +229,10 @@ impl Run {
             (self.worktree(), self.lane.as_ref().map_or(&self.record.base, |lane| &lane.start));
         // The ref of an earlier ticket with this key would be taken for this one's work.
         self.lane.as_ref().map(|_| self.git.delete_ref(&self.private_ref())).transpose()?;
-        match self.branch() {
-            Some(branch) => self.git.add_worktree(&worktree, branch, start)?,
-            None => self.git.add_detached_worktree(&worktree, start)?,
-        }
+        self.with_snapshot_of(start, || match self.branch() {
+            Some(branch) => Ok(self.git.add_worktree(&worktree, branch, start)?),
+            None => Ok(self.git.add_detached_worktree(&worktree, start)?),
+        })?;
         let documents = self.record.documents.as_ref().map(|_| self.documents_dir());
         let mut folders =
             documents.iter().flat_map(|folder| folder.ancestors()).take_while(|path| *path != worktree);

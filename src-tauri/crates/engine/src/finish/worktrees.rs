@@ -114,6 +114,7 @@ impl Run {
         self.copy_documents()?;
         let mut all = Removal::default();
         for lane in self.lanes() {
+            lane.remove_scratch()?;
             let Removal { saved_ref, kept } = lane.remove_worktree()?;
             all.saved_ref = all.saved_ref.or(saved_ref);
             all.kept.extend(kept.iter().map(|path| format!("{}{path}", lane.prefix())));

@@ -113,7 +113,7 @@ impl Runner {
         if checks().next().is_none() {
             return Ok(Vec::new());
         }
-        let path = self.scratch_folder(lane).join("checks");
+        let path = lane.run.scratch_folder().join("checks");
         {
             let _lock = Lock::worktrees(&lane.run.git.common_dir)?;
             lane.run.git.remove_worktree(&path)?;

@@ -7,25 +7,43 @@ use tripdeck_protocol::Turn;
 
 use super::desk::Spot;
 use super::{Flow, Halt, Lane, OUTBOX, Runner};
+use crate::run::Run;
 use crate::start::WORKTREES;
 use crate::store::Lock;
 use crate::{Kind, Result, files};
 
-impl Runner {
-    pub(super) fn scratch_folder(&self, lane: &Lane) -> PathBuf {
-        let worktrees = self.run.record.ticket.as_ref().map(|ticket| ticket.paths.worktrees.clone());
-        let name = lane
-            .run
-            .lane
-            .as_ref()
-            .map_or_else(|| self.run.record.name.clone(), |_| files::name_of(&lane.checkout.path));
-        worktrees.unwrap_or_else(|| self.run.git.root.join(WORKTREES)).join(".scratch").join(name)
+impl Run {
+    pub(super) fn scratch_folder(&self) -> PathBuf {
+        let (worktrees, name) = match &self.record.ticket {
+            Some(ticket) => (ticket.paths.worktrees.clone(), files::name_of(&self.worktree())),
+            None => (self.git.root.join(WORKTREES), self.record.name.clone()),
+        };
+        worktrees.join(".scratch").join(name)
     }
 
+    pub(crate) fn remove_scratch(&self) -> Result<()> {
+        if !self.scratch_folder().exists() {
+            return Ok(());
+        }
+        let _lock = Lock::worktrees(&self.git.common_dir)?;
+        self.remove_scratch_under_lock()
+    }
+
+    pub(crate) fn remove_scratch_under_lock(&self) -> Result<()> {
+        let folder = self.scratch_folder();
+        files::entries(&folder).iter().try_for_each(|path| self.git.remove_worktree(path))?;
+        files::remove(&folder)?;
+        // This fails, as it should, while another run has scratch checkouts.
+        let _ = folder.parent().map(std::fs::remove_dir);
+        Ok(())
+    }
+}
+
+impl Runner {
     pub(super) async fn open_scratch<'a>(&self, turn: &Turn, lane: &'a Lane) -> Flow<Spot<'a>> {
-        let (path, commit) = (self.scratch_folder(lane).join(&turn.role), lane.accepted());
+        let (path, commit) = (lane.run.scratch_folder().join(&turn.role), lane.accepted());
         match self.kind() {
-            Kind::Ticket => self.open_snapshot(lane).await?,
+            Kind::Ticket => lane.open_snapshot().await?,
             _ => self.add_scratch(lane, &path, &commit).await?,
         }
         let spot = Spot { lane, checkout: lane.run.checkout(path)?, scratch: Some(commit) };
@@ -37,7 +55,7 @@ impl Runner {
     }
 
     async fn add_scratch(&self, lane: &Lane, path: &Path, commit: &str) -> Flow {
-        let (common, parent) = (&lane.run.git.common_dir, self.scratch_folder(lane));
+        let (common, parent) = (&lane.run.git.common_dir, lane.run.scratch_folder());
         let _access = self.scratch_access.lock().await;
         let _lock = Lock::worktrees(common)?;
         lane.run.git.remove_worktree(path)?;
@@ -60,7 +78,7 @@ impl Runner {
         self.lanes.iter().try_for_each(|lane| {
             // Whatever came of them goes now.
             let _ = lane.errands.take().finish();
-            remove_all(&lane.run.git, &self.scratch_folder(lane))
+            lane.run.remove_scratch()
         })
     }
 
@@ -72,15 +90,4 @@ impl Runner {
 
 pub(super) fn not_made(output: String) -> Flow {
     Err(Halt::blocked(format!("A scratch checkout could not be made:\n{output}\nMend that, then resume.")))
-}
-
-pub(super) fn remove_all(git: &Repository, folder: &Path) -> Result<()> {
-    if folder.exists() {
-        let _lock = Lock::worktrees(&git.common_dir)?;
-        files::entries(folder).iter().try_for_each(|path| git.remove_worktree(path))?;
-        files::remove(folder)?;
-        // This fails, as it should, while another run has scratch checkouts.
-        let _ = folder.parent().map(std::fs::remove_dir);
-    }
-    Ok(())
 }

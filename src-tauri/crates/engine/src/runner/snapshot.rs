@@ -1,15 +1,17 @@
 //! The snapshot that a ticket's reviewer reads while the tester has the worktree.
 //!
-//! In a large repository it takes seconds to check out or to delete. So it is made behind the first turns,
-//! kept from cycle to cycle, and deleted behind the last turn.
+//! In a large repository it takes seconds to check out or to delete. So it is made beside the lane's worktree
+//! or behind a developer's turn, kept from cycle to cycle, and deleted behind the last turn.
 
 use std::thread::JoinHandle;
 
+use tripdeck_git::Checkout;
 use tripdeck_protocol::Turn;
-use tripdeck_protocol::ticket::{ARCHITECT, RELEASER, REVIEWER};
+use tripdeck_protocol::ticket::{RELEASER, REVIEWER, TicketKind};
 
-use super::scratch::{not_made, remove_all};
+use super::scratch::not_made;
 use super::{Flow, Lane, Runner};
+use crate::run::Run;
 use crate::store::Lock;
 use crate::{Kind, Result};
 
@@ -24,52 +26,71 @@ impl Errands {
     }
 }
 
+impl Run {
+    fn snapshot(&self) -> Checkout {
+        self.bare_checkout(self.scratch_folder().join(REVIEWER))
+    }
+
+    /// Needs the lock on the worktrees.
+    fn register_snapshot(&self, commit: &str) -> Result<()> {
+        let path = self.snapshot().path;
+        self.git.remove_worktree(&path)?;
+        Ok(self.git.add_empty_worktree(&path, commit)?)
+    }
+
+    /// Checks the snapshot out, if this lane will need one, while `work` goes on. Needs the lock on the worktrees.
+    pub(crate) fn with_snapshot_of(&self, commit: &str, work: impl FnOnce() -> Result<()>) -> Result<()> {
+        let is_needed = self.record.ticket.as_ref().is_some_and(|ticket| ticket.kind != TicketKind::Review);
+        std::thread::scope(|scope| {
+            // Whatever fails here is done again where it is needed, and reported there.
+            if is_needed && self.register_snapshot(commit).is_ok() {
+                let snapshot = self.snapshot();
+                scope.spawn(move || snapshot.move_to(commit));
+            }
+            work()
+        })
+    }
+
+    /// Brings the snapshot to a commit, from whatever there is of it.
+    fn renew_snapshot(&self, commit: &str) -> Result<()> {
+        if self.snapshot().move_to(commit).is_ok() {
+            return Ok(());
+        }
+        Lock::worktrees(&self.git.common_dir).and_then(|_lock| self.register_snapshot(commit))?;
+        Ok(self.snapshot().move_to(commit)?)
+    }
+}
+
 impl Lane {
-    fn send(&self, errand: impl FnOnce() -> Result<()> + Send + 'static) {
-        let earlier = self.errands.take();
+    fn send(&self, errand: impl FnOnce(&Run, &str) -> Result<()> + Send + 'static) {
+        let (earlier, run, accepted) = (self.errands.take(), self.run.clone(), self.accepted());
         self.errands.set(Errands(Some(std::thread::spawn(move || {
             // Each starts from whatever it finds.
             let _ = earlier.finish();
-            errand()
+            errand(&run, &accepted)
         }))));
+    }
+
+    /// Returns when the snapshot shows the accepted work.
+    pub async fn open_snapshot(&self) -> Flow {
+        self.send(Run::renew_snapshot);
+        let errands = self.errands.take();
+        let ended = tokio::task::spawn_blocking(|| errands.finish().map_err(|problem| problem.message)).await;
+        ended.unwrap_or_else(|error| Err(error.to_string())).or_else(not_made)
     }
 }
 
 impl Runner {
     /// Begins what these turns leave time for.
     pub(super) fn tend_snapshots(&self, turns: &[Turn]) {
-        let leads_to_review = turns.iter().any(|turn| turn.role == ARCHITECT || turn.access.keeps_changes());
         for lane in self.lanes.iter().filter(|_| self.kind() == Kind::Ticket) {
-            let (git, folder) = (lane.run.git.clone(), self.scratch_folder(lane));
             if turns.iter().any(|turn| turn.role == RELEASER) {
-                lane.send(move || remove_all(&git, &folder));
-            } else if leads_to_review && !folder.join(REVIEWER).exists() {
-                self.renew_snapshot(lane);
+                lane.send(|run, _| run.remove_scratch());
+            } else if turns.iter().any(|turn| turn.access.keeps_changes())
+                && !lane.run.snapshot().path.exists()
+            {
+                lane.send(Run::renew_snapshot);
             }
         }
-    }
-
-    /// Returns when the snapshot shows the lane's accepted work.
-    pub(super) async fn open_snapshot(&self, lane: &Lane) -> Flow {
-        self.renew_snapshot(lane);
-        let errands = lane.errands.take();
-        let ended = tokio::task::spawn_blocking(|| errands.finish().map_err(|problem| problem.message)).await;
-        ended.unwrap_or_else(|error| Err(error.to_string())).or_else(not_made)
-    }
-
-    fn renew_snapshot(&self, lane: &Lane) {
-        let checkout = lane.run.bare_checkout(self.scratch_folder(lane).join(REVIEWER));
-        let (git, commit) = (lane.run.git.clone(), lane.accepted());
-        lane.send(move || {
-            if checkout.move_to(&commit).is_ok() {
-                return Ok(());
-            }
-            {
-                let _lock = Lock::worktrees(&git.common_dir)?;
-                git.remove_worktree(&checkout.path)?;
-                git.add_empty_worktree(&checkout.path, &commit)?;
-            }
-            Ok(checkout.move_to(&commit)?)
-        });
     }
 }

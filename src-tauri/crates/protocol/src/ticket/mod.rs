@@ -34,10 +34,9 @@ use crate::{
 use files::Files;
 
 /// The roles beside the lanes' own.
-pub const ARCHITECT: &str = "architect";
 pub const REVIEWER: &str = "reviewer";
 pub const RELEASER: &str = "releaser";
-pub const ROLES: [&str; 5] = [ARCHITECT, REVIEWER, "tester", "qa", RELEASER];
+pub const ROLES: [&str; 5] = ["architect", REVIEWER, "tester", "qa", RELEASER];
 pub const DEV_ROLES: [&str; 2] = ["backend-dev", "frontend-dev"];
 
 /// What the runner knows about a ticket beyond its files.

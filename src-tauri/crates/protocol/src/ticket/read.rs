@@ -85,7 +85,7 @@ pub fn view(documents: &Documents, facts: &Facts) -> TicketView {
     let numbered = |wanted: fn(Kind) -> bool| {
         files.all().iter().filter(move |record| wanted(record.kind)).map(|record| handoff(&files, record))
     };
-    let all = whole("plan", files.names.plan(), super::ARCHITECT)
+    let all = whole("plan", files.names.plan(), "architect")
         .into_iter()
         .chain(numbered(|kind| [Kind::PlanReview, Kind::Repro].contains(&kind)))
         .chain(roles.into_iter().filter_map(|role| whole("work-log", files.names.work_log(role), role)))

@@ -58,7 +58,7 @@ pub(super) fn plan(files: &Files) -> Turn {
     let (version, what) = (files.plan_version() + 1, if files.is_bug() { "bug brief" } else { "plan" });
     let title = format!("{} the {what}", if files.plan().is_some() { "Rewrite" } else { "Write" });
     let said = files.said(PLAN_REVISION).chain(files.said(ESCALATION)).map(|record| record.path.clone());
-    let turn = turn(files, format!("plan-{version}"), super::ARCHITECT, "plan", title)
+    let turn = turn(files, format!("plan-{version}"), "architect", "plan", title)
         .reading_last(files, &[Kind::PlanReview])
         .reading("answer", said)
         .writing("ticket-plan", files.names.plan(), Vec::new());
