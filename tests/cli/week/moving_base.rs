@@ -147,6 +147,16 @@ fn without_a_network_nothing_changes_and_a_run_that_is_held_back_stays_so() {
 }
 
 #[test]
+fn a_trip_that_is_updated_while_it_plans_claims_no_reviews() {
+    let project = Project::new(r#"if (turn.task === "draft" && once("begun")) await until("never")"#);
+    project.start_until("begun");
+    project.run(&["stop", NAME]).exits(0);
+    project.commit("other.txt", "from main\n");
+    project.run(&["update", NAME]).exits(0);
+    has(&project.document("event-log.md"), "The run has no changes of its own");
+}
+
+#[test]
 fn a_squashed_run_takes_no_more_changes() {
     let project = Project::new("");
     project.start().exits(0);

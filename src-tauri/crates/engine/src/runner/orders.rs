@@ -74,6 +74,7 @@ impl Runner {
         let earlier = kept.earlier.into_iter().chain([before.to]).filter(|_| is_same).collect();
         run.local.put(&Carried { tree: code.clone(), earlier, is_bare: base == code })?;
         let impact = match is_same {
+            _ if base == code => "The run has no changes of its own, and goes on from there",
             true => "The run's own diff is unchanged, so its reviews and tests hold. The checks run again",
             false => "The run's own diff has changed with it, so it is checked, reviewed and tested again",
         };
