@@ -43,6 +43,7 @@ fn a_squash_of_what_the_base_has_already_says_so() {
     let project = done();
     project.commit("greeting.txt", "hello 0\n");
     project.run(&["merge", NAME, "--code-only"]).exits(1).says("is in main already").says("tripdeck remove");
+    assert_eq!(project.shown(NAME)["merged"]["into"], "main");
 }
 
 #[test]

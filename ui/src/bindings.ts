@@ -455,7 +455,7 @@ export type MergeOptions = {
 
 export type Merged = {
 	into: string,
-	/**  `None` if it was merged outside Tripdeck. */
+	/**  `None` if its changes got there without a commit of Tripdeck's. */
 	commit: string | null,
 };
 

@@ -35,7 +35,7 @@ function wordsFor(summary: RunSummary): { headline: string | null; detail: strin
     return { headline, detail: `What was committed is on the branch ${branch}${saved}.` };
   }
   if (status === "done" && merged) {
-    const how = merged.commit ? `The commit is ${shortId(merged.commit)}.` : "That was done outside Tripdeck.";
+    const how = merged.commit ? `The commit is ${shortId(merged.commit)}.` : "Its changes got there another way.";
     return { headline: `Merged into ${merged.into}`, detail: how };
   }
   if (status === "done" && pull_request && (worktree !== null || summary.ticket)) {

@@ -159,17 +159,20 @@ impl Plan<'_> {
                 .map_err(|error| Problem::from(error).hint("That was not merged. Mend it, and merge again."))
         })?;
         let merged = Merged { into: self.into.clone(), commit: Some(commit) };
-        lane.local.put(&Finish {
-            merged: Some(merged.clone()),
-            merged_at: Some(self.tip.to_owned()),
-            held: None,
-            ..lane.finish()?
-        })?;
-        Ok(merged)
+        lane.record_merge(self.tip, merged.clone()).map(|()| merged)
     }
 }
 
 impl Run {
+    fn record_merge(&self, tip: &str, merged: Merged) -> Result<()> {
+        self.local.put(&Finish {
+            merged: Some(merged),
+            merged_at: Some(tip.to_owned()),
+            held: None,
+            ..self.finish()?
+        })
+    }
+
     pub(super) fn merge_messages(&self, title: &str, is_waived: bool) -> MergeMessages {
         let branch = &self.record.branch;
         let waiver = if is_waived {
@@ -252,7 +255,7 @@ impl Run {
         }
         // As when another run has made the same change. Git makes no empty commit.
         if squash && trial.tree == objects.tree_of(&base)? {
-            return Ok(None);
+            return self.record_merge(tip, Merged { into, commit: None }).map(|()| None);
         }
         let plan = Plan { lane: self, tip, into, base, commit, tree: trial.tree, squash, code_only };
         plan.check_way().map(|()| Some(plan))

@@ -133,7 +133,7 @@ pub struct Screenshot {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
 pub struct Merged {
     pub into: String,
-    /// `None` if it was merged outside Tripdeck.
+    /// `None` if its changes got there without a commit of Tripdeck's.
     pub commit: Option<String>,
 }
 
