@@ -32,8 +32,8 @@ function Plan() {
   return <Artifacts id={id} run={detail()} trip={trip({ artifacts: [artifact("design", 1, "constructor")] })} />;
 }
 
-function storeWithoutIds(about: string, comments: Comment[]): void {
-  localStorage.setItem(`drafts\n${about}\n/shop\nadd-login`, JSON.stringify(comments));
+function storeDrafts(about: string, comments: Comment[]): void {
+  localStorage.setItem(`drafts\n${about}\n/shop\nadd-login`, JSON.stringify(comments.map((it, id) => ({ ...it, id }))));
 }
 
 const comment = (on: string, text: string): Comment => ({ on, lines: null, quote: null, text });
@@ -45,7 +45,7 @@ test.each([
   { about: "plan", on: "design-v1", View: Plan },
   { about: "code", on: "a.ts", View: Code },
 ])("an edit stays with its draft on the $about when an earlier one is deleted", async ({ about, on, View }) => {
-  storeWithoutIds(about, [comment(on, "One"), comment(on, "Two"), comment(on, "Three")]);
+  storeDrafts(about, [comment(on, "One"), comment(on, "Two"), comment(on, "Three")]);
   const { container } = show(<View />);
   await press("Edit the comment", 1);
   await userEvent.type(screen.getByRole("textbox"), " more");
@@ -58,7 +58,7 @@ test("an edit outlasts scrolling its line out of the diff", async () => {
   vi.spyOn(Element.prototype, "clientHeight", "get").mockReturnValue(400);
   vi.spyOn(Element.prototype, "scrollHeight", "get").mockReturnValue(10_000);
   vi.spyOn(HTMLElement.prototype, "offsetHeight", "get").mockReturnValue(20);
-  storeWithoutIds("code", [{ ...comment("a.ts", "One"), lines: [1, 1] }]);
+  storeDrafts("code", [{ ...comment("a.ts", "One"), lines: [1, 1] }]);
   show(<Code />);
   await press("Edit the comment", 0);
   await userEvent.type(screen.getByRole("textbox"), " more");
@@ -68,9 +68,19 @@ test("an edit outlasts scrolling its line out of the diff", async () => {
   expect(screen.getByRole("textbox")).toHaveProperty("value", "One more");
 });
 
+test("an edit outlasts leaving the tab", async () => {
+  storeDrafts("plan", [comment("design-v1", "One")]);
+  const { unmount } = show(<Plan />);
+  await press("Edit the comment", 0);
+  await userEvent.type(screen.getByRole("textbox"), " more");
+  unmount();
+  show(<Plan />);
+  expect(screen.getByRole("textbox")).toHaveProperty("value", "One more");
+});
+
 test("drafts are sent without their ids, and kept if that fails", async () => {
   const [one, two, three] = [comment("a.ts", "One"), comment("a.ts", "Two"), comment("a.ts", "Three")];
-  storeWithoutIds("code", [one, two]);
+  storeDrafts("code", [one, two]);
   const { result } = renderHook(() => useDrafts(id, "code"));
   act(() => result.current.rewrite(0, null));
   act(() => result.current.add(three));

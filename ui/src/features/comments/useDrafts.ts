@@ -1,4 +1,4 @@
-import { useMemo, useState } from "react";
+import { useMemo } from "react";
 import type { Comment, RunId } from "../../backend";
 import { useStored } from "../../components/useStored";
 import { runKey } from "../sidebar/queue";
@@ -9,7 +9,7 @@ export interface Draft extends Comment {
 
 export interface Drafts {
   comments: Draft[];
-  /** The unsaved words of those that are being edited, by id. A card that scrolls out of a long list is dropped. */
+  /** The unsaved words of those that are being edited, by id. */
   edits: Record<number, string | undefined>;
   add(comment: Comment): void;
   /** Holds a draft's unsaved words or, with `undefined`, gives them up. */
@@ -22,14 +22,14 @@ export interface Drafts {
 
 /** Comments that are written and not yet sent. They outlast the window. */
 export function useDrafts(run: RunId, about: "plan" | "code"): Drafts {
-  const [stored, store] = useStored<(Comment | Draft)[]>(`drafts\n${about}\n${runKey(run)}`);
-  // Earlier versions stored no ids. The next change stores these.
-  const comments = useMemo(() => (stored ?? []).map((comment, id): Draft => ({ id, ...comment })), [stored]);
-  const [edits, setEdits] = useState<Drafts["edits"]>({});
-  const edit: Drafts["edit"] = (id, text) => setEdits((old) => ({ ...old, [id]: text }));
+  const key = `${about}\n${runKey(run)}`;
+  const [stored, store] = useStored<Draft[]>(`drafts\n${key}`);
+  const [edits, storeEdits] = useStored<Drafts["edits"]>(`draft edits\n${key}`);
+  const comments = useMemo(() => stored ?? [], [stored]);
+  const edit: Drafts["edit"] = (id, text) => storeEdits({ ...edits, [id]: text });
   return {
     comments,
-    edits,
+    edits: edits ?? {},
     add: (comment) => store([...comments, { ...comment, id: (comments.at(-1)?.id ?? -1) + 1 }]),
     edit,
     rewrite: (id, text) => {
@@ -39,7 +39,7 @@ export function useDrafts(run: RunId, about: "plan" | "code"): Drafts {
     send: async (deliver) => {
       await deliver(comments.map(({ id: _, ...comment }) => comment));
       store(null);
-      setEdits({});
+      storeEdits(null);
     },
   };
 }
