@@ -7,6 +7,7 @@ import { gunzipSync } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
 import { AppWindow } from "./support/AppWindow";
 import { Home } from "./support/Home";
+import { WEEK, weekRepository } from "./support/week";
 
 const installed = (path: string): string => join(process.env.TRIPDECK_INSTALLED ?? "", path);
 
@@ -45,11 +46,14 @@ test("the package has its plugins, its desktop entry, its completions and its ma
   );
 });
 
-test("the package's window runs a trip", async () => {
-  const window = await AppWindow.open(emptyHome(), { program: installed("deb/usr/bin/tripdeck-desktop") });
+test("the package's window runs the rehearsal, and a trip through a week among people", async () => {
+  const home = emptyHome();
+  const root = weekRepository(home);
+  const window = await AppWindow.open(home, { program: installed("deb/usr/bin/tripdeck-desktop") });
   onTestFinished(() => window.close());
   await window.press("Start the rehearsal");
   await window.reaches("Done");
   await window.press("Plugins");
   await window.sees("secret-scan", "main");
+  for (const step of Object.values(WEEK)) await step({ window, home, root, visit: async () => {} });
 });
