@@ -78,7 +78,7 @@ main(() => {
   for (const path of [folder, ...["shop", "home", "bin", "agent"].map((name) => join(PLACE, name))])
     mkdirSync(path, { recursive: true });
   buildPlugin(folder);
-  const agent = [process.execPath, join(ROOT, "tests/agents/command.mjs"), join(PLACE, "agent")];
+  const agent = [process.execPath, join(ROOT, "tests/agents/command.cjs"), join(PLACE, "agent")];
   writeFileSync(join(PLACE, "bin/agent"), `#!/bin/sh\nexec "${agent.join('" "')}"\n`, { mode: 0o755 });
   writeFileSync(join(PLACE, "agent/script.js"), SCRIPT);
   writeFileSync(join(SHOP, "tripdeck.toml"), CONFIGURATION);

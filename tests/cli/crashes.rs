@@ -63,12 +63,13 @@ fn a_loop_in_the_persons_checkout_survives_a_kill_at_every_point() {
 }
 
 #[test]
+#[ignore = "is slow; `npm run test:full` runs it"]
 fn a_loop_in_a_worktree_survives_a_kill_at_every_point() {
     a_loop(&["--worktree"]);
 }
 
 #[test]
-#[ignore = "takes a minute; `npm run test:full` runs it"]
+#[ignore = "is slow; `npm run test:full` runs it"]
 fn a_ticket_survives_a_kill_at_every_point() {
     survives_every_kill("T-1", "[gates]\nrelease = \"auto\"", |project| {
         project.run(&["ticket", "start", "T-1", "Greet", "--kind", "feature"])
@@ -76,7 +77,7 @@ fn a_ticket_survives_a_kill_at_every_point() {
 }
 
 #[test]
-#[ignore = "takes a minute; `npm run test:full` runs it"]
+#[ignore = "is slow; `npm run test:full` runs it"]
 fn a_trip_survives_a_kill_at_every_point() {
     survives_every_kill(NAME, "", Project::start);
 }
@@ -106,7 +107,7 @@ fn killed_within(program: &str, pattern: &str, pause: &str) -> Project {
 #[test]
 fn an_agent_whose_sandbox_is_still_starting_dies_with_its_runner() {
     let pause = r#"touch "$m/paused"; while [ -d "$m" ]; do sleep 0.1; done"#;
-    let project = killed_within("bwrap", "*command.mjs*", pause);
+    let project = killed_within("bwrap", "*command.cjs*", pause);
     eventually("the sandbox is gone", || !is_running(project.dir.join("bin/bwrap").to_str().unwrap()));
     project.run(&["resume", "loop"]).exits(0);
     assert_eq!(project.turn_ids(), ["lead-1", "evaluate-1"]);

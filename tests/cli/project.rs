@@ -149,7 +149,7 @@ impl Project {
 
     /// Writes `tripdeck.toml`: the scripted agent for every role, then `rest`.
     pub fn configure(self, rest: &str) -> Self {
-        let command = [node(), tests_dir().join("agents/command.mjs"), self.dir.join("agent")];
+        let command = [node(), tests_dir().join("agents/command.cjs"), self.dir.join("agent")];
         self.write(
             "tripdeck.toml",
             &format!("[agents.mine]\ncommand = {command:?}\n[roles]\ndefault = \"mine\"\n{rest}\n"),

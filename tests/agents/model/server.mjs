@@ -5,7 +5,7 @@
 import fs from "node:fs";
 import http from "node:http";
 import path from "node:path";
-import { least } from "../least.mjs";
+import { least } from "../least.cjs";
 import { APIS } from "./apis.mjs";
 
 const folder = process.argv[2];

@@ -112,9 +112,11 @@ macro_rules! suite {
 
 suite!(
     claude,
+    #[ignore = "is slow; `npm run test:full` runs it"]
     codex,
+    #[ignore = "is slow; `npm run test:full` runs it"]
     gemini,
-    #[ignore = "takes half a minute; `npm run test:full` runs it"]
+    #[ignore = "is slow; `npm run test:full` runs it"]
     opencode
 );
 

@@ -78,6 +78,7 @@ fn trip_with(client: &str, model: &str) -> Project {
 }
 
 #[test]
+#[ignore = "is slow; `npm run test:full` runs it"]
 fn codex_does_not_ask_before_a_command_so_a_forbidden_one_rejects_the_attempt() {
     let project = trip_with("codex", "gpt-5.5");
     has(&transcript(&project, "review-code-1-architect"), "attempt 1: rejected");
@@ -85,13 +86,14 @@ fn codex_does_not_ask_before_a_command_so_a_forbidden_one_rejects_the_attempt() 
 }
 
 #[test]
+#[ignore = "is slow; `npm run test:full` runs it"]
 fn gemini_cli_asks_and_is_refused() {
     let project = trip_with("gemini", "gemini-2.5-pro");
     has(&transcript(&project, "review-code-1-architect"), "Refused: The Architect runs no commands");
 }
 
 #[test]
-#[ignore = "takes half a minute; `npm run test:full` runs it"]
+#[ignore = "is slow; `npm run test:full` runs it"]
 fn opencode_is_refused_and_has_no_shell_as_the_architect() {
     let requests = trip_with("opencode", "scripted/large").lines_of("model.jsonl");
     for request in requests {
@@ -101,7 +103,7 @@ fn opencode_is_refused_and_has_no_shell_as_the_architect() {
 }
 
 #[test]
-#[ignore = "takes half a minute; `npm run test:full` runs it"]
+#[ignore = "is slow; `npm run test:full` runs it"]
 fn a_trip_has_a_different_client_in_each_role() {
     let mut project = Project::new("");
     let roles = "[roles]\nplanner = { agent = \"gemini\", model = \"gemini-2.5-pro\" }\n\

@@ -68,7 +68,7 @@ fn each_first_party_plugin_passes_its_cases() {
 }
 
 #[test]
-#[ignore = "takes half a minute; `npm run test:full` runs it"]
+#[ignore = "is slow; `npm run test:full` runs it"]
 fn the_python_example_passes_its_cases() {
     passes_its_cases("plugins/examples", "no-print");
 }

@@ -20,7 +20,7 @@ fn some_work(turn: &Turn, choice: u8) -> Submission {
 
 proptest! {
     #![proptest_config(Config {
-        cases: if std::env::var_os("TRIPDECK_FULL").is_some() { 400 } else { 40 },
+        cases: if std::env::var_os("TRIPDECK_FULL").is_some() { 400 } else { 20 },
         rng_seed: RngSeed::Fixed(6),
         failure_persistence: None,
         ..Config::default()

@@ -178,7 +178,7 @@ fn check_history(commits: &[Step]) {
 
 #[test]
 fn a_trip_ends_or_waits_passes_no_gate_early_and_is_never_done_on_a_stale_approval() {
-    let cases = if std::env::var_os("TRIPDECK_FULL").is_some() { 400 } else { 40 };
+    let cases = if std::env::var_os("TRIPDECK_FULL").is_some() { 400 } else { 20 };
     let config = Config { cases, failure_persistence: None, max_shrink_iters: 0, ..Config::default() };
     let mut runner = TestRunner::new_with_rng(config, TestRng::from_seed(RngAlgorithm::ChaCha, &[7; 32]));
     let outcome = runner.run(&prop::collection::vec(any::<u8>(), 499), |rolls| {

@@ -1,10 +1,10 @@
 // The least that passes, for any turn of any protocol. Shared by the command agent and the scripted model.
 
-export const APPROVE = "Approve with observations";
-export const REVISE = "Request revision";
+const APPROVE = "Approve with observations";
+const REVISE = "Request revision";
 
 /** A review that requests a revision of whatever `objects` holds for. */
-export function review(about, objects = () => false) {
+function review(about, objects = () => false) {
   const sections = about.map(
     (name) =>
       `## ${name}\n**Decision**: ${objects(name) ? REVISE : APPROVE}\n` +
@@ -14,7 +14,7 @@ export function review(about, objects = () => false) {
 }
 
 /** A loop's plan with these slices, each given as `id: [paths]`. */
-export function plan(slices, iteration) {
+function plan(slices, iteration) {
   const entries = Object.entries(slices).map(
     ([id, writes]) => `  - id: ${id}\n    writes: ${JSON.stringify(writes)}\n    iteration: ${iteration}\n`,
   );
@@ -22,7 +22,7 @@ export function plan(slices, iteration) {
 }
 
 /** A ticket's report. */
-export const report = (label, above = "") => `- Hygiene: Pass\n${above}\n\n### Verdict\n${label}\n`;
+const report = (label, above = "") => `- Hygiene: Pass\n${above}\n\n### Verdict\n${label}\n`;
 
 const TICKET_PLAN =
   "## Steps to reproduce\nOpen it.\n## Observed\nSilence.\n## Expected\nA greeting.\n" +
@@ -52,7 +52,7 @@ function text(turn, output) {
 }
 
 /** The outputs to write, as `[path, text]`. */
-export function least(turn) {
+function least(turn) {
   const isRevision = (output) => turn.task === "respond" && ["direction", "model", "design"].includes(output.kind);
   return turn.outputs
     .filter((output) => output.required || isRevision(output))
@@ -62,3 +62,5 @@ export function least(turn) {
         : [[output.path, text(turn, output)]],
     );
 }
+
+module.exports = { least, plan, report, review };

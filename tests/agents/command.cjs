@@ -1,11 +1,13 @@
 // A scripted command agent. It does the least that passes, then whatever the test's script adds.
-// Usage: command.mjs FOLDER, where FOLDER holds `script.js` and receives `turns.jsonl`.
+// Usage: command.cjs FOLDER, where FOLDER holds `script.js` and receives `turns.jsonl`.
+// The tests start it thousands of times, and as an ES module it takes half as long again to start.
 
-import { execSync, spawn } from "node:child_process";
-import fs from "node:fs";
-import path from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
-import { least, plan, report, review } from "./least.mjs";
+const fs = require("node:fs");
+const path = require("node:path");
+const { least, plan, report, review } = require("./least.cjs");
+
+const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+const spawn = (...what) => require("node:child_process").spawn(...what);
 
 const folder = process.argv[2];
 const turn = JSON.parse(fs.readFileSync(process.env.TRIPDECK_TURN, "utf8"));
@@ -38,7 +40,7 @@ const tools = {
       "review",
       review(output("review").about, (name) => name.startsWith(kind)),
     ),
-  sh: (line) => execSync(line, { stdio: "pipe" }).toString(),
+  sh: (line) => require("node:child_process").execSync(line, { stdio: "pipe" }).toString(),
   mark: (name, text = "") => fs.writeFileSync(flag(name), text),
   marked: (name) => fs.existsSync(flag(name)),
   once: (name) => !tools.marked(name) && (tools.mark(name) ?? true),
@@ -47,4 +49,4 @@ const tools = {
   },
 };
 const AsyncFunction = (async () => {}).constructor;
-await new AsyncFunction(...Object.keys(tools), fs.readFileSync(flag("script.js"), "utf8"))(...Object.values(tools));
+new AsyncFunction(...Object.keys(tools), fs.readFileSync(flag("script.js"), "utf8"))(...Object.values(tools));
