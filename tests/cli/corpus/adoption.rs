@@ -1,10 +1,11 @@
 //! Trips that were begun elsewhere go on from what their files show, and none of those is written over.
 
+use super::corpus;
 use crate::project::*;
 
 /// Copies a trip of the corpus to `place`, which ends in its name.
 fn copy(project: &Project, trip: &str, place: &str) {
-    let from = required_variable("TRIPDECK_CORPUS").join("trips").join(trip);
+    let from = corpus("trips").join(trip);
     project.sh(&format!("mkdir -p {place}; cp -r '{}/.' {place}; chmod -R u+w {place}", from.display()));
 }
 

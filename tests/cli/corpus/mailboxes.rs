@@ -1,32 +1,23 @@
 //! Mailboxes that the original tools wrote open and go on.
 
-use serde_json::{Value, json};
-
+use super::{corpus, expectations};
 use crate::project::*;
 
 fn copy_of(name: &str) -> Project {
-    let (project, from) =
-        (Project::new(""), required_variable("TRIPDECK_CORPUS").join("mailboxes").join(name));
+    let (project, from) = (Project::new(""), corpus("mailboxes").join(name));
     Ran::of(project.command("cp").args(["-r", "--no-preserve=mode"]).arg(from).arg("loop")).exits(0);
     project
 }
 
 #[test]
 fn every_mailbox_in_the_corpus_reads_as_expected_even_outside_git() {
-    let (project, corpus) = (Project::bare(), required_variable("TRIPDECK_CORPUS"));
-    let table = std::fs::read_to_string(corpus.join("EXPECT.tsv")).unwrap();
-    let rows: Vec<Vec<&str>> =
-        table.lines().map(|row| row.split('\t').collect::<Vec<_>>()).filter(|row| row[1] == "loop").collect();
-    assert!(!rows.is_empty());
-    for row in rows {
-        let folder = corpus.join("mailboxes").join(row[0]).display().to_string();
+    let project = Project::bare();
+    for (name, facts) in expectations("loop") {
+        let folder = corpus("mailboxes").join(&name).display().to_string();
         let mut shown = project.shown(&folder)["loop"].clone();
         shown["commits"] = shown["commits"].as_array().unwrap().len().into();
-        for (key, text) in row[2].split(' ').filter_map(|fact| fact.split_once('=')) {
-            let expected = text
-                .parse::<u32>()
-                .map_or_else(|_| if text == "none" { Value::Null } else { json!(text) }, Value::from);
-            assert_eq!(shown[key], expected, "{} {key}", row[0]);
+        for (key, expected) in facts {
+            assert_eq!(shown[&key], expected, "{name} {key}");
         }
         project.run(&["show", &folder]).exits(0);
     }

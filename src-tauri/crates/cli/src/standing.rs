@@ -30,15 +30,16 @@ pub fn position(run: &RunSummary) -> String {
     ))
 }
 
-/// What has become of a finished run's code, which tells more than its last step.
-fn fate(run: &RunSummary) -> Option<&'static str> {
-    match run.needs {
+/// Its position or, once it has finished, what has become of its code, which tells more than its last step.
+fn progress(run: &RunSummary) -> String {
+    let fate = match run.needs {
         _ if run.status != Status::Done => None,
         Some(Needs::Merge) => Some("ready to merge"),
         Some(Needs::Comments) => Some("has comments"),
         _ if run.merged.is_some() => Some("merged"),
         _ => run.pull_request.as_ref().map(|_| "pull request"),
-    }
+    };
+    fate.map_or_else(|| position(run), str::to_owned)
 }
 
 pub fn started(run: &RunSummary) {
@@ -65,7 +66,8 @@ pub fn outcome(run: &RunSummary) {
         "{} is {} ({}{spent}{scripted})",
         style(&name).bold(),
         status(run.status).bold(),
-        fate(run).filter(|_| position(run) == "done").map_or_else(|| position(run), str::to_owned)
+        // A ticket's last stage would only repeat its status.
+        if run.ticket.is_some() { progress(run) } else { position(run) }
     ));
     if let Some(reason) = &run.reason {
         line(safe(reason));
@@ -112,7 +114,7 @@ pub fn list(runs: &[RunSummary]) {
         vec![
             safe(&run.name),
             status(run.status).to_string(),
-            fate(run).map_or_else(|| position(run), str::to_owned),
+            progress(run),
             cost(run.cost_usd, run.cost_estimated),
             about,
         ]

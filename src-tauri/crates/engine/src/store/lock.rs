@@ -19,7 +19,7 @@ impl Drop for Lock {
 
 fn open(path: &Path) -> Result<File> {
     path.parent().map(files::make_dir).transpose()?;
-    File::options().create(true).truncate(false).write(true).open(path).map_err(Problem::at(path))
+    File::options().create(true).truncate(false).read(true).write(true).open(path).map_err(Problem::at(path))
 }
 
 impl Lock {
@@ -58,6 +58,11 @@ impl Lock {
 
     pub fn is_held(path: &Path) -> bool {
         File::open(path).is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    }
+
+    /// The file, for a child that is to keep the lock should this process die.
+    pub fn share(&self) -> std::io::Result<File> {
+        self.0.try_clone()
     }
 
     /// Leaves the time in the file, so that whoever comes after a crash knows until when its holder lived.
@@ -100,7 +105,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("lock");
         let lock = Lock::wait_for(&path).unwrap();
-        let _inherited = lock.0.try_clone().unwrap();
+        let _inherited = lock.share().unwrap();
         assert!(Lock::is_held(&path));
         drop(lock);
         assert!(!Lock::is_held(&path));

@@ -1,7 +1,7 @@
 //! A loop as a pull request's title and description.
 
 use super::read::{last_verdict, summary, view};
-use crate::text::{demoted, quoted, title};
+use crate::text::{demoted, quoted, sections, title};
 use crate::{Documents, Facts, results};
 
 pub(super) fn describe(documents: &Documents, facts: &Facts) -> (String, String) {
@@ -22,20 +22,15 @@ pub(super) fn describe(documents: &Documents, facts: &Facts) -> (String, String)
         )
     });
     let follow_ups = last_verdict(documents).and_then(|verdict| verdict.section(&["non-blocking"]));
-    let sections = [
-        ("Goal", quoted(&mission)),
-        ("Verification", evidence.join("\n")),
-        ("Iterations", course.collect::<Vec<_>>().join("\n")),
-        ("Observations that did not block", follow_ups.map(|text| demoted(&text)).unwrap_or_default()),
-    ];
-    let mut parts: Vec<String> = sections
-        .iter()
-        .filter(|(_, text)| !text.is_empty())
-        .map(|(name, text)| format!("## {name}\n\n{text}"))
-        .collect();
-    parts.push(format!(
-        "---\n\nWritten by coding agents in a Tripdeck loop. Every plan, report and verdict is in `{}/`.",
+    let body = sections([
+        ("Goal", Some(quoted(&mission))),
+        ("Verification", Some(evidence.join("\n"))),
+        ("Iterations", Some(course.collect::<Vec<_>>().join("\n"))),
+        ("Observations that did not block", follow_ups.map(|text| demoted(&text))),
+    ]);
+    let footer = format!(
+        "Written by coding agents in a Tripdeck loop. Every plan, report and verdict is in `{}/`.",
         facts.folder
-    ));
-    (title(&facts.name, &mission), parts.join("\n\n"))
+    );
+    (title(&facts.name, &mission), format!("{body}\n\n---\n\n{footer}"))
 }

@@ -27,12 +27,14 @@ pub fn decode(bytes: &[u8]) -> Option<String> {
         let units: Vec<u16> = pairs.iter().copied().map(unit).collect();
         String::from_utf16(&units).ok().filter(|_| odd.is_empty())
     };
-    let text = match bytes {
+    let mut text = match bytes {
         [0xFF, 0xFE, rest @ ..] => wide(rest, u16::from_le_bytes)?,
         [0xFE, 0xFF, rest @ ..] => wide(rest, u16::from_be_bytes)?,
-        _ => String::from_utf8(bytes.to_vec()).ok()?,
+        _ => str::from_utf8(bytes).ok()?.to_owned(),
     };
-    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    if text.starts_with('\u{feff}') || text.contains('\r') {
+        text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    }
     (!text.contains('\0')).then_some(text)
 }
 
@@ -61,13 +63,17 @@ pub fn one_line(text: &str) -> String {
     words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
-/// One line of at most `limit` characters, ending in an ellipsis if it was cut.
+/// One line of at most `limit` characters, ending in an ellipsis if it was cut. Only a long word is cut in two.
 pub fn excerpt(text: &str, limit: usize) -> String {
+    const LONG_WORD: usize = 20;
     let line = one_line(text);
     if line.chars().count() <= limit {
         return line;
     }
-    line.chars().take(limit.saturating_sub(1)).chain(['…']).collect()
+    let mut kept: String = line.chars().take(limit).collect();
+    let (end, _) = kept.char_indices().last().unwrap_or_default();
+    kept.truncate(kept.rfind(' ').filter(|space| end - space < LONG_WORD).unwrap_or(end));
+    kept + "…"
 }
 
 pub fn capitalize(word: &str) -> String {
@@ -165,6 +171,13 @@ pub(crate) fn section(text: &str, names: &[&str]) -> Option<String> {
 /// For one section of a pull request's description, which a host refuses beyond 65,536 characters.
 pub(crate) const LONGEST_SECTION: usize = 12_000;
 
+/// A pull request's description, from those of its sections that have any text.
+pub(crate) fn sections(all: impl IntoIterator<Item = (impl std::fmt::Display, Option<String>)>) -> String {
+    let filled =
+        all.into_iter().filter_map(|(name, text)| Some((name, text.filter(|text| !text.is_empty())?)));
+    filled.map(|(name, text)| format!("## {name}\n\n{text}")).collect::<Vec<_>>().join("\n\n")
+}
+
 pub fn last_lines(text: &str, count: usize) -> String {
     let lines: Vec<&str> = text.lines().collect();
     lines[lines.len().saturating_sub(count)..].join("\n")
@@ -195,6 +208,13 @@ mod tests {
         {
             assert_eq!(commit_sentence(terse), None, "{terse}");
         }
+    }
+
+    #[test]
+    fn an_excerpt_ends_with_a_whole_word_unless_that_is_long() {
+        let cuts = [0, 3, 12, 13, 17, 18].map(|limit| excerpt("remember the\nthème", limit));
+        assert_eq!(cuts, ["…", "re…", "remember…", "remember the…", "remember the…", "remember the thème"]);
+        assert_eq!(excerpt(&format!("see {}", "語".repeat(30)), 15), format!("see {}…", "語".repeat(10)));
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use super::files::Files;
 use super::names::Kind;
 use crate::results;
-use crate::text::{LONGEST_SECTION, demoted, excerpt, listed, pattern, quoted, section, title};
+use crate::text::{LONGEST_SECTION, demoted, excerpt, listed, pattern, quoted, section, sections, title};
 
 /// The releaser's subject if it is one, and otherwise one of the form `type: summary` made here.
 pub(super) fn subject(files: &Files, summary: &str) -> String {
@@ -48,7 +48,7 @@ pub(super) fn describe(files: &Files) -> (String, String) {
         .chain([Kind::Review, Kind::Tests, Kind::Qa].into_iter().filter_map(verdict));
     let repos: Vec<&str> = files.facts.ticket.lanes.iter().map(|lane| lane.repo.as_str()).collect();
     let cut = |text: String| demoted(&text.chars().take(LONGEST_SECTION).collect::<String>());
-    let sections = [
+    let body = sections([
         (files.names.key, Some(cut(quoted(&files.facts.instruction)))),
         ("What changed", notes.map(|notes| cut(notes.body.clone()))),
         ("Requirements and proofs", Some(requirements.join("\n"))),
@@ -58,7 +58,6 @@ pub(super) fn describe(files: &Files) -> (String, String) {
             files.last(Kind::Qa).and_then(|qa| section(&qa.document.body, &["not verified"])).map(cut),
         ),
         ("Order of merging", (repos.len() > 1).then(|| repos.join(", then "))),
-    ];
-    let parts = sections.into_iter().filter_map(|(name, text)| Some(format!("## {name}\n\n{}", text?)));
-    (subject, parts.collect::<Vec<_>>().join("\n\n"))
+    ]);
+    (subject, body)
 }

@@ -1,7 +1,9 @@
 //! A finished trip as a pull request's title and description, which are always English.
 
 use super::view::ReviewView;
-use crate::text::{LONGEST_SECTION, Language, capitalize, demoted, excerpt, foreign_prose, quoted, title};
+use crate::text::{
+    LONGEST_SECTION, Language, capitalize, demoted, excerpt, foreign_prose, quoted, sections, title,
+};
 use crate::{Documents, Facts, results};
 
 pub(super) fn describe(documents: &Documents, facts: &Facts) -> (String, String) {
@@ -11,10 +13,6 @@ pub(super) fn describe(documents: &Documents, facts: &Facts) -> (String, String)
             && foreign_prose(text, Language::English, instruction).is_none();
         if fits { demoted(text) } else { format!("See `{folder}/{path}`.") }
     };
-    let mut parts = vec![format!(
-        "## Request\n\n{}",
-        quoted(&instruction.chars().take(LONGEST_SECTION).collect::<String>())
-    )];
     let last = |kind: &str| trip.reports.iter().rfind(|report| report.kind == kind);
     let review =
         trip.reviews.iter().rfind(|review| review.number.is_some() && review.reviewer == "architect");
@@ -34,30 +32,29 @@ pub(super) fn describe(documents: &Documents, facts: &Facts) -> (String, String)
             test.evidence.as_ref()?
         ))
     }));
-    parts.push(format!("## Verification\n\n{}", evidence.join("\n")));
-    parts.extend(review.and_then(|review| {
-        Some(format!("## Concerns that did not block\n\n{}", english(&concerns(review)?, &review.path)))
-    }));
-    parts.extend(
-        Some(&trip.amendments)
-            .filter(|text| !text.is_empty())
-            .map(|text| format!("## How the plan changed\n\n{}", english(text, "plan.md"))),
-    );
-    for kind in ["direction", "model", "design"] {
-        let Some(artifact) = trip.artifacts.iter().rfind(|artifact| artifact.kind == kind) else { continue };
+    let course = [
+        ("Request", Some(quoted(&instruction.chars().take(LONGEST_SECTION).collect::<String>()))),
+        ("Verification", Some(evidence.join("\n"))),
+        (
+            "Concerns that did not block",
+            review.and_then(|review| Some(english(&concerns(review)?, &review.path))),
+        ),
+        ("How the plan changed", Some(english(&trip.amendments, "plan.md"))),
+    ];
+    let artifacts = ["direction", "model", "design"].into_iter().filter_map(|kind| {
+        let artifact = trip.artifacts.iter().rfind(|artifact| artifact.kind == kind)?;
         let content = artifact
             .body
             .rsplit_once("\n## Review Notes")
             .map_or(artifact.body.as_str(), |(content, _)| content);
-        parts.push(format!(
-            "## {} (v{})\n\n{}",
-            capitalize(kind),
-            artifact.version,
-            english(content.trim(), &artifact.path)
-        ));
-    }
-    parts.push(format!("---\n\nWritten by coding agents in a Tripdeck trip. Every version, review and vote is in `{folder}/`."));
-    (title(&facts.name, instruction), parts.join("\n\n"))
+        let name = format!("{} (v{})", capitalize(kind), artifact.version);
+        Some((name, Some(english(content.trim(), &artifact.path))))
+    });
+    let body = sections(course.map(|(name, text)| (name.to_owned(), text)).into_iter().chain(artifacts));
+    let footer = format!(
+        "Written by coding agents in a Tripdeck trip. Every version, review and vote is in `{folder}/`."
+    );
+    (title(&facts.name, instruction), format!("{body}\n\n---\n\n{footer}"))
 }
 
 fn concerns(review: &ReviewView) -> Option<String> {
