@@ -1,7 +1,7 @@
 import { appendFileSync, cpSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { inTurn, mean, ratio } from "./figures.js";
+import { inTurn, mean, median, ratio } from "./figures.js";
 import { built } from "./paths.js";
 import { ITERATIONS, Workspace } from "./Workspace.js";
 
@@ -47,10 +47,14 @@ function turns(space, files) {
   space.timed(shop, TRIPDECK, "loop", "run", "--dir", `loop-${files}`);
   const loop = space.gaps();
   const [early, late] = [mean(loop.slice(0, 20)), mean(loop.slice(-20))];
-  const whole = space.timed(shop, TRIPDECK, ...TICKET, `T-${files}`, "Greet");
-  const ends = whole - space.turnsTime();
-  const ticket = mean(space.gaps());
-  const checkout = space.timed(shop, "sh", "-ec", ONE_CHECKOUT);
+  const tickets = [1, 2, 3, 4, 5].map((number) => {
+    space.timed(".", "sync");
+    const ends = space.timed(shop, TRIPDECK, ...TICKET, `T-${files + number}`, "Greet") - space.turnsTime();
+    return { ends, gap: mean(space.gaps()), checkout: space.timed(shop, "sh", "-ec", ONE_CHECKOUT) };
+  });
+  /** @type {(figure: "ends" | "gap" | "checkout") => number} */
+  const usual = (figure) => median(tickets.map((ticket) => ticket[figure]));
+  const [ticket, ends, checkout] = [usual("gap"), usual("ends"), usual("checkout")];
   return [
     ratio(`Between a loop's turns, ${size}`, mean(loop), commit, 2),
     ratio(`The same at iteration ${ITERATIONS}, against the first ten`, late, early, 1.2),

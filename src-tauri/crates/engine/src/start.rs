@@ -229,9 +229,13 @@ impl Run {
             (self.worktree(), self.lane.as_ref().map_or(&self.record.base, |lane| &lane.start));
         // The ref of an earlier ticket with this key would be taken for this one's work.
         self.lane.as_ref().map(|_| self.git.delete_ref(&self.private_ref())).transpose()?;
-        self.with_snapshot_of(start, || match self.branch() {
-            Some(branch) => Ok(self.git.add_worktree(&worktree, branch, start)?),
-            None => Ok(self.git.add_detached_worktree(&worktree, start)?),
+        self.with_snapshot_of(start, || {
+            match self.branch() {
+                Some(branch) => self.git.add_worktree(&worktree, branch, start)?,
+                None => self.git.add_detached_worktree(&worktree, start)?,
+            }
+            let _ = self.bare_checkout(worktree.clone()).backdate();
+            Ok(())
         })?;
         let documents = self.record.documents.as_ref().map(|_| self.documents_dir());
         let mut folders =

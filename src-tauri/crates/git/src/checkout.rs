@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::command::Git;
+use crate::worktrees::ALL_CORES;
 use crate::{Error, Memory, Objects, Result};
 
 const COMMIT: [&str; 3] = ["commit", "--quiet", "--cleanup=whitespace"];
@@ -57,7 +58,7 @@ impl Checkout {
         Ok(self.git_with_own_index()?.with_index(self.index.as_deref()))
     }
 
-    fn git_with_own_index(&self) -> Result<Git> {
+    pub(crate) fn git_with_own_index(&self) -> Result<Git> {
         let git_dir = self.git_dir()?;
         let pinned =
             ["--git-dir".as_ref(), git_dir.as_os_str(), "--work-tree".as_ref(), self.path.as_os_str()];
@@ -162,7 +163,7 @@ impl Checkout {
 
     /// Checks a commit out on no branch, over whatever is there, on all cores and without hooks.
     pub fn move_to(&self, commit: &str) -> Result<()> {
-        let git = self.git()?.with(["-c", "checkout.workers=0", "-c", "core.hooksPath=/dev/null"]);
+        let git = self.git()?.with(ALL_CORES).with(["-c", "core.hooksPath=/dev/null"]);
         git.run(["checkout", "--quiet", "--force", "--no-recurse-submodules", "--detach", commit]).map(drop)
     }
 
@@ -261,5 +262,23 @@ impl Checkout {
         let start = ["git".as_ref(), "-C".as_ref(), self.path.as_os_str()].map(OsString::from);
         let quiet = NO_HOUSEKEEPING.into_iter().chain(arguments);
         start.into_iter().chain(excludes_option(&self.excludes)).chain(quiet.map(OsString::from)).collect()
+    }
+}
+
+#[cfg(test)]
+impl Checkout {
+    pub(crate) fn for_test(repository: &crate::Repository, path: &Path) -> Self {
+        let common = &repository.common_dir;
+        Self {
+            path: path.to_owned(),
+            common_dir: common.clone(),
+            borrowed: path == repository.root,
+            index: None,
+            forced: None,
+            never: Vec::new(),
+            excludes: common.join("none"),
+            set_aside: common.join("aside"),
+            memory: Memory::default(),
+        }
     }
 }

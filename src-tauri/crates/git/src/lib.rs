@@ -3,6 +3,7 @@
 //! Whatever touches a branch, the index or the files goes through the `git` program, so that hooks, filters
 //! and signing work. libgit2 reads, builds trees, and writes what only Tripdeck's own refs hold, in [`Objects`].
 
+mod backdate;
 mod checkout;
 mod command;
 mod diffs;

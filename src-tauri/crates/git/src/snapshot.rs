@@ -180,15 +180,8 @@ mod tests {
             Repository::create(folder.path(), "Tests", "tests@example.invalid", "Begin").unwrap();
         let (objects, common) = (repository.objects().unwrap(), &repository.common_dir);
         let checkout = Checkout {
-            path: repository.root.clone(),
-            common_dir: common.clone(),
-            borrowed: true,
             index: Some(common.join("own-index")),
-            forced: None,
-            never: Vec::new(),
-            excludes: common.join("none"),
-            set_aside: common.join("aside"),
-            memory: Memory::default(),
+            ..Checkout::for_test(&repository, &repository.root)
         };
         checkout.seed_index().unwrap();
         let mut trees = vec![checkout.snapshot(&objects).unwrap()];

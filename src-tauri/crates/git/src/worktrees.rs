@@ -6,11 +6,17 @@ use std::path::{Path, PathBuf};
 
 use crate::{Error, Repository, Result};
 
+/// Has a checkout write its files on all cores.
+pub(crate) const ALL_CORES: [&str; 2] = ["-c", "checkout.workers=0"];
+
 impl Repository {
     /// Checks `commit` out on a new branch. It tracks nothing, so the shared configuration is not written.
     pub fn add_worktree(&self, path: &Path, branch: &str, commit: &str) -> Result<()> {
         let arguments = ["worktree", "add", "--quiet", "--no-track", "-b", branch].map(OsStr::new);
-        self.git().run(arguments.into_iter().chain([path.as_os_str(), commit.as_ref()])).map(drop)
+        self.git()
+            .with(ALL_CORES)
+            .run(arguments.into_iter().chain([path.as_os_str(), commit.as_ref()]))
+            .map(drop)
     }
 
     /// Checks an existing branch out again, after its folder was deleted.
@@ -21,10 +27,9 @@ impl Repository {
 
     /// The command that makes a detached checkout, on all cores. It runs hooks, so the caller decides where it runs.
     pub fn scratch_command(path: &Path, commit: &str) -> Vec<OsString> {
-        let arguments =
-            ["git", "-c", "checkout.workers=0", "worktree", "add", "--quiet", "--force", "--detach"]
-                .map(OsString::from);
-        arguments.into_iter().chain([path.into(), commit.into()]).collect()
+        let words =
+            ["git"].into_iter().chain(ALL_CORES).chain(["worktree", "add", "--quiet", "--force", "--detach"]);
+        words.map(OsString::from).chain([path.into(), commit.into()]).collect()
     }
 
     /// Checks a commit out on no branch.

@@ -114,6 +114,8 @@ impl Runner {
             return Ok(Vec::new());
         }
         let path = lane.run.scratch_folder().join("checks");
+        // An errand may be removing the whole folder.
+        let _ = lane.await_errands().await;
         {
             let _lock = Lock::worktrees(&lane.run.git.common_dir)?;
             lane.run.git.remove_worktree(&path)?;

@@ -5,7 +5,7 @@ use std::cell::{Cell, RefCell};
 use tripdeck_git::{Checkout, Objects};
 use tripdeck_protocol::loops::{LoopFacts, slice_ids};
 
-use super::snapshot::Errands;
+use super::errands::Errands;
 use crate::Result;
 use crate::project::Survey;
 use crate::run::Run;

@@ -23,6 +23,7 @@ mod commit;
 mod confinement;
 mod cycle;
 mod desk;
+mod errands;
 mod findings;
 mod halt;
 mod inspection;

@@ -57,6 +57,8 @@ impl Runner {
     async fn add_scratch(&self, lane: &Lane, path: &Path, commit: &str) -> Flow {
         let (common, parent) = (&lane.run.git.common_dir, lane.run.scratch_folder());
         let _access = self.scratch_access.lock().await;
+        // What an errand could not remove is tried again here.
+        let _ = lane.await_errands().await;
         let _lock = Lock::worktrees(common)?;
         lane.run.git.remove_worktree(path)?;
         files::make_dir(&parent)?;
@@ -68,8 +70,9 @@ impl Runner {
 
     /// Call this when no turn is running. Their work is in a record or a saved patch by then.
     pub(super) fn clear_after_turns(&self) -> Result<()> {
-        if self.kind() != Kind::Ticket {
-            self.remove_scratch_folders()?;
+        if self.kind() != Kind::Ticket && self.run.scratch_folder().exists() {
+            // With its dependencies installed, a checkout takes seconds to delete.
+            self.first().send(|run, _| run.remove_scratch());
         }
         self.remove_outboxes()
     }

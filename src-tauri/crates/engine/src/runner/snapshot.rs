@@ -3,8 +3,6 @@
 //! In a large repository it takes seconds to check out or to delete. So it is made beside the lane's worktree
 //! or behind a developer's turn, kept from cycle to cycle, and deleted behind the last turn.
 
-use std::thread::JoinHandle;
-
 use tripdeck_git::Checkout;
 use tripdeck_protocol::Turn;
 use tripdeck_protocol::ticket::{RELEASER, REVIEWER, TicketKind};
@@ -14,17 +12,6 @@ use super::{Flow, Lane, Runner};
 use crate::run::Run;
 use crate::store::Lock;
 use crate::{Kind, Result};
-
-/// What is being done to a lane's snapshot, one thing after the other, away from the runner's thread.
-#[derive(Default)]
-pub(super) struct Errands(Option<JoinHandle<Result<()>>>);
-
-impl Errands {
-    /// Waits for them all, and returns how the last one ended.
-    pub fn finish(self) -> Result<()> {
-        self.0.map_or(Ok(()), |thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-    }
-}
 
 impl Run {
     fn snapshot(&self) -> Checkout {
@@ -45,7 +32,7 @@ impl Run {
             // Whatever fails here is done again where it is needed, and reported there.
             if is_needed && self.register_snapshot(commit).is_ok() {
                 let snapshot = self.snapshot();
-                scope.spawn(move || snapshot.move_to(commit));
+                scope.spawn(move || snapshot.move_to(commit).and_then(|()| snapshot.backdate()));
             }
             work()
         })
@@ -62,21 +49,10 @@ impl Run {
 }
 
 impl Lane {
-    fn send(&self, errand: impl FnOnce(&Run, &str) -> Result<()> + Send + 'static) {
-        let (earlier, run, accepted) = (self.errands.take(), self.run.clone(), self.accepted());
-        self.errands.set(Errands(Some(std::thread::spawn(move || {
-            // Each starts from whatever it finds.
-            let _ = earlier.finish();
-            errand(&run, &accepted)
-        }))));
-    }
-
     /// Returns when the snapshot shows the accepted work.
     pub async fn open_snapshot(&self) -> Flow {
         self.send(Run::renew_snapshot);
-        let errands = self.errands.take();
-        let ended = tokio::task::spawn_blocking(|| errands.finish().map_err(|problem| problem.message)).await;
-        ended.unwrap_or_else(|error| Err(error.to_string())).or_else(not_made)
+        self.await_errands().await.or_else(not_made)
     }
 }
 
