@@ -1,7 +1,7 @@
 //! `event-log.md`: a table that only grows.
 
 use crate::Event;
-use crate::text::{one_line, pattern};
+use crate::text::one_line;
 
 pub(crate) fn empty(title: &str) -> String {
     format!(
@@ -22,8 +22,13 @@ pub(crate) fn append(log: &mut String, cells: [&str; 5]) {
 
 /// The data rows, unparsed.
 pub(crate) fn rows(log: &str) -> impl Iterator<Item = &str> {
-    let frame = pattern!(r"(?i)^\|(?:\s*timestamp\s*\||[\s:|-]*$)");
-    log.lines().map(str::trim).filter(move |line| line.starts_with('|') && !frame.is_match(line))
+    let is_frame = |cells: &str| {
+        cells.split_once('|').is_some_and(|(first, _)| first.trim().eq_ignore_ascii_case("timestamp"))
+            || cells.chars().all(|c| c.is_whitespace() || ":|-".contains(c))
+    };
+    log.lines()
+        .map(str::trim)
+        .filter(move |line| line.strip_prefix('|').is_some_and(|cells| !is_frame(cells)))
 }
 
 pub(crate) fn parse(log: &str) -> Vec<Event> {

@@ -76,9 +76,11 @@ pub(super) struct Artifact {
 impl Artifact {
     /// Matches the whole name, since real trips hold look-alikes such as `review-design-v1.md`.
     pub fn from_path(path: &str) -> Option<Self> {
-        let parts = pattern!(r"^([a-z]+)s/([a-z]+)-v([1-9]\d{0,5})\.md$").captures(path)?;
-        let owner = Role::ALL.into_iter().find(|role| role.kind() == &parts[1] && parts[1] == parts[2])?;
-        Some(Self { owner, version: parts[3].parse().ok()? })
+        let (kind, name) = path.split_once("s/")?;
+        let owner = Role::ALL.into_iter().find(|role| role.kind() == kind)?;
+        let digits = name.strip_prefix(kind)?.strip_prefix("-v")?.strip_suffix(".md")?;
+        let version = digits.parse().ok().filter(|_| digits.len() <= 6 && !digits.starts_with(['0', '+']))?;
+        Some(Self { owner, version })
     }
 
     pub fn all(documents: &Documents) -> Vec<Self> {

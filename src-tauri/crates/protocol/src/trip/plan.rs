@@ -6,7 +6,6 @@ use std::fmt;
 use serde_json::Value;
 
 use crate::document::split_front_matter;
-use crate::text::pattern;
 
 /// A step identifier, as in `planning/moderation`.
 #[derive(Debug, Clone, PartialEq)]
@@ -35,7 +34,7 @@ impl fmt::Display for Position {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, PartialEq)]
 pub(super) struct FrontMatter {
     pub instruction: Option<String>,
     pub phase: Option<String>,
@@ -49,16 +48,36 @@ pub(super) struct FrontMatter {
 
 /// A title that somebody has put on top, the front matter, and the rest.
 fn parts(plan: &str) -> (&str, &str, &str) {
-    let (title, below) =
-        plan.split_at(pattern!(r"^\s*(?:[^\s-][^\n]*\n\s*)?").find(plan).map_or(0, |title| title.end()));
+    let top = plan.trim_start();
+    let below =
+        top.split_once('\n').filter(|_| !top.starts_with('-')).map_or(top, |(_, rest)| rest.trim_start());
+    let title = &plan[..plan.len() - below.len()];
     split_front_matter(below).map_or(("", "", plan), |(yaml, rest)| (title, yaml, rest))
+}
+
+/// Whether a line means to YAML just what it spells.
+fn is_literal(line: &str) -> bool {
+    let Some((key, value)) = line.split_once(": ") else { return false };
+    let is_word = |text: &str| {
+        !text.is_empty() && text.bytes().all(|c| c.is_ascii_alphanumeric() || b"_-+:/".contains(&c))
+    };
+    let quoted = value.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    key.bytes().all(|c| c.is_ascii_lowercase() || c == b'_')
+        && quoted
+            .map_or(is_word(value) && !value.eq_ignore_ascii_case("null"), |text| !text.contains(['"', '\\']))
 }
 
 impl FrontMatter {
     pub fn parse(plan: &str) -> Self {
         let (_, yaml, _) = parts(plan);
+        // A list reads thousands of plans, and few need the parser.
+        Self::read(yaml, !yaml.lines().all(is_literal))
+    }
+
+    fn read(yaml: &str, parses: bool) -> Self {
         // One broken line, such as an instruction with a bare quote, must not hide the others.
-        let values: BTreeMap<String, Value> = serde_saphyr::from_str(yaml).unwrap_or_default();
+        let values: BTreeMap<String, Value> =
+            parses.then(|| serde_saphyr::from_str(yaml).ok()).flatten().unwrap_or_default();
         let as_written = |wanted: &str| {
             let mut pairs = yaml.lines().filter_map(|line| line.split_once(':'));
             let (_, value) = pairs.find(|(key, _)| key.trim().eq_ignore_ascii_case(wanted))?;
@@ -156,6 +175,24 @@ mod tests {
         let plan = with_key("\n# 計画\n\n---\nPhase:  Coding \nstep: x\nown: kept\n---\nText", "step", "y");
         assert_eq!(plan, "\n# 計画\n\n---\nPhase:  Coding \nstep: y\nown: kept\n---\nText");
         assert_eq!(FrontMatter::parse(&plan).position(), Some(Position::new("coding", "y")));
+    }
+
+    #[test]
+    fn front_matter_that_is_spared_the_parser_reads_as_with_it() {
+        let values =
+            r#"done|007|no|null|NULL|~||-|a:|a: b|a #b|'a'|"a #b: 日本"|" a "|""|"|"a\nb"|"a" "b"|>"#;
+        let plans = values.split('|').flat_map(|value| {
+            ["", "  more\n", "step: again\n", "Step: again\n"]
+                .map(|next| format!("step: {value}\n{next}phase: a\n"))
+        });
+        for yaml in plans {
+            assert_eq!(
+                FrontMatter::parse(&format!("---\n{yaml}---\n")),
+                FrontMatter::read(&yaml, true),
+                "{yaml}"
+            );
+        }
+        assert!(parts(&new("Add a theme.", "2026-01-02T03:04:05+09:00")).1.lines().all(is_literal));
     }
 
     #[test]
