@@ -133,3 +133,21 @@ fn a_scratch_checkout_that_a_kill_left_half_made_is_made_again() {
     project.run(&["resume", NAME]).exits(0);
     assert_eq!(project.listing(".git/worktrees"), NAME);
 }
+
+#[test]
+fn a_killed_turn_and_its_run_have_lasted_until_their_last_sign_of_life() {
+    let project = Project::new(
+        r#"if (once("begun")) { await sleep(400); mark("time", new Date().toISOString());
+        await sleep(100); console.log("Still here"); await until("never"); }"#,
+    );
+    project.run(&["loop", "init", "Greet.", "--worktree"]).exits(0);
+    project.run(&["loop", "run", "--detach"]).exits(0);
+    let record = || project.read(".git/tripdeck/runs/loop/attempts/lead-1.1.json");
+    project.until("time");
+    eventually("it has spoken", || record().contains("Still here"));
+    project.kill_runner("loop");
+    let is_later = |time: &serde_json::Value| time.as_str() > Some(&project.marked("time"));
+    assert!(is_later(&project.shown("loop")["updated_at"]));
+    project.run(&["resume", "loop"]).exits(0);
+    assert!(is_later(&serde_json::from_str::<serde_json::Value>(&record()).unwrap()["ended_at"]));
+}

@@ -80,6 +80,12 @@ pub(crate) fn entries(folder: &Path) -> Vec<PathBuf> {
     paths
 }
 
+/// When a file was last written, in the form of [`crate::host::instant`].
+pub(crate) fn written_at(path: &Path) -> Option<String> {
+    let time = jiff::Timestamp::try_from(path.metadata().ok()?.modified().ok()?).ok()?;
+    Some(format!("{time:.3}"))
+}
+
 pub(crate) fn name_of(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }

@@ -205,10 +205,7 @@ impl Subject {
         (run.worktree, run.branch) =
             worktree.as_ref().map(|(folder, branch)| (folder.display().to_string(), branch.clone())).unzip();
         if kind == Kind::Loop {
-            let written = path.join(loops::STATE).metadata().and_then(|found| found.modified()).ok();
-            run.updated_at = written
-                .and_then(|time| jiff::Timestamp::try_from(time).ok())
-                .map(|time| format!("{time:.3}"));
+            run.updated_at = files::written_at(&path.join(loops::STATE));
             run.pid = holder_of(path);
             match run.pid {
                 Some(_) => run.reason = Some("Another tool's driver holds the mailbox.".to_owned()),
@@ -233,12 +230,11 @@ impl Subject {
     }
 
     fn attempts(&self, status: Status) -> Vec<Attempt> {
-        let mut attempts = self.own().map(|run| run.store.attempts()).unwrap_or_default();
-        for attempt in
-            attempts.iter_mut().filter(|a| a.state == AttemptState::Running && status != Status::Running)
-        {
-            attempt.state = AttemptState::Cancelled;
-        }
+        let Some(Run { store, .. }) = self.own() else { return Vec::new() };
+        let mut attempts = store.attempts();
+        let is_orphan =
+            |attempt: &&mut Attempt| attempt.state == AttemptState::Running && status != Status::Running;
+        attempts.iter_mut().filter(is_orphan).for_each(|attempt| store.cut_short(attempt));
         attempts
     }
 

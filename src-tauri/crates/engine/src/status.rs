@@ -34,6 +34,8 @@ impl Run {
             state = self.store.state()?;
             if let Some(state) = state.as_mut().filter(|state| state.status == Status::Running) {
                 (state.status, state.pid, state.needs) = (Status::Interrupted, None, Some(Needs::Resume));
+                state.updated_at =
+                    self.store.last_activity().unwrap_or_default().max(state.updated_at.clone());
                 state.reason = Some("Its runner died. Resume to go on: finished turns are kept, and what an unfinished one wrote is saved as a patch.".to_owned());
             }
         }

@@ -101,8 +101,10 @@ impl Runner {
         for mut attempt in
             store.attempts().into_iter().filter(|attempt| attempt.state == AttemptState::Running)
         {
-            let finished = store.accepted_path(&attempt.turn).exists();
-            attempt.state = if finished { AttemptState::Accepted } else { AttemptState::Cancelled };
+            store.cut_short(&mut attempt);
+            if store.accepted_path(&attempt.turn).exists() {
+                attempt.state = AttemptState::Accepted;
+            }
             attempt.saved.extend(patches.iter().map(|path| path.display().to_string()));
             store.put_attempt(&attempt)?;
         }

@@ -55,6 +55,18 @@ impl Store {
         attempts
     }
 
+    /// When any attempt's record was last written.
+    pub fn last_activity(&self) -> Option<String> {
+        files::written_at(&self.dir.join("attempts"))
+    }
+
+    /// Ends an attempt whose runner has died, at the last time that it said anything.
+    pub fn cut_short(&self, attempt: &mut Attempt) {
+        let transcript = self.attempt_stem(&attempt.turn, attempt.number).with_added_extension("jsonl");
+        attempt.state = AttemptState::Cancelled;
+        attempt.ended_at = files::written_at(&transcript).max(Some(attempt.started_at.clone()));
+    }
+
     pub fn put_attempt(&self, attempt: &Attempt) -> Result<()> {
         let stem = self.attempt_stem(&attempt.turn, attempt.number);
         files::write_json(&stem.with_added_extension("json"), attempt, Durability::OnDisk)
