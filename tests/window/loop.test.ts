@@ -55,6 +55,15 @@ test("at its cap it needs the person, who raises it", async () => {
   await window.sees("All pass", "[aria-label=Criteria]");
 });
 
+test("the Evaluator's screenshot stands under its verdict, and pushes nothing aside", async () => {
+  await window.press("Verdict");
+  await window.sees("greeting.png", ".iteration .screenshots");
+  const edges = await window.browser.execute(() =>
+    Array.from(document.querySelectorAll(".iteration .said > *"), (part) => part.getBoundingClientRect().left),
+  );
+  expect(edges).toEqual([edges[0], edges[0], edges[0]]);
+});
+
 test("a human check that is answered with a direction brings another iteration", async () => {
   await window.press("Redirect");
   await window.type("[role=dialog] textarea", "It sounds curt.");
@@ -70,6 +79,7 @@ test("the person confirms the human check, and the loop ships", async () => {
   await window.press("Confirm check");
   await window.reaches("Done");
   await window.sees("Ship", ".iterations li:first-child");
+  expect(await window.text(".iteration figcaption")).toBe("greeting.png");
   expect(mailbox("VERDICT.md")).toMatch(/^VERDICT: SHIP.*^commit: \w{40}$/ms);
 });
 

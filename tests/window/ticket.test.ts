@@ -58,7 +58,7 @@ test("nothing is on the branch until the person releases", async () => {
   await window.press("PAY-12");
   await window.click(".banner [data-variant=primary]:enabled");
   await window.reaches("Done");
-  await window.sees("Released", ".release-gate");
+  await window.sees(/Released\s+Nothing was pushed from \w+, as it has no remote\./, ".release-gate");
   await window.sees(home.git(root, "rev-parse", branch()).slice(0, 7), ".lanes");
   expect(home.git(root, "show", `${branch()}:greeting.txt`)).toBe("Hello\nHello\n");
 });

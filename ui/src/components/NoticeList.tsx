@@ -1,6 +1,7 @@
 import { X } from "lucide-react";
 import { IconButton } from "./Button";
 import { dismiss, useNotices } from "./notices";
+import { Spans } from "./Spans";
 import { Failure } from "./states";
 
 export function NoticeList() {
@@ -11,7 +12,9 @@ export function NoticeList() {
         const close = <IconButton icon={X} label="Dismiss" onClick={() => dismiss(notice)} />;
         return notice.isNews ? (
           <div key={notice.message} className="card row news" role="status">
-            <p className="verbatim">{notice.message}</p>
+            <p className="verbatim">
+              <Spans text={notice.message} />
+            </p>
             {close}
           </div>
         ) : (

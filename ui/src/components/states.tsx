@@ -2,6 +2,7 @@ import { CircleAlert, type LucideIcon, RotateCw } from "lucide-react";
 import type { ReactNode } from "react";
 import { explain } from "../backend/problem";
 import { Button } from "./Button";
+import { Spans } from "./Spans";
 
 interface EmptyProps {
   icon: LucideIcon;
@@ -44,8 +45,14 @@ export function Failure({ error, retry, padded, children }: FailureProps) {
     <div className="failure" role="alert">
       <CircleAlert aria-hidden />
       <div>
-        <p>{message}</p>
-        {hint && <p className="muted">{hint}</p>}
+        <p>
+          <Spans text={message} />
+        </p>
+        {hint && (
+          <p className="muted">
+            <Spans text={hint} />
+          </p>
+        )}
       </div>
       {retry && (
         <Button icon={RotateCw} onClick={() => retry()}>

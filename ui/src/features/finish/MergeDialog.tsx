@@ -20,7 +20,7 @@ import { MODIFIER } from "../../text/format";
 type Way = "merge" | "squash" | "pull-request";
 
 const WAYS: Record<Way, { label: string; effect: string; submit: string }> = {
-  merge: { label: "Merge commit", effect: "Keeps the commit of every turn in the history.", submit: "Merge" },
+  merge: { label: "Merge commit", effect: "Keeps each of the run's commits in the history.", submit: "Merge" },
   squash: { label: "Squash", effect: "Adds the whole run as one commit.", submit: "Squash and merge" },
   "pull-request": {
     label: "Pull request",

@@ -26,6 +26,11 @@ export function Loop({ id, run, loop }: RunProps & { loop: LoopView }) {
   const { iterations } = loop;
   const latest = iterations.findLast(({ evaluation, report, plan }) => evaluation ?? report ?? plan);
   const shown = focus === GOAL ? undefined : (iterations.find(({ number }) => String(number) === focus) ?? latest);
+  // An iteration that was evaluated again shows only its latest pictures.
+  const pictured = run.attempts.findLast(
+    ({ turn }) =>
+      turn.split("-")[1] === String(shown?.number) && run.screenshots.some((picture) => picture.turn === turn),
+  );
   const show = (iteration: IterationView | undefined): void => showTab("loop", String(iteration?.number ?? GOAL));
   const index = shown ? iterations.indexOf(shown) : -1;
   useShortcuts({ "]": () => show(iterations[index + 1] ?? shown), "[": () => show(iterations[index - 1]) });
@@ -79,7 +84,7 @@ export function Loop({ id, run, loop }: RunProps & { loop: LoopView }) {
       <Boundary name="This text" key={shown?.number}>
         {shown ? (
           <IterationPage iteration={shown} look={lookOf(shown)}>
-            <Screenshots id={id} all={run.screenshots} of={(turn) => turn.split("-")[1] === String(shown.number)} />
+            <Screenshots id={id} all={run.screenshots} of={(turn) => turn === pictured?.turn} />
           </IterationPage>
         ) : (
           <Goal text={loop.goal} />

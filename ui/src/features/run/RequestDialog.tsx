@@ -4,6 +4,7 @@ import { commands, type Request } from "../../backend";
 import { useAction } from "../../backend/useAction";
 import { ActionDialog } from "../../components/ActionDialog";
 import { Field } from "../../components/Form";
+import { Spans } from "../../components/Spans";
 import type { RunProps } from "../../runs/props";
 
 const WORDS: Record<RequestKind, { title: string; description: string; label: string; submit: string }> = {
@@ -82,7 +83,11 @@ export function RequestDialog({ id, run: { summary }, kind }: RunProps & { kind:
       ready={text.trim() !== ""}
       showsKey
     >
-      {kind === "answer" && <p className="card card-body verbatim">{summary.reason}</p>}
+      {kind === "answer" && (
+        <p className="card card-body verbatim">
+          <Spans text={summary.reason ?? ""} />
+        </p>
+      )}
       <Field label={label}>
         <textarea rows={6} value={text} onChange={(event) => setText(event.target.value)} />
       </Field>

@@ -5,6 +5,7 @@ import { diagnosisQuery } from "../../backend/queries";
 import { type Look, Mark } from "../../components/Badge";
 import { CopyButton } from "../../components/CopyButton";
 import { Panel } from "../../components/Panel";
+import { Spans } from "../../components/Spans";
 import { Failure, Loading } from "../../components/states";
 import { capitalize } from "../../text/format";
 
@@ -54,7 +55,9 @@ export function Machine({ root }: { root: string | null }) {
             <li key={name}>
               <Mark {...(ok ? FOUND : BROKEN)} />
               <span>{name.includes(".") ? name : capitalize(name)}</span>
-              <span className="muted verbatim">{detail}</span>
+              <span className="muted verbatim">
+                <Spans text={detail} />
+              </span>
             </li>
           ))}
         </ul>

@@ -1,6 +1,7 @@
 import { Lock, LockOpen, Rocket } from "lucide-react";
 import type { TicketSummary } from "../../backend";
 import { type Look, Mark } from "../../components/Badge";
+import { Spans } from "../../components/Spans";
 
 function lookOf({ stage, releasable, lanes }: TicketSummary): Look {
   if (stage === "done" || (stage === "ci" && lanes.some(({ commit }) => commit)))
@@ -13,7 +14,9 @@ function lookOf({ stage, releasable, lanes }: TicketSummary): Look {
 /** Whether the ticket may be released, and if not, why. */
 export function Gate({ standing }: { standing: TicketSummary }) {
   const look = lookOf(standing);
-  const remarks = [...new Set(standing.lanes.flatMap(({ remark }) => remark ?? []))];
+  const remarks = new Set(
+    standing.lanes.flatMap(({ repo, remark }) => (remark ? `Nothing was pushed from ${repo}, as ${remark}.` : [])),
+  );
   return (
     <section className="release-gate" data-tone={look.tone} aria-label="Release gate">
       <Mark {...look} />
@@ -21,13 +24,14 @@ export function Gate({ standing }: { standing: TicketSummary }) {
         <h2>{look.label}</h2>
         {look.tone === "good" ? (
           <p className="muted verbatim">
-            {remarks.join(" ") || "Review, tests and QA passed on this very code, and each requirement has a proof."}
+            {[...remarks].join(" ") ||
+              "Review, tests and QA passed on this very code, and each requirement has a proof."}
           </p>
         ) : (
           <ul>
             {standing.missing.map((reason) => (
               <li key={reason} className="verbatim">
-                {reason}
+                <Spans text={reason} />
               </li>
             ))}
           </ul>

@@ -30,6 +30,7 @@ function groupOf({ kind }: HandoffFile): string {
 /** The titles of the plan and the work logs begin with the ticket's key, which would fill a narrow list. */
 function labelOf({ kind, author, title }: HandoffFile): string {
   if (kind === "plan") return "Plan";
+  if (kind === "person") return title.replace("From the person", "Message");
   return kind === "work-log" ? roleTitle(author) : title;
 }
 
