@@ -28,9 +28,9 @@ function groupOf({ kind }: HandoffFile): string {
 }
 
 /** The titles of the plan and the work logs begin with the ticket's key, which would fill a narrow list. */
-function labelOf({ kind, author, title }: HandoffFile): string {
+function labelOf({ kind, author, title, number }: HandoffFile): string {
   if (kind === "plan") return "Plan";
-  if (kind === "person") return title.replace("From the person", "Message");
+  if (kind === "person") return `Message ${number}`;
   return kind === "work-log" ? roleTitle(author) : title;
 }
 
