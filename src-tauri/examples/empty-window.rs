@@ -4,6 +4,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut context = tauri::generate_context!();
     for window in &mut context.config_mut().app.windows {
         window.url = tauri::WebviewUrl::External("about:blank".parse()?);
+        window.visible = true;
     }
     Ok(tauri::Builder::default().run(context)?)
 }

@@ -1,8 +1,18 @@
-//! How the page is drawn on a Linux machine with no graphics card, such as a virtual one.
+//! When and how the page is drawn.
 
-use tauri::App;
+use tauri::webview::{PageLoadEvent, PageLoadPayload};
+use tauri::{App, Webview};
 
-/// There WebKit would have the processor imitate a card, which makes each frame several times as slow.
+/// The window starts hidden. Asked to paint while it loads, WebKitGTK can stall for half a second.
+pub fn show_with_the_page(view: &Webview, load: &PageLoadPayload<'_>) {
+    let window = view.window();
+    if load.event() == PageLoadEvent::Finished && !window.is_visible().unwrap_or_default() {
+        // Only a window that is closing refuses.
+        let _ = window.show().and_then(|()| window.set_focus());
+    }
+}
+
+/// With no graphics card, WebKit would have the processor imitate a card, which makes each frame several times as slow.
 #[cfg(target_os = "linux")]
 pub fn suit_the_machine(app: &App) {
     use tauri::Manager;

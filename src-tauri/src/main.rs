@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use tauri::{AppHandle, Manager};
+use tauri_plugin_window_state::StateFlags;
 use tauri_specta::Event;
 use tripdeck_engine::Host;
 
@@ -43,10 +44,11 @@ fn run(folder: Option<PathBuf>) -> Result<(), Box<dyn std::error::Error>> {
     host.restart_with_login_path()?;
     tauri::Builder::default()
         .plugin(tauri_plugin_single_instance::init(hand_over))
-        .plugin(tauri_plugin_window_state::Builder::new().build())
+        .plugin(tauri_plugin_window_state::Builder::new().with_state_flags(!StateFlags::VISIBLE).build())
         .plugin(tauri_plugin_dialog::init())
         .plugin(tauri_plugin_notification::init())
         .plugin(tauri_plugin_opener::Builder::new().open_js_links_on_click(false).build())
+        .on_page_load(drawing::show_with_the_page)
         .invoke_handler(api.invoke_handler())
         .setup(move |app| {
             drawing::suit_the_machine(app);

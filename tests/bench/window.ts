@@ -90,12 +90,14 @@ test.each([10, 100])("the start, with %i runs", async (runs) => {
     return shownAt - start;
   };
   const [ours, empty]: [number[], number[]] = [[], []];
-  for (let sample = 0; sample < 7; sample += 1) {
+  for (let sample = 0; sample < 15; sample += 1) {
     ours.push(await timeTo(".run-row", built("tripdeck-desktop"), [root]));
     empty.push(await timeTo("body", built("examples/empty-window"), []));
   }
   expect(ours.every(Number.isFinite)).toBe(true);
   rows.push(ratio(`The window's start to a list of ${runs} runs`, median(ours), median(empty), 1.5));
+  // A stall that strikes one start in three leaves the median alone.
+  rows.push(ratio(`The slowest of those starts, with ${runs} runs`, Math.max(...ours.slice(1)), median(empty)));
 });
 
 test("a change on disk, and an idle window", async () => {
