@@ -22,7 +22,10 @@ impl Repository {
     /// Checks an existing branch out again, after its folder was deleted.
     pub fn readd_worktree(&self, path: &Path, branch: &str) -> Result<()> {
         let arguments = ["worktree", "add", "--quiet", "--force"].map(OsStr::new);
-        self.git().run(arguments.into_iter().chain([path.as_os_str(), branch.as_ref()])).map(drop)
+        self.git()
+            .with(ALL_CORES)
+            .run(arguments.into_iter().chain([path.as_os_str(), branch.as_ref()]))
+            .map(drop)
     }
 
     /// The command that makes a detached checkout, on all cores. It runs hooks, so the caller decides where it runs.

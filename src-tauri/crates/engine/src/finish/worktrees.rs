@@ -197,6 +197,7 @@ impl Run {
                 None => self.git.add_detached_worktree(&worktree, &tip)?,
             }
             let checkout = self.checkout(worktree.clone())?;
+            let _ = checkout.backdate();
             checkout.seed_index()?;
             self.catch_up(&objects)?;
             self.lane
