@@ -41,8 +41,8 @@ main(() => {
   if (full) buildPythonExample();
   const nextest = ask(["cargo", "nextest", "--version"]) !== null;
   const choice = [...(full ? ["--include-ignored"] : []), ...(corpus ? [] : ["--skip", "corpus::"])];
-  // Many of them wait for a process, so one more than there are cores keeps those busy.
-  const threads = String(availableParallelism() + 1);
+  // Many of them wait for a process, so two more than there are cores keep those busy.
+  const threads = String(availableParallelism() + 2);
   const env = { NEXTEST_TEST_THREADS: threads, RUST_TEST_THREADS: threads };
   run([...(nextest ? ["cargo", "nextest", "run"] : ["cargo", "test"]), "--workspace", "--", ...choice], { env });
   run(["vitest", "run", "--root", "ui"]);

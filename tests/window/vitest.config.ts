@@ -5,7 +5,7 @@ export default defineConfig(({ mode }) => ({
   test: {
     include: [mode === "test" ? "*.test.ts" : `${mode}.ts`],
     // Each file starts a display and a web view of its own.
-    maxWorkers: 2,
+    maxWorkers: 3,
     testTimeout: 600_000,
     hookTimeout: 300_000,
     // Only how long to wait before giving up; no test asserts that something is fast.
