@@ -13,13 +13,6 @@ import { processorSeconds, scrollThrough, takeLongestPause, timeToScreen, watchF
 
 const rows: Row[] = [];
 
-/** Xvfb has no graphics card. The window then draws in this way by itself, except under WebDriver. */
-function newHome(): Home {
-  const home = new Home();
-  Object.assign(home.env, { WEBKIT_DISABLE_COMPOSITING_MODE: "1" });
-  return home;
-}
-
 function record(measure: string, value: number, limit: number, unit: string): void {
   const result = `${value.toFixed(unit === "%" ? 2 : 0)} ${unit}`;
   rows.push({ measure, result, target: `${limit} ${unit}`, met: value <= limit });
@@ -36,7 +29,7 @@ function copyTrip(root: string, runs: number): void {
 
 /** A repository with one finished trip, which `prepare` may add to, and a window that has not seen it yet. */
 async function finishedTrip(prepare: (home: Home, root: string) => void = () => {}) {
-  const home = newHome();
+  const home = new Home();
   const root = home.repository("shop");
   home.tripdeck(root, "trip", "start", "greet", "Greet the reader");
   prepare(home, root);
@@ -68,7 +61,7 @@ async function measureList(app: AppWindow, name: string, row: string, height: nu
 }
 
 test.each([10, 100])("the start, with %i runs", async (runs) => {
-  const home = newHome();
+  const home = new Home();
   const root = home.repository("shop");
   home.tripdeck(root, "trip", "start", "greet", "Greet the reader");
   copyTrip(root, runs);

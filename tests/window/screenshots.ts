@@ -18,6 +18,8 @@ test.each<{ series: string; theme: Theme; size?: [number, number] }>([
 ])("photograph the $series series", async ({ series, theme, size }) => {
   mkdirSync(FOLDER, { recursive: true });
   const home = new Home();
+  // WebDriver's screenshots never arrive without compositing.
+  delete home.env.WEBKIT_DISABLE_COMPOSITING_MODE;
   const root = weekRepository(home);
   const window = await AppWindow.open(home, { theme, size, pace: 1 });
   onTestFinished(async () => {

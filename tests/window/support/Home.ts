@@ -26,6 +26,8 @@ export class Home {
     LANG: "C.UTF-8",
     GIT_CONFIG_NOSYSTEM: "1",
     NO_AT_BRIDGE: "1",
+    // Xvfb has no graphics card. The window then draws in this way by itself, except under WebDriver.
+    WEBKIT_DISABLE_COMPOSITING_MODE: "1",
   };
   /** While this file exists, the test agent starts no work. */
   readonly hold: string = join(this.path, "hold");
