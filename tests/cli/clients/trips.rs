@@ -29,6 +29,7 @@ fn assert_limits_held(project: &Project) {
 }
 
 #[test]
+#[ignore = "is slow; `npm run test:full` runs it"]
 fn claude_code_carries_a_trip_to_done_on_a_clone_of_this_repository() {
     let mut project = Project::bare();
     project.git(&[
@@ -75,6 +76,13 @@ fn trip_with(client: &str, model: &str) -> Project {
     let used = model.rsplit('/').next().unwrap();
     assert!(project.lines_of("model.jsonl").iter().all(|request| request["model"] == used));
     project
+}
+
+#[test]
+fn claude_code_is_refused_a_command_as_the_architect_and_a_write_outside_as_the_constructor() {
+    let project = trip_with("claude", "claude-opus-4-5");
+    has(&transcript(&project, "review-code-1-architect"), "Refused: The Architect runs no commands");
+    has(&transcript(&project, "implement-1-constructor"), "Refused: The Constructor may not write");
 }
 
 #[test]
