@@ -59,6 +59,7 @@ fn a_killed_runner_shows_as_interrupted_leaves_no_process_and_resumes() {
 }
 
 #[test]
+#[ignore = "is slow; `npm run test:full` runs it"]
 fn a_runner_killed_around_any_commit_doubles_and_loses_nothing() {
     let history = |project: &Project| {
         let mut subjects = project.subjects();

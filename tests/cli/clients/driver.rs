@@ -96,31 +96,24 @@ fn meets_a_429_a_500_and_a_bad_key_and_is_cancelled(client: &str) {
 }
 
 macro_rules! suite {
-    ($($(#[$slow:meta])? $client:ident),*) => { $(mod $client {
+    ($($client:ident),*) => { $(mod $client {
         #[test]
         fn writes_is_refused_reports_usage_and_loads_the_project() {
             super::writes_is_refused_reports_usage_and_loads_the_project(stringify!($client));
         }
 
         #[test]
-        $(#[$slow])?
+        #[ignore = "is slow; `npm run test:full` runs it"]
         fn meets_a_429_a_500_and_a_bad_key_and_is_cancelled() {
             super::meets_a_429_a_500_and_a_bad_key_and_is_cancelled(stringify!($client));
         }
     })* };
 }
 
-suite!(
-    claude,
-    #[ignore = "is slow; `npm run test:full` runs it"]
-    codex,
-    #[ignore = "is slow; `npm run test:full` runs it"]
-    gemini,
-    #[ignore = "is slow; `npm run test:full` runs it"]
-    opencode
-);
+suite!(claude, codex, gemini, opencode);
 
 #[test]
+#[ignore = "is slow; `npm run test:full` runs it"]
 fn a_client_that_repeats_a_refused_call_for_ever_is_ended_by_the_turns_time() {
     let (project, _model) = lead(Project::new(""), "claude", "attempts = 1\nturn_timeout = \"10s\"");
     model_does(&project, r#"steps.length = 9999; steps.fill({ run: "sudo make me" });"#);

@@ -63,6 +63,7 @@ fn revisions_that_no_response_names_are_reviewed_in_a_new_round() {
 }
 
 #[test]
+#[ignore = "is slow; `npm run test:full` runs it"]
 fn every_other_unfinished_trip_of_the_corpus_ends_with_its_files_untouched() {
     for trip in ["db-migration-not-started", "gmail-ftp-iterating", "legacy-no-plan", "queue-mid-ticket"] {
         let (project, place) = (Project::new(""), ".workaholic/.trips/greet");

@@ -138,6 +138,7 @@ fn a_budget_holds_a_loop_as_it_does_a_trip() {
 }
 
 #[test]
+#[ignore = "is slow; `npm run test:full` runs it"]
 fn claude_code_goes_iterate_repair_ship() {
     let script = r#"
         if (turn.role === "lead") steps.unshift({ run: `echo hello ${turn.iteration} >> greeting.txt` });

@@ -30,7 +30,7 @@ fn proposed(name: &str) -> Project {
 
 #[test]
 fn the_picked_threads_and_failed_ci_become_a_follow_up_on_the_same_pull_request() {
-    for (name, _) in KINDS {
+    for (name, _) in trip_only_in_full(KINDS) {
         let project = proposed(name);
         let branch = project.shown(name)["branch"].as_str().unwrap().to_owned();
         project.host(&json!({"threads": threads(&["A matter of taste."])}));

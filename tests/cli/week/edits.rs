@@ -4,9 +4,11 @@ use super::*;
 
 #[test]
 fn edits_are_committed_as_the_persons_and_only_the_judging_is_repeated() {
-    for ((name, worktree), tasks) in
-        KINDS.into_iter().zip(["review-code test", "evaluate", "qa release review-code test"])
-    {
+    for ((name, worktree), tasks) in trip_only_in_full(KINDS.into_iter().zip([
+        "review-code test",
+        "evaluate",
+        "qa release review-code test",
+    ])) {
         let project =
             Project::new("").configure(&format!("{RELEASES}\n[checks]\nlogs = \"cat greeting.txt\""));
         project.begin(name, &[]).exits(0);

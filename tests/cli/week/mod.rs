@@ -20,6 +20,11 @@ const KINDS: [(&str, &str); 3] =
     [("greet", ".worktrees/greet"), ("loop", ".worktrees/loop"), ("T-1", ".troika/worktrees/shop-T-1")];
 const RELEASES: &str = "[gates]\nrelease = \"auto\"";
 
+/// For steps that the window's tests take with a trip: the slowest kind comes up here only in `npm run test:full`.
+fn trip_only_in_full<Case>(cases: impl IntoIterator<Item = Case>) -> impl Iterator<Item = Case> {
+    cases.into_iter().skip(if std::env::var_os("TRIPDECK_FULL").is_some() { 0 } else { 1 })
+}
+
 impl Project {
     /// Starts the run that has this name in [`KINDS`], or a trip.
     fn begin(&self, name: &str, options: &[&str]) -> Ran {

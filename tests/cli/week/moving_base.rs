@@ -51,7 +51,7 @@ if (turn.run === "total") fs.writeFileSync("total.sh", turn.iteration ? "sh cost
 
 #[test]
 fn the_review_holds_while_the_runs_own_diff_is_unchanged_and_set_up_and_checks_run_again() {
-    for (name, _) in KINDS {
+    for (name, _) in trip_only_in_full(KINDS) {
         let project = counting("").with_remote();
         project.begin(name, &[]).exits(0);
         for file in ["one.txt", "two.txt"] {

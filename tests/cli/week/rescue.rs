@@ -32,7 +32,7 @@ fn a_rewind_saves_the_later_work_and_plans_nothing_again() {
         ("lead-1", "evaluate", "evaluate lead"),
         ("develop-1-shop-backend-dev", "qa release review-code test", "develop qa release review-code test"),
     ];
-    for ((name, worktree), (first, judging, building)) in KINDS.into_iter().zip(cases) {
+    for ((name, worktree), (first, judging, building)) in trip_only_in_full(KINDS.into_iter().zip(cases)) {
         let project = Project::new("").configure(RELEASES);
         project.begin(name, &[]).exits(0);
         let greeting = || project.read(&format!("{worktree}/greeting.txt"));

@@ -30,7 +30,7 @@ fn answer(port: u16) -> Option<String> {
 
 #[test]
 fn the_product_runs_on_the_runs_port_until_it_is_stopped() {
-    for (name, _) in KINDS {
+    for (name, _) in trip_only_in_full(KINDS) {
         let project = with_server();
         project.begin(name, &[]).exits(0);
         let (mut child, port) = trying(&project, name);
