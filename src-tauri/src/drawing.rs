@@ -5,10 +5,14 @@ use tauri::{App, Webview};
 
 /// The window starts hidden. Asked to paint while it loads, WebKitGTK can stall for half a second.
 pub fn show_with_the_page(view: &Webview, load: &PageLoadPayload<'_>) {
+    if load.event() != PageLoadEvent::Finished {
+        return;
+    }
     let window = view.window();
-    if load.event() == PageLoadEvent::Finished && !window.is_visible().unwrap_or_default() {
-        // Only a window that is closing refuses.
-        let _ = window.show().and_then(|()| window.set_focus());
+    let was_hidden = !window.is_visible().unwrap_or_default();
+    // Also if it is visible: GTK may have shown the frame without the page. Only a window that is closing refuses.
+    if window.show().is_ok() && was_hidden {
+        let _ = window.set_focus();
     }
 }
 
