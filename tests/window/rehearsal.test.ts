@@ -51,3 +51,14 @@ test("the palette leads to its rollback vote", async () => {
   await window.sees("of 3 in support", ".rollback");
   expect(await window.text(".seats")).toContain("Proposed it");
 });
+
+test("the smallest window shows its name and its badges whole", async () => {
+  await window.browser.setWindowSize(1000, 650);
+  await expect.poll(() => window.browser.execute(() => innerWidth)).toBe(1000);
+  const cut = await window.browser.execute(() =>
+    Array.from(document.querySelectorAll(".run-header :is(h1, .badge .truncate)"))
+      .filter((it) => it.scrollWidth > it.clientWidth)
+      .map((it) => it.textContent),
+  );
+  expect(cut).toEqual([]);
+});

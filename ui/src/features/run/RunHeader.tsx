@@ -54,7 +54,6 @@ export function RunHeader({ id, run }: RunProps) {
           <Badge {...STATUS[summary.status]} />
           {summary.merged && <Badge {...MERGED} />}
         </span>
-        {summary.scripted && <RehearsalBadge />}
         <span className="push" />
         <span className="run-tools">
           {TOOLS.map((name) => {
@@ -75,7 +74,8 @@ export function RunHeader({ id, run }: RunProps) {
           title="Key M"
         />
       </div>
-      <div className="row">
+      <div className="row run-about">
+        {summary.scripted && <RehearsalBadge />}
         <p className="truncate muted">{summary.about}</p>
         <Facts run={run} />
       </div>
