@@ -22,6 +22,7 @@ test("a newcomer starts the rehearsal and sees it finish", async () => {
   await window.sees("ready to merge", "nav");
   await window.seesNo(".steps [data-state=pending], .steps [data-state=current]");
   await window.sees(/Approved.*Current code.*Passed.*Current code/s, ".evidence");
+  await window.sees(/Rollback Decided \(\d+ \w+, \d\d:\d\d:\d\d\)/, ".markdown");
 });
 
 test("its artifacts can be read, with the story of how they changed", async () => {

@@ -46,6 +46,14 @@ export function moment(timestamp: string): string {
   return Number.isNaN(time) ? timestamp : momentFormat.format(time);
 }
 
+/** The stamp after an entry's bold title in `plan.md`. One without a zone names no moment. */
+const ENTRY_STAMP = /^(- \*\*[^*\n]+\*\* \()(\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:\d\d))(?=\))/gm;
+
+/** Shows when a plan's entries were made in local time. A time within an entry's text stays as written. */
+export function withLocalStamps(entries: string): string {
+  return entries.replace(ENTRY_STAMP, (_, title: string, stamp: string) => title + moment(stamp));
+}
+
 export function diskSize(kilobytes: number): string {
   if (kilobytes < 1000) return `${kilobytes} kB`;
   return kilobytes < 1e6 ? `${(kilobytes / 1e3).toFixed(1)} MB` : `${(kilobytes / 1e6).toFixed(1)} GB`;

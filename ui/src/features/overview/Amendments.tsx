@@ -1,6 +1,7 @@
 import type { TripView } from "../../backend";
 import { Failure } from "../../components/states";
 import { Markdown } from "../../markdown/Markdown";
+import { withLocalStamps } from "../../text/format";
 
 const DAMAGED = {
   message: "plan.md is missing or damaged: it names no phase.",
@@ -15,7 +16,7 @@ export function Amendments({ trip: { amendments, events }, phase }: { trip: Trip
       {damaged && <Failure error={DAMAGED} />}
       <div className="card card-body" hidden={damaged && !amendments.trim()}>
         {amendments.trim() ? (
-          <Markdown text={amendments} />
+          <Markdown text={withLocalStamps(amendments)} />
         ) : (
           <p className="muted">None. Decisions that change the plan's course are recorded here.</p>
         )}
