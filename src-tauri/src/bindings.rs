@@ -14,6 +14,7 @@ pub fn api() -> Builder<tauri::Wry> {
         .events(collect_events![Changed, Opened])
         .commands(collect_commands![
             commands::repositories,
+            commands::first_listings,
             commands::launch_repository,
             commands::choose_repository,
             commands::open_repository,

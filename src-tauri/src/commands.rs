@@ -16,7 +16,7 @@ use tripdeck_engine::{
 };
 
 use crate::outside::Application;
-use crate::shell::Shell;
+use crate::shell::{Listing, Shell};
 
 pub fn failed(error: impl Display) -> Problem {
     Problem::new(Code::System, error.to_string())
@@ -43,11 +43,18 @@ pub async fn repositories(app: AppHandle) -> Result<Vec<RepositoryInfo>, Problem
     with_shell(app, Shell::repositories).await
 }
 
+/// The repositories and their runs in one call, for the page's first frame.
+#[tauri::command]
+#[specta::specta]
+pub async fn first_listings(app: AppHandle) -> Result<Vec<Listing>, Problem> {
+    with_shell(app, Shell::first_listings).await
+}
+
 /// The repository that the program was started with.
 #[tauri::command]
 #[specta::specta]
 pub async fn launch_repository(app: AppHandle) -> Result<Option<RepositoryInfo>, Problem> {
-    with_shell(app, |shell| shell.launch_folder.as_ref().map(|folder| shell.open(folder)).transpose()).await
+    with_shell(app, Shell::launch).await
 }
 
 #[tauri::command]
@@ -90,7 +97,7 @@ pub async fn preview_start(app: AppHandle, root: String) -> Result<StartPreview,
 #[tauri::command]
 #[specta::specta]
 pub async fn list_runs(app: AppHandle, root: String) -> Result<Vec<RunSummary>, Problem> {
-    with_repository(app, root, |repository| repository.runs()).await
+    with_shell(app, move |shell| shell.runs(&root)).await
 }
 
 #[tauri::command]

@@ -1,6 +1,7 @@
 //! The desktop shell: a window, and the engine's calls as commands. It holds no rules.
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
+mod ahead;
 mod bindings;
 mod commands;
 mod drawing;
@@ -54,6 +55,8 @@ fn run(folder: Option<PathBuf>) -> Result<(), Box<dyn std::error::Error>> {
             drawing::suit_the_machine(app);
             api.mount_events(app);
             app.manage(Shell::new(app.handle().clone(), host, folder));
+            let app = app.handle().clone();
+            tauri::async_runtime::spawn_blocking(move || app.state::<Shell>().read_ahead());
             Ok(())
         })
         .run(tauri::generate_context!())?;

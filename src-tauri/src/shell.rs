@@ -7,7 +7,9 @@ use serde::Serialize;
 use specta::Type;
 use tauri::AppHandle;
 use tauri_specta::Event;
-use tripdeck_engine::{Code, Host, Problem, Repository, RepositoryInfo, Result, Watch};
+use tripdeck_engine::{Code, Host, Problem, Repository, RepositoryInfo, Result, RunSummary, Watch};
+
+use crate::ahead::Ahead;
 
 /// A cue to read a repository's runs again.
 #[derive(Debug, Clone, Serialize, Type, Event)]
@@ -21,6 +23,13 @@ pub struct Opened {
     pub repository: RepositoryInfo,
 }
 
+#[derive(Debug, Serialize, Type)]
+pub struct Listing {
+    repository: RepositoryInfo,
+    /// Absent unless they were read ahead in time, and without a failure.
+    runs: Option<Vec<RunSummary>>,
+}
+
 struct Open {
     info: RepositoryInfo,
     repository: Repository,
@@ -31,13 +40,14 @@ pub struct Shell {
     pub app: AppHandle,
     pub host: Host,
     /// The folder that the program was started with.
-    pub launch_folder: Option<PathBuf>,
+    launch_folder: Option<PathBuf>,
     open: Mutex<Vec<Open>>,
+    ahead: Ahead<Result<Vec<RunSummary>>>,
 }
 
 impl Shell {
     pub fn new(app: AppHandle, host: Host, launch_folder: Option<PathBuf>) -> Self {
-        Self { app, host, launch_folder, open: Mutex::default() }
+        Self { app, host, launch_folder, open: Mutex::default(), ahead: Ahead::new() }
     }
 
     fn list(&self) -> MutexGuard<'_, Vec<Open>> {
@@ -52,6 +62,35 @@ impl Shell {
             (repository.info().root == *root).then(|| self.watch(repository))
         };
         Ok(self.host.remembered_repositories()?.iter().filter_map(open).collect())
+    }
+
+    /// Begins to list the remembered repositories' runs. What fails here fails again when the page asks.
+    pub fn read_ahead(&self) {
+        for RepositoryInfo { root, .. } in self.repositories().unwrap_or_default() {
+            if let Ok(repository) = self.repository(&root) {
+                self.ahead.begin(root, move || repository.runs());
+            }
+        }
+    }
+
+    /// Waits for no listing, so that a slow one does not hold back the others.
+    pub fn first_listings(&self) -> Result<Vec<Listing>> {
+        let listing = |repository: RepositoryInfo| {
+            let read = self.ahead.is_done(&repository.root).then(|| self.ahead.take(&repository.root));
+            Listing { runs: read.flatten().and_then(Result::ok), repository }
+        };
+        Ok(self.repositories()?.into_iter().map(listing).collect())
+    }
+
+    pub fn runs(&self, root: &str) -> Result<Vec<RunSummary>> {
+        let repository = self.repository(root)?;
+        self.ahead.take(root).unwrap_or_else(|| repository.runs())
+    }
+
+    /// The page calls this once it listens for changes, and relies on every later listing being fresh.
+    pub fn launch(&self) -> Result<Option<RepositoryInfo>> {
+        self.ahead.end();
+        self.launch_folder.as_ref().map(|folder| self.open(folder)).transpose()
     }
 
     pub fn open(&self, folder: &Path) -> Result<RepositoryInfo> {

@@ -6,6 +6,8 @@ import * as __TAURI_EVENT from "@tauri-apps/api/event";
 /** Commands */
 export const commands = {
 	repositories: () => __TAURI_INVOKE<RepositoryInfo[]>("repositories"),
+	/**  The repositories and their runs in one call, for the page's first frame. */
+	firstListings: () => __TAURI_INVOKE<Listing[]>("first_listings"),
 	/**  The repository that the program was started with. */
 	launchRepository: () => __TAURI_INVOKE<RepositoryInfo | null>("launch_repository"),
 	chooseRepository: () => __TAURI_INVOKE<RepositoryInfo | null>("choose_repository"),
@@ -385,6 +387,12 @@ export type LaneSummary = {
 	pull_request: string | null,
 	/**  Why it was released without one. */
 	remark: string | null,
+};
+
+export type Listing = {
+	repository: RepositoryInfo,
+	/**  Absent unless they were read ahead in time, and without a failure. */
+	runs: RunSummary[] | null,
 };
 
 export type Login = {

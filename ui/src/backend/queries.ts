@@ -4,6 +4,8 @@ import { commands, type RunId } from ".";
 /** Change events keep the page current. These timers catch what the file watcher missed. */
 export const NET_MS = 30_000;
 const RUNNING_NET_MS = 2_000;
+/** A view that appears within this of a read takes it as it is. A change event outdates it at any age. */
+const FRESH_MS = 2_000;
 
 export function createClient(): QueryClient {
   // Every call is local, so being offline must not hold one back, and a failure is not a network blip.
@@ -23,7 +25,7 @@ export async function refresh(client: QueryClient, queryKey: QueryKey): Promise<
 export const repositoryKey = (root: string) => ["repository", root] as const;
 
 export const repositoriesQuery = () =>
-  queryOptions({ queryKey: ["repositories"], queryFn: () => commands.repositories() });
+  queryOptions({ queryKey: ["repositories"], queryFn: () => commands.repositories(), staleTime: FRESH_MS });
 
 export const diagnosisQuery = (root: string | null) =>
   queryOptions({ queryKey: ["diagnosis", root], queryFn: () => commands.diagnose(root, false) });
@@ -35,13 +37,22 @@ export const runsQuery = (root: string) =>
   queryOptions({
     queryKey: [...repositoryKey(root), "runs"],
     queryFn: () => commands.listRuns(root),
+    staleTime: FRESH_MS,
     refetchInterval: ({ state }) => (state.data?.some((run) => run.status === "running") ? RUNNING_NET_MS : NET_MS),
   });
 
 /** Reads the runs of every open repository ahead of the views, which report what fails. */
 export async function readQueue(client: QueryClient): Promise<void> {
-  const repositories = await client.fetchQuery(repositoriesQuery()).catch(() => []);
-  await Promise.all(repositories.map(({ root }) => client.prefetchQuery(runsQuery(root))));
+  const { queryKey } = repositoriesQuery();
+  const listings = await commands.firstListings().catch(() => null);
+  // Views that could wait no longer read for themselves, and what they get is newer.
+  if (!listings || client.getQueryState(queryKey)) return;
+  const repositories = listings.map(({ repository }) => repository);
+  client.setQueryData(queryKey, repositories);
+  const reads = listings.map(({ repository: { root }, runs }) =>
+    runs ? client.setQueryData(runsQuery(root).queryKey, runs) : client.prefetchQuery(runsQuery(root)),
+  );
+  await Promise.all(reads);
 }
 
 export const detailQuery = ({ root, name }: RunId) =>
