@@ -5,6 +5,7 @@ import "./styles/base.css";
 import "./styles/controls.css";
 import { QueryClientProvider } from "@tanstack/react-query";
 import { StrictMode } from "react";
+import { flushSync } from "react-dom";
 import { createRoot } from "react-dom/client";
 import { App } from "./app/App";
 import { NavigationProvider } from "./app/navigation";
@@ -19,7 +20,7 @@ const client = createClient();
 const ready = Promise.allSettled([readQueue(client), document.fonts.load('13px "Inter Variable"')]);
 await Promise.race([ready, new Promise((resolve) => setTimeout(resolve, 150))]);
 
-createRoot(root).render(
+const page = (
   <StrictMode>
     <QueryClientProvider client={client}>
       <NavigationProvider>
@@ -28,5 +29,7 @@ createRoot(root).render(
         </Boundary>
       </NavigationProvider>
     </QueryClientProvider>
-  </StrictMode>,
+  </StrictMode>
 );
+// Left to React's scheduler, an empty frame would be painted first.
+flushSync(() => createRoot(root).render(page));

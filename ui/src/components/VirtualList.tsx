@@ -1,5 +1,5 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { type ReactNode, useEffect, useRef } from "react";
+import { type ReactNode, useDeferredValue, useEffect, useRef } from "react";
 import { Scroll } from "./Scroll";
 
 interface Props<Item> {
@@ -24,7 +24,8 @@ export function VirtualList<Item>({ label, items, rowHeight, className, reveal =
     count: items.length,
     getScrollElement: () => viewport.current,
     estimateSize: () => rowHeight,
-    overscan: 6,
+    // The rows just out of view can wait until those in view are drawn.
+    overscan: useDeferredValue(6, 0),
   });
   const height = rows.getTotalSize();
 

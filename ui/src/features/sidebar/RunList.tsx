@@ -1,4 +1,4 @@
-import { useEffect, useRef } from "react";
+import { memo, useEffect, useRef } from "react";
 import { useMoves, usePlace } from "../../app/navigation";
 import { Mark } from "../../components/Badge";
 import { Loading } from "../../components/states";
@@ -44,7 +44,9 @@ export function RunList({ queue }: { queue: Queue }) {
   );
 }
 
-function RunRow({ run: { id, summary, repository }, current }: { run: QueuedRun; current: boolean }) {
+/** The list is drawn again at each scroll and each row that it measures. */
+const RunRow = memo(function RunRow({ run, current }: { run: QueuedRun; current: boolean }) {
+  const { id, summary, repository } = run;
   const { showRun } = useMoves();
   const tab = summary.needs === "merge" || summary.needs === "comments" ? "changes" : decisionOf(summary)?.read?.tab;
   const button = useRef<HTMLButtonElement>(null);
@@ -70,4 +72,4 @@ function RunRow({ run: { id, summary, repository }, current }: { run: QueuedRun;
       <Mark label={KINDS[summary.kind].title} tone="neutral" icon={KINDS[summary.kind].icon} />
     </button>
   );
-}
+});
