@@ -31,8 +31,10 @@ impl<T: Send + 'static> Ahead<T> {
         thread.join().ok()
     }
 
-    pub fn is_done(&self, key: &str) -> bool {
-        self.reads().as_ref().and_then(|reads| reads.get(key)).is_some_and(JoinHandle::is_finished)
+    /// Leaves a read that is still going on for a later call.
+    pub fn take_if_done(&self, key: &str) -> Option<T> {
+        let is_done = self.reads().as_ref()?.get(key)?.is_finished();
+        if is_done { self.take(key) } else { None }
     }
 
     /// Drops what was not taken, and begins no more.
@@ -51,12 +53,12 @@ mod tests {
         ahead.begin("slow".into(), move || held.recv().unwrap());
         ahead.begin("quick".into(), || 1);
         assert_eq!([ahead.take("quick"), ahead.take("quick")], [Some(1), None]);
-        assert!(!ahead.is_done("slow"));
+        assert_eq!(ahead.take_if_done("slow"), None);
         release.send(2).unwrap();
-        while !ahead.is_done("slow") {
+        while !ahead.reads().as_ref().unwrap()["slow"].is_finished() {
             thread::yield_now();
         }
-        assert_eq!(ahead.take("slow"), Some(2));
+        assert_eq!([ahead.take_if_done("slow"), ahead.take("slow")], [Some(2), None]);
     }
 
     #[test]

@@ -76,8 +76,8 @@ impl Shell {
     /// Waits for no listing, so that a slow one does not hold back the others.
     pub fn first_listings(&self) -> Result<Vec<Listing>> {
         let listing = |repository: RepositoryInfo| {
-            let read = self.ahead.is_done(&repository.root).then(|| self.ahead.take(&repository.root));
-            Listing { runs: read.flatten().and_then(Result::ok), repository }
+            let runs = self.ahead.take_if_done(&repository.root).and_then(Result::ok);
+            Listing { runs, repository }
         };
         Ok(self.repositories()?.into_iter().map(listing).collect())
     }
