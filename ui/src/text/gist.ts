@@ -1,5 +1,6 @@
 const FIELD =
   /^(- )?\**(author|reviewer|from|to|re|date|about|(new )?artifacts?|round|decision|vote|voter|status|tree|result)\**:/i;
+const LIST_MARK = /^[ \t]*(?:[-*+]|\d{1,2}[.)]) +(?:\[[ x]\] +)?/im;
 
 /** A document without the title and fields at its top, for places that show those already. */
 export function withoutHead(markdown: string): string {
@@ -12,10 +13,8 @@ export function withoutHead(markdown: string): string {
 export function gist(markdown: string): string {
   const prose = withoutHead(markdown).replace(/^(#+ .*|-{3,}|_[^_\n]+_|\|.*|```[\s\S]*?\n```+)$/gm, "");
   const [first = ""] = prose.trim().split(/\n\s*\n/);
-  return first
-    .replace(/\*\*|`|^> ?/gm, "")
-    .replace(/\s+/g, " ")
-    .slice(0, 400);
+  const [lead, ...items] = first.replace(/\*\*|`|^> ?/gm, "").split(LIST_MARK);
+  return `${lead}${items.join(" · ")}`.replace(/\s+/g, " ").slice(0, 400);
 }
 
 /** The first fenced block, in which a person's comment quotes what it is about, and the text around it. */
