@@ -213,6 +213,14 @@ export type Choices = {
 	ask_release: boolean | null,
 };
 
+export type CiOutcome = 
+/**  At least one check passed, and none failed. */
+"passed" | "failed" | 
+/**  Every check was skipped. */
+"skipped" | 
+/**  No check was reported. */
+"not-run";
+
 /**  What front ends branch on, since messages change. */
 export type Code = "not-a-repository" | 
 /**  The run's name is bad or taken. */
@@ -333,7 +341,7 @@ export type HandoffFile = {
 	author: string,
 	number: number | null,
 	cycle: number | null,
-	/**  As in `Approve with nits`, and whether that lets the ticket go on. */
+	/**  As in `Approve with nits`, and whether it is a pass. CI that did not run has neither passed nor failed. */
 	verdict: string | null,
 	passed: boolean | null,
 	/**  Whether it saw the code as it is now. */
@@ -387,6 +395,8 @@ export type LaneSummary = {
 	pull_request: string | null,
 	/**  Why it was released without one. */
 	remark: string | null,
+	/**  How its pull request's CI ended on the code as it is; `None` until that is known. */
+	ci: CiOutcome | null,
 };
 
 export type Listing = {

@@ -217,7 +217,7 @@ export function iteration(results: Record<string, boolean | undefined>, index = 
 
 export function lane(part: Partial<LaneSummary> = {}): LaneSummary {
   const unknown = { worktree: null, branch: null, claim: null, commit: null, pull_request: null, remark: null };
-  return { repo: "shop", role: "backend-dev", cycle: 0, due: false, ...unknown, ...part };
+  return { repo: "shop", role: "backend-dev", cycle: 0, due: false, ci: null, ...unknown, ...part };
 }
 
 export function handoff(part: Partial<HandoffFile> = {}): HandoffFile {

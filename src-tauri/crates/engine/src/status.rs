@@ -247,7 +247,10 @@ fn ticket_farewell(summary: &ticket::TicketSummary, documents: &Documents, facts
             .unwrap_or_default();
     }
     let line = |lane: &ticket::LaneSummary| match (&lane.pull_request, &lane.remark) {
-        (Some(address), _) => format!("{}: {address}", lane.repo),
+        (Some(address), _) => match lane.ci {
+            Some(outcome) => format!("{}: {address} ({})", lane.repo, outcome.words()),
+            None => format!("{}: {address}", lane.repo),
+        },
         (None, Some(why)) => format!(
             "{}: the branch {} is ready to merge; nothing was pushed, as {why}.",
             lane.repo,

@@ -15,7 +15,12 @@ pub(crate) fn failed(results: &[CheckResult]) -> Vec<String> {
 }
 
 pub(crate) fn report(results: &[CheckResult]) -> String {
-    let mut body = format!("**Result**: {}", if failed(results).is_empty() { "Pass" } else { "Fail" });
+    format!("**Result**: {}{}", if failed(results).is_empty() { "Pass" } else { "Fail" }, sections(results))
+}
+
+/// A section for each check, each after a blank line.
+pub(crate) fn sections(results: &[CheckResult]) -> String {
+    let mut body = String::new();
     for result in results {
         // A passing check's output is noise in the history; it stays in the run's transcripts.
         let log = result.failure.as_ref().map_or("", |_| &result.log);

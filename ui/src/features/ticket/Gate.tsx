@@ -1,5 +1,5 @@
 import { Lock, LockOpen, Rocket } from "lucide-react";
-import type { TicketSummary } from "../../backend";
+import type { LaneSummary, TicketSummary } from "../../backend";
 import { type Look, Mark } from "../../components/Badge";
 import { Spans } from "../../components/Spans";
 
@@ -11,12 +11,17 @@ function lookOf({ stage, releasable, lanes }: TicketSummary): Look {
     : { label: "The release gate is shut", tone: "neutral", icon: Lock };
 }
 
+function remarksOn({ repo, remark, ci }: LaneSummary): string[] {
+  if (remark) return [`Nothing was pushed from ${repo}, as ${remark}.`];
+  if (ci === "not-run") return [`No CI ran in ${repo}.`];
+  if (ci === "skipped") return [`CI skipped every check in ${repo}.`];
+  return [];
+}
+
 /** Whether the ticket may be released, and if not, why. */
 export function Gate({ standing }: { standing: TicketSummary }) {
   const look = lookOf(standing);
-  const remarks = new Set(
-    standing.lanes.flatMap(({ repo, remark }) => (remark ? `Nothing was pushed from ${repo}, as ${remark}.` : [])),
-  );
+  const remarks = new Set(standing.lanes.flatMap(remarksOn));
   return (
     <section className="release-gate" data-tone={look.tone} aria-label="Release gate">
       <Mark {...look} />

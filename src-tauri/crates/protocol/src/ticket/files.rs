@@ -28,7 +28,12 @@ impl Record {
     pub fn verdict(&self) -> Option<Result<Verdict, String>> {
         let body = &self.document.body;
         match self.kind {
-            Kind::Checks | Kind::Ci => {
+            Kind::Ci => {
+                let outcome = super::ci::outcome(body);
+                // Only a failure sends the code back.
+                Some(Ok(Verdict { label: outcome.label(), passes: outcome != super::CiOutcome::Failed }))
+            }
+            Kind::Checks => {
                 let passes = results::passed(body);
                 Some(Ok(Verdict { label: if passes { "Pass" } else { "Fail" }, passes }))
             }

@@ -4,6 +4,7 @@
 //! the first thing that is missing, and [`release`] holds the gate.
 
 mod audit;
+mod ci;
 mod cycles;
 mod describe;
 mod files;

@@ -131,11 +131,16 @@ pub(super) fn results(files: &Files, kind: Kind, results: &[CheckResult]) -> Ste
     let head =
         files.head(kind, LEAD).optional("Configuration", files.facts.checks.filter(|_| kind == Kind::Checks));
     let head = head.optional("Lanes", Some(lanes.join(", ")).filter(|lanes| !lanes.is_empty()));
+    let head = head.tree(Some(&files.facts.tree));
+    if kind == Kind::Ci {
+        let (report, sentence) = super::ci::report(files, results);
+        return own_file(files, kind, head.above(&report), &sentence);
+    }
     let sentence = match results::failed(results).as_slice() {
         [] => format!("{} passed", kind.title()),
         names => format!("{} failed: {}", kind.title(), listed_briefly(names)),
     };
-    own_file(files, kind, head.tree(Some(&files.facts.tree)).above(&results::report(results)), &sentence)
+    own_file(files, kind, head.above(&results::report(results)), &sentence)
 }
 
 /// The step that publishes what the pull requests' CI has found.

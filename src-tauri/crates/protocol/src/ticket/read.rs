@@ -1,10 +1,11 @@
 //! Reads a ticket for the front ends.
 
+use super::ci;
 use super::files::{Files, Record};
 use super::leader::Due;
 use super::names::Kind;
 use super::release::{self, Released};
-use super::view::{HandoffFile, LaneSummary, Requirement, TicketKind, TicketSummary, TicketView};
+use super::view::{CiOutcome, HandoffFile, LaneSummary, Requirement, TicketKind, TicketSummary, TicketView};
 use crate::document::Document;
 use crate::text::one_line;
 use crate::{Documents, Event, Facts, Next, Published, StepView};
@@ -30,6 +31,7 @@ pub fn summary(documents: &Documents, facts: &Facts) -> TicketSummary {
             commit: released.and_then(|released| released.commit.clone()),
             pull_request: released.and_then(|released| released.pull_request.clone()),
             remark: released.and_then(|released| released.remark.clone()),
+            ci: released.and_then(|released| ci_of(&files, released)),
         });
     }
     let missing = match facts.ticket.kind {
@@ -44,6 +46,11 @@ pub fn summary(documents: &Documents, facts: &Facts) -> TicketSummary {
         missing,
         lanes,
     }
+}
+
+fn ci_of(files: &Files, lane: &Released) -> Option<CiOutcome> {
+    lane.pull_request.as_ref()?;
+    Some(ci::outcome_in(&files.current(Kind::Ci)?.document.body, &lane.repo))
 }
 
 pub(super) fn events(documents: &Documents) -> Vec<Event> {
@@ -108,6 +115,8 @@ fn handoff(files: &Files, record: &Record) -> HandoffFile {
         .map(|(repo, _)| (*repo).to_owned())
         .collect();
     lanes.dedup();
+    let is_untested = record.kind == Kind::Ci
+        && matches!(ci::outcome(&record.document.body), CiOutcome::Skipped | CiOutcome::NotRun);
     HandoffFile {
         path: record.path.clone(),
         kind: record.kind.name().to_owned(),
@@ -116,7 +125,7 @@ fn handoff(files: &Files, record: &Record) -> HandoffFile {
         number: Some(record.number),
         cycle: record.cycle().filter(|cycle| *cycle > 0),
         verdict: verdict.map(|verdict| verdict.label.to_owned()),
-        passed: verdict.map(|verdict| verdict.passes),
+        passed: if is_untested { None } else { verdict.map(|verdict| verdict.passes) },
         current: is_about_code.then(|| files.holds(record)),
         lanes,
         body: record.document.body.clone(),

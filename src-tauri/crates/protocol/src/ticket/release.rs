@@ -5,7 +5,7 @@ use super::files::{Files, RELEASE_APPROVAL, Record};
 use super::leader::Due;
 use super::names::Kind;
 use super::step::{LEAD, StepBuilder};
-use super::turns;
+use super::{CiOutcome, ci, turns};
 use crate::text::pattern;
 use crate::{Chore, Documents, Facts, Next, Question, Step};
 
@@ -136,5 +136,7 @@ fn releasing(files: &Files) -> Next {
 
 /// Whether the pull requests' CI has passed on the code as it is, so that the worktrees can go.
 pub fn is_green(documents: &Documents, facts: &Facts) -> bool {
-    Files::read(documents, facts).current(Kind::Ci).is_some_and(|ci| !ci.fails())
+    let files = Files::read(documents, facts);
+    let Some(record) = files.current(Kind::Ci) else { return false };
+    ci::proposed(&files).iter().all(|repo| ci::outcome_in(&record.document.body, repo) == CiOutcome::Passed)
 }

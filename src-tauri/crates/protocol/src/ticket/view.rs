@@ -47,6 +47,20 @@ pub struct LaneSummary {
     pub pull_request: Option<String>,
     /// Why it was released without one.
     pub remark: Option<String>,
+    /// How its pull request's CI ended on the code as it is; `None` until that is known.
+    pub ci: Option<CiOutcome>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Type)]
+#[serde(rename_all = "kebab-case")]
+pub enum CiOutcome {
+    /// At least one check passed, and none failed.
+    Passed,
+    Failed,
+    /// Every check was skipped.
+    Skipped,
+    /// No check was reported.
+    NotRun,
 }
 
 /// Everything that a ticket's files say. Paths are relative to the scratchpad.
@@ -78,7 +92,7 @@ pub struct HandoffFile {
     pub author: String,
     pub number: Option<u32>,
     pub cycle: Option<u32>,
-    /// As in `Approve with nits`, and whether that lets the ticket go on.
+    /// As in `Approve with nits`, and whether it is a pass. CI that did not run has neither passed nor failed.
     pub verdict: Option<String>,
     pub passed: Option<bool>,
     /// Whether it saw the code as it is now.

@@ -121,3 +121,62 @@ fn a_changed_requirement_needs_new_proofs() {
     has(&table.summary().missing[0], "did not see the requirements as they are now");
     assert_eq!(table.ids(), ["qa-2"]);
 }
+
+/// A released ticket whose CI has reported these checks, each as its repository and whether it was skipped.
+fn after_ci(checks: &[(&str, bool)]) -> Table {
+    let mut table = Table::at("");
+    table.has_remote = true;
+    table.ask(Request::Approve).unwrap();
+    table.until("");
+    table.documents.remove(&ci_file(&table).path);
+    let result = |(repo, skipped): &(&str, bool)| tripdeck_protocol::CheckResult {
+        repo: Some((*repo).into()),
+        name: "unit: passed".into(),
+        skipped: *skipped,
+        ..Default::default()
+    };
+    let results: Vec<_> = checks.iter().map(result).collect();
+    table.keep(ticket::ci(&table.documents, &table.facts, &results));
+    table
+}
+
+fn ci_file(table: &Table) -> ticket::HandoffFile {
+    ticket::view(&table.documents, &table.facts).files.into_iter().rfind(|file| file.kind == "ci").unwrap()
+}
+
+#[test]
+fn ci_passes_only_where_a_check_ran_in_every_repository() {
+    use ticket::CiOutcome::{NotRun, Passed, Skipped};
+    for (checks, label, sentence, lanes) in [
+        (&[][..], "No CI ran", "No CI ran", [NotRun, NotRun]),
+        (&[("api", true), ("web", true)], "Skipped", "CI skipped every check", [Skipped, Skipped]),
+        (&[("api", false)], "No CI ran", "CI passed in api. No CI ran in web", [Passed, NotRun]),
+        (
+            &[("api", false), ("api", true), ("web", false)],
+            "Pass",
+            "CI passed, and skipped unit: passed",
+            [Passed, Passed],
+        ),
+    ] {
+        let mut table = after_ci(checks);
+        let is_pass = label == "Pass";
+        let file = ci_file(&table);
+        assert_eq!((file.verdict.as_deref(), file.passed), (Some(label), is_pass.then_some(true)));
+        assert!(file.body.starts_with(&format!("**Result**: {label}\n")));
+        assert_eq!(Ticket.events(&table.documents).last().unwrap().impact, sentence);
+        assert_eq!(table.summary().lanes.iter().filter_map(|lane| lane.ci).collect::<Vec<_>>(), lanes);
+        assert_eq!(ticket::is_green(&table.documents, &table.facts), is_pass);
+        assert_eq!(table.next(), Next::Done);
+    }
+}
+
+#[test]
+fn a_stored_pass_without_any_check_reads_as_no_ci() {
+    let mut table = after_ci(&[]);
+    let file = ci_file(&table);
+    let stored = table.documents[&file.path].replace(file.body.trim(), "**Result**: Pass");
+    table.documents.insert(file.path, stored);
+    assert_eq!(ci_file(&table).body.trim(), "**Result**: Pass");
+    assert_eq!(ci_file(&table).verdict.as_deref(), Some("No CI ran"));
+    assert!(!ticket::is_green(&table.documents, &table.facts));
+}
