@@ -7,7 +7,7 @@ use tripdeck_agents::{Launch, Login, LoginState, Preset, Sandbox, check_login};
 
 use crate::config::{Agent, Config, FILE_NAME};
 use crate::store::Frozen;
-use crate::{AgentStatus, Diagnosis, Host, JSON_VERSION, Problem, Repository, ToolStatus, files};
+use crate::{AgentStatus, Diagnosis, Host, JSON_VERSION, Problem, Repository, ToolStatus, files, forge};
 
 /// The first git with `git merge-tree --write-tree`.
 const OLDEST_GIT: (u32, u32) = (2, 38);
@@ -27,7 +27,7 @@ impl Host {
             _ if !config.sandbox.enabled => Ok("switched off; agents can write wherever you can".to_owned()),
             probed => probed.map(|()| "bubblewrap works".to_owned()),
         };
-        let mut tools = vec![tool("git", git()), tool("sandbox", sandbox)];
+        let mut tools = vec![tool("git", git()), tool("sandbox", sandbox), tool("gh", gh())];
         let found =
             if root.join(FILE_NAME).exists() { "is valid" } else { "is absent, so the defaults apply" };
         tools.extend(
@@ -81,4 +81,14 @@ fn git() -> Result<String, String> {
         return Err(format!("{version} is too old; {wanted}"));
     }
     Ok(version.to_owned())
+}
+
+/// It is optional, so its absence is no problem.
+fn gh() -> Result<String, String> {
+    if !forge::gh::is_installed() {
+        return Ok(
+            "not installed; only pull requests and issues need it, from https://cli.github.com".to_owned()
+        );
+    }
+    forge::gh::version().map_err(|problem| problem.to_string())
 }

@@ -6,7 +6,7 @@ use tripdeck_protocol::text::{one_line, quoted};
 
 use crate::files::{self, Durability};
 use crate::run::Run;
-use crate::{Code, Host, Material, Problem, Result, gh, host};
+use crate::{Code, Host, Material, Problem, Result, forge, host};
 
 /// The name that the issue's text has among the files.
 pub(crate) const ISSUE: &str = "issue.md";
@@ -42,8 +42,8 @@ fn read_file(path: &Path) -> Result<Vec<u8>> {
     std::fs::read(path).map_err(|error| refusal(error.to_string()))
 }
 
-fn issue_text(issue: &gh::Issue) -> String {
-    let comment = |comment: &gh::Comment| {
+fn issue_text(issue: &forge::Issue) -> String {
+    let comment = |comment: &forge::Comment| {
         format!("\n\nA comment by {}:\n\n{}", comment.author(), quoted(&comment.body))
     };
     format!(
@@ -73,7 +73,7 @@ impl Given {
         }
         if let Some(address) = material.issue.as_deref().map(str::trim).filter(|address| !address.is_empty())
         {
-            let issue = gh::issue(root, address)?;
+            let issue = forge::issue(root, address)?;
             given.files.push((ISSUE.to_owned(), issue_text(&issue).into_bytes()));
             given.issue = Some(issue.url);
         }

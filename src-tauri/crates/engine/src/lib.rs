@@ -11,7 +11,7 @@ mod doctor;
 mod fail_points;
 mod files;
 mod finish;
-mod gh;
+mod forge;
 mod given;
 mod hands_on;
 mod host;

@@ -12,7 +12,7 @@ use crate::files::{self, Durability};
 use crate::project::{check_environment, detect_system};
 use crate::start::WORKTREES;
 use crate::store::{Lock, Store};
-use crate::{EnvironmentCheck, Host, Problem, Removal, Repository, gh, host};
+use crate::{EnvironmentCheck, Host, Problem, Removal, Repository, forge, host};
 
 /// How a script fails.
 #[derive(Debug)]
@@ -100,9 +100,14 @@ impl Scripts<'_> {
         };
         worktrees.retain(|(_, branch)| branch.starts_with("trip/"));
         let open =
-            if worktrees.is_empty() { Vec::new() } else { gh::all_open(self.folder).unwrap_or_default() };
+            if worktrees.is_empty() { Vec::new() } else { forge::all_open(self.folder).unwrap_or_default() };
+        // Anybody's fork may have a branch of the same name.
+        let is_own = |pull: &forge::PullRequest| {
+            let route = |git| forge::Route::find(&git, &pull.head_ref_name, &pull.base_ref_name, None);
+            self.git().ok().and_then(route).is_some_and(|route| route.is_source_of(pull))
+        };
         let entry = |(path, branch): &(PathBuf, String)| {
-            let pull = open.iter().find(|pull| pull.head_ref_name == *branch);
+            let pull = open.iter().find(|pull| pull.head_ref_name == *branch && is_own(pull));
             let name = branch.strip_prefix("trip/");
             let mut entry = json!({ "trip_name": name, "branch": branch, "worktree_path": path.display().to_string(), "has_pr": pull.is_some() });
             if let Some(pull) = pull {

@@ -1,37 +1,79 @@
 //! Fetches from a remote, and pushes to it.
 
+use std::collections::BTreeMap;
+
 use crate::{Repository, Result};
 
 impl Repository {
+    pub fn remotes(&self) -> Vec<String> {
+        self.git().run(["remote"]).unwrap_or_default().lines().map(str::to_owned).collect()
+    }
+
+    /// One of git's settings, unless it is unset or empty.
+    pub fn setting(&self, key: &str) -> Option<String> {
+        self.git().run(["config", "--get", key]).ok().filter(|value| !value.is_empty())
+    }
+
     /// The remote that `branch` follows, or else `origin`, or else the only one.
     pub fn remote_for(&self, branch: &str) -> Option<String> {
-        let remotes = self.git().run(["remote"]).ok()?;
-        let remotes: Vec<&str> = remotes.lines().collect();
-        let followed = self.git().run(["config", &format!("branch.{branch}.remote")]).unwrap_or_default();
-        let named = [followed.as_str(), "origin"].into_iter().find(|name| remotes.contains(name));
-        named.or(remotes.first().copied().filter(|_| remotes.len() == 1)).map(str::to_owned)
+        let mut remotes = self.remotes();
+        if remotes.len() <= 1 {
+            return remotes.pop();
+        }
+        let followed = self.setting(&format!("branch.{branch}.remote"));
+        followed.into_iter().chain(["origin".to_owned()]).find(|name| remotes.contains(name))
+    }
+
+    /// It may contain a password, so it is not for messages or files.
+    pub fn fetch_address(&self, remote: &str) -> Result<String> {
+        self.git().run(["remote", "get-url", "--", remote])
+    }
+
+    /// Likewise.
+    pub fn push_address(&self, remote: &str) -> Result<String> {
+        self.git().run(["remote", "get-url", "--push", "--", remote])
+    }
+
+    /// What reads from the place that a remote pushes to: its name, unless it fetches from elsewhere.
+    fn push_source(&self, remote: &str) -> Result<String> {
+        let address = self.push_address(remote)?;
+        Ok(if address == self.fetch_address(remote)? { remote.to_owned() } else { address })
     }
 
     /// Fetches one ref of a remote into one here, and returns its commit.
     pub fn fetch(&self, remote: &str, theirs: &str, ours: &str) -> Result<String> {
-        self.git().run([
-            "fetch",
-            "--quiet",
-            "--no-write-fetch-head",
-            "--no-tags",
-            "--",
-            remote,
-            &format!("+{theirs}:{ours}"),
-        ])?;
+        self.fetch_refspec(remote, &format!("+{theirs}:{ours}"))?;
         self.git().run(["rev-parse", "--verify", ours])
+    }
+
+    /// Fetches the commits of a branch from where the remote pushes to.
+    pub fn fetch_pushed(&self, remote: &str, branch: &str) -> Result<()> {
+        self.fetch_refspec(&self.push_source(remote)?, &format!("refs/heads/{branch}"))
+    }
+
+    fn fetch_refspec(&self, source: &str, refspec: &str) -> Result<()> {
+        self.git()
+            .run(["fetch", "--quiet", "--no-write-fetch-head", "--no-tags", "--", source, refspec])
+            .map(drop)
     }
 
     pub fn is_on_remote(&self, remote: &str, branch: &str) -> Result<bool> {
         Ok(!self.git().run(["ls-remote", "--", remote, &format!("refs/heads/{branch}")])?.is_empty())
     }
 
-    /// Never by force.
-    pub fn push(&self, remote: &str, commit: &str, branch: &str) -> Result<()> {
-        self.git().run(["push", "--quiet", "--", remote, &format!("{commit}:refs/heads/{branch}")]).map(drop)
+    /// The commit of each branch whose name begins with `prefix`, where the remote pushes to.
+    pub fn pushed_branches(&self, remote: &str, prefix: &str) -> Result<BTreeMap<String, String>> {
+        let pattern = format!("refs/heads/{prefix}*");
+        let listing = self.git().run(["ls-remote", "--heads", "--", &self.push_source(remote)?, &pattern])?;
+        let entries = listing.lines().filter_map(|line| line.split_once("\trefs/heads/"));
+        Ok(entries.map(|(commit, branch)| (branch.to_owned(), commit.to_owned())).collect())
+    }
+
+    /// Pushes only if the branch is still at `expected` or, for `None`, does not exist. The remote checks that
+    /// as it moves the branch. The caller must know that `commit` contains `expected`, or commits are lost.
+    pub fn push(&self, remote: &str, commit: &str, branch: &str, expected: Option<&str>) -> Result<()> {
+        let lease = format!("--force-with-lease=refs/heads/{branch}:{}", expected.unwrap_or_default());
+        let refspec = format!("{commit}:refs/heads/{branch}");
+        self.git().run(["push", "--quiet", &lease, "--", remote, &refspec]).map(drop)
     }
 }

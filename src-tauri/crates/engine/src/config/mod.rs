@@ -124,6 +124,8 @@ pub(crate) struct Limits {
     /// How often each stage of a ticket may fail.
     pub ticket_cycles: u32,
     pub ci_timeout: Timeout,
+    /// How long CI may take to list its checks. A ticket waits this long before it reports a pass, or that no CI ran.
+    pub ci_start: Timeout,
     /// For one run.
     pub budget_usd: Option<f64>,
     pub tokens: Option<u64>,
@@ -147,6 +149,7 @@ impl Default for Limits {
             rollbacks: 2,
             ticket_cycles: 3,
             ci_timeout,
+            ci_start: Timeout(Duration::from_secs(60)),
             budget_usd: None,
             tokens: None,
             turns: None,

@@ -2,6 +2,7 @@
 
 mod merge;
 mod pull_request;
+mod pushing;
 mod remarks;
 mod worktrees;
 

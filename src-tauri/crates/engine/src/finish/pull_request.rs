@@ -3,8 +3,8 @@
 use super::own_message;
 use crate::files::{self, Durability};
 use crate::run::Run;
-use crate::store::{Finish, Published};
-use crate::{Code, Problem, PullRequestOptions, Repository, Result, gh};
+use crate::store::Finish;
+use crate::{Code, Problem, PullRequestOptions, Repository, Result, forge};
 
 impl Repository {
     /// Returns its address, or a line for each of a ticket's repositories.
@@ -77,15 +77,20 @@ impl Run {
         (title, body): (&str, &str),
         options: &PullRequestOptions,
     ) -> Result<String> {
-        let ((code_only, branch), root) = (self.publication(options)?, &self.git.root);
-        if !self.git.is_branch_name(&branch) || branch == base {
+        self.recover_push()?;
+        let (code_only, wanted) = self.publication(options)?;
+        let root = &self.git.root;
+        // A name that the user chose is used as it is, or refused.
+        let has_pattern = self.config.publish.branch.is_some() && self.record.ticket.is_none();
+        let is_chosen = options.branch.is_some() || has_pattern;
+        if !self.git.is_branch_name(&wanted) || (is_chosen && wanted == base) {
             return Err(Problem::new(
                 Code::Refused,
-                format!("{branch:?} cannot be the branch of a pull request into {base}."),
+                format!("{wanted:?} cannot be the branch of a pull request into {base}."),
             )
             .hint("Choose another with --branch."));
         }
-        let remote = self.git.remote_for(base).ok_or_else(|| {
+        let route = self.route(base).ok_or_else(|| {
             Problem::new(Code::Refused, format!("{} has no remote to push to.", root.display())).hint(
                 format!(
                     "Add one with `git remote add origin ADDRESS`, or use `tripdeck merge {}`.",
@@ -93,23 +98,20 @@ impl Run {
                 ),
             )
         })?;
+        route.check(&self.git, base)?;
+        let destination = self.destination(&route.push_remote, base, &wanted, !is_chosen)?;
+        let branch = &destination.branch;
         // Asked first, so that nothing is pushed where `gh` is missing or logged out.
-        let open = gh::open_for(root, &branch)?;
+        let open = forge::open_for(root, &route, branch)?;
         let commit =
-            if code_only { self.commit_code_alone(tip, &branch, title, options)? } else { tip.to_owned() };
-        self.git.push(&remote, &commit, &branch).map_err(|error| {
-Problem::new(Code::System, format!("{branch} was not pushed to {remote}. {error}")).hint(
-"Nothing is ever pushed by force. If somebody else has added to that branch, merge their commits in the worktree, or choose another with --branch.",
-)
-})?;
-        let published = Some(Published { branch: branch.clone(), commit, code_only });
-        self.local.put(&Finish { published, ..self.finish()? })?;
+            if code_only { self.commit_code_alone(tip, branch, title, options)? } else { tip.to_owned() };
+        self.push(&destination, &commit, code_only)?;
         let elsewhere = format!(
             "\n\nThis is the code alone. The run's documents are on its own branch, `{}`, which is not pushed.",
             self.record.branch
         );
         let body = format!("{body}{}", if code_only && options.message.is_none() { &elsewhere } else { "" });
-        let address = open.map_or_else(|| gh::create(root, base, &branch, (title, &body)), Ok)?;
+        let address = open.map_or_else(|| forge::create(root, &route, base, branch, (title, &body)), Ok)?;
         self.local.put(&Finish {
             pull_request: Some(address.clone()),
             pushed_at: Some(tip.to_owned()),
@@ -134,7 +136,7 @@ Problem::new(Code::System, format!("{branch} was not pushed to {remote}. {error}
             .map(|earlier| earlier.commit);
         // What a colleague added there goes on top, once the run has merged it.
         let theirs = |earlier: &String| {
-            let remote = self.git.remote_for(self.record.base_branch.as_ref()?)?;
+            let remote = self.push_remote(self.record.base_branch.as_ref()?)?;
             objects
                 .reference(&format!("refs/remotes/{remote}/{branch}"))
                 .filter(|theirs| objects.contains(theirs, earlier) && objects.contains(tip, theirs))

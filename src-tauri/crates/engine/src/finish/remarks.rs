@@ -7,7 +7,7 @@ use tripdeck_protocol::{Comment, Request};
 
 use crate::run::Run;
 use crate::store::{Finish, Remarks};
-use crate::{Code, Kind, Merged, Problem, Remark, Repository, Result, gh};
+use crate::{Code, Kind, Merged, Problem, Remark, Repository, Result, forge};
 
 impl Repository {
     /// Reads each of the run's pull requests. Unless all of one can be read, nothing of it is stored.
@@ -94,17 +94,17 @@ impl Run {
 
     fn read_pull_request(&self, address: &str) -> Result<()> {
         let root = &self.git.root;
-        let (standing, mut found) = (gh::standing(root, address)?, Vec::new());
+        let (standing, mut found) = (forge::standing(root, address)?, Vec::new());
         if standing.state == "OPEN" {
             found.extend(
-                gh::threads(root, address)?
+                forge::threads(root, address)?
                     .iter()
                     .filter(|thread| !thread.is_resolved)
                     .filter_map(|thread| self.thread_remark(thread)),
             );
             let failed =
-                gh::checks(root, address)?.into_iter().filter(|check| check.bucket == gh::Bucket::Fail);
-            found.extend(failed.map(|check| self.ci_remark(check)).collect::<Result<Vec<_>>>()?);
+                forge::checks(root, address)?.into_iter().filter(|check| check.bucket == forge::Bucket::Fail);
+            found.extend(failed.map(|check| self.ci_remark(address, check)).collect::<Result<Vec<_>>>()?);
         } else if let Some(_run) = self.store.try_lock()? {
             let finish = self.finish()?;
             let merged = Merged {
@@ -129,7 +129,7 @@ impl Run {
         })
     }
 
-    fn thread_remark(&self, thread: &gh::Thread) -> Option<Remark> {
+    fn thread_remark(&self, thread: &forge::Thread) -> Option<Remark> {
         let (all, first) = (&thread.comments.nodes, thread.comments.nodes.first()?);
         let mut parts: Vec<String> = all
             .iter()
@@ -154,23 +154,22 @@ impl Run {
         })
     }
 
-    fn ci_remark(&self, check: gh::Check) -> Result<Remark> {
+    fn ci_remark(&self, address: &str, check: forge::Check) -> Result<Remark> {
         let id = short_id(&format!("{} {} {:?}", check.name, check.link, self.finish()?.pushed_at));
-        // A log is large, and does not change.
-        let known = self.remarks()?.into_iter().find(|remark| remark.id == id).map(|remark| remark.text);
-        let log = || {
-            format!(
-                "{}\n{}",
-                check.description,
-                gh::failed_log(&self.git.root, &check.link).unwrap_or_default()
-            )
-            .trim()
-            .to_owned()
+        let without_log = check.description.trim();
+        // A log is large, and does not change. One that could not be read is asked for again.
+        let known = self.remarks()?.into_iter().find(|remark| remark.id == id && remark.text != without_log);
+        let text = match known {
+            Some(remark) => remark.text,
+            None => {
+                let log = forge::failed_log(&self.git.root, address, &check).unwrap_or_default();
+                format!("{without_log}\n{log}").trim().to_owned()
+            }
         };
         Ok(Remark {
             id,
             is_ci: true,
-            text: known.unwrap_or_else(log),
+            text,
             author: format!("{}{}", self.prefix(), check.name),
             path: None,
             lines: None,

@@ -90,8 +90,9 @@ impl Run {
             return false;
         };
         let remote = self.git.remote_for(base).unwrap_or_default();
+        let pushed_to = published.remote.as_ref().unwrap_or(&remote);
         let has = |name: String| objects.reference(&name).is_some_and(|tip| objects.contains(&tip, commit));
-        has(format!("refs/remotes/{remote}/{}", published.branch))
+        has(format!("refs/remotes/{pushed_to}/{}", published.branch))
             && !has(format!("refs/remotes/{remote}/{base}"))
             && !has(format!("refs/heads/{base}"))
     }

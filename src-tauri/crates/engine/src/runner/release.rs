@@ -6,7 +6,7 @@ use tripdeck_protocol::ticket::{self, Released};
 use super::commit::Content;
 use super::{Flow, Halt, Lane, Runner};
 use crate::store::AttemptLog;
-use crate::{AttemptState, Kind, Needs, gh};
+use crate::{AttemptState, Kind, Needs, forge};
 
 impl Runner {
     /// Every part can be repeated: what is committed, pushed or proposed already is passed over.
@@ -41,9 +41,11 @@ impl Runner {
                 released.remark = Some("it is merged already".to_owned());
                 continue;
             }
-            match base.and_then(|base| Some((base, lane.run.git.remote_for(base)?))) {
+            match base.and_then(|base| Some((base, lane.run.base_remote(base)?))) {
                 None => released.remark = Some("it has no remote".to_owned()),
-                Some(_) if !gh::is_installed() => released.remark = Some("gh is not installed".to_owned()),
+                Some(_) if !forge::gh::is_installed() => {
+                    released.remark = Some("gh is not installed".to_owned())
+                }
                 Some((base, remote)) if !lane.run.git.is_on_remote(&remote, base)? => {
                     released.remark = Some(format!("its base, {base}, is not on {remote}"));
                 }

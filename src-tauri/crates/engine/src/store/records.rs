@@ -208,6 +208,11 @@ pub(crate) struct Finish {
     pub pushed_at: Option<String>,
     pub removed: Option<Removal>,
     pub published: Option<Published>,
+    /// A push that was begun, and is not known to have arrived.
+    pub pushing: Option<Published>,
+    /// The last push to each other branch that the run has created.
+    #[serde(default)]
+    pub earlier_pushes: Vec<Published>,
     /// Whether its pull request gets the code as soon as the run is done again.
     pub owes_push: bool,
     /// The run's commit whose merged tree failed the checks, and how.
@@ -217,6 +222,7 @@ pub(crate) struct Finish {
 /// What was last pushed, and to which branch of the remote.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Published {
+    pub remote: Option<String>,
     pub branch: String,
     pub commit: String,
     pub code_only: bool,

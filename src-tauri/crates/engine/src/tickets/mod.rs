@@ -14,7 +14,7 @@ use crate::runner::OUTBOX;
 use crate::start::is_plain_name;
 use crate::store::{Frozen, LaneRecord, Record, TicketRecord};
 use crate::{
-    Choices, Code, Host, Kind, NewLane, NewTicket, Problem, Repository, Result, RunSummary, files, gh,
+    Choices, Code, Host, Kind, NewLane, NewTicket, Problem, Repository, Result, RunSummary, files, forge,
 };
 
 /// Folders that a lane links from its primary clone, if git ignores them there.
@@ -88,16 +88,34 @@ impl Host {
         let start = Start::at(self, folder)?;
         let (repo, repository) = start.repository(repo.unwrap_or_default())?;
         let (git, name) = (&repository.git, format!("review-{repo}-{number}"));
-        let found = gh::view(&git.root, number)?;
-        let remote = git.remote_for(&found.base_ref_name).ok_or_else(|| {
+        let found = forge::view(&git.root, number)?;
+        let remote = forge::remote_of(git, &found.url).or_else(|| git.remote_for(&found.base_ref_name));
+        let remote = remote.ok_or_else(|| {
             Problem::new(Code::Refused, format!("{repo} has no remote to fetch the pull request from."))
         })?;
         let fetch = |theirs: String, ours: &str| {
             git.fetch(&remote, &theirs, &format!("refs/tripdeck/reviews/{name}/{ours}"))
         };
         // Only the host's own ref finds a pull request from a fork, and only the branch finds one on another host.
-        let head = fetch(format!("refs/pull/{number}/head"), "head")
-            .or_else(|_| fetch(format!("refs/heads/{}", found.head_ref_name), "head"))?;
+        let sources = [format!("refs/pull/{number}/head"), format!("refs/heads/{}", found.head_ref_name)];
+        let mut head = None;
+        let mut causes = Vec::new();
+        for source in sources {
+            match fetch(source.clone(), "head") {
+                Ok(commit) if commit == found.head_ref_oid => {
+                    head = Some(commit);
+                    break;
+                }
+                Ok(commit) => causes.push(format!("{source} is at {commit} there.")),
+                Err(error) => causes.push(error.to_string()),
+            }
+        }
+        let head = head.ok_or_else(|| {
+            let cause = format!("{remote} does not have {}, the head of {}.", found.head_ref_oid, found.url);
+            Problem::new(Code::Refused, format!("{cause}\n{}", causes.join("\n"))).hint(
+                "If it was pushed to just now, try again. Otherwise add its repository with `git remote add`.",
+            )
+        })?;
         let target = fetch(format!("refs/heads/{}", found.base_ref_name), "base")?;
         let base = git.objects()?.merge_base(&head, &target).unwrap_or(target);
         if let Some(earlier) = repository.find_own(&name)? {
