@@ -5,10 +5,10 @@ import { ensureModules } from "./modules.js";
 import { ROOT } from "./paths.js";
 import { run } from "./run.js";
 import { BUILD_PACKAGES, ensureSystemPackages, requireCargo, TEST_PACKAGES } from "./system.js";
-import { ensureCargoTool } from "./tools.js";
+import { ensureCargoTool, ensureGh } from "./tools.js";
 
 /**
- * Installs what a build needs and, if asked, what drives the real window.
+ * Installs what a build needs and, if asked, what drives the real window and the `gh` that the tests run.
  * @param {{ windowTests?: boolean }} [options]
  * @returns {void}
  */
@@ -16,7 +16,9 @@ export function setUp({ windowTests = false } = {}) {
   requireCargo();
   ensureSystemPackages(windowTests ? [...BUILD_PACKAGES, ...TEST_PACKAGES] : BUILD_PACKAGES);
   ensureModules(ROOT);
-  if (windowTests) ensureCargoTool("tauri-driver", "2.1.0");
+  if (!windowTests) return;
+  ensureCargoTool("tauri-driver", "2.1.0");
+  ensureGh();
 }
 
 /** @returns {string} A digest of everything that the page is built from. */

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { delimiter, join } from "node:path";
 import { CACHE } from "./paths.js";
 import { ask, run, ScriptError } from "./run.js";
 
@@ -60,4 +60,28 @@ export function ensureProgram(name) {
   const found = [name, cached].find((program) => ask([program, "--version"]) !== null);
   if (!found) installFromConda(join(CACHE, name), [name], `Install \`${name}\``);
   return found ?? cached;
+}
+
+/**
+ * The `gh` that the tests run: the one that `ensureGh` installed, or else one on the PATH that is new enough.
+ * @returns {string | undefined} Its path.
+ */
+export function findGh() {
+  const cached = join(CACHE, "gh", "bin", "gh");
+  if (existsSync(cached)) return cached;
+
+  const candidates = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, "gh"));
+  return candidates.filter(existsSync).find((gh) => {
+    const [, major, minor] = ask([gh, "--version"])?.match(/(\d+)\.(\d+)/) ?? [];
+    return Number(major) > 2 || (Number(major) === 2 && Number(minor) >= 50);
+  });
+}
+
+/**
+ * Installs GitHub's `gh` from conda-forge, unless there is one that Tripdeck supports.
+ * @returns {void}
+ */
+export function ensureGh() {
+  if (findGh()) return;
+  installFromConda(join(CACHE, "gh"), ["gh>=2.50"], "The tests run GitHub's `gh`. Install version 2.50 or later");
 }

@@ -84,7 +84,7 @@ fn a_trip_survives_a_kill_at_every_point() {
 
 /// A project with a stand-in for `program` that runs `pause` the first time its words match.
 fn pausing(program: &str, pattern: &str, pause: &str) -> Project {
-    let project = Project::new("").with_gh();
+    let project = Project::new("").with_own_programs();
     let (real, marks) = (project.sh(&format!("command -v {program}")), project.dir.join("agent"));
     let script = format!(
         "m={marks:?}; real={real}; case \"$*\" in {pattern}) if mkdir \"$m/met\" 2>/dev/null; then {pause}; fi;; esac

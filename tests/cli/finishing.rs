@@ -128,27 +128,24 @@ fn a_conflict_changes_nothing_and_the_constructor_resolves_it() {
 
 #[test]
 fn a_pull_request_is_pushed_and_described_from_the_artifacts_reviews_and_checks() {
-    let mut project = Project::new("").configure("[checks]\nunit = \"true\"");
+    let project = Project::new("").configure("[checks]\nunit = \"true\"").with_gh();
     project.start().exits(0);
     project.run(&["pr", NAME]).exits(1).says("no remote");
     project.git(&["init", "--quiet", "--bare", "../remote.git"]);
-    project.git(&["remote", "add", "origin", "../remote.git"]);
-    let (dir, address) = (project.dir.display().to_string(), "https://example.invalid/shop/pull/7");
-    project.env.push(("PATH".into(), format!("{dir}/bin:/usr/local/bin:/usr/bin:/bin")));
-    project.executable("../bin/gh", "echo 'not logged in' >&2; exit 4");
-    project.run(&["pr", NAME]).exits(1).says("not logged in");
-    assert_eq!(project.git(&["ls-remote", "origin"]), "");
-    let gh = format!(
-        "cd '{dir}/agent'\ncase \"$1 $2\" in\n'pr list') if [ -e body ]; then echo '[{{\"url\":\"{address}\"}}]'; else echo '[]'; fi;;\n\
-         'pr create') echo \"$*\" >> created; cat > body; echo {address};;\nesac"
-    );
-    project.executable("../bin/gh", &gh);
+    project.git(&["remote", "add", "origin", &project.on_forge("../remote.git", "team/shop")]);
+    project.git(&["push", "--quiet", "origin", "main"]);
+    let address = "https://example.invalid/team/shop/pull/1";
+    project.sh("mv ~/.config/gh/hosts.yml ~");
+    project.run(&["pr", NAME]).exits(1).says("Log in with `gh auth login`");
+    assert_eq!(project.git(&["ls-remote", "--heads", "origin"]).lines().count(), 1);
+    project.sh("mv ~/hosts.yml ~/.config/gh");
     for _ in 0..2 {
         project.run(&["pr", NAME]).exits(0).says(address);
     }
+    let [pull] = &project.lines_of("gh.jsonl")[..] else { panic!("one pull request is opened") };
     assert_eq!(
-        project.marked("created"),
-        "pr create --base main --head trip/greet --title Greet the visitor --body-file -\n"
+        [&pull["baseRefName"], &pull["headRefName"], &pull["title"]],
+        ["main", "trip/greet", "Greet the visitor"]
     );
     for part in [
         "> Greet the visitor",
@@ -157,7 +154,7 @@ fn a_pull_request_is_pushed_and_described_from_the_artifacts_reviews_and_checks(
         "code is vague.",
         "The scripted design",
     ] {
-        has(&project.marked("body"), part);
+        has(pull["body"].as_str().unwrap(), part);
     }
     has(&project.git(&["ls-remote", "origin"]), &project.git(&["rev-parse", "trip/greet"]));
     assert_eq!(project.show()["pull_request"], address);

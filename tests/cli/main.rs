@@ -13,6 +13,7 @@ mod crashes;
 mod damage;
 mod failing_agents;
 mod finishing;
+mod forge;
 mod hooks;
 mod input_limits;
 mod loops;

@@ -108,6 +108,7 @@ pub struct Project {
     pub dir: PathBuf,
     pub root: PathBuf,
     pub env: Vec<(String, String)>,
+    pub forge: Option<crate::forge::Mock>,
     _guard: tempfile::TempDir,
 }
 
@@ -128,6 +129,7 @@ impl Project {
             root: dir.join("shop"),
             dir,
             env: env.map(|(k, v)| (k.to_owned(), v)).to_vec(),
+            forge: None,
             _guard: guard,
         };
         project.script("");
@@ -202,10 +204,8 @@ impl Project {
         Ran::of(self.command("sh").args(["-ec", script]).arg(program())).exits(0).stdout.trim_end().to_owned()
     }
 
-    /// Puts the stand-in for `gh` on the `PATH`.
-    pub fn with_gh(mut self) -> Self {
-        let (gh, folder) = (tests_dir().join("agents/gh.mjs"), self.dir.join("agent"));
-        self.executable("../bin/gh", &format!("exec {:?} {gh:?} {folder:?} \"$@\"", node()));
+    /// Puts `../bin` first on the `PATH`.
+    pub fn with_own_programs(mut self) -> Self {
         let path = self.env.iter_mut().find(|(name, _)| name == "PATH").unwrap();
         path.1 = format!("{}:{}", self.dir.join("bin").display(), path.1);
         self

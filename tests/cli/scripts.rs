@@ -61,12 +61,15 @@ fn worktrees_are_made_once_and_listed_with_their_pull_requests() {
     );
     project.write(
         "../agent/gh.jsonl",
-        r#"{"repo": "shop", "number": 7, "url": "https://example.invalid/7", "headRefName": "trip/trip-10"}"#,
+        r#"{"repo": "shop", "number": 7, "baseRefName": "main", "headRefName": "trip/trip-10"}
+           {"repo": "shop", "number": 8, "baseRefName": "main", "headRefName": "trip/trip-1", "headOwner": "stranger"}"#,
     );
+    project.git(&["init", "--quiet", "--bare", "../remote.git"]);
+    project.git(&["remote", "add", "origin", &project.on_forge("../remote.git", "team/shop")]);
     let listed = answer(&project, &["list-trip-worktrees"]);
     let expected = json!([
         { "trip_name": "trip-1", "branch": "trip/trip-1", "worktree_path": path("trip-1"), "has_pr": false },
-        { "trip_name": "trip-10", "branch": "trip/trip-10", "worktree_path": path("trip-10"), "has_pr": true, "pr_number": 7, "pr_url": "https://example.invalid/7" },
+        { "trip_name": "trip-10", "branch": "trip/trip-10", "worktree_path": path("trip-10"), "has_pr": true, "pr_number": 7, "pr_url": "https://example.invalid/team/shop/pull/7" },
     ]);
     assert_eq!(listed, json!({ "count": 2, "worktrees": expected }));
 }

@@ -4,7 +4,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { AppWindow } from "./support/AppWindow";
 import { Home } from "./support/Home";
 
-const ADDRESS = "https://example.invalid/shop/pull/1";
+const ADDRESS = "https://example.invalid/team/shop/pull/1";
 
 const home = new Home();
 const root = home.repository("shop");

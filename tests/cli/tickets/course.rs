@@ -14,7 +14,10 @@ fn a_feature_over_two_repositories_fails_review_once_and_qa_once_and_is_released
         if (turn.id === "qa-1") write("ticket-report", report("Fail", "Lanes: api"));"#;
     let project = Project::workspace(script, "[repos.api]\nchecks = { says = \"grep api README.md\" }");
     project.write(".troika/PROFILE.md", "Tabs, never spaces.");
-    project.write("../agent/ci.json", r#"{"api": ["pending", "pass"]}"#);
+    project.write(
+        "../agent/ci.json",
+        r#"{"api": [{"unit": ["IN_PROGRESS", "SUCCESS"]}], "web": [{"unit": "SUCCESS"}]}"#,
+    );
     project.ticket(&BOTH).exits(3).says("Approve to commit each lane");
     let develop: Vec<_> = project.turns("develop").iter().map(|turn| turn["id"].clone()).skip(2).collect();
     assert_eq!(develop, ["develop-2-web-frontend-dev", "develop-3-api-backend-dev"]);
@@ -42,11 +45,11 @@ fn a_feature_over_two_repositories_fails_review_once_and_qa_once_and_is_released
     }
     project.run(&["diff", "T-1"]).says("b/web/greeting.txt");
 
-    project.run(&["-C", "web", "approve", "T-1"]).exits(0).says("https://example.invalid/web/pull/1");
+    project.run(&["-C", "web", "approve", "T-1"]).exits(0).says("https://example.invalid/team/web/pull/1");
     let pulls = project.lines_of("gh.jsonl");
     assert_eq!(pulls.iter().map(|pull| &pull["repo"]).collect::<Vec<_>>(), ["api", "web"]);
     has(pulls[1]["body"].as_str().unwrap(), "proofs/T-1/req-2-greeting-2.txt");
-    has(pulls[1]["body"].as_str().unwrap(), "Merge https://example.invalid/api/pull/1 first");
+    has(pulls[1]["body"].as_str().unwrap(), "Merge https://example.invalid/team/api/pull/1 first");
     for repo in ["api", "web"] {
         let remote = format!("../remotes/{repo}.git");
         assert_eq!(
@@ -91,7 +94,8 @@ fn a_bug_is_reproduced_on_the_base_and_fixed_and_with_no_remote_is_ready_to_merg
 #[test]
 fn a_ci_failure_goes_back_to_its_lane_and_the_fix_joins_the_same_pull_request() {
     let project = Project::workspace("", "[gates]\nrelease = \"auto\"\n[ticket]\nbranch = \"feature/{key}\"");
-    project.write("../agent/ci.json", r#"{"api": ["pass", "pass"], "web": ["fail", "cancel", "pass"]}"#);
+    project
+        .write("../agent/ci.json", r#"{"web": [{"unit": "FAILURE"}, {"unit": ["CANCELLED", "SUCCESS"]}]}"#);
     project.ticket(&BOTH).exits(4).says("CI was cancelled");
     let fix = project.turns("develop").pop().unwrap();
     assert_eq!(fix["id"], "develop-2-web-frontend-dev");
@@ -154,11 +158,11 @@ fn a_pull_request_is_reviewed_in_a_detached_worktree() {
         &["checkout", "-qb", "theirs"][..],
         &["add", "."],
         &["commit", "-qm", "Theirs"],
-        &["push", "-q", "origin", "theirs:refs/pull/7/head"],
+        &["push", "-q", "origin", "theirs"],
     ] {
         project.git(&[&["-C", "api"], arguments].concat());
     }
-    project.write("../agent/gh.jsonl", r#"{"repo":"api","number":7,"url":"u","title":"Add theirs","body":"","baseRefName":"main","headRefName":"theirs"}"#);
+    project.write("../agent/gh.jsonl", r#"{"repo":"api","number":7,"title":"Add theirs","body":"","baseRefName":"main","headRefName":"theirs"}"#);
     project.run(&["-C", "api", "ticket", "review", "8"]).exits(1).says("Could not resolve");
     for number in [1, 2] {
         project
@@ -167,7 +171,7 @@ fn a_pull_request_is_reviewed_in_a_detached_worktree() {
             .says(&format!("plans/pr-7-review-{number}.md, reads Approve"));
         project.write("api/theirs.txt", &format!("theirs {number}\n"));
         project.git(&["-C", "api", "commit", "-qam", "More"]);
-        project.git(&["-C", "api", "push", "-q", "origin", "theirs:refs/pull/7/head"]);
+        project.git(&["-C", "api", "push", "-q", "origin", "theirs"]);
     }
     has(&project.turns("review-code")[0]["texts"].to_string(), "+theirs");
     assert_eq!(
@@ -195,6 +199,7 @@ fn commits_on_a_lanes_branch_survive_its_restoring_and_unpushed_ones_on_the_base
         project.git(&["-C", "api", "commit", "-qm", file]);
     };
     commit("unpushed.txt");
+    project.write("../agent/ci.json", r#"{"api": [{"unit": "SUCCESS"}]}"#);
     project.ticket(&["--lane", "api"]).exits(0);
     project.git(&["-C", "api", "checkout", "--quiet", BRANCH]);
     commit("mine.txt");

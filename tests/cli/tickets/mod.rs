@@ -11,15 +11,15 @@ const SCRATCHPAD: &str = ".troika/scratchpad";
 const BOTH: [&str; 4] = ["--lane", "api", "--lane", "web:frontend-dev"];
 
 impl Project {
-    /// A workspace whose repositories `api` and `web` each have a bare remote, and the stand-in for `gh`.
+    /// A workspace whose repositories `api` and `web` each have a bare remote, on the mock forge.
     fn workspace(script: &str, config: &str) -> Self {
-        let project = Self::bare().configure(config);
+        let project = Self::bare().configure(config).with_gh();
         project.script(script);
         project.run(&["ticket", "paths", "--init"]).exits(0);
         for repo in ["api", "web"] {
             let remote = format!("{}/remotes/{repo}.git", project.dir.display());
             project.git(&["init", "--quiet", "--bare", "--initial-branch=main", &remote]);
-            project.git(&["clone", "--quiet", &remote, repo]);
+            project.git(&["clone", "--quiet", &project.on_forge(&remote, &format!("team/{repo}")), repo]);
             project.write(&format!("{repo}/README.md"), repo);
             for arguments in [
                 &["add", "."][..],
@@ -29,7 +29,7 @@ impl Project {
                 project.git(&[&["-C", repo], arguments].concat());
             }
         }
-        project.with_gh()
+        project
     }
 
     fn ticket(&self, options: &[&str]) -> Ran {

@@ -48,9 +48,9 @@ fn a_lane_that_changed_nothing_has_nothing_to_merge_after_an_update() {
 #[test]
 fn a_lane_whose_pull_request_is_merged_is_not_proposed_again() {
     let project = Project::workspace("", RELEASES);
-    project.write("../agent/ci.json", r#"{"api": ["pass"], "web": ["cancel"]}"#);
+    project.write("../agent/ci.json", r#"{"web": [{"unit": "CANCELLED"}]}"#);
     project.ticket(&BOTH).exits(4).says("CI was cancelled");
-    project.write("../agent/ci.json", r#"{"api": ["pass", "pass"], "web": ["fail", "pass"]}"#);
+    project.write("../agent/ci.json", r#"{"web": [{"unit": "FAILURE"}, {"unit": "SUCCESS"}]}"#);
     project.write("../agent/host.json", r#"{"merged": ["api"]}"#);
     project.sh("git -C api merge --quiet --ff-only T-1-greet-the-visitor");
     project.run(&["resume", "T-1"]).exits(0);
@@ -62,9 +62,9 @@ fn a_lane_whose_pull_request_is_merged_is_not_proposed_again() {
 fn an_edit_made_while_ci_runs_stays_although_the_repository_has_hooks() {
     let project = Project::workspace("", RELEASES);
     project.executable("api/.git/hooks/pre-commit", "true");
-    project.write("../agent/ci.json", &serde_json::json!({ "api": vec!["pending"; 50] }).to_string());
+    project.write("../agent/ci.json", r#"{"api": [{"unit": "IN_PROGRESS"}]}"#);
     project.ticket(&["--lane", "api", "--detach"]).exits(0);
-    eventually("it waits for CI", || project.marked("ci.json").matches("pending").count() < 50);
+    project.until("looks.jsonl");
     project.write(".troika/worktrees/api-T-1/mine.txt", "by hand\n");
     project.run(&["stop", "T-1"]).exits(0);
     assert_eq!(project.read(".troika/worktrees/api-T-1/mine.txt"), "by hand\n");

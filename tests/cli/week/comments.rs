@@ -5,12 +5,12 @@ use serde_json::json;
 use super::*;
 
 fn thread(number: usize, is_resolved: bool, bodies: &[&str]) -> Value {
-    let url = format!("https://example.invalid/shop/pull/1#discussion_r{number}");
+    let url = format!("https://example.invalid/team/shop/pull/1#discussion_r{number}");
     let nodes: Vec<Value> = bodies
         .iter()
         .map(|body| json!({"author": {"login": "reviewer"}, "body": body, "url": url}))
         .collect();
-    json!({"isResolved": is_resolved, "path": "greeting.txt", "line": 1, "startLine": null, "diffSide": "RIGHT", "comments": {"totalCount": nodes.len(), "nodes": nodes}})
+    json!({"isResolved": is_resolved, "path": "greeting.txt", "line": 1, "startLine": null, "diffSide": "RIGHT", "comments": nodes})
 }
 
 /// The two that are open lie on the second page.
@@ -34,15 +34,13 @@ fn the_picked_threads_and_failed_ci_become_a_follow_up_on_the_same_pull_request(
         let project = proposed(name);
         let branch = project.shown(name)["branch"].as_str().unwrap().to_owned();
         project.host(&json!({"threads": threads(&["A matter of taste."])}));
-        let fails = || project.write("../agent/ci.json", r#"{"shop": ["fail"]}"#);
-        fails();
+        project.write("../agent/ci.json", r#"{"shop": [{"unit": "FAILURE"}, {"unit": "SUCCESS"}]}"#);
         let listed = project.run(&["comments", "--json"]).exits(0).json()["runs"][0]["comments"].clone();
         assert_eq!((listed.as_array().unwrap().len(), &listed[0]["lines"]), (3, &json!([1, 1])));
         assert_eq!(project.shown(name)["needs"], "comments");
         let [quiet, taste, ci] = [0, 1, 2].map(|index| listed[index]["id"].as_str().unwrap());
         project.run(&["comments", name, "--fix", "nothing"]).exits(1).says("no comment `nothing`");
 
-        fails();
         project.run(&["comments", name, "--fix", quiet, ci]).exits(0);
         let builds = ["implement", "lead", "develop"].map(|task| project.turns(task)).concat();
         let told = builds.last().unwrap()["texts"].to_string();
@@ -85,11 +83,9 @@ fn a_reply_that_fails_or_breaks_off_changes_nothing() {
     project.host(&json!({"threads": threads(&["Hm."])}));
     project.run(&["comments", NAME]).exits(0);
     let before = project.show();
-    for (fault, cause) in [
-        ("login", "gh auth login"),
-        ("network", "error connecting"),
-        ("second page", "`gh api graphql` failed"),
-    ] {
+    for (fault, cause) in
+        [("login", "gh auth login"), ("network", "EOF"), ("second page", "`gh api graphql` failed")]
+    {
         project.host(&json!({"fault": fault, "threads": threads(&["Hm."])}));
         project.run(&["comments", NAME]).exits(1).says(cause);
         project.run(&["comments", NAME, "--fix"]).exits(1).says(cause);

@@ -43,10 +43,14 @@ impl Project {
         }
     }
 
-    /// A bare remote with `main` on it, and the stand-in for `gh`.
+    /// A bare remote with `main` on it, which is `team/shop` on the mock forge.
     fn with_remote(self) -> Self {
-        self.sh("git clone --quiet --bare . ../remote.git; git remote add origin \"$PWD/../remote.git\"; git fetch --quiet");
-        self.with_gh()
+        let project = self.with_gh();
+        let address = project.on_forge("../remote.git", "team/shop");
+        project.sh(&format!(
+            "git clone --quiet --bare . ../remote.git; git remote add origin {address}; git fetch --quiet"
+        ));
+        project
     }
 
     /// Somebody else pushes a file to a branch of the remote.

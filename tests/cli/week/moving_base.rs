@@ -53,6 +53,7 @@ if (turn.run === "total") fs.writeFileSync("total.sh", turn.iteration ? "sh cost
 fn the_review_holds_while_the_runs_own_diff_is_unchanged_and_set_up_and_checks_run_again() {
     for (name, _) in trip_only_in_full(KINDS) {
         let project = counting("").with_remote();
+        project.write("../agent/ci.json", r#"{"shop": [{"unit": "SUCCESS"}]}"#);
         project.begin(name, &[]).exits(0);
         for file in ["one.txt", "two.txt"] {
             project.colleague_pushes("main", file, "theirs");

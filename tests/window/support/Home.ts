@@ -1,21 +1,23 @@
-import { execFileSync } from "node:child_process";
+import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import {
   chmodSync,
+  existsSync,
   mkdirSync,
   mkdtempSync,
   readdirSync,
   readFileSync,
   realpathSync,
   rmSync,
+  symlinkSync,
   writeFileSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { built } from "../../../scripts/lib/paths.js";
 
 const AGENT = fileURLToPath(new URL("agent.js", import.meta.url));
-const GH = fileURLToPath(new URL("../../agents/gh.mjs", import.meta.url));
+const FORGE = fileURLToPath(new URL("../../forge/server.mjs", import.meta.url));
 
 /** A throw-away user: a home folder, and an environment that carries nothing of the real one's. */
 export class Home {
@@ -33,6 +35,7 @@ export class Home {
   readonly hold: string = join(this.path, "hold");
   /** While this one exists, it leaves a mark in its code, and does not take it out when it is sent back. */
   readonly careless: string = join(this.path, "careless");
+  private forge?: ChildProcess;
 
   constructor() {
     this.write(".gitconfig", "[user]\nname = Test\nemail = test@example.invalid\n");
@@ -81,15 +84,29 @@ greeting = "grep -q Hello greeting.txt"
     return root;
   }
 
-  /** A bare remote for a repository, and the stand-in for `gh`. Returns the remote's folder. */
+  /** A bare remote for a repository, on the mock forge that the real `gh` talks to. Returns the remote's folder. */
   remote(root: string): string {
     const remote = join(this.path, "remote.git");
-    this.executable("bin/gh", `exec "${process.execPath}" "${GH}" "$HOME" "$@"`);
+    const name = `team/${basename(root)}.git`;
+    this.startForge();
+    mkdirSync(join(this.path, "forge/team"), { recursive: true });
+    symlinkSync(remote, join(this.path, "forge", name));
     // As on a desktop, only the login shell knows where it is.
     this.env.SHELL = this.executable("bin/shell", 'PATH="$HOME/bin:$PATH"; eval "$4"');
     this.git(this.path, "clone", "--quiet", "--bare", root, remote);
-    this.git(root, "remote", "add", "origin", remote);
+    this.git(root, "remote", "add", "origin", `git@example.invalid:${name}`);
     return remote;
+  }
+
+  private startForge(): void {
+    const folders = [this.path, this.path, join(this.path, "bin")];
+    this.forge = spawn(process.execPath, [FORGE, ...folders], { stdio: ["pipe", "ignore", "inherit"] });
+    const deadline = Date.now() + 60_000;
+    while (!existsSync(join(this.path, "forge.sock"))) {
+      if (Date.now() > deadline) throw new Error("The mock forge did not start.");
+      // Tests set up their repositories before anything can be awaited.
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20);
+    }
   }
 
   /** Whether the web view's local storage holds this text on disk. */
@@ -101,6 +118,7 @@ greeting = "grep -q Hello greeting.txt"
   }
 
   remove(): void {
+    this.forge?.kill();
     const sweep = (): void => rmSync(this.path, { recursive: true, force: true, maxRetries: 10 });
     try {
       sweep();

@@ -11,7 +11,7 @@ const SERVER = `require("net").createServer((client) => client.end(require("fs")
 
 const answerOf = (port: number): Promise<string> => text(connect(port, "127.0.0.1"));
 
-/** Call this before the window opens, so that it has the stand-in for `gh` and a terminal that tells its variables. */
+/** Call this before the window opens, so that it has `gh` and a terminal that tells its variables. */
 export function weekRepository(home: Home): string {
   const root = home.repository("bakery", { "server.cjs": SERVER });
   home.write(
@@ -159,8 +159,8 @@ export const WEEK: Record<string, (week: Week) => Promise<void>> = {
     root,
     visit,
   }) {
-    const url = "https://example.invalid/bakery/pull/1#discussion_r1";
-    const comments = { totalCount: 1, nodes: [{ author: { login: "reviewer" }, body: "Say it <b>twice</b>.", url }] };
+    const url = "https://example.invalid/team/bakery/pull/1#discussion_r1";
+    const comments = [{ author: { login: "reviewer" }, body: "Say it <b>twice</b>.", url }];
     const thread = { isResolved: false, path: "greeting.txt", line: 1, startLine: null, diffSide: "RIGHT", comments };
     home.write("host.json", JSON.stringify({ threads: [thread] }));
     home.git(root, "push", "--quiet", "origin", "main");

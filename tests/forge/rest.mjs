@@ -1,0 +1,30 @@
+// The mock's REST API: workflow runs, and the log of each job.
+
+import { HOST } from "./state.mjs";
+
+const NOT_FOUND = { status: 404, body: { message: "Not Found" } };
+
+/** As GitHub writes one: with times and colours, and with the clean-up after the step that failed. */
+function log({ name }) {
+  const lines = [
+    "##[group]Run npm test",
+    `\u001b[31m${name}: the greeting is too quiet\u001b[0m`,
+    "##[error]Process completed with exit code 1.",
+    ...Array(300).fill("Post job cleanup."),
+  ];
+  return lines.map((line) => `2026-01-02T03:04:05.0000000Z ${line}\n`).join("");
+}
+
+export function answerRest(state, { pathname }) {
+  if (pathname === "/api/v3/meta") return { status: 200, body: { installed_version: "3.17.0" } };
+  if (/^\/api\/v3\/repos\/[^/]+\/[^/]+\/actions\/runs$/.test(pathname)) {
+    return { status: 200, body: { workflow_runs: state.host.workflowRuns ?? [] } };
+  }
+
+  const asked = /^\/api\/v3\/repos\/[^/]+\/([^/]+)\/actions\/jobs\/(\d+)\/logs$/.exec(pathname);
+  if (asked) return { status: 302, headers: { location: `https://${HOST}/logs/${asked[1]}/${asked[2]}` }, body: "" };
+  const stored = /^\/logs\/([^/]+)\/(\d+)$/.exec(pathname);
+  const job = stored && state.job(stored[1], Number(stored[2]));
+  if (!job || job.result === "IN_PROGRESS" || state.host.fault === "no logs") return NOT_FOUND;
+  return { status: 200, body: log(job) };
+}
