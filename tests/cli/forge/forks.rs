@@ -78,3 +78,14 @@ fn a_review_fetches_the_pull_requests_own_code_or_refuses() {
     let told = project.turns("review-code")[0]["texts"].to_string();
     assert!(told.contains("strange.txt") && !told.contains("mine.txt"), "{told}");
 }
+
+#[test]
+fn an_update_takes_the_base_that_the_pull_request_goes_into() {
+    let project = clone_of_fork();
+    let name = project.finished_fix();
+    project.run(&["pr", &name]).exits(0);
+    project.somebody_pushes("team", "main", "main", "theirs.txt");
+    project.run(&["update", &name]).exits(0).says("takes in upstream/main");
+    project.run(&["pr", &name]).exits(0);
+    assert_eq!(project.git_of("me", &["show", &format!("{name}:theirs.txt")]), "team");
+}

@@ -99,11 +99,16 @@ impl Run {
             )
             .hint("Merge what you need in its worktree yourself."));
         };
-        let remote =
-            self.git.remote_for(branch).map(|remote| (format!("refs/remotes/{remote}/{branch}"), remote));
+        // A pull request from a fork conflicts with the upstream's base, which the fork's may lag behind.
+        let remote = match self.finish()?.pull_request {
+            Some(_) => self.base_remote(branch),
+            None => self.git.remote_for(branch),
+        };
+        let remote = remote.map(|remote| (format!("refs/remotes/{remote}/{branch}"), remote));
         if let Some((tracking, remote)) = &remote
-            && let Some(fetched) =
-                fetched.as_mut().filter(|done| !done.contains(&(self.git.common_dir.clone(), branch.clone())))
+            && let Some(fetched) = fetched
+                .as_mut()
+                .filter(|done| !done.contains(&(self.git.common_dir.clone(), tracking.clone())))
         {
             let fetch = || {
                 self.git
@@ -118,7 +123,7 @@ impl Run {
                 )
                 .hint("Try again when it can be reached, or use --no-fetch to take what is here.")
             })?;
-            fetched.insert((self.git.common_dir.clone(), branch.clone()));
+            fetched.insert((self.git.common_dir.clone(), tracking.clone()));
         }
         let objects = self.git.objects()?;
         let local = objects.tip(branch).map(|commit| (branch.clone(), commit));
