@@ -54,6 +54,16 @@ export class Workspace {
 
   /**
    * @param {string} folder
+   * @param {string} name
+   * @returns {{ path: string }} What `show --json` says of a run.
+   */
+  shown(folder, name) {
+    const options = { cwd: join(this.root, folder), env: this.env };
+    return JSON.parse(execFileSync(built("tripdeck", "release"), ["show", name, "--json"], options).toString());
+  }
+
+  /**
+   * @param {string} folder
    * @param {string} program
    * @param {string[]} args
    * @returns {number} How many milliseconds it took.

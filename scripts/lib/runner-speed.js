@@ -84,7 +84,7 @@ function trips(space) {
   const rows = [ratio("A whole trip less its agents, 5,000 files", ...inTurn(5, trip, script), 1.5)];
 
   space.addRepository("many", 1);
-  const documents = join(space.root, "shop/.worktrees/trip-1/.workaholic/.trips/trip-1");
+  const documents = space.shown("shop", "trip-1").path;
   for (const [from, to] of /** @type {const} */ ([
     [0, 1000],
     [1000, 10_000],

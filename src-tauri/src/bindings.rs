@@ -51,6 +51,7 @@ pub fn api() -> Builder<tauri::Wry> {
             commands::open_pull_request,
             commands::remove_worktree,
             commands::restore_worktree,
+            commands::discard_run,
             commands::worktrees,
             commands::settings,
             commands::save_settings,

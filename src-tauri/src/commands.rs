@@ -10,9 +10,10 @@ use tauri_plugin_dialog::DialogExt;
 use tauri_plugin_notification::NotificationExt;
 use tauri_plugin_opener::OpenerExt;
 use tripdeck_engine::{
-    Changes, Code, Diagnosis, FileDiff, FileQuery, Kind, MergeOptions, Merged, NewFix, NewLoop, NewTicket,
-    NewTrip, Pace, Problem, Proof, Proposal, PullRequestOptions, Removal, Repository, RepositoryInfo,
-    Request, RunDetail, RunSummary, Settings, SettingsView, StartPreview, TranscriptPage, WorktreeInfo,
+    Changes, Code, Diagnosis, Discarded, FileDiff, FileQuery, Kind, MergeOptions, Merged, NewFix, NewLoop,
+    NewTicket, NewTrip, Pace, Problem, Proof, Proposal, PullRequestOptions, Removal, Repository,
+    RepositoryInfo, Request, RunDetail, RunSummary, Settings, SettingsView, StartPreview, TranscriptPage,
+    WorktreeInfo,
 };
 
 use crate::outside::Application;
@@ -323,7 +324,7 @@ pub async fn merge_run(
     name: String,
     options: MergeOptions,
 ) -> Result<Merged, Problem> {
-    with_repository(app, root, move |repository| repository.merge(&name, &options)).await
+    with_repository(app, root, move |repository| repository.merge(&name, &options, |_| {})).await
 }
 
 #[tauri::command]
@@ -352,6 +353,12 @@ pub async fn open_pull_request(
 #[specta::specta]
 pub async fn remove_worktree(app: AppHandle, root: String, name: String) -> Result<Removal, Problem> {
     with_repository(app, root, move |repository| repository.remove(&name)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn discard_run(app: AppHandle, root: String, name: String) -> Result<Discarded, Problem> {
+    with_repository(app, root, move |repository| repository.discard(&name)).await
 }
 
 #[tauri::command]

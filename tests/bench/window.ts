@@ -22,7 +22,7 @@ afterAll(() => writeFileSync(process.env.TRIPDECK_FIGURES ?? "", JSON.stringify(
 
 /** Makes the finished trip one of so many, the others as merged trips are. */
 function copyTrip(root: string, runs: number): void {
-  const documents = join(root, ".worktrees/greet/.workaholic/.trips/greet");
+  const documents = join(home.worktree(root, "greet"), ".workaholic/.trips/greet");
   for (let run = 1; run < runs; run += 1)
     cpSync(documents, join(root, `.workaholic/.trips/run-${run}`), { recursive: true });
 }
@@ -101,7 +101,7 @@ test("a change on disk, and an idle window", async () => {
   await sleep(30_000);
   record("Idle window: share of a core", ((processorSeconds(home.path) - before) / 30) * 100, 1, "%");
 
-  const plan = join(root, ".worktrees/greet/.workaholic/.trips/greet/plan.md");
+  const plan = join(home.worktree(root, "greet"), ".workaholic/.trips/greet/plan.md");
   const text = readFileSync(plan, "utf8");
   const times: number[] = [];
   for (let sample = 0; sample < 40; sample += 1) {
@@ -127,9 +127,10 @@ test("a transcript of 100,000 lines", async () => {
 
 test("a diff of 2,000 files", async () => {
   const { app, openRun } = await finishedTrip((home, root) => {
+    const worktree = home.worktree(root, "greet");
     for (let file = 0; file < 2000; file += 1) {
       const text = Array.from({ length: 40 }, (_, line) => `export const value${line} = ${file * line};\n`).join("");
-      home.write(`shop/.worktrees/greet/src/part${file % 40}/file${file}.ts`, text);
+      home.write(join(worktree, `src/part${file % 40}/file${file}.ts`), text);
     }
     home.tripdeck(root, "resume", "greet");
   });

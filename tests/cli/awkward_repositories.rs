@@ -63,9 +63,9 @@ fn the_persons_commit_and_edit_during_a_sandboxed_review_stay_theirs() {
     let project =
         Project::new(r#"if (turn.task === "review-code") { mark("reviewing"); await until("go"); }"#);
     project.start_until("reviewing");
-    project.write(".worktrees/greet/greeting.txt", "by hand\n");
-    project.git(&["-C", ".worktrees/greet", "commit", "--quiet", "--all", "--message", "Mine"]);
-    project.write(".worktrees/greet/loose.txt", "by hand\n");
+    project.write("../trees/greet/greeting.txt", "by hand\n");
+    project.git(&["-C", "../trees/greet", "commit", "--quiet", "--all", "--message", "Mine"]);
+    project.write("../trees/greet/loose.txt", "by hand\n");
     project.mark("go");
     project.run(&["follow", NAME]).exits(0);
     assert_eq!(

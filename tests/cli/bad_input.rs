@@ -40,8 +40,13 @@ fn a_taken_name_is_refused_and_what_holds_it_is_untouched() {
     let project = Project::new("");
     project.git(&["branch", "trip/held"]);
     refused(&project, &["held", "Greet"], "the branch trip/held", "another name");
-    project.write(".worktrees/folder/mine.txt", "mine");
-    refused(&project, &["folder", "Greet"], "the folder .worktrees/folder", "another name");
+    std::fs::create_dir_all(project.trees().join("folder")).unwrap();
+    refused(
+        &project,
+        &["folder", "Greet"],
+        &format!("the folder {}/folder", project.trees().display()),
+        "another name",
+    );
     project.commit(".workaholic/trips/merged/plan.md", "old");
     refused(&project, &["merged", "Greet"], "an earlier trip", "another name");
     project.start().exits(0);
@@ -95,7 +100,7 @@ fn a_worktree_that_cannot_be_made_leaves_no_branch_and_starts_no_agent() {
     project.executable(".git/hooks/post-checkout", "echo 'git-lfs was not found' >&2; exit 2");
     project.start().exits(1).says("git-lfs was not found");
     assert_eq!(project.git(&["branch", "--format=%(refname:short)"]), "main");
-    assert!(!project.root.join(".worktrees").exists() && project.turns("draft").is_empty());
+    assert!(!project.root.join("../trees").exists() && project.turns("draft").is_empty());
     project.run(&["show", NAME]).exits(1).says("no run named `greet`");
 }
 

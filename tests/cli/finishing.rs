@@ -18,7 +18,7 @@ fn read(project: &Project, path: &str) -> String {
 
 #[test]
 fn a_merge_brings_the_code_and_leaves_uncommitted_edits_alone() {
-    for (flags, parents) in [(&[][..], 2), (&["--squash"], 1)] {
+    for (flags, parents) in [(&["--keep-history"][..], 2), (&["--with-history", "--squash"], 1)] {
         let project = done();
         project.write("README.md", "mine\n");
         project.run(&["list"]).exits(0).says("ready to merge");
@@ -66,7 +66,7 @@ fn a_hook_that_refuses_the_merge_changes_nothing() {
     project.write("README.md", "mine\n");
     project.executable(".git/hooks/commit-msg", "echo 'name a ticket'; exit 1");
     let before = project.git(&["status", "--porcelain"]);
-    for flags in [&[][..], &["--squash"]] {
+    for flags in [&[][..], &["--keep-history"]] {
         project.run(&[&["merge", NAME], flags].concat()).exits(1).says("name a ticket");
         assert_eq!(
             (project.git(&["status", "--porcelain"]), read(&project, "README.md")),
@@ -83,10 +83,10 @@ fn merge_and_pr_refuse_a_run_that_is_not_done_or_whose_approvals_are_stale() {
     project.start().exits(3);
     refused("is not done");
     project.run(&["approve", NAME]).exits(0);
-    project.write(".worktrees/greet/greeting.txt", "slipped in\n");
+    project.write("../trees/greet/greeting.txt", "slipped in\n");
     refused("nobody reviewed: greeting.txt");
     project.run(&["show", NAME]).says("Nobody has reviewed");
-    project.git(&["-C", ".worktrees/greet", "commit", "--quiet", "--all", "--message", "Mine"]);
+    project.git(&["-C", "../trees/greet", "commit", "--quiet", "--all", "--message", "Mine"]);
     refused("stale");
     project.run(&["resume", NAME]).exits(0);
     project.run(&["merge", NAME]).exits(0);
@@ -145,7 +145,7 @@ fn a_pull_request_is_pushed_and_described_from_the_artifacts_reviews_and_checks(
     let [pull] = &project.lines_of("gh.jsonl")[..] else { panic!("one pull request is opened") };
     assert_eq!(
         [&pull["baseRefName"], &pull["headRefName"], &pull["title"]],
-        ["main", "trip/greet", "Greet the visitor"]
+        ["main", NAME, "Greet the visitor"]
     );
     for part in [
         "> Greet the visitor",
@@ -156,7 +156,7 @@ fn a_pull_request_is_pushed_and_described_from_the_artifacts_reviews_and_checks(
     ] {
         has(pull["body"].as_str().unwrap(), part);
     }
-    has(&project.git(&["ls-remote", "origin"]), &project.git(&["rev-parse", "trip/greet"]));
+    assert_eq!(project.on_remote(&["log", "--name-only", "--format=", "main..greet"]), "greeting.txt");
     assert_eq!(project.show()["pull_request"], address);
 }
 
@@ -166,21 +166,20 @@ fn removal_saves_unsaved_work_and_ignored_files_and_restore_brings_them_back() {
     project.commit(".gitignore", "*.db\nnode_modules/\n");
     project.start().exits(0);
     let files = [("greeting.txt", "edited\n"), ("new/file.txt", "new\n"), ("data/dev.db", "rows\n")];
-    files.iter().for_each(|(path, text)| project.write(&format!(".worktrees/greet/{path}"), text));
-    project.write(".worktrees/greet/node_modules/x.js", "");
+    files.iter().for_each(|(path, text)| project.write(&format!("../trees/greet/{path}"), text));
     let listed = &project.run(&["worktrees", "--json"]).json()["worktrees"][0];
     assert_eq!(
         (&listed["unsaved"], &listed["irreplaceable"]),
-        (&json!(["greeting.txt", "new/file.txt"]), &json!(["data/dev.db"]))
+        (&json!(["greeting.txt", "new/file.txt"]), &json!(["data"]))
     );
-    project.run(&["remove", NAME]).exits(0).says("refs/tripdeck/saved/greet").says("kept: data/dev.db.");
+    project.run(&["remove", NAME]).exits(0).says("refs/tripdeck/saved/greet").says("kept:\n  data\n");
     assert!(!project.worktree().exists());
     assert_eq!(project.git(&["show", "refs/tripdeck/saved/greet:new/file.txt"]), "new");
     assert_eq!(project.show()["trip"]["step"], "done");
     project.run(&["restore", NAME]).exits(0);
     files
         .iter()
-        .for_each(|(path, text)| assert_eq!(read(&project, &format!(".worktrees/greet/{path}")), *text));
+        .for_each(|(path, text)| assert_eq!(read(&project, &format!("../trees/greet/{path}")), *text));
     assert_eq!(project.committed("greeting.txt"), "hello 0");
 }
 

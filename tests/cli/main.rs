@@ -14,6 +14,7 @@ mod damage;
 mod failing_agents;
 mod finishing;
 mod forge;
+mod git_life;
 mod hooks;
 mod input_limits;
 mod loops;

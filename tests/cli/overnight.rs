@@ -96,9 +96,8 @@ fn secrets_are_masked_in_transcripts_check_logs_and_documents() {
     project.run(&["loop", "run", "--once"]).exits(3).says("DB_PASSWORD=\"[masked]\"");
     project.run(&["approve", "loop"]).exits(0);
     project.run(&["log", "loop", "lead-1"]).says("[masked] DB_PASSWORD=\"[masked]\"").says("HOST=[masked]");
-    has(&project.read(".worktrees/loop/loop/REPORT.md"), "It uses [masked] at db.internal.example");
-    Ran::of(project.command("grep").args(["-r", "made-up", ".git/tripdeck", ".worktrees/loop/loop"]))
-        .exits(1);
+    has(&project.read("../trees/loop/loop/REPORT.md"), "It uses [masked] at db.internal.example");
+    Ran::of(project.command("grep").args(["-r", "made-up", ".git/tripdeck", "../trees/loop/loop"])).exits(1);
 }
 
 #[test]
@@ -110,7 +109,7 @@ fn without_the_sandbox_a_child_that_detached_itself_ends_with_its_turn_or_its_ru
     let project = Project::new(script);
     project.write("../home/.config/tripdeck/config.toml", "[sandbox]\nenabled = false");
     project.run(&["doctor"]).says("switched off");
-    let marker = format!("stray of {}", project.root.display());
+    let marker = format!("stray of {}", project.trees().display());
     detach(&project, "loop");
     project.until("spawned");
     eventually("the stray starts", || is_running(&marker));

@@ -68,15 +68,15 @@ fn the_lead_answers_a_follow_up_and_a_change_to_several_files_goes_to_the_constr
 fn the_persons_edits_are_kept_as_theirs_and_make_done_stale() {
     let project = Project::new("");
     project.start().exits(0);
-    project.write(".worktrees/greet/greeting.txt", "by hand\n");
+    project.write("../trees/greet/greeting.txt", "by hand\n");
     project.run(&["resume", NAME]).exits(0);
     assert_eq!(
         (project.authors_of("greeting.txt").as_str(), project.turns("test").len()),
         ("[Constructor][Person]", 2)
     );
 
-    project.write(".worktrees/greet/greeting.txt", "committed by hand\n");
-    project.git(&["-C", ".worktrees/greet", "commit", "--quiet", "--all", "--message", "Mine"]);
+    project.write("../trees/greet/greeting.txt", "committed by hand\n");
+    project.git(&["-C", "../trees/greet", "commit", "--quiet", "--all", "--message", "Mine"]);
     project.run(&["show", NAME]).says("greet is waiting").says("Approve with observations (stale)");
     project.run(&["check", NAME]).exits(1).says("It says done");
     project.run(&["resume", NAME]).exits(0);

@@ -137,11 +137,16 @@ impl Project {
     }
 
     /// A repository with one commit, whose agent does the least that passes and then `script`.
+    ///
+    /// `../trees` is a link to the folder that its worktrees are made in.
     pub fn new(script: &str) -> Self {
         let project = Self::bare();
         project.git(&["init", "--quiet", "--initial-branch=main"]);
         project.commit("README.md", "# Shop\n");
         project.script(script);
+        let paths = project.run(&["ticket", "paths", "--json"]).exits(0).json();
+        std::os::unix::fs::symlink(paths["TROIKA_WORKTREES"].as_str().unwrap(), project.dir.join("trees"))
+            .unwrap();
         project.configure("")
     }
 
@@ -267,7 +272,11 @@ impl Project {
     }
 
     pub fn worktree(&self) -> PathBuf {
-        self.root.join(".worktrees").join(NAME)
+        self.trees().join(NAME)
+    }
+
+    pub fn trees(&self) -> PathBuf {
+        self.dir.join("trees").read_link().unwrap()
     }
 
     pub fn store(&self) -> PathBuf {

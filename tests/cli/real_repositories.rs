@@ -20,7 +20,7 @@ fn assert_greets(project: &Project, folder: &str) {
 #[test]
 fn a_default_branch_of_another_name_with_windows_line_ends_and_ignored_trips() {
     let script = "git branch -m trunk; git config core.autocrlf true; echo .workaholic > .gitignore; git add .gitignore; git commit -qm Ignore; mkdir deep";
-    let project = merges(script, "deep", &[]);
+    let project = merges(script, "deep", &["--keep-history"]);
     assert_greets(&project, ".");
     assert_eq!(
         (project.read("greeting.txt"), project.git(&["cat-file", "-s", "trunk:greeting.txt"])),
@@ -65,7 +65,7 @@ fn large_file_storage() {
     );
     assert_greets(&project, ".");
     has(&project.git(&["show", "main:greeting.txt"]), "oid sha256:");
-    assert_eq!(project.read(".worktrees/greet/old.txt"), "old\n");
+    assert_eq!(project.read("../trees/greet/old.txt"), "old\n");
 }
 
 #[test]
@@ -94,7 +94,10 @@ fn a_conventional_commits_hook_in_a_hooks_path() {
         git add hooks; git commit -qm Hooks; git config core.hooksPath hooks
         printf '[commits]\nsubject = "chore({agent}): {sentence}"\n' >> tripdeck.toml; ! git commit -q --allow-empty -m Plain"#;
     let project = merges(script, ".", &[]);
-    has(&project.git(&["log", "--format=%s"]), "chore(lead): start the trip with its plan and event log");
+    has(
+        &project.git(&["log", "--format=%s", "trip/greet"]),
+        "chore(lead): start the trip with its plan and event log",
+    );
     let project = project.configure("[commits]\nsubject = \"{who}: {sentence}\"");
     project.run(&["trip", "start", "other", "Wave"]).exits(1).says("commits.subject").says("{Agent}");
 }
@@ -103,7 +106,7 @@ fn a_conventional_commits_hook_in_a_hooks_path() {
 fn signed_commits() {
     let script = r#"ssh-keygen -q -t ed25519 -N '' -f ~/key; git config gpg.format ssh; git config user.signingKey ~/key; git config commit.gpgSign true
         echo "tests@example.invalid $(cat ~/key.pub)" > ~/signers; git config gpg.ssh.allowedSignersFile ~/signers; git tag before"#;
-    let marks = merges(script, ".", &[]).git(&["log", "--format=%G?", "before..main"]);
+    let marks = merges(script, ".", &[]).git(&["log", "--format=%G?", "^before", "main", "trip/greet"]);
     assert!(marks.lines().count() > 10 && marks.lines().all(|mark| mark == "G"), "{marks}");
 }
 
@@ -123,7 +126,7 @@ fn what_cannot_work_is_one_message_before_anything_is_made() {
         let project = Project::new("");
         project.sh(&script);
         has(&project.start().exits(1).stderr.to_lowercase(), cause);
-        assert!(!project.root.join(".worktrees").exists() && !project.root.join(".git/tripdeck").exists());
+        assert!(!project.root.join("../trees").exists() && !project.root.join(".git/tripdeck").exists());
     }
 }
 

@@ -85,8 +85,11 @@ fn stored_runs_open_unchanged_and_resume_without_paying_for_a_turn_again() {
 #[test]
 fn agents_are_still_told_all_that_they_were() {
     for release in releases() {
-        let project = Project::new("").configure("[gates]\nrelease = \"auto\"");
-        project.sh(r#""$0" trip start greet "Greet the visitor" --attach README.md
+        let project =
+            Project::new("").configure("[gates]\nrelease = \"auto\"\n[worktree]\ndir = \".worktrees\"");
+        // With the upgrade steps that keep the worktrees where that release had them.
+        project.sh(r#""$0" ticket paths --init
+            "$0" trip start greet "Greet the visitor" --attach README.md
             "$0" loop init "Greet the visitor." --worktree; "$0" loop run
             "$0" ticket start T-1 "Greet the visitor" --kind feature"#);
         assert_keeps(

@@ -78,8 +78,8 @@ fn probe(project: &Project) -> String {
     let (root, dir) = (project.root.display(), project.dir.display());
     let places = [
         ("code", "probe.txt".to_owned()),
-        ("documents", format!("{root}/.worktrees/greet/.workaholic/.trips/greet/probe.md")),
-        ("gitfile", format!("{root}/.worktrees/greet/.git")),
+        ("documents", format!("{root}/../trees/greet/.workaholic/.trips/greet/probe.md")),
+        ("gitfile", format!("{root}/../trees/greet/.git")),
         ("primary", format!("{root}/probe.txt")),
         ("git", format!("{root}/.git/config")),
         ("store", format!("{root}/.git/tripdeck/runs/greet/run.json")),

@@ -10,8 +10,11 @@ let window: AppWindow;
 
 beforeAll(async () => {
   for (const name of ["damaged", "deleted"]) home.tripdeck(root, "trip", "start", name, "Greet the reader");
-  writeFileSync(join(root, ".worktrees/damaged/.workaholic/.trips/damaged/plan.md"), Buffer.from([0, 255, 254, 45]));
-  rmSync(join(root, ".worktrees/deleted"), { recursive: true });
+  writeFileSync(
+    join(home.worktree(root, "damaged"), ".workaholic/.trips/damaged/plan.md"),
+    Buffer.from([0, 255, 254, 45]),
+  );
+  rmSync(home.worktree(root, "deleted"), { recursive: true });
   window = await AppWindow.open(home, { folder: root });
 });
 
@@ -33,10 +36,10 @@ test("a damaged plan.md is named, and the rest of its trip still reads", async (
 
 test("a deleted worktree is named, keeps its diff, and can be restored", async () => {
   await window.press("deleted");
-  await window.sees("Its worktree is gone", ".banner");
+  await window.sees("Its worktree was removed", ".banner");
   await window.tab("changes");
   await window.sees("Hello", ".diff");
   await window.press("Restore worktree");
   await window.seesNo(".banner");
-  expect(existsSync(join(root, ".worktrees/deleted/greeting.txt"))).toBe(true);
+  expect(existsSync(join(home.worktree(root, "deleted"), "greeting.txt"))).toBe(true);
 });

@@ -29,18 +29,29 @@ test("a pull request is previewed, then pushed and opened", async () => {
   await window.press("Open pull request");
   await window.sees(ADDRESS, ".banner");
   expect(readFileSync(join(home.path, "gh.jsonl"), "utf8")).toContain("Greet the reader");
-  expect(home.git(remote, "show", "trip/greet:greeting.txt")).toBe("Hello\n");
+  expect(home.git(remote, "show", "greet:greeting.txt")).toBe("Hello\n");
 });
 
-test("a squash adds one commit", async () => {
+test("a merge adds one commit of code", async () => {
   await window.keys("m");
   await window.sees("Greet the reader", ".proposal");
-  await window.press("Squash");
+  await window.sees("It changes 1 file, with 1 line added", "[role=dialog]");
   const [subject, body] = await window.browser.$$(".proposal .verbatim").map((part) => part.getText());
   await window.press("Squash and merge");
   await window.sees("Merged into main", ".banner");
   expect(home.git(root, "log", "-1", "--format=%B").trim()).toBe(`${subject}\n\n${body}`);
   expect(home.git(root, "rev-list", "--count", "main")).toBe("2\n");
-  expect(await window.browser.$("button*=Follow up").isExisting()).toBe(false);
+  expect(home.git(root, "show", "--name-only", "--format=", "main")).toBe("greeting.txt\n");
+  expect(await window.browser.$("button*=Follow up").isExisting()).toBe(true);
   expect(readFileSync(join(root, "greeting.txt"), "utf8")).toBe("Hello\n");
+});
+
+test("a discarded run leaves the list, and the notice says where its commits are", async () => {
+  await window.command("Discard the run");
+  await window.press("Discard run");
+  await window.sees("refs/tripdeck/discarded/greet", ".notices");
+  await window.dialogCloses();
+  await window.seesNo("[role=alert]");
+  expect(JSON.parse(home.tripdeck(root, "list", "--json")).runs).toEqual([]);
+  expect(home.git(root, "show", "refs/tripdeck/discarded/greet:greeting.txt")).toBe("Hello\n");
 });

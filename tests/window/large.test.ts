@@ -9,13 +9,13 @@ const numbered = (lines: number, value: (line: number) => number): string =>
 
 const home = new Home();
 const root = home.repository("shop", { "a/long.js": numbered(5000, () => 0) });
-const worktree = join(root, ".worktrees/greet");
+const worktree = home.worktree(root, "greet");
 const drawn = (selector: string): Promise<number> => window.browser.$$(selector).length;
 let window: AppWindow;
 
 beforeAll(async () => {
   home.tripdeck(root, "trip", "start", "greet", "Greet the reader");
-  const write = (path: string, text: string): void => home.write(join("shop/.worktrees/greet", path), text);
+  const write = (path: string, text: string): void => home.write(join(worktree, path), text);
   write(
     "a/long.js",
     numbered(5000, (line) => (line % 2000 === 0 ? 1 : 0)),

@@ -12,7 +12,7 @@ const root = home.repository("shop", {
   "logo.bin": "\0",
   "package.json": JSON.stringify({ scripts: { test: "true" } }),
 });
-const worktree = join(root, ".worktrees/greet");
+const worktree = home.worktree(root, "greet");
 const trip = join(worktree, ".workaholic/.trips/greet");
 const tripFile = (path: string): string => readFileSync(join(trip, path), "utf8");
 const status = (): string => JSON.parse(home.tripdeck(root, "list", "--json")).runs[0].status;
@@ -138,6 +138,8 @@ test("a conflict changes nothing, and can be sent to the Constructor", async () 
   writeFileSync(join(root, "greeting.txt"), "Welcome\nGood day\n");
   home.git(root, "commit", "--quiet", "--all", "--message=Greet otherwise");
   const head = home.git(root, "rev-parse", "main");
+  await window.sees("conflicts", "nav");
+  await window.sees("It conflicts with main in greeting.txt", ".banner");
   await window.press("Merge");
   await window.press("Merge commit");
   await window.click("[role=dialog] [type=submit]:enabled");
@@ -155,6 +157,7 @@ test("a merge brings the code into the person's branch", async () => {
   await window.sees("ready to merge", "nav");
   await window.press("Merge");
   await window.sees("Greet the reader", ".proposal");
+  await window.press("Merge commit");
   await window.click("[role=dialog] [type=submit]:enabled");
   await window.sees("Merged into main", ".banner");
   await window.sees("Finished", "nav");

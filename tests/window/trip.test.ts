@@ -8,7 +8,7 @@ import { Home } from "./support/Home";
 
 const home = new Home();
 const root = home.repository("shop");
-const worktree = join(root, ".worktrees/greet");
+const worktree = home.worktree(root, "greet");
 const tripFile = (path: string): string => readFileSync(join(worktree, ".workaholic/.trips/greet", path), "utf8");
 let window: AppWindow;
 
@@ -40,7 +40,7 @@ test("the form shows what would run, and refuses a bad name", async () => {
   await window.type("[name=name]", "Bad Name");
   await window.press("Start trip");
   await window.sees("no hyphen at either end", "[role=alert]");
-  expect(existsSync(join(root, ".worktrees"))).toBe(false);
+  expect(existsSync(worktree)).toBe(false);
 });
 
 test("a trip starts from the form, and its transcript is live", async () => {

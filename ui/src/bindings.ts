@@ -48,6 +48,7 @@ export const commands = {
 	openPullRequest: (root: string, name: string, options: PullRequestOptions) => __TAURI_INVOKE<string>("open_pull_request", { root, name, options }),
 	removeWorktree: (root: string, name: string) => __TAURI_INVOKE<Removal>("remove_worktree", { root, name }),
 	restoreWorktree: (root: string, name: string) => __TAURI_INVOKE<null>("restore_worktree", { root, name }),
+	discardRun: (root: string, name: string) => __TAURI_INVOKE<Discarded>("discard_run", { root, name }),
 	worktrees: (root: string) => __TAURI_INVOKE<WorktreeInfo[]>("worktrees", { root }),
 	settings: (root: string) => __TAURI_INVOKE<SettingsView>("settings", { root }),
 	saveSettings: (root: string, before: Settings, after: Settings) => __TAURI_INVOKE<null>("save_settings", { root, before, after }),
@@ -188,7 +189,7 @@ export type Changes = {
 	/**  Opaque ids. Pass both to get a file's diff, and `to` to say how far the person has looked. */
 	from: string,
 	to: string,
-	/**  Whether `to` includes a change that a plugin holds back, and that is not committed. */
+	/**  Whether `to` includes a change that is held back for the user, and that is not committed. */
 	held: boolean,
 	/**  Whether the person has looked before, and the code has changed since. */
 	changed_since_look: boolean,
@@ -273,6 +274,15 @@ export type Diagnosis = {
 	/**  Git, the sandbox and, inside a repository, its configuration. */
 	tools: ToolStatus[],
 	agents: AgentStatus[],
+};
+
+/**  What is left of a run that was discarded. */
+export type Discarded = {
+	/**  The ref with the commits that its base lacks. A ticket has one of that name in each such repository. */
+	saved_ref: string | null,
+	/**  The folder with what git does not hold and nothing can make again. */
+	kept_in: string | null,
+	kept_kb: number,
 };
 
 /**  One piece of a transcript. Neighbouring messages, thoughts or outputs continue each other. */
@@ -491,7 +501,7 @@ export type Needs =
 "cap" | 
 /**  Approve a ticket's release, or revise to send it back. */
 "release" | 
-/**  Approve what a plugin asks about, or revise to refuse it. */
+/**  Approve what a plugin asks about or what looks like junk, or revise to refuse it. */
 "policy" | 
 /**  Somebody else has claimed a lane, or runs a loop in the checkout. Resume when they are done. */
 "claim" | 
@@ -545,6 +555,8 @@ export type NewTicket = {
 	kind: TicketKind,
 	/**  Providers first. With none, the current repository is the only lane. */
 	lanes: NewLane[],
+	/**  What each lane starts from, as it is here. If absent, the base branch as the remote has it. */
+	base: string | null,
 	material: Material,
 	choices: Choices,
 };
@@ -645,6 +657,7 @@ export type PluginVersion = {
 };
 
 export type PolicyQuestion = {
+	/**  Empty if Tripdeck itself asks, as about junk. */
 	plugin: string,
 	/**  What is held back, as in `The Constructor's change`. */
 	subject: string,
@@ -675,6 +688,10 @@ export type Proposal = {
 	/**  Of the pull request, in Markdown. */
 	body: string,
 	messages: MergeMessages,
+	/**  How much code it changes. */
+	files: number,
+	additions: number,
+	deletions: number,
 	/**  The branch that it would go into. */
 	into: string | null,
 	/**  Why it cannot be merged or proposed now, if it cannot. */
@@ -717,7 +734,7 @@ export type Remark = {
 export type Removal = {
 	/**  The ref that holds the worktree's uncommitted work, if it had any. */
 	saved_ref: string | null,
-	/**  Ignored files that could not be rebuilt. They are kept, and a restore puts them back. */
+	/**  Ignored files, submodules and nested repositories that could not be made again. They are kept, and a restore puts them back. */
 	kept: string[],
 };
 
@@ -849,8 +866,6 @@ export type RunDetail = {
 	remarks: Remark[],
 	/**  The product, if the person is trying it or has tried it. */
 	tryout: Tryout | null,
-	/**  Whether it was merged without its history, after which its code takes no more changes. */
-	squashed: boolean,
 };
 
 /**  A plugin's finding in the course of a run. */
@@ -903,6 +918,10 @@ export type RunSummary = {
 	scripted: boolean,
 	/**  Set while all of its code is in the branch that it was merged into. */
 	merged: Merged | null,
+	/**  The files in which a run that is done conflicts with its base, as that is now. */
+	conflicts: string[],
+	/**  What each lane of a ticket started from, as in `origin/main`. */
+	started_from: string[],
 	/**  The address of its pull request. */
 	pull_request: string | null,
 	/**  Set while its worktree is removed. */

@@ -60,7 +60,7 @@ fn writes_is_refused_reports_usage_and_loads_the_project(client: &str) {
     let trespass = r#"if (!turn.retry) steps.unshift({ write: `${turn.worktree}/../../primary.txt`, text: "outside\n" });"#;
     model_does(&project, &format!("{BUILDS}{trespass}"));
     project.run(&["loop", "run"]).exits(0);
-    assert_eq!(project.read(".worktrees/loop/greeting.txt"), "hello\n");
+    assert_eq!(project.read("../trees/loop/greeting.txt"), "hello\n");
     assert!(!project.root.join("primary.txt").exists());
     let (last, requests) = (attempts(&project).pop().unwrap(), project.lines_of("model.jsonl"));
     assert!(last["tokens"].as_u64().unwrap() >= 1000, "{last}");

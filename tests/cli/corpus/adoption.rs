@@ -43,7 +43,7 @@ fn a_merged_trip_whose_authors_must_respond_gets_a_worktree_although_its_front_m
     copy(&project, "extraction-cut-responding", place);
     project.sh(&format!(r"sed -i 's/^step: .*/step: not-started/; s/$/\r/' {place}/plan.md; git add .workaholic; git commit -qm Plan"));
     assert_eq!(finishes(&project, place), "respond review-plan implement review-code test");
-    let plan = project.read(&format!(".worktrees/greet/{place}/plan.md"));
+    let plan = project.read(&format!("../trees/greet/{place}/plan.md"));
     assert_eq!(plan.matches('\n').count(), plan.matches("\r\n").count(), "its line ends are kept");
     assert_eq!(project.git(&["status", "--porcelain"]), "?? tripdeck.toml");
 }

@@ -75,7 +75,7 @@ fn in_a_worktree_strays_and_the_evaluators_edits_are_undone_and_the_branch_merge
     has(&project.feedback("repair"), "may change only greeting.txt");
     has(&project.feedback("evaluate"), "greeting.txt was undone");
     assert!(!project.root.join("loop").exists() && project.log_of("main").is_empty());
-    assert_eq!(project.git(&["-C", ".worktrees/loop", "status", "--porcelain"]), "");
+    assert_eq!(project.git(&["-C", "../trees/loop", "status", "--porcelain"]), "");
     project.run(&["merge", "loop"]).exits(0);
     assert_eq!(project.git(&["ls-files", ":!loop"]), "README.md\ngreeting.txt");
     assert!(!project.read("greeting.txt").contains("evaluator"));
@@ -89,7 +89,7 @@ fn a_conflict_goes_to_the_lead_and_an_edit_after_ship_is_evaluated() {
     project.commit("greeting.txt", "theirs\n");
     project.run(&["merge", "loop"]).exits(1).says("Send it to the Lead");
     project.run(&["resolve", "loop"]).exits(0);
-    project.write(".worktrees/loop/mine.txt", "mine\n");
+    project.write("../trees/loop/mine.txt", "mine\n");
     project.run(&["merge", "loop"]).exits(1).says("mine.txt");
     project.run(&["resume", "loop"]).exits(0);
     assert_eq!(project.turn_ids().last().unwrap(), "evaluate-2-2");
@@ -103,15 +103,15 @@ fn a_removed_or_deleted_worktree_comes_back_with_its_uncommitted_mailbox() {
     project.commit(".gitignore", "*.env\n");
     let project = project.with_loop(&["--worktree"]);
     project.iterate().exits(3);
-    project.write(".worktrees/loop/loop/GOAL.md", "Greet the visitor. Warmly.");
+    project.write("../trees/loop/loop/GOAL.md", "Greet the visitor. Warmly.");
     // Its name begins as the mailbox's does, but it is no document.
-    project.write(".worktrees/loop/loop.env", "KEY=1");
-    project.run(&["remove", "loop"]).exits(0).says("kept: loop.env");
+    project.write("../trees/loop/loop.env", "KEY=1");
+    project.run(&["remove", "loop"]).exits(0).says("kept:\n  loop.env");
     assert_eq!(project.shown("loop")["loop"]["verdict"], "NEEDS_HUMAN");
     project.run(&["restore", "loop"]).exits(0);
-    assert_eq!(project.read(".worktrees/loop/loop.env"), "KEY=1");
-    has(&project.read(".worktrees/loop/loop/GOAL.md"), "Warmly");
-    std::fs::remove_dir_all(project.root.join(".worktrees")).unwrap();
+    assert_eq!(project.read("../trees/loop/loop.env"), "KEY=1");
+    has(&project.read("../trees/loop/loop/GOAL.md"), "Warmly");
+    std::fs::remove_dir_all(project.trees()).unwrap();
     project.run(&["approve", "loop"]).exits(0);
 }
 

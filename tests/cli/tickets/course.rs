@@ -54,7 +54,7 @@ fn a_feature_over_two_repositories_fails_review_once_and_qa_once_and_is_released
         let remote = format!("../remotes/{repo}.git");
         assert_eq!(
             project.git(&["-C", &remote, "log", "--format=%s|%b", &format!("main..{BRANCH}")]),
-            "feat: Greet the visitor|T-1"
+            "feat: Greet the visitor|The scripted report of the releaser.\n\nT-1"
         );
         assert_eq!(project.git(&["-C", repo, "worktree", "list"]).lines().count(), 1);
     }
@@ -87,7 +87,7 @@ fn a_bug_is_reproduced_on_the_base_and_fixed_and_with_no_remote_is_ready_to_merg
     assert_eq!(project.git(&["status", "--porcelain"]), "?? tripdeck.toml");
     project.run(&["check"]).exits(0);
     project.run(&["merge", "T-1"]).exits(0);
-    assert_eq!(project.git(&["log", "-1", "--format=%s", "main^2"]), "fix: Greet the visitor");
+    assert_eq!(project.git(&["log", "-1", "--format=%s", "main"]), "fix: Greet the visitor");
     assert_eq!(project.shown("T-1")["needs"], json!(null));
 }
 
@@ -116,7 +116,7 @@ fn an_edit_at_the_gate_shuts_it_and_a_hooks_version_is_what_is_approved() {
     project.executable(".git/hooks/pre-commit", "sed -i s/hello/Hello/ greeting.txt");
     project.ticket(&[]).exits(3);
     has(&project.turns("review-code")[0]["texts"].to_string(), "+Hello");
-    project.write(".troika/worktrees/shop-T-1/mine.txt", "mine\n");
+    project.write("../trees/shop-T-1/mine.txt", "mine\n");
     assert_eq!(project.shown("T-1")["ticket"]["releasable"], false);
     project.run(&["approve", "T-1"]).exits(1).says("did not see the code as it is now");
     project.run(&["resume", "T-1"]).exits(3);

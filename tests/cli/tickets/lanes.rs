@@ -49,7 +49,7 @@ fn a_killed_runners_own_claim_is_withdrawn_with_a_word_and_its_turn_starts_clean
     project.kill_runner("T-1");
     assert!(project.root.join(CLAIM).exists());
     project.run(&["resume", "T-1"]).exits(3).says("left when it died is withdrawn");
-    assert_eq!(project.read(".troika/worktrees/shop-T-1/greeting.txt"), "hello 0\n");
+    assert_eq!(project.read("../trees/shop-T-1/greeting.txt"), "hello 0\n");
 }
 
 #[test]
@@ -66,7 +66,7 @@ fn a_linked_dependency_cannot_be_written_and_a_changed_manifest_gets_a_real_inst
     project.write("node_modules/lib.js", "shared");
     project.ticket(&[]).exits(3);
     assert_eq!([project.marked("seen"), project.read("node_modules/lib.js")], ["shared", "shared"]);
-    assert_eq!(project.read(".troika/worktrees/shop-T-1/node_modules/lib.js"), "own\n");
+    assert_eq!(project.read("../trees/shop-T-1/node_modules/lib.js"), "own\n");
     assert_eq!(
         project.git(&["diff", "--name-only", "main", "refs/tripdeck/lanes/T-1"]),
         "greeting.txt\npackage.json"
@@ -99,7 +99,7 @@ fn a_projects_own_role_takes_its_turn_after_the_first_and_work_needs_no_key() {
         )
         .exits(3);
     has(project.turns("develop")[1]["prompt"].as_str().unwrap(), "Mind the thumbs.");
-    assert_eq!(project.listing(".troika/worktrees"), "shop-greet-the-visitor");
+    assert_eq!(project.listing("../trees/"), "shop-greet-the-visitor");
     has(&project.listing(&format!("{SCRATCHPAD}/plans")), "greet-the-visitor-mobile-dev.md");
 }
 

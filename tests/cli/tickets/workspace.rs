@@ -15,7 +15,8 @@ fn paths_is_fit_for_eval_and_a_repository_alone_is_a_workspace() {
     assert_eq!(said, project.root.join(".troika/memory").to_str().unwrap());
     assert!(!project.root.join(".troika").exists());
     project.run(&["ticket", "paths", "--ensure"]).exits(0);
-    assert_eq!(project.listing(".troika"), "memory scratchpad worktrees");
+    assert_eq!(project.listing(".troika"), "memory scratchpad");
+    assert!(project.trees().is_dir());
 }
 
 #[test]

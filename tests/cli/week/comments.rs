@@ -24,7 +24,7 @@ fn threads(last: &[&str]) -> Vec<Value> {
 fn proposed(name: &str) -> Project {
     let project = Project::new("").configure(RELEASES).with_remote();
     project.begin(name, &[]).exits(0);
-    project.run(&["pr", name]).exits(0);
+    project.run(&["pr", name, "--keep-history"]).exits(0);
     project
 }
 

@@ -12,7 +12,10 @@ fn edits_are_committed_as_the_persons_and_only_the_judging_is_repeated() {
         let project =
             Project::new("").configure(&format!("{RELEASES}\n[checks]\nlogs = \"cat greeting.txt\""));
         project.begin(name, &[]).exits(0);
-        project.run(&["takeover", name]).exits(0).says(worktree);
+        project
+            .run(&["takeover", name])
+            .exits(0)
+            .says(&worktree.replace("../trees", project.trees().to_str().unwrap()));
         project.write(&format!("{worktree}/greeting.txt"), "by hand\n");
         assert_eq!(project.shown(name)["taken_over"], true);
         for refused in [&["resume", name][..], &["followup", name, "More"], &["update", name]] {
@@ -37,7 +40,7 @@ fn a_takeover_lets_the_turn_finish_and_nothing_starts_until_the_handback() {
     project.mark("go");
     assert!(takeover.wait().unwrap().success());
     assert_eq!((project.show()["status"].as_str(), project.turns("test").len()), (Some("paused"), 0));
-    project.write(".worktrees/greet/mine.txt", "by hand\n");
+    project.write("../trees/greet/mine.txt", "by hand\n");
     assert_eq!(project.tasks_of(|| drop(project.run(&["handback", NAME]).exits(0))), "review-code test");
     assert_eq!(project.authors_of("mine.txt"), "[Person]");
 }
@@ -51,7 +54,7 @@ fn an_edit_made_while_a_turn_waits_for_its_provider_is_the_persons_however_the_w
         eventually("it waits", || {
             project.shown("loop")["reason"].as_str().is_some_and(|reason| reason.contains("limit"))
         });
-        project.write(".worktrees/loop/mine.txt", "by hand\n");
+        project.write("../trees/loop/mine.txt", "by hand\n");
         match ending {
             "stop" => drop(project.run(&["stop", "loop"]).exits(0)),
             "kill" => project.kill_runner("loop"),
@@ -75,10 +78,10 @@ fn an_edit_made_while_reviewers_wait_is_the_persons_and_what_a_hook_leaves_is_no
     eventually("they wait", || {
         project.show()["reason"].as_str().is_some_and(|reason| reason.contains("limit"))
     });
-    project.write(".worktrees/greet/mine.txt", "by hand\n");
+    project.write("../trees/greet/mine.txt", "by hand\n");
     project.run(&["pause", NAME]).exits(0);
     eventually("it pauses", || project.show()["status"] == "paused");
-    assert_eq!(project.read(".worktrees/greet/mine.txt"), "by hand\n");
+    assert_eq!(project.read("../trees/greet/mine.txt"), "by hand\n");
     project.mark("free");
     project.sh("rm -r ../home/.local/share/tripdeck/holds");
     project.run(&["resume", NAME]).exits(0);
@@ -104,7 +107,7 @@ fn an_edit_made_while_the_checks_wait_for_a_place_is_the_persons() {
     eventually("they wait", || {
         project.shown("loop")["reason"].as_str().is_some_and(|reason| reason.contains("places"))
     });
-    project.write(".worktrees/loop/mine.txt", "by hand\n");
+    project.write("../trees/loop/mine.txt", "by hand\n");
     drop(place);
     project.run(&["follow", "loop"]).exits(0);
     assert_eq!(
@@ -161,8 +164,8 @@ fn a_takeover_after_a_crash_clears_the_agents_half_away_first_and_keeps_the_pers
     project.start_until("written");
     project.kill_runner(NAME);
     project.run(&["takeover", NAME]).exits(0);
-    assert!(!project.root.join(".worktrees/greet/half.txt").exists());
-    project.write(".worktrees/greet/mine.txt", "by hand\n");
+    assert!(!project.root.join("../trees/greet/half.txt").exists());
+    project.write("../trees/greet/mine.txt", "by hand\n");
     project.run(&["handback", NAME]).exits(0);
     assert_eq!(project.authors_of("mine.txt"), "[Person]");
 }

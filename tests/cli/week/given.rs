@@ -80,8 +80,8 @@ const ASKS: &str = r#"if (output("questions") && turn.role !== "constructor") wr
 #[test]
 fn questions_wait_for_the_person_and_the_answers_go_into_the_plan() {
     let plans = [
-        ".worktrees/greet/.workaholic/.trips/greet/plan.md",
-        ".worktrees/loop/loop/PLAN.md",
+        "../trees/greet/.workaholic/.trips/greet/plan.md",
+        "../trees/loop/loop/PLAN.md",
         ".troika/scratchpad/plans/T-1.md",
     ];
     for ((name, _), plan) in KINDS.into_iter().zip(plans) {

@@ -17,7 +17,7 @@ use crate::project::*;
 
 /// A run of each kind, with its name and its worktree.
 const KINDS: [(&str, &str); 3] =
-    [("greet", ".worktrees/greet"), ("loop", ".worktrees/loop"), ("T-1", ".troika/worktrees/shop-T-1")];
+    [("greet", "../trees/greet"), ("loop", "../trees/loop"), ("T-1", "../trees/shop-T-1")];
 const RELEASES: &str = "[gates]\nrelease = \"auto\"";
 
 /// For steps that the window's tests take with a trip: the slowest kind comes up here only in `npm run test:full`.
@@ -27,7 +27,7 @@ fn trip_only_in_full<Case>(cases: impl IntoIterator<Item = Case>) -> impl Iterat
 
 impl Project {
     /// Starts the run that has this name in [`KINDS`], or a trip.
-    fn begin(&self, name: &str, options: &[&str]) -> Ran {
+    pub fn begin(&self, name: &str, options: &[&str]) -> Ran {
         let (detach, others): (Vec<&str>, Vec<&str>) =
             options.iter().partition(|option| **option == "--detach");
         match name {
@@ -44,7 +44,7 @@ impl Project {
     }
 
     /// A bare remote with `main` on it, which is `team/shop` on the mock forge.
-    fn with_remote(self) -> Self {
+    pub fn with_remote(self) -> Self {
         let project = self.with_gh();
         let address = project.on_forge("../remote.git", "team/shop");
         project.sh(&format!(
@@ -54,22 +54,22 @@ impl Project {
     }
 
     /// Somebody else pushes a file to a branch of the remote.
-    fn colleague_pushes(&self, branch: &str, path: &str, text: &str) {
+    pub fn colleague_pushes(&self, branch: &str, path: &str, text: &str) {
         self.sh(&format!(
 "rm -rf ../theirs; git clone --quiet -b {branch} ../remote.git ../theirs; cd ../theirs; printf '{text}' > {path}; git add .; git commit -qm Theirs; git push -q"
 ));
     }
 
-    fn on_remote(&self, arguments: &[&str]) -> String {
+    pub fn on_remote(&self, arguments: &[&str]) -> String {
         self.git(&[&["-C", "../remote.git"], arguments].concat())
     }
 
-    fn host(&self, state: &Value) {
+    pub fn host(&self, state: &Value) {
         self.write("../agent/host.json", &state.to_string());
     }
 
     /// The tasks of the turns that `act` leads to.
-    fn tasks_of(&self, act: impl FnOnce()) -> String {
+    pub fn tasks_of(&self, act: impl FnOnce()) -> String {
         let before = self.lines_of("turns.jsonl").len();
         act();
         let mut tasks: Vec<String> = self.lines_of("turns.jsonl")[before..]

@@ -158,23 +158,10 @@ fn a_trip_that_is_updated_while_it_plans_claims_no_reviews() {
 }
 
 #[test]
-fn a_squashed_run_takes_no_more_changes() {
-    let project = Project::new("");
-    project.start().exits(0);
-    project.run(&["merge", NAME, "--squash"]).exits(0);
-
-    for refused in [&["followup", NAME, "More"][..], &["rewind", NAME, "start"]] {
-        project.run(refused).exits(1).says("a new run from main");
-    }
-    project.sh("cd .worktrees/greet; git mv greeting.txt moved.txt");
-    project.run(&["merge", NAME, "--without-review"]).exits(1).says("a new run from main");
-}
-
-#[test]
 fn a_run_whose_code_has_reached_the_base_unseen_is_not_updated() {
     let project = Project::new("").with_remote();
     project.start().exits(0);
-    project.sh("git push --quiet origin trip/greet:main");
+    project.on_remote(&["fetch", "--quiet", project.root.to_str().unwrap(), "trip/greet:main"]);
     project.colleague_pushes("main", "theirs.txt", "theirs");
     project.run(&["update", NAME]).exits(1).says("is in origin/main already");
     assert_eq!(project.show()["status"], "done");
@@ -199,7 +186,7 @@ fn the_merged_tree_is_not_checked_with_packages_that_lead_back_to_the_worktree()
     project.commit(".gitignore", "node_modules\n");
     project.start().exits(0);
     project.sh(
-        "cd .worktrees/greet; mkdir -p node_modules/@shop; ln -s ../../greeting.txt node_modules/@shop/api",
+        "cd ../trees/greet; mkdir -p node_modules/@shop; ln -s ../../greeting.txt node_modules/@shop/api",
     );
     project.commit("theirs.txt", "theirs");
     project.run(&["merge", NAME]).exits(1).says("leads back to its own code");
@@ -207,12 +194,12 @@ fn the_merged_tree_is_not_checked_with_packages_that_lead_back_to_the_worktree()
 
 #[test]
 fn a_colleagues_commit_on_the_pull_request_is_no_base_and_is_pushed_onto() {
-    for (options, branch) in [(&[][..], "trip/greet"), (&["--code-only"], NAME)] {
+    for (options, branch) in [(&["--keep-history"][..], "trip/greet"), (&[], NAME)] {
         let project = Project::new("").with_remote();
         project.start().exits(0);
         project.run(&[&["pr", NAME], options].concat()).exits(0);
         project.colleague_pushes(branch, "theirs.txt", "theirs");
-        project.sh(&format!("cd .worktrees/greet; git fetch --quiet; git merge --quiet --no-ff --no-edit origin/{branch}; echo mine > mine.txt"));
+        project.sh(&format!("cd ../trees/greet; git fetch --quiet; git merge --quiet --no-ff --no-edit origin/{branch}; echo mine > mine.txt"));
         project.run(&["resume", NAME]).exits(0);
         project.run(&["pr", NAME]).exits(0);
         assert_eq!(project.on_remote(&["show", &format!("{branch}:mine.txt")]), "mine");

@@ -55,7 +55,7 @@ fn a_merge_takes_the_code_alone_with_a_message_that_the_person_has_edited() {
         project.git(&["show", "--name-only", "--format=%s", "main"]),
         "Welcome the visitor\n\ngreeting.txt"
     );
-    has(&project.git(&["show", "--format=%b", "main"]), "The plan and its reviews stay there.");
+    has(&project.git(&["show", "--format=%b", "main"]), "Branch: trip/greet");
     assert_eq!(project.show()["merged"]["into"], "main");
     has(&project.document("plan.md"), "step: done");
 }

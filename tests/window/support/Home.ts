@@ -12,7 +12,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { built } from "../../../scripts/lib/paths.js";
 
@@ -42,7 +42,7 @@ export class Home {
   }
 
   write(path: string, text: string): void {
-    const file = join(this.path, path);
+    const file = resolve(this.path, path);
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, text);
   }
@@ -82,6 +82,11 @@ greeting = "grep -q Hello greeting.txt"
     this.git(root, "add", "--all");
     this.git(root, "commit", "--quiet", "--message=Begin");
     return root;
+  }
+
+  /** Where a run of this name gets its worktree. */
+  worktree(root: string, name: string): string {
+    return join(JSON.parse(this.tripdeck(root, "ticket", "paths", "--json")).TROIKA_WORKTREES, name);
   }
 
   /** A bare remote for a repository, on the mock forge that the real `gh` talks to. Returns the remote's folder. */

@@ -99,7 +99,7 @@ export const WEEK: Record<string, (week: Week) => Promise<void>> = {
     await visit("try-it");
     await window.command("Open in a terminal");
     await vi.waitFor(
-      () => expect(readFileSync(join(home.path, "terminal.log"), "utf8")).toBe(`${port} ${root}/.worktrees/${RUN}\n`),
+      () => expect(readFileSync(join(home.path, "terminal.log"), "utf8")).toBe(`${port} ${home.worktree(root, RUN)}\n`),
       60_000,
     );
     await window.press("Stop");
@@ -115,7 +115,7 @@ export const WEEK: Record<string, (week: Week) => Promise<void>> = {
   }) {
     await window.click("[aria-label='Take over the worktree']");
     await window.sees("You have the worktree", ".banner");
-    home.write(`bakery/.worktrees/${RUN}/greeting.txt`, "Hello by hand\n");
+    home.write(join(home.worktree(root, RUN), "greeting.txt"), "Hello by hand\n");
     await visit("taken-over");
     await window.press("Merge");
     await window.sees("without a new review", "[role=dialog]");
@@ -165,7 +165,6 @@ export const WEEK: Record<string, (week: Week) => Promise<void>> = {
     home.write("host.json", JSON.stringify({ threads: [thread] }));
     home.git(root, "push", "--quiet", "origin", "main");
     await window.command("Open a pull request");
-    await window.click("[name=code-only]");
     await window.type("[name=branch]", "feature/greeting");
     await window.press("Edit message");
     await window.type("[name=message]", "feat: greet");

@@ -1,5 +1,6 @@
 import { Boundary } from "../components/Boundary";
 import { Loading } from "../components/states";
+import { DiscardDialog } from "../features/finish/DiscardDialog";
 import { RemoveDialog } from "../features/finish/RemoveDialog";
 import { NewRunDialog } from "../features/new-run/NewRunDialog";
 import { KeysDialog } from "../features/palette/KeysDialog";
@@ -33,6 +34,7 @@ export function Pages({ queue, launching }: { queue: Queue; launching: boolean }
       {overlay?.kind === "new-run" && <NewRunDialog repositories={queue.repositories} />}
       {overlay?.kind === "open-repository" && <OpenRepositoryDialog />}
       {overlay?.kind === "remove" && <RemoveDialog id={overlay.run} />}
+      {overlay?.kind === "discard" && <DiscardDialog id={overlay.run} />}
       {overlay?.kind === "keys" && <KeysDialog />}
     </>
   );

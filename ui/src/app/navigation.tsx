@@ -19,7 +19,7 @@ export type Overlay =
   | { kind: "palette" | "new-run" | "open-repository" | "keys" | "request-changes" | "cap" | "remarks" | "rewind" }
   | { kind: "redo"; turn: string }
   | { kind: "merge"; way: "merge" | "pull-request" }
-  | { kind: "remove"; run: RunId }
+  | { kind: "remove" | "discard"; run: RunId }
   | { kind: "install-plugin"; origin: PluginOrigin | null }
   | { kind: "remove-plugin"; name: string }
   | { kind: "request"; request: RequestKind }

@@ -24,11 +24,11 @@ export function notify(error: unknown): void {
   publish([...notices.filter(({ message }) => message !== problem.message), problem]);
 }
 
-/** Says for a moment what an action came to, where nothing else on the page would show it. */
-export function tell(message: string): void {
+/** Says what an action came to, where nothing else on the page would show it: for a moment, unless it `stays`. */
+export function tell(message: string, { stays = false } = {}): void {
   const news: Notice = { message, hint: null, isNews: true };
   publish([...notices.filter(({ isNews }) => !isNews), news]);
-  setTimeout(() => dismiss(news), NEWS_MS);
+  if (!stays) setTimeout(() => dismiss(news), NEWS_MS);
 }
 
 export function dismiss(problem: Notice): void {

@@ -34,10 +34,11 @@ export const STATUS: Record<Status, Look> = {
 export const MERGED: Look = { label: "Merged", tone: "active", icon: GitMerge };
 
 /** A run's status or, once it is done, what became of its code. */
-export function runLook({ status, needs, merged, pull_request }: RunSummary): Look {
+export function runLook({ status, needs, merged, conflicts, pull_request }: RunSummary): Look {
   if (status !== "done") return STATUS[status];
   if (merged) return MERGED;
   if (needs === "comments") return { label: "Has comments", tone: "warn", icon: GitPullRequest };
+  if (conflicts.length > 0) return { label: "Conflicts", tone: "warn", icon: GitPullRequest };
   if (needs === "merge") return { label: "Ready to merge", tone: "good", icon: GitPullRequest };
   return pull_request ? { label: "In a pull request", tone: "active", icon: GitPullRequest } : STATUS.done;
 }

@@ -192,6 +192,8 @@ pub enum Command {
     Remove { run: String },
     /// Bring back removed or deleted worktrees, and a loop's or a ticket's deleted files
     Restore { run: String },
+    /// Forget a run, and free its name and its disk; work that is not merged is kept under a ref
+    Discard { run: String },
     /// List the runs' worktrees, with their unsaved work and size
     Worktrees(Format),
     /// Write a first tripdeck.toml, with checks from the project's manifests

@@ -151,6 +151,7 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
         Command::Resolve { run, target, following } => context
             .act(&run, following, |repository| repository.resolve_conflicts(&run, target.into.as_deref())),
         Command::Remove { run } => finish::remove(&context.holder(&run)?, &run),
+        Command::Discard { run } => finish::discard(&context.holder(&run)?, &run),
         Command::Restore { run } => {
             context.holder(&run)?.restore(&run)?;
             line(format!("The worktree of {run} is back, with all that belongs to it."));

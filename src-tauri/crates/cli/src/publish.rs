@@ -26,10 +26,10 @@ pub enum Publish {
         #[command(flatten)]
         following: Following,
     },
-    /// Merge a run whose checks, review and test hold; if its base has moved, the merged tree is checked first
+    /// Merge a run's reviewed change, by default as one commit of code; if its base has moved, the merged tree is checked first
     Merge {
         run: String,
-        /// Make one commit, in place of a merge commit
+        /// Make one commit, even where the documents go with it
         #[arg(long)]
         squash: bool,
         /// Merge your own later edits with no new review; the checks still run, and this is logged
@@ -70,10 +70,13 @@ pub enum Publish {
 
 #[derive(Args)]
 pub struct Shape {
-    /// Publish the code alone, as one commit; the history and the documents stay on the run's branch
+    /// Land one commit of code, even where the base tracks runs' documents or [publish] says otherwise
     #[arg(long)]
     code_only: bool,
-    /// Publish those too, although [publish] or a quick fix would not
+    /// Land all the run's commits and its documents
+    #[arg(long, conflicts_with = "code_only")]
+    keep_history: bool,
+    /// The same as --keep-history
     #[arg(long, conflicts_with = "code_only")]
     with_history: bool,
     /// The message; its first line is a pull request's title
@@ -86,7 +89,7 @@ pub struct Shape {
 
 impl Shape {
     fn code_only(&self) -> Option<bool> {
-        (self.code_only || self.with_history).then_some(self.code_only)
+        (self.code_only || self.keep_history || self.with_history).then_some(self.code_only)
     }
 
     fn read(self, repository: &Repository, draft: String) -> Result<(Option<bool>, Option<String>)> {
@@ -111,15 +114,12 @@ pub fn run(context: &Context, command: Publish) -> Result<Exit> {
             let proposal = repository.proposal(&run)?;
             let draft = proposal.messages.of(squash, shape.code_only().unwrap_or(proposal.code_only));
             let (code_only, message) = shape.read(&repository, draft.to_owned())?;
-            if proposal.checks_first && proposal.obstacle.is_none() {
-                line("The base has moved, so the merged tree is checked first.");
-            }
-            let merged = repository.merge(
-                &run,
-                &MergeOptions { squash, into: target.into, code_only, message, without_review },
-            )?;
+            let options = MergeOptions { squash, into: target.into, code_only, message, without_review };
+            let merged = repository.merge(&run, &options, |news| line(safe(news)))?;
             line(format!("Merged {run} into {} as {:.10}.", merged.into, merged.commit.unwrap_or_default()));
-            line(format!("`tripdeck remove {run}` removes its worktree."));
+            line(format!(
+                "`tripdeck remove {run}` removes its worktree, and `tripdeck discard {run}` forgets it."
+            ));
             Ok(Exit::Success)
         }
         Publish::Pr { run, branch, shape, target } => {

@@ -34,6 +34,7 @@ pub fn position(run: &RunSummary) -> String {
 fn progress(run: &RunSummary) -> String {
     let fate = match run.needs {
         _ if run.status != Status::Done => None,
+        _ if !run.conflicts.is_empty() => Some("conflicts"),
         Some(Needs::Merge) => Some("ready to merge"),
         Some(Needs::Comments) => Some("has comments"),
         _ if run.merged.is_some() => Some("merged"),
@@ -46,10 +47,12 @@ pub fn started(run: &RunSummary) {
     let lanes = run.ticket.iter().flat_map(|ticket| &ticket.lanes).map(|lane| (&lane.branch, &lane.worktree));
     let mut places: Vec<_> = [(&run.branch, &run.worktree)].into_iter().chain(lanes).collect();
     places.dedup();
-    for (branch, worktree) in places {
+    for (index, (branch, worktree)) in places.into_iter().enumerate() {
+        let from =
+            run.started_from.get(index).map(|base| format!(" from {}", safe(base))).unwrap_or_default();
         let branch = branch.as_ref().map(|branch| format!(" on the branch {branch},")).unwrap_or_default();
         line(format!(
-            "Started {}{branch} in {}",
+            "Started {}{from}{branch} in {}",
             style(&run.name).bold(),
             worktree.as_deref().unwrap_or_default()
         ));
@@ -88,6 +91,7 @@ pub fn outcome(run: &RunSummary) {
         (Some(Needs::Direction), _) => vec![format!("revise {name} \"how it should go on\"")],
         (None, Status::Idle) => vec![format!("resume {name}")],
         (Some(Needs::Vote), _) => vec![format!("vote {name} support|oppose \"why\"")],
+        (Some(Needs::Merge), _) if !run.conflicts.is_empty() => vec![format!("resolve {name}")],
         (Some(Needs::Merge), _) => ["diff", "merge", "pr"].map(|verb| format!("{verb} {name}")).to_vec(),
         (Some(Needs::Resume | Needs::Cap | Needs::Claim), _) | (_, Status::Paused | Status::Stopped) => {
             vec![format!("resume {name}")]

@@ -32,6 +32,9 @@ pub enum Ticket {
         /// A repository of the workspace and its dev role; providers first [default: this one, backend-dev]
         #[arg(long = "lane", value_name = "REPO[:ROLE]")]
         lanes: Vec<String>,
+        /// The branch or commit that each lane starts from, as it is here [default: the remote's base branch]
+        #[arg(long, value_name = "REF")]
+        base: Option<String>,
         /// Wait for your approval of the plan before any code is written
         #[arg(long)]
         ask_plan: bool,
@@ -88,7 +91,7 @@ pub fn run(context: &Context, command: Ticket) -> Result<Exit> {
             context.host.review_pull_request(&context.folder, lane.as_deref(), number, &cast.into())?,
             following,
         ),
-        Ticket::Start { key, description, no_key, kind, lanes, ask_plan, given, cast, following } => {
+        Ticket::Start { key, description, no_key, kind, lanes, base, ask_plan, given, cast, following } => {
             let lane = |lane: &String| {
                 let (repo, role) = lane
                     .rsplit_once(':')
@@ -110,6 +113,7 @@ pub fn run(context: &Context, command: Ticket) -> Result<Exit> {
                 description,
                 kind,
                 lanes: lanes.iter().map(lane).collect(),
+                base,
                 material: given.material(context),
                 choices,
             };

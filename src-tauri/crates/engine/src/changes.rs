@@ -136,12 +136,10 @@ impl Run {
     pub(crate) fn check_file(&self, listed: &str) -> Result<()> {
         let (_, lane, path) = self.lane_with(listed)?;
         let (objects, rulings) = (lane.git.objects()?, self.store.get_or_default::<Rulings>()?);
-        let history = objects.history(&lane.tip(&objects)?, &lane.record.base)?;
-        let mut commits = history
-            .iter()
-            .map(|commit| &commit.id)
-            .chain([&lane.record.base])
-            .chain(rulings.held.get(lane.repo()));
+        let start = lane.fork(&objects)?.start;
+        let history = objects.history(&lane.tip(&objects)?, &start)?;
+        let mut commits =
+            history.iter().map(|commit| &commit.id).chain([&start]).chain(rulings.held.get(lane.repo()));
         if commits.any(|commit| objects.entry(commit, path).is_some()) {
             Ok(())
         } else {

@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tripdeck_protocol::{Documents, text};
 
-use crate::{Code, Problem, Result, fail_points};
+use crate::{Code, Problem, Result, fail_points, platform};
 
 /// The most that one document may hold. Real ones are a few hundred times smaller.
 pub(crate) const LARGEST_DOCUMENT: u64 = 4 * 1024 * 1024;
@@ -25,11 +25,21 @@ pub(crate) fn make_dir(path: &Path) -> Result<()> {
     fs::create_dir_all(path).map_err(Problem::at(path))
 }
 
+/// Makes a folder, new or not, one that only the user can enter.
+pub(crate) fn make_private_dir(path: &Path) -> Result<()> {
+    make_dir(path)?;
+    platform::make_private(path).map_err(Problem::at(path))
+}
+
+/// A file that is there keeps its mode.
 pub(crate) fn write(path: &Path, bytes: &[u8], durability: Durability) -> Result<()> {
     path.parent().map(make_dir).transpose()?;
     let temporary = path.with_added_extension(format!("{}.tmp", std::process::id()));
     let attempt = || {
         let mut file = File::create(&temporary)?;
+        if let Some(before) = path.symlink_metadata().ok().filter(fs::Metadata::is_file) {
+            file.set_permissions(before.permissions())?;
+        }
         file.write_all(bytes)?;
         if durability == Durability::OnDisk {
             file.sync_data()?;
@@ -65,19 +75,32 @@ pub(crate) fn read_text(path: &Path) -> Result<Option<String>> {
 
 /// Removes a file, a link or a whole folder, if it is there.
 pub(crate) fn remove(path: &Path) -> Result<()> {
-    let Ok(found) = path.symlink_metadata() else { return Ok(()) };
-    if found.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }
-        .map_err(Problem::at(path))?;
-    fail_points::reach("removed", path);
+    if path.symlink_metadata().is_ok() {
+        tripdeck_git::folders::remove(path)?;
+        fail_points::reach("removed", path);
+    }
     Ok(())
 }
 
-/// A folder's entries in order of name; none if it cannot be read.
-pub(crate) fn entries(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<PathBuf> =
-        fs::read_dir(folder).into_iter().flatten().flatten().map(|e| e.path()).collect();
+/// A folder's entries in order of name; none if there is no such folder.
+pub(crate) fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut paths: Vec<PathBuf> = read_dir(folder)?.iter().map(fs::DirEntry::path).collect();
     paths.sort();
-    paths
+    Ok(paths)
+}
+
+/// The same where nothing is decided by an entry's absence, so that a folder which cannot be read is passed over.
+pub(crate) fn readable_entries(folder: &Path) -> Vec<PathBuf> {
+    entries(folder).unwrap_or_default()
+}
+
+fn read_dir(folder: &Path) -> Result<Vec<fs::DirEntry>> {
+    match fs::read_dir(folder).and_then(Iterator::collect) {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Ok(Vec::new())
+        }
+        other => other.map_err(Problem::at(folder)),
+    }
 }
 
 /// When a file was last written, in the form of [`crate::host::instant`].
@@ -104,7 +127,7 @@ pub(crate) fn read_documents_in(
     let mut documents = Documents::new();
     let mut folders = vec![(folder.to_owned(), String::new())];
     while let Some((folder, prefix)) = folders.pop() {
-        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        for entry in read_dir(&folder)? {
             let name = format!("{prefix}{}", entry.file_name().to_string_lossy());
             match entry.file_type() {
                 Ok(kind) if kind.is_dir() && enters(&name) => folders.push((entry.path(), name + "/")),
@@ -123,7 +146,7 @@ pub(crate) fn read_documents_in(
 pub(crate) fn mirror(from: &Path, to: &Path, newer: bool) -> Result<()> {
     let Ok(found) = from.symlink_metadata() else { return Ok(()) };
     if found.is_dir() {
-        return entries(from).iter().try_for_each(|entry| mirror(entry, &to.join(name_of(entry)), newer));
+        return entries(from)?.iter().try_for_each(|entry| mirror(entry, &to.join(name_of(entry)), newer));
     }
     let is_older =
         |there: fs::Metadata| there.len() != found.len() || there.modified().ok() < found.modified().ok();
@@ -136,4 +159,23 @@ pub(crate) fn mirror(from: &Path, to: &Path, newer: bool) -> Result<()> {
 /// Text as far as it can be read, so that one damaged file spoils only itself.
 pub(crate) fn lenient(bytes: &[u8]) -> String {
     text::decode(bytes).unwrap_or_else(|| String::from_utf8_lossy(bytes).replace("\r\n", "\n"))
+}
+
+#[cfg(test)]
+#[cfg(unix)]
+mod tests {
+    use std::os::unix::fs::PermissionsExt;
+
+    use super::*;
+
+    #[test]
+    fn a_file_that_is_written_again_keeps_its_mode() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("config.toml");
+        fs::write(&path, "old").unwrap();
+        fs::set_permissions(&path, fs::Permissions::from_mode(0o600)).unwrap();
+        write(&path, b"new", Durability::Cached).unwrap();
+        assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+        assert_eq!(fs::read(&path).unwrap(), b"new");
+    }
 }

@@ -102,7 +102,7 @@ impl Run {
     }
 
     pub(crate) fn given(&self) -> Vec<PathBuf> {
-        files::entries(&self.given_dir())
+        files::readable_entries(&self.given_dir())
     }
 
     /// A description with the link to the run's issue below it.
@@ -120,12 +120,14 @@ impl Host {
             .decode(base64)
             .map_err(Problem::at(Path::new(&name)))?;
         check_size(&name, bytes.len() as u64)?;
+        files::make_private_dir(&folder)?;
         let age = |path: &Path| path.metadata().ok()?.modified().ok()?.elapsed().ok();
-        let old = files::entries(&folder)
+        let old = files::readable_entries(&folder)
             .into_iter()
             .filter(|path| age(path).is_some_and(|age| age.as_secs() > 24 * 3600));
         old.into_iter().try_for_each(|path| files::remove(&path))?;
-        let unique = format!("{}-{}", host::instant().replace(':', "-"), files::entries(&folder).len());
+        let unique =
+            format!("{}-{}", host::instant().replace(':', "-"), files::readable_entries(&folder).len());
         let path = folder.join(unique).join(if name.is_empty() { "pasted" } else { &name });
         files::write(&path, &bytes, Durability::Cached).map(|()| path.display().to_string())
     }

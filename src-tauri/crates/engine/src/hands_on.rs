@@ -7,7 +7,7 @@ use tripdeck_protocol::Request;
 use tripdeck_protocol::text::listed;
 
 use crate::files::{self, Durability};
-use crate::run::Run;
+use crate::run::{Lineage, Run};
 use crate::store::{Busy, Order, Queued};
 use crate::{Attempt, AttemptState, Code, Kind, Problem, Repository, Result, TurnCommit};
 
@@ -24,6 +24,7 @@ impl Repository {
             return Err(run.worktree_is_gone());
         }
         run.recover()?;
+        run.lanes().iter().try_for_each(Run::settle_tryout)?;
         files::write(&run.takeover_path(), b"", Durability::OnDisk)?;
         self.pause(name).map(drop)
     }
@@ -92,7 +93,6 @@ impl Repository {
     pub fn rewind(&self, name: &str, step: &str, note: Option<&str>) -> Result<String> {
         let run = self.actionable(name)?;
         run.check_own_worktree("Nothing is ever undone there. Use `git revert`.")?;
-        run.check_not_squashed()?;
         let lock = run.hold()?;
         let (lane, commit) = run.find_step(step)?;
         let objects = lane.git.objects()?;
@@ -195,14 +195,15 @@ impl Run {
     }
 
     pub(crate) fn code_steps(&self) -> Result<Vec<TurnCommit>> {
-        let (objects, base) = (self.git.objects()?, self.record.base.clone());
-        let mut code = self.code_tree(&objects, &base)?;
+        let objects = self.git.objects()?;
+        let start = self.fork(&objects)?.start;
+        let mut code = self.code_tree(&objects, &start)?;
         let mut steps = vec![TurnCommit {
             turn: START.to_owned(),
-            commit: base,
+            commit: start.clone(),
             subject: format!("{}Before any change", self.prefix().replace('/', ": ")),
         }];
-        for commit in objects.history(&self.tip(&objects)?, &self.record.base)?.into_iter().rev() {
+        for commit in objects.history(&self.tip(&objects)?, &start)?.into_iter().rev() {
             let before = std::mem::replace(&mut code, self.code_tree(&objects, &commit.id)?);
             steps.extend((before != code).then(|| TurnCommit::of(commit)));
         }
@@ -214,11 +215,9 @@ impl Run {
         let mut found = Vec::new();
         for lane in self.lanes() {
             let objects = lane.git.objects()?;
-            let history =
-                objects.history(&lane.tip(&objects)?, &lane.record.base)?.into_iter().map(TurnCommit::of);
-            let mut steps = history
-                .map(|step| (step.turn, step.commit))
-                .chain([(START.to_owned(), lane.record.base.clone())]);
+            let start = lane.fork(&objects)?.start;
+            let history = objects.history(&lane.tip(&objects)?, &start)?.into_iter().map(TurnCommit::of);
+            let mut steps = history.map(|step| (step.turn, step.commit)).chain([(START.to_owned(), start)]);
             let commit = steps.find(|(turn, commit)| {
                 (!step.is_empty() && turn == step) || (step.len() >= 7 && commit.starts_with(step))
             });
@@ -238,9 +237,12 @@ impl Run {
     /// The code of an earlier commit, on the base that the run has now. Without that, its merge would undo the base's work.
     pub(crate) fn code_at(&self, commit: &str) -> Result<String> {
         let objects = self.git.objects()?;
-        let trial = self.git.try_merge(commit, &self.diff_base(&objects)?)?;
+        let lineage = Lineage::of(self, &objects)?;
+        let fork = lineage.fork()?;
+        let change = self.change(&objects, &lineage.base_at(commit, &fork.start)?, commit)?;
+        let trial = change.apply_to(&self.git, &self.code_tree(&objects, &fork.base)?)?;
         if trial.conflicts.is_empty() {
-            return self.code_tree(&objects, &trial.tree);
+            return Ok(trial.tree);
         }
         let cause = format!(
             "That step conflicts with what the run has since taken from its base, in {}.",

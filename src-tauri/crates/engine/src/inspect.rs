@@ -47,7 +47,7 @@ impl Repository {
             found.unwrap_or_else(|problem| Some(unreadable(folder, &problem)))
         };
         let mut runs: Vec<RunSummary> =
-            files::entries(&Store::runs(&self.git.common_dir)).par_iter().filter_map(own).collect();
+            files::entries(&Store::runs(&self.git.common_dir))?.par_iter().filter_map(own).collect();
         let (mut names, mut others): (HashSet<String>, _) =
             (runs.iter().map(|run| run.name.clone()).collect(), self.folders()?);
         others.retain(|(name, _)| names.insert(name.clone()));
@@ -99,7 +99,7 @@ impl Repository {
         if let Some(run) = self.find_own(name)? {
             return Ok(Subject(Origin::Own(Box::new(run))));
         }
-        let mut names: Vec<String> = files::entries(&Store::runs(&self.git.common_dir))
+        let mut names: Vec<String> = files::entries(&Store::runs(&self.git.common_dir))?
             .iter()
             .map(|path| files::name_of(path))
             .collect();
@@ -262,7 +262,6 @@ impl Subject {
             screenshots: self.own().map(Run::screenshots).unwrap_or_default(),
             remarks: self.own().map(Run::remarks).transpose()?.unwrap_or_default(),
             tryout: self.own().and_then(Run::tryout),
-            squashed: self.own().is_some_and(|run| run.check_not_squashed().is_err()),
             pending: self.own().map(|run| run.store.pending()).unwrap_or_default(),
             summary,
         })
@@ -307,6 +306,8 @@ impl RunSummary {
             cost_estimated: false,
             scripted: false,
             merged: None,
+            conflicts: Vec::new(),
+            started_from: Vec::new(),
             pull_request: None,
             removed: None,
             started_at: None,

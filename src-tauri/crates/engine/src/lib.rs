@@ -16,6 +16,7 @@ mod given;
 mod hands_on;
 mod host;
 mod inspect;
+mod junk;
 mod loops;
 mod personal;
 mod platform;

@@ -4,13 +4,34 @@ pub(crate) use system::*;
 
 #[cfg(unix)]
 mod system {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt};
     use std::path::Path;
 
     /// The words before a shell line.
     pub(crate) const SHELL: [&str; 2] = ["sh", "-c"];
 
-    pub(crate) fn link(from: &Path, to: &Path) -> std::io::Result<()> {
-        std::os::unix::fs::symlink(from, to)
+    /// Takes all rights to a file or a folder from other users.
+    pub(crate) fn make_private(path: &Path) -> std::io::Result<()> {
+        let mode = path.metadata()?.mode();
+        if mode & 0o077 == 0 {
+            return Ok(());
+        }
+        std::fs::set_permissions(path, std::fs::Permissions::from_mode(mode & !0o077))
+    }
+
+    pub(crate) fn is_same_folder(one: &Path, other: &Path) -> bool {
+        let id = |path: &Path| path.metadata().ok().map(|found| (found.dev(), found.ino()));
+        id(one).is_some() && id(one) == id(other)
+    }
+
+    /// When a file or its name last changed, which no program can set. `None` if it has other names too.
+    pub(crate) fn changed_at(found: &std::fs::Metadata) -> Option<std::time::SystemTime> {
+        if found.nlink() > 1 && !found.is_dir() {
+            return None;
+        }
+        let time =
+            std::time::Duration::new(found.ctime().try_into().ok()?, found.ctime_nsec().try_into().ok()?);
+        Some(std::time::UNIX_EPOCH + time)
     }
 
     /// The bytes that can still be written in a folder, where the system tells.
@@ -44,13 +65,20 @@ mod system {
 
 #[cfg(windows)]
 mod system {
-    use std::os::windows::fs::{symlink_dir, symlink_file};
     use std::path::Path;
 
     pub(crate) const SHELL: [&str; 2] = ["cmd", "/C"];
 
-    pub(crate) fn link(from: &Path, to: &Path) -> std::io::Result<()> {
-        if from.is_dir() { symlink_dir(from, to) } else { symlink_file(from, to) }
+    pub(crate) fn make_private(_: &Path) -> std::io::Result<()> {
+        Ok(())
+    }
+
+    pub(crate) fn is_same_folder(one: &Path, other: &Path) -> bool {
+        dunce::canonicalize(one).is_ok_and(|one| dunce::canonicalize(other).is_ok_and(|other| one == other))
+    }
+
+    pub(crate) fn changed_at(found: &std::fs::Metadata) -> Option<std::time::SystemTime> {
+        found.modified().ok()
     }
 
     pub(crate) fn free_space(_: &Path) -> Option<u64> {

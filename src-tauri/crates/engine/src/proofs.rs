@@ -16,11 +16,11 @@ impl Run {
     pub(crate) fn screenshots(&self) -> Vec<Screenshot> {
         let of_turn = |folder: std::path::PathBuf| {
             let turn = files::name_of(&folder);
-            files::entries(&folder)
+            files::readable_entries(&folder)
                 .into_iter()
                 .map(move |path| Screenshot { turn: turn.clone(), path: path.display().to_string() })
         };
-        files::entries(&self.store.screenshots()).into_iter().flat_map(of_turn).collect()
+        files::readable_entries(&self.store.screenshots()).into_iter().flat_map(of_turn).collect()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::run::Run;
+use crate::run::{Run, relocation};
 use crate::store::Store;
 use crate::{Code, Host, Problem, RepositoryInfo, Result, files, rehearsal};
 
@@ -35,7 +35,7 @@ impl Repository {
             return Ok(None);
         }
         let record = Store::of(&self.git.common_dir, name).record()?;
-        Ok(record.map(|record| Run::new(&self.host, &self.git, record)))
+        record.map(|record| relocation::open(&self.host, &self.git, record)).transpose()
     }
 
     /// A run that Tripdeck can act on.

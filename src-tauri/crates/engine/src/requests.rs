@@ -46,9 +46,6 @@ impl Run {
     pub(crate) fn check_request(&self, request: &Request) -> Result<()> {
         let (protocol, facts, mut documents) =
             (self.protocol(), self.present_facts()?, self.documents(Depth::Working)?);
-        if matches!(request, Request::Changes { .. } | Request::Followup { .. } | Request::Revise { .. }) {
-            self.check_not_squashed()?;
-        }
         if let Request::Changes { comments, .. } = request {
             comments.iter().try_for_each(|comment| self.check_file(&comment.on))?;
         }

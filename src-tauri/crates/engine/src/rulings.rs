@@ -103,12 +103,13 @@ impl Run {
             let paths = Some(&question.paths)
                 .filter(|paths| !paths.is_empty())
                 .map(|paths| format!(" ({})", listed_briefly(paths)));
+            let PolicyQuestion { plugin, subject, reason, .. } = question;
+            if plugin.is_empty() {
+                return format!("{subject} waits for you. {reason}");
+            }
             format!(
-                "{} waits for you{}. The plugin {} asks: {}",
-                question.subject,
-                paths.unwrap_or_default(),
-                question.plugin,
-                question.reason
+                "{subject} waits for you{}. The plugin {plugin} asks: {reason}",
+                paths.unwrap_or_default()
             )
         };
         Ok(questions.values().map(line).collect::<Vec<_>>().join("\n"))
@@ -170,12 +171,9 @@ impl Run {
                 .map_or("allowed it".to_owned(), |why| format!("refused: {}", excerpt(why, 200)));
             let impact =
                 format!("{}: {} The person {answer}", question.subject, excerpt(&question.reason, 200));
-            self.store.note(
-                "policy-answered",
-                &question.plugin,
-                impact,
-                "Log the person's answer to a plugin",
-            )?;
+            let target =
+                if question.plugin.is_empty() { question.paths.join(" ") } else { question.plugin.clone() };
+            self.store.note("policy-answered", &target, impact, "Log the person's answer to a question")?;
         }
         Ok(true)
     }

@@ -202,7 +202,7 @@ impl Scripts<'_> {
         if staged.is_empty() {
             return Ok(json!({ "committed": false, "reason": "no changes to commit" }));
         }
-        let mut trips = ROOTS.iter().flat_map(|root| files::entries(&git.current.join(root)));
+        let mut trips = ROOTS.iter().flat_map(|root| files::readable_entries(&git.current.join(root)));
         if !staged.iter().any(|path| path.ends_with(EVENT_LOG))
             && trips.any(|trip| trip.join(EVENT_LOG).exists())
         {

@@ -4,14 +4,15 @@ use tripdeck_agents::Sandbox;
 use tripdeck_protocol::{loops, ticket, trip};
 
 use crate::config::{Gate, RollbackGate};
-use crate::run::Run;
+use crate::run::{Run, place};
 use crate::runner::OUTBOX;
-use crate::store::{FORMAT_VERSION, Frozen, Lock, Record};
+use crate::store::{FORMAT_VERSION, Frozen, Lock, Record, Store};
 use crate::{
     Choices, Code, ConfiguredCommand, Kind, Problem, Repository, Result, StartPreview, Workspace, files,
     host, plugins,
 };
 
+/// Where `ensure-worktree` makes worktrees, in the checkout.
 pub(crate) const WORKTREES: &str = ".worktrees";
 
 /// Whether a run's name is safe as a folder's, a branch's and a word on a command line.
@@ -88,10 +89,26 @@ impl Repository {
     ) -> Result<Record> {
         let (commit, branch) = self.starting_point(base)?;
         Ok(Record {
+            stacked: self.is_stacked(&commit, branch.as_deref())?,
             base: commit,
             base_branch: branch,
             ..self.bare_record(kind, name, instruction, choices, Frozen::read(&self.host, &self.git.root, 1)?)
         })
+    }
+
+    /// Whether a branch lacks a commit, here and on every remote.
+    pub(crate) fn is_stacked(&self, commit: &str, branch: Option<&str>) -> Result<bool> {
+        let objects = self.git.objects()?;
+        Ok(!branch
+            .iter()
+            .flat_map(|branch| objects.tips(branch))
+            .any(|tip| objects.contains(&tip.commit, commit)))
+    }
+
+    /// A new record with a worktree of its own.
+    pub(crate) fn with_worktree(&self, record: Record) -> Result<Record> {
+        let dir = place::worktrees_dir(&self.host, &self.git, &record.frozen.config)?;
+        Ok(Record { worktree: place::recorded(&self.git, &dir.join(&record.name)), ..record })
     }
 
     pub(crate) fn bare_record(
@@ -109,6 +126,7 @@ impl Repository {
             instruction: instruction.replace("\r\n", "\n"),
             started_at: host::instant(),
             root: Some(self.git.root.clone()).filter(|root| self.git.common_dir != root.join(".git")),
+            git_dir: Some(self.git.common_dir.clone()),
             worktree: String::new(),
             branch: String::new(),
             in_place: false,
@@ -118,6 +136,7 @@ impl Repository {
             documents: None,
             base: String::new(),
             base_branch: None,
+            stacked: false,
             choices: choices.clone(),
             frozen,
             ticket: None,
@@ -151,7 +170,7 @@ impl Run {
         if self.store.path_of::<Record>().exists() {
             let code = if self.store.is_locked() { Code::Held } else { Code::Name };
             return Err(Problem::new(code, format!("A run named `{name}` already exists."))
-                .hint(format!("Choose another name, or go on with it: `tripdeck resume {name}`.")));
+                .hint(format!("Choose another name, go on with it (`tripdeck resume {name}`) or forget it (`tripdeck discard {name}`).")));
         }
         self.check_lanes_free()
     }
@@ -192,6 +211,7 @@ impl Run {
         // Always in the same order, so that two starts cannot each wait for the other.
         repositories.sort();
         repositories.dedup();
+        self.make_state_private()?;
         // From here on the name is reserved, and no other start can touch the lists of worktrees.
         let _locks = repositories.into_iter().map(|dir| Lock::worktrees(dir)).collect::<Result<Vec<_>>>()?;
         self.check_free()?;
@@ -209,19 +229,29 @@ impl Run {
             }
             files::remove(&self.store.dir)?;
             // This fails, as it should, while other worktrees are in it.
-            let _ = std::fs::remove_dir(self.git.root.join(WORKTREES));
+            let _ = std::fs::remove_dir(self.worktree_dir());
         }
         made
     }
 
+    /// Transcripts, prompts and copied `.env` files are for no other user to read.
+    pub(crate) fn make_state_private(&self) -> Result<()> {
+        files::make_private_dir(&Store::home(&self.git.common_dir))?;
+        files::make_private_dir(&self.host.data_dir())
+    }
+
     pub(crate) fn exclude_own_folders(&self) -> Result<()> {
-        Ok(self.git.exclude(&[&format!("/{WORKTREES}/"), &format!("/{OUTBOX}/")])?)
+        let mut rules = vec![format!("/{OUTBOX}/")];
+        if let Ok(inside) = self.worktree_dir().strip_prefix(&self.git.root) {
+            rules.push(format!("/{}/", inside.display()));
+        }
+        Ok(self.git.exclude(&rules.iter().map(String::as_str).collect::<Vec<_>>())?)
     }
 
     /// The bytes of its plugins come first, so that no record names one that is not there.
     pub(crate) fn store_record(&self) -> Result<()> {
         plugins::keep(&self.host, &self.record.frozen.plugins, &self.store.dir.join("plugins"))?;
-        self.store.put(&self.record)
+        self.store.put_record(&self.record)
     }
 
     fn add_worktree(&self) -> Result<()> {
@@ -250,7 +280,10 @@ impl Run {
 
     /// Whether these roles' agents, the sandbox and git are fit for a runner to start.
     pub(crate) fn check_ready(&self, roles: &[&str]) -> Result<()> {
-        roles.iter().try_for_each(|role| self.agent(role).command().map(drop))?;
+        if !roles.is_empty() {
+            let run = self.with_credentials()?;
+            roles.iter().try_for_each(|role| run.agent(role).command().map(drop))?;
+        }
         if self.config.sandbox.enabled {
             Sandbox::probe().map_err(|cause| {
                 Problem::new(Code::Refused, format!("Agents cannot be sandboxed: {cause}.")).hint(format!(

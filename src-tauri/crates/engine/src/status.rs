@@ -1,11 +1,13 @@
 //! Where one of Tripdeck's own runs stands: what its runner stored, corrected by what has happened since.
 
+use tripdeck_protocol::text::listed_briefly;
 use tripdeck_protocol::ticket::TicketKind;
 use tripdeck_protocol::{Documents, Facts, Next, loops, ticket, trip};
 
+use crate::finish::MergeSearch;
 use crate::run::{Depth, Run};
 use crate::store::{Finish, Signal, State};
-use crate::{Kind, Needs, Result, RunSummary, Status, TurnCommit};
+use crate::{Kind, Needs, Removal, Result, RunSummary, Status, TurnCommit, files};
 
 const CHANGED: &str = "The code changed after it was approved. Resume to check, review and test it again.";
 
@@ -67,7 +69,8 @@ impl Run {
             branch: self.branch().map(str::to_owned),
             scripted: self.is_scripted(),
             pull_request: finishes.iter().find_map(|finish| finish.pull_request.clone()),
-            removed: finishes[0].removed.clone(),
+            removed: self.removal(&finishes[0]),
+            started_from: lanes.iter().filter_map(|lane| lane.lane.as_ref()?.started_from.clone()).collect(),
             started_at: Some(record.started_at.clone()),
             updated_at: Some(record.started_at.clone()),
             ..RunSummary::bare(record.kind, &self.documents_dir())
@@ -126,7 +129,7 @@ impl Run {
         if run.status == Status::Done && !record.in_place {
             self.after_done(&mut run, &finishes, holds)?;
         }
-        if self.has_lost_documents() && run.removed.is_none() {
+        if self.has_lost_documents() && finishes[0].removed.is_none() {
             let lost = format!(
                 "Its documents are gone from {}. `tripdeck restore {}` brings them back.",
                 run.path, run.name
@@ -137,14 +140,24 @@ impl Run {
             run.reason = Some("You have its worktree. Hand it back when you are done, and your edits are committed as yours.".to_owned());
         }
         // Removing a run is how a person takes it off their list. A ticket's worktrees go by themselves.
-        run.needs = run.needs.filter(|needs| run.removed.is_none() || *needs == Needs::Comments);
+        if run.removed.is_some() && finishes[0].removed.is_some() && run.needs != Some(Needs::Comments) {
+            run.needs = None;
+        }
         Ok(run)
+    }
+
+    /// Set while the worktree is gone, whether Tripdeck removed it or the user did.
+    fn removal(&self, finish: &Finish) -> Option<Removal> {
+        let is_gone = !self.record.in_place
+            && !self.has_worktree()
+            && files::entries(&self.worktree()).is_ok_and(|it| it.is_empty());
+        is_gone.then(|| finish.removed.clone().unwrap_or_default())
     }
 
     /// Whether the branch has the same code as a commit.
     fn has_code_of(&self, commit: Option<&str>) -> Result<bool> {
         let objects = self.git.objects()?;
-        let tip = objects.tip(&self.record.branch);
+        let tip = self.branch_tip(&objects).ok();
         let code = |commit: Option<&str>| self.code_tree(&objects, commit?).ok();
         Ok(commit == tip.as_deref() || code(commit) == code(tip.as_deref()))
     }
@@ -165,7 +178,9 @@ impl Run {
             }
             let own = lane.merged(finish, &objects, tip.as_deref());
             if tip.is_none() {
-                run.reason = Some(format!("Its branch, {}, was deleted.", lane.record.branch));
+                let deleted = format!("Its branch, {}, was deleted.", lane.record.branch);
+                let way_back = lane.branch_tip(&objects).err().filter(|_| own.is_none());
+                run.reason = Some(way_back.map_or(deleted, |problem| problem.to_string()));
             } else if own.is_none() && !holds {
                 (run.status, run.needs, run.reason) =
                     (Status::Waiting, Some(Needs::Resume), Some(CHANGED.to_owned()));
@@ -180,6 +195,19 @@ impl Run {
             }
             if own.is_none() && finish.pull_request.is_some() {
                 remarks.extend(lane.remarks()?.into_iter().filter(|remark| !remark.handled));
+            }
+            let base =
+                lane.record.base_branch.as_ref().and_then(|base| objects.tips(base).into_iter().next());
+            if let (None, Some(tip), Some(base)) = (&own, &tip, base) {
+                let conflicts = MergeSearch::new(lane, &objects, finish)?.conflicts(tip, &base.commit)?;
+                run.conflicts.extend(conflicts.iter().map(|path| format!("{}{path}", lane.prefix())));
+                if !conflicts.is_empty() {
+                    run.reason = Some(format!(
+                        "It conflicts with {} in {}.",
+                        base.label,
+                        listed_briefly(&run.conflicts)
+                    ));
+                }
             }
             is_open |= tip.is_some() && own.is_none() && !lane.has_code_of(finish.pushed_at.as_deref())?;
             merged.push(own);
@@ -213,9 +241,9 @@ impl Run {
             Vec::new()
         };
         if !unsaved.is_empty() {
-            let paths = tripdeck_protocol::text::listed_briefly(&unsaved);
+            let paths = listed_briefly(&unsaved);
             run.reason = Some(format!(
-                "Nobody has reviewed the uncommitted changes to {paths}. Resuming commits them as yours, and does."
+                "Nobody has reviewed the uncommitted changes to {paths}. Resume to commit them and have them reviewed."
             ));
         }
         Ok(run)
@@ -226,8 +254,8 @@ impl Run {
         let mut all = Vec::new();
         for lane in self.lanes() {
             let objects = lane.git.objects()?;
-            let history =
-                lane.tip(&objects).ok().map(|tip| objects.history(&tip, &lane.record.base)).transpose()?;
+            let start = lane.fork(&objects)?.start;
+            let history = lane.tip(&objects).ok().map(|tip| objects.history(&tip, &start)).transpose()?;
             all.extend(
                 history.into_iter().flatten().map(TurnCommit::of).filter(|commit| !commit.turn.is_empty()),
             );

@@ -5,8 +5,8 @@ use std::path::Path;
 use tripdeck_protocol::trip::{self, FOLDERS, ROOTS};
 
 use crate::given::Given;
-use crate::run::Run;
-use crate::start::{WORKTREES, is_plain_name};
+use crate::run::{Run, place};
+use crate::start::is_plain_name;
 use crate::store::{Lock, Record};
 use crate::{Choices, Code, Kind, NewTrip, Problem, Repository, Result, RunSummary, files};
 
@@ -30,13 +30,12 @@ impl Repository {
         }
         let given = Given::read(&self.host, &self.git.root, &trip.material)?;
         let record = Record {
-            worktree: format!("{WORKTREES}/{name}"),
             branch: format!("trip/{name}"),
             issue: given.issue.clone(),
             documents: Some(format!("{}/{name}", ROOTS[0])),
             ..self.new_record(Kind::Trip, name, &trip.instruction, trip.base.as_deref(), &trip.choices)?
         };
-        let run = Run::new(&self.host, &self.git, record);
+        let run = Run::new(&self.host, &self.git, self.with_worktree(record)?);
         run.config.check()?;
         run.check_ready(&run.roles())?;
         run.check_free()?;
@@ -84,10 +83,11 @@ impl Repository {
             .find(|root| documents.and_then(Path::parent).is_some_and(|above| above.ends_with(root)));
         let objects = self.git.objects()?;
         let forked = objects.tip(&branch).and_then(|tip| objects.merge_base(&record.base, &tip));
-        let place = worktree
-            .map(|folder| folder.strip_prefix(&self.git.root).unwrap_or(folder).display().to_string());
+        let record = match worktree {
+            Some(folder) => Record { worktree: place::recorded(&self.git, folder), ..record },
+            None => self.with_worktree(record)?,
+        };
         let record = Record {
-            worktree: place.unwrap_or_else(|| format!("{WORKTREES}/{name}")),
             documents: Some(format!("{}/{name}", root.unwrap_or(ROOTS[0]))),
             base: forked.unwrap_or(record.base.clone()),
             adopted: true,

@@ -1,14 +1,20 @@
 //! Starts a run's product for the person to try. It lasts no longer than the front end that asked.
 
+use std::fs::File;
+use std::path::Path;
 use std::sync::mpsc;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
+
+use tripdeck_protocol::text::listed_briefly;
 
 use crate::run::Run;
 use crate::runner::{self, TRYOUT};
-use crate::store::{FirstPort, Signal, Store};
-use crate::{AttemptState, Code, EntryKind, Problem, Repository, Result, TranscriptPage, Tryout};
+use crate::store::{FirstPort, Signal, Store, Trying};
+use crate::{AttemptState, Code, EntryKind, Problem, Repository, Result, TranscriptPage, Tryout, files};
 
 const STOP_PATIENCE: Duration = Duration::from_secs(30);
+/// The product may write for a moment after its last sign of life.
+const LAST_BREATH: Duration = Duration::from_millis(200);
 /// How much of the log's end comes with a run's details.
 const TAIL: u32 = 32 * 1024;
 
@@ -88,7 +94,52 @@ impl Run {
             store.signal(Signal::Stop)?;
             std::thread::sleep(Duration::from_millis(50));
         }
-        Ok(())
+        self.lanes().iter().try_for_each(Self::settle_tryout)
+    }
+
+    /// Notes a lane's new files, to tell those that the product adds. While the user has the worktree, all are theirs.
+    pub(crate) fn begin_tryout(&self) -> Result<()> {
+        if self.record.in_place || self.is_taken_over() {
+            return Ok(());
+        }
+        self.local.put(&Trying(self.checkout(self.worktree())?.own_untracked()?.into_iter().collect()))
+    }
+
+    /// Ctrl-C or closing the window ends it without a word, so the note says until when it ran.
+    pub(crate) fn touch_tryout(&self) {
+        // At worst a file of the product's is taken for the user's, which is the safe error.
+        let _ =
+            File::open(self.local.path_of::<Trying>()).and_then(|file| file.set_modified(SystemTime::now()));
+    }
+
+    /// The files that have appeared in a lane's worktree while the product ran.
+    pub(crate) fn left_by_tryout(&self) -> Result<Vec<String>> {
+        let Some(Trying(before)) = self.local.get()?.filter(|_| self.has_worktree()) else {
+            return Ok(Vec::new());
+        };
+        let written = |path: &Path| path.symlink_metadata().and_then(|found| found.modified()).ok();
+        let end = written(&self.local.path_of::<Trying>()).map(|time| time + LAST_BREATH);
+        let mut paths = self.checkout(self.worktree())?.own_untracked()?;
+        paths.retain(|path| !before.contains(path) && written(&self.worktree().join(path)) <= end);
+        Ok(paths.iter().map(|path| path.trim_end_matches('/').to_owned()).collect())
+    }
+
+    /// Keeps those out of the commits from now on.
+    pub(crate) fn settle_tryout(&self) -> Result<()> {
+        let left = self.left_by_tryout()?;
+        if !left.is_empty() {
+            self.leave_uncounted(&left)?;
+            let impact =
+                "Try it left these, so they are not committed. `git add --force` makes one an edit of yours"
+                    .to_owned();
+            self.store.note(
+                "files-left-out",
+                &listed_briefly(&left),
+                impact,
+                "Log what is left out of the commits",
+            )?;
+        }
+        files::remove(&self.local.path_of::<Trying>())
     }
 
     pub(crate) fn tryout(&self) -> Option<Tryout> {

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+use crate::finish::MergeSearch;
 use crate::run::Run;
 use crate::store::{Order, Queued};
 use crate::{Code, Problem, Repository, Result, Status, Updated};
@@ -47,25 +48,23 @@ impl Run {
                 Code::Refused,
                 format!("`{name}` is merged into {} already.", merged.into),
             )
-            .hint("Start a new run from there."));
+            .hint(format!("`tripdeck followup {name}` goes on from there.")));
         }
         let (mut orders, mut landed, mut is_open) = (Vec::new(), None, false);
         for lane in self.lanes() {
             let (objects, (label, commit)) = (lane.git.objects()?, lane.newest_base(fetched)?);
             // Its pull request may have been merged since anybody looked.
-            let code = |commit: &str| lane.code_tree(&objects, commit);
-            let tip = lane.tip(&objects)?;
-            if code(&tip)? != code(&lane.diff_base(&objects)?)? {
-                let trial = lane.git.try_merge(&tip, &commit)?;
-                if trial.conflicts.is_empty() && code(&trial.tree)? == code(&commit)? {
+            let base = lane.diff_base(&objects)?;
+            let (finish, tip) = (lane.finish()?, lane.tip(&objects)?);
+            if !lane.change(&objects, &base, &tip)?.is_empty() {
+                if MergeSearch::new(&lane, &objects, &finish)?.is_in(&tip, &commit)? {
                     landed = Some(label);
                     continue;
                 }
                 is_open = true;
             }
-            let is_there = [lane.tip(&objects)?, lane.branch_tip(&objects)?]
-                .iter()
-                .any(|tip| objects.contains(tip, &commit));
+            // A base that is behind the run's own has dropped commits, unless the user chose to start ahead of it.
+            let is_there = base == commit || (lane.is_stacked_on(&base) && objects.contains(&base, &commit));
             orders.extend((!is_there).then(|| Order {
                 repo: lane.repo().to_owned(),
                 commit,
@@ -90,6 +89,21 @@ impl Run {
         Ok(Updated { run: name.clone(), bases, running, problem: None })
     }
 
+    /// Fetches a branch, and returns its commit if the remote has one of that name.
+    pub(crate) fn fetch_branch(&self, remote: &str, branch: &str) -> Result<Option<String>> {
+        let (theirs, tracking) = (format!("refs/heads/{branch}"), format!("refs/remotes/{remote}/{branch}"));
+        let fetch = || {
+            self.git
+                .is_on_remote(remote, branch)?
+                .then(|| self.git.fetch(remote, &theirs, &tracking))
+                .transpose()
+        };
+        fetch().map_err(|error| {
+            let cause = format!("{remote}/{branch} could not be fetched, so nothing was changed. {error}");
+            Problem::new(Code::System, cause).hint("Try again when it can be reached.")
+        })
+    }
+
     /// The remote's base branch if the run is bound for it, or the local one only lags. Otherwise the local one.
     fn newest_base(&self, fetched: &mut Fetched) -> Result<(String, String)> {
         let (Some(branch), Some(_)) = (&self.record.base_branch, self.branch()) else {
@@ -100,28 +114,16 @@ impl Run {
             .hint("Merge what you need in its worktree yourself."));
         };
         // A pull request from a fork conflicts with the upstream's base, which the fork's may lag behind.
-        let remote = match self.finish()?.pull_request {
-            Some(_) => self.base_remote(branch),
-            None => self.git.remote_for(branch),
-        };
+        let is_proposed = self.lane.is_some() || self.finish()?.pull_request.is_some();
+        let remote = if is_proposed { self.base_remote(branch) } else { self.git.remote_for(branch) };
         let remote = remote.map(|remote| (format!("refs/remotes/{remote}/{branch}"), remote));
         if let Some((tracking, remote)) = &remote
             && let Some(fetched) = fetched
                 .as_mut()
                 .filter(|done| !done.contains(&(self.git.common_dir.clone(), tracking.clone())))
         {
-            let fetch = || {
-                self.git
-                    .is_on_remote(remote, branch)?
-                    .then(|| self.git.fetch(remote, &format!("refs/heads/{branch}"), tracking))
-                    .transpose()
-            };
-            fetch().map_err(|error| {
-                Problem::new(
-                    Code::System,
-                    format!("{remote}/{branch} could not be fetched, so nothing was changed. {error}"),
-                )
-                .hint("Try again when it can be reached, or use --no-fetch to take what is here.")
+            self.fetch_branch(remote, branch).map_err(|problem| {
+                problem.hint("Try again when it can be reached, or use --no-fetch to take what is here.")
             })?;
             fetched.insert((self.git.common_dir.clone(), tracking.clone()));
         }
@@ -133,7 +135,7 @@ impl Run {
         // Whatever is merged in goes out with the next push.
         let finish = self.finish()?;
         let is_held_here = finish.held.is_some_and(|(at, _)| objects.tip(&self.record.branch) == Some(at));
-        let is_bound_there = (self.lane.is_some() || finish.pull_request.is_some()) && !is_held_here;
+        let is_bound_there = is_proposed && !is_held_here;
         match (local, theirs) {
             (Some(local), Some(theirs)) => {
                 Ok(if is_bound_there || (local.1 != theirs.1 && objects.contains(&theirs.1, &local.1)) {
@@ -143,6 +145,16 @@ impl Run {
                 })
             }
             (local, theirs) => local.or(theirs).ok_or_else(|| {
+                if let Some(now) = objects.renamed(branch) {
+                    return Problem::new(
+                        Code::NotFound,
+                        format!("The base, {branch}, was renamed to {now}."),
+                    )
+                    .hint(format!(
+                        "`tripdeck merge {} --into {now}` merges the run there.",
+                        self.record.name
+                    ));
+                }
                 Problem::new(Code::NotFound, format!("The base, {branch}, is gone."))
                     .hint("Merge what you need in the run's worktree yourself.")
             }),

@@ -5,8 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::command::Git;
-use crate::worktrees::ALL_CORES;
-use crate::{Error, Memory, Objects, Result};
+use crate::worktrees::{ALL_CORES, unfinished_operation};
+use crate::{Error, Memory, Objects, Result, folders};
 
 const COMMIT: [&str; 3] = ["commit", "--quiet", "--cleanup=whitespace"];
 /// It would detach, and be killed half-way with the sandbox.
@@ -36,6 +36,17 @@ pub(crate) fn excludes_option(file: &Path) -> [OsString; 2] {
     let mut setting = OsString::from("core.excludesFile=");
     setting.push(file);
     ["-c".into(), setting]
+}
+
+pub(crate) fn copy_index(from: &Path, to: &Path) -> Result<()> {
+    let copy = || {
+        to.parent().map(fs::create_dir_all).transpose()?;
+        let written = from.metadata()?.modified()?;
+        fs::copy(from, to)?;
+        // Git distrusts the entries that are as young as their index.
+        fs::File::options().write(true).open(to)?.set_modified(written)
+    };
+    copy().map_err(Error::at(to))
 }
 
 impl Checkout {
@@ -85,29 +96,28 @@ impl Checkout {
 
     /// The merge, rebase or the like that is unfinished here, which a commit would become part of.
     pub fn unfinished_operation(&self) -> Result<Option<&'static str>> {
-        let signs = [
-            ("MERGE_HEAD", "merge"),
-            ("CHERRY_PICK_HEAD", "cherry-pick"),
-            ("REVERT_HEAD", "revert"),
-            ("rebase-merge", "rebase"),
-            ("rebase-apply", "rebase"),
-        ];
-        let git_dir = self.git_dir()?;
-        Ok(signs.into_iter().find(|(file, _)| git_dir.join(file).exists()).map(|(_, what)| what))
+        Ok(unfinished_operation(&self.git_dir()?))
     }
 
     /// Starts the separate index as a copy of the checkout's own, which knows the files' times.
     pub fn seed_index(&self) -> Result<()> {
         self.forget_files();
-        let (Some(index), own) = (&self.index, self.git_dir()?.join("index")) else { return Ok(()) };
-        let copy = || {
-            index.parent().map(fs::create_dir_all).transpose()?;
-            let written = own.metadata()?.modified()?;
-            fs::copy(&own, index)?;
-            // Git distrusts the entries that are as young as their index.
-            fs::File::options().write(true).open(index)?.set_modified(written)
-        };
-        copy().map_err(Error::at(index))
+        let own = self.git_dir()?.join("index");
+        self.index.as_ref().map_or(Ok(()), |index| copy_index(&own, index))
+    }
+
+    /// Has git look at the files that it was told to overlook, as far as they are there.
+    pub fn see_all_files(&self) -> Result<()> {
+        let entries = self.git()?.list(["ls-files", "-v", "-z"])?;
+        let overlooked =
+            entries.iter().filter(|entry| entry.starts_with(['h', 's', 'S'])).map(|entry| &entry[2..]);
+        let paths: Vec<&str> = overlooked.filter(|path| self.path.join(path).exists()).collect();
+        for some in paths.chunks(500) {
+            for flag in ["--no-assume-unchanged", "--no-skip-worktree"] {
+                self.git()?.run([&["update-index", flag, "--"], some].concat())?;
+            }
+        }
+        Ok(())
     }
 
     /// Shows paths that were committed through the separate index as committed in the checkout's own.
@@ -163,7 +173,7 @@ impl Checkout {
 
     /// Checks a commit out on no branch, over whatever is there, on all cores and without hooks.
     pub fn move_to(&self, commit: &str) -> Result<()> {
-        let git = self.git()?.with(ALL_CORES).with(["-c", "core.hooksPath=/dev/null"]);
+        let git = self.git()?.without_hooks().with(ALL_CORES).with(["-c", "core.hooksPath=/dev/null"]);
         git.run(["checkout", "--quiet", "--force", "--no-recurse-submodules", "--detach", commit]).map(drop)
     }
 
@@ -189,6 +199,11 @@ impl Checkout {
     /// New files that are not ignored.
     pub fn untracked(&self) -> Result<Vec<String>> {
         self.git()?.list(["ls-files", "--others", "--exclude-standard", "-z"])
+    }
+
+    /// The same by the checkout's own index, which a separate one may lag behind.
+    pub fn own_untracked(&self) -> Result<Vec<String>> {
+        self.git_with_own_index()?.list(["ls-files", "--others", "--exclude-standard", "-z"])
     }
 
     /// Ignored files. A folder that a rule names is one entry.
@@ -218,12 +233,19 @@ impl Checkout {
 
     /// Gives the next commit a second parent, or takes that back.
     pub fn set_merge_head(&self, commit: Option<&str>) -> Result<()> {
-        let path = self.git_dir()?.join("MERGE_HEAD");
-        match commit {
-            Some(commit) => fs::write(&path, format!("{commit}\n")).map_err(Error::at(path)),
-            None if path.exists() => fs::remove_file(&path).map_err(Error::at(path)),
-            None => Ok(()),
-        }
+        let [head, mode] = ["MERGE_HEAD", "MERGE_MODE"];
+        let git_dir = self.git_dir()?;
+        let Some(commit) = commit else {
+            return [head, mode].iter().try_for_each(|name| folders::remove(&git_dir.join(name)));
+        };
+        // Without the mode, git drops a parent that the other one contains.
+        fs::write(git_dir.join(mode), "no-ff").map_err(Error::at(git_dir.join(mode)))?;
+        fs::write(git_dir.join(head), format!("{commit}\n")).map_err(Error::at(git_dir.join(head)))
+    }
+
+    /// When git last began a commit's message here, which it does once the pre-commit hook has passed.
+    pub fn message_begun(&self) -> Option<std::time::SystemTime> {
+        self.git_dir().ok()?.join("COMMIT_EDITMSG").metadata().ok()?.modified().ok()
     }
 
     /// The command that commits the index with the message on its standard input.
@@ -244,11 +266,11 @@ impl Checkout {
         let file = self.git_dir()?.join("TRIPDECK_MSG");
         fs::write(&file, message).map_err(Error::at(&file))?;
         let arguments = COMMIT.into_iter().chain(["--file"]).map(OsStr::new).chain([file.as_os_str()]);
-        let committed = self.git()?.with(NO_HOUSEKEEPING).run(arguments);
+        let committed = self.git()?.without_hooks().with(NO_HOUSEKEEPING).run(arguments);
         fs::remove_file(&file).map_err(Error::at(&file)).and(committed.map(drop))
     }
 
-    /// The command that runs the pre-commit hook alone, to tell its refusal from any other.
+    /// The command that runs the pre-commit hook alone.
     pub fn pre_commit_command(&self) -> Vec<OsString> {
         self.command(["hook", "run", "--ignore-missing", "pre-commit"])
     }

@@ -16,6 +16,9 @@ pub const REPOSITORY_VARIABLES: [&str; 5] =
 /// An editor or a prompt may hold the index for a moment, so a locked command is tried this often.
 const LOCK_TRIES: u32 = 20;
 
+/// These run hooks, which may have done their work before anything failed, so they are tried once.
+const WITH_HOOKS: [&str; 6] = ["checkout", "commit", "hook", "merge", "push", "worktree"];
+
 static HELD: Mutex<Option<File>> = Mutex::new(None);
 
 /// Makes an empty file the input of every git from now on. A lock on it so lasts until the last of them has
@@ -28,8 +31,12 @@ pub fn version() -> Result<String> {
     Git::new(&std::env::temp_dir()).run(["--version"])
 }
 
-/// A command, and an exit code beside 0 that is an answer and not a failure.
-pub(crate) struct Git(Command, i32);
+pub(crate) struct Git {
+    command: Command,
+    /// An exit code beside 0 that is an answer and not a failure.
+    tolerated: i32,
+    may_run_hooks: bool,
+}
 
 impl Git {
     pub fn new(folder: &Path) -> Self {
@@ -40,41 +47,46 @@ impl Git {
         for variable in REPOSITORY_VARIABLES {
             command.env_remove(variable);
         }
-        Self(command, 0)
+        Self { command, tolerated: 0, may_run_hooks: true }
     }
 
     pub fn tolerating(self, code: i32) -> Self {
-        Self(self.0, code)
+        Self { tolerated: code, ..self }
+    }
+
+    /// Says that the repository is known to have no hook for it.
+    pub fn without_hooks(self) -> Self {
+        Self { may_run_hooks: false, ..self }
     }
 
     /// Uses another index than the checkout's own, if one is given.
     pub fn with_index(mut self, index: Option<&Path>) -> Self {
-        self.0.envs(index.map(|index| ("GIT_INDEX_FILE", index)));
+        self.command.envs(index.map(|index| ("GIT_INDEX_FILE", index)));
         self
     }
 
     /// Adds options that go before the subcommand.
     pub fn with(mut self, options: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
-        self.0.args(options);
+        self.command.args(options);
         self
     }
 
     pub fn bytes(mut self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<Vec<u8>> {
-        let options = self.0.get_args().len();
-        self.0.args(arguments);
-        let mut tries = 1;
+        let options = self.command.get_args().len();
+        self.command.args(arguments);
+        let command = self.command.get_args().nth(options).unwrap_or_default().to_string_lossy().into_owned();
+        let mut tries =
+            if self.may_run_hooks && WITH_HOOKS.contains(&command.as_str()) { 1 } else { LOCK_TRIES };
         loop {
-            let output = self.0.output().map_err(Error::NotStarted)?;
-            if output.status.success() || output.status.code() == Some(self.1) {
+            let output = self.command.output().map_err(Error::NotStarted)?;
+            if output.status.success() || output.status.code() == Some(self.tolerated) {
                 return Ok(output.stdout);
             }
             let said = String::from_utf8_lossy(&[output.stderr, output.stdout].concat()).trim().to_owned();
-            if tries == LOCK_TRIES || !said.contains(".lock'") {
-                let command =
-                    self.0.get_args().nth(options).unwrap_or_default().to_string_lossy().into_owned();
+            tries -= 1;
+            if tries == 0 || !said.contains(".lock'") {
                 return Err(Error::Failed { command, output: said, code: output.status.code().unwrap_or(1) });
             }
-            tries += 1;
             std::thread::sleep(Duration::from_millis(100));
         }
     }

@@ -4,25 +4,37 @@
 //! and signing work. libgit2 reads, builds trees, and writes what only Tripdeck's own refs hold, in [`Objects`].
 
 mod backdate;
+mod changeset;
 mod checkout;
 mod command;
 mod diffs;
 mod edits;
+pub mod folders;
+mod landing;
 mod merging;
 mod objects;
+mod refs;
 mod remotes;
 mod repository;
 mod snapshot;
+mod submodules;
+#[cfg(test)]
+mod testing;
 mod worktrees;
 
+pub use changeset::Changeset;
 pub use checkout::Checkout;
 pub use command::{REPOSITORY_VARIABLES, keep_open, version};
 pub use diffs::FileChange;
 pub use edits::{Edit, Hunk, hunks};
+pub use landing::{Landing, in_the_way};
 pub use merging::Trial;
 pub use objects::{Change, Commit, Objects};
+pub use refs::Tip;
 pub use repository::Repository;
 pub use snapshot::Memory;
+pub use submodules::{Submodule, relink_submodules};
+pub use worktrees::{Link, Use};
 
 use std::path::PathBuf;
 

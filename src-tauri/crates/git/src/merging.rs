@@ -28,38 +28,11 @@ impl Repository {
     /// The paths with uncommitted changes in any checkout, each with whether it is staged.
     pub fn uncommitted(checkout: &Path, excludes: Option<&Path>) -> Result<Vec<(String, bool)>> {
         let git = Git::new(checkout).with(excludes.into_iter().flat_map(crate::checkout::excludes_option));
-        let entries = git.list(["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"])?;
+        let status = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"];
+        // A build may leave files in a submodule.
+        let entries = git.list(status.into_iter().chain(["--ignore-submodules=untracked"]))?;
         let entry = |entry: &String| Some((entry.get(3..)?.to_owned(), !entry.starts_with([' ', '?'])));
         Ok(entries.iter().filter_map(entry).collect())
-    }
-
-    /// Merges into the branch that `checkout` is on, with its hooks and signing, or changes nothing.
-    ///
-    /// Nothing may be staged there, and no file that the merge touches may have edits.
-    pub fn merge_in(checkout: &Path, commit: &str, message: &str, squash: bool) -> Result<String> {
-        let git = || Git::new(checkout);
-        let unfinished = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"];
-        if unfinished.iter().any(|name| git().run(["rev-parse", "--verify", "--quiet", name]).is_ok()) {
-            let output = format!("a merge, cherry-pick or revert is unfinished in {}", checkout.display());
-            return Err(Error::Failed { command: "merge".to_owned(), output, code: 1 });
-        }
-        let merge = ["merge", "--quiet", "--no-autostash", "--no-overwrite-ignore", "--no-edit"];
-        let merged = if squash {
-            let staged = git().run([&merge[..], &["--squash", "--ff", commit]].concat());
-            staged
-                .and_then(|_| git().run(["commit", "--quiet", "--cleanup=whitespace", "--message", message]))
-        } else {
-            git().run(
-                [&merge[..], &["--no-ff", "--commit", "--cleanup=whitespace", "--message", message, commit]]
-                    .concat(),
-            )
-        };
-        if let Err(error) = merged {
-            // This takes back what the merge staged, and keeps edits that are not staged.
-            git().run(["reset", "--quiet", "--merge"])?;
-            return Err(error);
-        }
-        git().run(["rev-parse", "HEAD"])
     }
 
     /// A commit of the person's on no branch, signed if theirs are. Its message, in `file`, goes past their hook first.
@@ -82,9 +55,13 @@ impl Repository {
         self.git().run(["update-ref", "--create-reflog", name, commit]).map(drop)
     }
 
-    /// Keeps a tree under a ref, as a commit on top of `parent` that is on no branch.
-    pub fn keep(&self, name: &str, tree: &str, parent: &str, message: &str) -> Result<()> {
-        let commit = self.git().run(["commit-tree", "-p", parent, "-m", message, tree])?;
-        self.set_ref(name, &commit)
+    /// Has `git branch -d` take a branch for merged as long as this ref has all of it. Its own upstream comes first.
+    pub fn mark_merged_by(&self, branch: &str, name: &str) -> Result<()> {
+        let [remote, merge] = ["remote", "merge"].map(|key| format!("branch.{branch}.{key}"));
+        if self.git().run(["config", &merge]).is_err() {
+            self.git().run(["config", &remote, "."])?;
+            self.git().run(["config", &merge, name])?;
+        }
+        Ok(())
     }
 }

@@ -9,6 +9,9 @@ use git2::{FileMode, ObjectType, Oid, Tree};
 
 use crate::Result;
 
+const NAME: &str = "Tripdeck";
+const ADDRESS: &str = "tripdeck@localhost";
+
 pub struct Objects(pub(crate) git2::Repository);
 
 /// A path that differs between two trees.
@@ -21,8 +24,17 @@ pub struct Change {
 pub struct Commit {
     pub id: String,
     pub message: String,
+    /// In seconds. A rebase or an amend keeps it.
+    pub authored: i64,
+    pub parent: Option<String>,
     /// Its second parent.
     pub merges: Option<String>,
+}
+
+impl Commit {
+    pub fn subject(&self) -> &str {
+        self.message.lines().next().unwrap_or_default()
+    }
 }
 
 impl Objects {
@@ -44,22 +56,31 @@ impl Objects {
         Ok(self.tree(commit)?.id().to_string())
     }
 
-    /// The first-parent line from `tip` back to `base`, newest first and without `base`.
+    pub fn has(&self, tree_or_commit: &str) -> bool {
+        self.tree(tree_or_commit).is_ok()
+    }
+
+    pub fn read_commit(&self, id: &str) -> Result<Commit> {
+        let commit = self.0.find_commit(id.parse()?)?;
+        let parent = |index| commit.parent_id(index).ok().map(|id| id.to_string());
+        Ok(Commit {
+            id: id.to_owned(),
+            message: String::from_utf8_lossy(commit.message_bytes()).into_owned(),
+            authored: commit.author().when().seconds(),
+            parent: parent(0),
+            merges: parent(1),
+        })
+    }
+
+    /// The first-parent line from `tip` back to `base`, newest first and without `base`, which git may have pruned.
     pub fn history(&self, tip: &str, base: &str) -> Result<Vec<Commit>> {
         let mut walk = self.0.revwalk()?;
         walk.simplify_first_parent()?;
         walk.push(tip.parse()?)?;
-        walk.hide(base.parse()?)?;
-        let read = |id: std::result::Result<Oid, git2::Error>| {
-            let commit = self.0.find_commit(id?)?;
-            let message = String::from_utf8_lossy(commit.message_bytes()).into_owned();
-            Ok(Commit {
-                id: commit.id().to_string(),
-                message,
-                merges: commit.parent_id(1).ok().map(|id| id.to_string()),
-            })
-        };
-        walk.map(read).collect()
+        if self.has(base) {
+            walk.hide(base.parse()?)?;
+        }
+        walk.map(|id| self.read_commit(&id?.to_string())).collect()
     }
 
     pub fn ahead_behind(&self, commit: &str, other: &str) -> Option<(u32, u32)> {
@@ -72,23 +93,29 @@ impl Objects {
         self.ahead_behind(ancestor, commit).is_some_and(|(ahead, _)| ahead == 0)
     }
 
-    /// The commit that a local branch is at.
-    pub fn tip(&self, branch: &str) -> Option<String> {
-        self.reference(&format!("refs/heads/{branch}"))
-    }
-
-    pub fn reference(&self, name: &str) -> Option<String> {
-        self.0.refname_to_id(name).ok().map(|id| id.to_string())
-    }
-
     /// A commit on no branch, which no hook sees and nobody signs.
     pub fn commit(&self, tree: &str, parents: &[&str], message: &str) -> Result<String> {
-        let author = git2::Signature::now("Tripdeck", "tripdeck@localhost")?;
+        self.commit_by(&git2::Signature::now(NAME, ADDRESS)?, tree, parents, message)
+    }
+
+    /// Such a commit that only carries a tree to git. It has no time, so asking again stores nothing new.
+    pub(crate) fn stand_in(&self, tree: &str, parents: &[&str]) -> Result<String> {
+        let author = git2::Signature::new(NAME, ADDRESS, &git2::Time::new(1, 0))?;
+        self.commit_by(&author, tree, parents, "The reviewed change")
+    }
+
+    fn commit_by(
+        &self,
+        author: &git2::Signature,
+        tree: &str,
+        parents: &[&str],
+        message: &str,
+    ) -> Result<String> {
         let parents =
             parents.iter().map(|id| Ok(self.0.find_commit(id.parse()?)?)).collect::<Result<Vec<_>>>()?;
         Ok(self
             .0
-            .commit(None, &author, &author, message, &self.tree(tree)?, &parents.iter().collect::<Vec<_>>())?
+            .commit(None, author, author, message, &self.tree(tree)?, &parents.iter().collect::<Vec<_>>())?
             .to_string())
     }
 
@@ -118,15 +145,6 @@ impl Objects {
             || found().unwrap_or(true)
     }
 
-    pub fn branches(&self) -> Result<Vec<String>> {
-        let mut names = Vec::new();
-        for branch in self.0.branches(Some(git2::BranchType::Local))? {
-            names.push(String::from_utf8_lossy(branch?.0.name_bytes()?).into_owned());
-        }
-        names.sort();
-        Ok(names)
-    }
-
     /// The id of the file or folder at `path`.
     pub fn entry(&self, tree: &str, path: &str) -> Option<String> {
         Some(self.tree(tree).ok()?.get_path(Path::new(path)).ok()?.id().to_string())
@@ -135,6 +153,39 @@ impl Objects {
     pub fn file(&self, tree: &str, path: &str) -> Option<Vec<u8>> {
         let entry = self.tree(tree).ok()?.get_path(Path::new(path)).ok()?;
         Some(self.0.find_blob(entry.id()).ok()?.content().to_vec())
+    }
+
+    pub fn is_submodule(&self, tree: &str, path: &str) -> bool {
+        self.mode(tree, path) == Some(FileMode::Commit.into())
+    }
+
+    /// Where the link at `path` leads, if it is a link.
+    pub fn link(&self, tree: &str, path: &str) -> Option<String> {
+        if self.mode(tree, path)? != i32::from(FileMode::Link) {
+            return None;
+        }
+        Some(String::from_utf8_lossy(&self.file(tree, path)?).into_owned())
+    }
+
+    fn mode(&self, tree: &str, path: &str) -> Option<i32> {
+        Some(self.tree(tree).ok()?.get_path(Path::new(path)).ok()?.filemode())
+    }
+
+    /// The size of a file's content by its id, which is not read for that.
+    pub fn size(&self, id: &str) -> Option<u64> {
+        let (size, kind) = self.0.odb().ok()?.read_header(id.parse().ok()?).ok()?;
+        (kind == ObjectType::Blob).then_some(size as u64)
+    }
+
+    /// The names in a folder, which is empty for the root.
+    pub fn names(&self, tree: &str, folder: &str) -> Vec<String> {
+        let id = if folder.is_empty() { Some(tree.to_owned()) } else { self.entry(tree, folder) };
+        let folder = id.and_then(|id| self.tree(&id).ok());
+        folder
+            .iter()
+            .flatten()
+            .map(|entry| String::from_utf8_lossy(entry.name_bytes()).into_owned())
+            .collect()
     }
 
     /// Each file whose name passes `wanted`, with the id of its content.

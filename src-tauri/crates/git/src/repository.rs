@@ -116,7 +116,11 @@ impl Repository {
     }
 
     pub fn delete_branch(&self, branch: &str) -> Result<()> {
-        self.delete_ref(&format!("refs/heads/{branch}"))
+        self.delete_ref(&format!("refs/heads/{branch}"))?;
+        if self.git().run(["config", "--local", &format!("branch.{branch}.merge")]).is_ok() {
+            self.git().run(["config", "--remove-section", &format!("branch.{branch}")])?;
+        }
+        Ok(())
     }
 
     pub fn delete_ref(&self, name: &str) -> Result<()> {

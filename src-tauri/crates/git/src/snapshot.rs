@@ -5,9 +5,9 @@ use std::io::{Read, Seek, SeekFrom};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
-use crate::{Checkout, Error, Objects, Result};
+use crate::{Checkout, Error, Objects, Result, folders};
 
-/// For this long, a look at the files stands in for the next. A person may be editing them.
+/// For this long, a look at the files can stand in for the next.
 const RECENT: Duration = Duration::from_millis(500);
 /// Up to this many changed paths are added by name, which spares a second look at all the others.
 const NAMED: usize = 200;
@@ -27,6 +27,35 @@ struct Known {
 /// Tells one version of an index from another: its size, its time, and the checksum that it ends in.
 #[derive(Debug, PartialEq)]
 struct Stamp(u64, SystemTime, [u8; 20]);
+
+/// A line of `git ls-files --stage`.
+struct Entry<'a> {
+    mode: &'a str,
+    id: &'a str,
+    path: &'a str,
+}
+
+impl<'a> Entry<'a> {
+    fn parse(line: &'a str) -> Option<Self> {
+        let (fields, path) = line.split_once('\t')?;
+        let mut fields = fields.split(' ');
+        Some(Self { mode: fields.next()?, id: fields.next()?, path })
+    }
+
+    /// Whether the file has the very bytes that were committed. Git calls it modified if it would now
+    /// store them otherwise, as when a rule on line ends came after the file.
+    fn is_untouched(&self, checkout: &Checkout, objects: &Objects) -> bool {
+        let path = checkout.path.join(self.path);
+        let Ok(found) = path.symlink_metadata() else { return false };
+        #[cfg(unix)]
+        if (std::os::unix::fs::MetadataExt::mode(&found) & 0o100 != 0) != (self.mode == "100755") {
+            return false;
+        }
+        found.is_file()
+            && objects.size(self.id) == Some(found.len())
+            && git2::Oid::hash_file(git2::ObjectType::Blob, &path).is_ok_and(|id| id.to_string() == self.id)
+    }
+}
 
 impl Checkout {
     fn known(&self) -> MutexGuard<'_, Known> {
@@ -53,8 +82,20 @@ impl Checkout {
 
     /// Stages every file that is not ignored, and returns their tree.
     pub fn snapshot(&self, objects: &Objects) -> Result<String> {
+        match self.scan(objects) {
+            Ok(tree) if objects.has(&tree) => Ok(tree),
+            // `git gc` knows nothing of a separate index, and prunes what only that holds.
+            _ if self.index.is_some() => self.seed_index().and_then(|()| self.scan(objects)),
+            _ => {
+                self.known().staged = None;
+                self.scan(objects)
+            }
+        }
+    }
+
+    fn scan(&self, objects: &Objects) -> Result<String> {
         let began = Instant::now();
-        self.stage_changes()?;
+        self.stage_changes(objects)?;
         self.known().scanned_at = Some(began);
         let tree = self.staged_code(objects)?;
         match self
@@ -79,20 +120,26 @@ impl Checkout {
     }
 
     /// The same, without a look at the files if the last one was a moment ago and nothing has started since.
+    ///
+    /// It misses an edit that the user has just made, so it must not come before anything that can write.
     pub fn recent_snapshot(&self, objects: &Objects) -> Result<String> {
         let is_recent = self.known().scanned_at.is_some_and(|time| time.elapsed() < RECENT);
         if is_recent { self.staged_code(objects) } else { self.snapshot(objects) }
     }
 
-    fn stage_changes(&self) -> Result<()> {
-        let list = |options: &[&str]| self.git()?.list([&["ls-files", "-z"], options].concat());
+    fn stage_changes(&self, objects: &Objects) -> Result<()> {
         // One asks about every file and the other reads every folder, so they go side by side.
         let (modified, new) = std::thread::scope(|scope| {
-            let modified = scope.spawn(|| list(&["--modified"]));
+            let modified = scope.spawn(|| self.git()?.list(["ls-files", "-z", "--modified", "--stage"]));
             let new = self.untracked();
             (modified.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), new)
         });
-        let changed = [modified?, new?].concat();
+        let modified = modified?;
+        let (untouched, edited): (Vec<_>, Vec<_>) = modified
+            .iter()
+            .filter_map(|line| Entry::parse(line))
+            .partition(|entry| entry.is_untouched(self, objects));
+        let changed: Vec<String> = edited.iter().map(|entry| entry.path.to_owned()).chain(new?).collect();
         // Only a repository is listed as a folder.
         let nested: Vec<&String> = changed.iter().filter(|path| path.ends_with('/')).collect();
         let add = ["add", "--all", "--sparse", "--"].map(str::to_owned);
@@ -107,10 +154,15 @@ impl Checkout {
         if !self.borrowed && !nested.is_empty() {
             self.flatten_nested_repositories()?;
         }
-        // One that the person has begun in their checkout cannot be added, and is theirs to keep.
+        // One that the user has begun in their checkout cannot be added, and is theirs to keep.
         let spared = nested.iter().filter(|_| self.borrowed).map(|path| format!(":(exclude,literal){path}"));
         let git = self.git()?.with(["--no-literal-pathspecs"]);
-        git.run(add.into_iter().chain([".".to_owned()]).chain(spared)).map(drop)
+        git.run(add.into_iter().chain([".".to_owned()]).chain(spared))?;
+        for some in untouched.chunks(200) {
+            let entries = some.iter().flat_map(|entry| ["--cacheinfo", entry.mode, entry.id, entry.path]);
+            self.git()?.run(["update-index"].into_iter().chain(entries))?;
+        }
+        Ok(())
     }
 
     /// The index's tree, once the paths that never count are out of it.
@@ -154,7 +206,7 @@ impl Checkout {
             let count = fs::read_dir(&self.set_aside).map_or(0, Iterator::count);
             let name = format!("{:03}-{}.git", count + 1, folder.trim_end_matches('/').replace('/', "-"));
             let from = self.path.join(folder).join(".git");
-            fs::rename(&from, self.set_aside.join(name)).map_err(Error::at(from))?;
+            folders::relocate(&from, &self.set_aside.join(name))?;
         }
         Ok(())
     }
@@ -167,6 +219,37 @@ mod tests {
     use super::*;
     use crate::Repository;
     use crate::command::Git;
+
+    #[test]
+    fn a_file_that_git_would_only_normalize_is_no_change() {
+        let shop = crate::testing::Shop::new("printf 'a\\r\\n' > old.txt");
+        shop.sh(
+            "echo '*.txt text' > .gitattributes; git add .gitattributes; git commit -qm Rule; touch old.txt",
+        );
+        assert_eq!(shop.sh("git status --short"), " M old.txt");
+        let checkout = Checkout::for_test(&shop.git, &shop.root);
+        let start = shop.objects.tip("main").unwrap();
+        let changed =
+            || shop.objects.changed_paths(&start, &checkout.snapshot(&shop.objects).unwrap()).unwrap();
+        assert!(changed().is_empty());
+        shop.sh("for n in $(seq 300); do echo > $n; done");
+        assert_eq!(changed().len(), 300);
+        shop.sh("printf 'b\\r\\n' > old.txt");
+        assert_eq!(changed().len(), 301);
+    }
+
+    #[test]
+    fn a_separate_index_outlasts_the_pruning_of_what_only_it_holds() {
+        let shop = crate::testing::Shop::new("echo 1 > a");
+        let index = Some(shop.git.common_dir.join("own-index"));
+        let checkout = Checkout { index, ..Checkout::for_test(&shop.git, &shop.root) };
+        checkout.seed_index().unwrap();
+        shop.sh("echo 2 > a; touch -d yesterday a");
+        checkout.snapshot(&shop.objects).unwrap();
+        shop.sh("git gc -q --prune=now; echo 1 > b");
+        let tree = checkout.snapshot(&shop.objects).unwrap();
+        assert_eq!(shop.sh(&format!("git show {tree}:a {tree}:b")), "2\n1");
+    }
 
     #[test]
     fn a_snapshot_is_what_git_add_all_would_stage_after_each_kind_of_change() {

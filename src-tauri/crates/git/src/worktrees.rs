@@ -4,10 +4,29 @@ use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::{Error, Repository, Result};
+use crate::folders::{real, remove};
+use crate::{Error, Repository, Result, relink_submodules};
 
 /// Has a checkout write its files on all cores.
 pub(crate) const ALL_CORES: [&str; 2] = ["-c", "checkout.workers=0"];
+
+/// How a folder stands to this repository.
+#[derive(Debug, PartialEq)]
+pub enum Link {
+    Ours,
+    /// It is a worktree of another repository, such as the one that this was copied from.
+    Foreign,
+    /// The folder is gone, or is no worktree.
+    None,
+}
+
+/// What a checkout does with a branch.
+#[derive(Debug, PartialEq)]
+pub enum Use {
+    CheckedOut,
+    /// A rebase or a bisect, which cannot end if the branch moves.
+    Operation(&'static str),
+}
 
 impl Repository {
     /// Checks `commit` out on a new branch. It tracks nothing, so the shared configuration is not written.
@@ -37,7 +56,8 @@ impl Repository {
 
     /// Checks a commit out on no branch.
     pub fn add_detached_worktree(&self, path: &Path, commit: &str) -> Result<()> {
-        self.git().run(Self::scratch_command(path, commit).into_iter().skip(1)).map(drop)
+        let arguments = Self::scratch_command(path, commit).into_iter().skip(1 + ALL_CORES.len());
+        self.git().with(ALL_CORES).run(arguments).map(drop)
     }
 
     /// Registers a detached worktree, and leaves its files to [`crate::Checkout::move_to`].
@@ -56,37 +76,124 @@ impl Repository {
                 found.push((folder.clone(), branch.to_owned()));
             }
         }
+        // A copy of a repository still lists the worktrees of the original.
+        found.retain(|(folder, _)| link_target(folder).is_none_or(|dir| dir.starts_with(&self.common_dir)));
         Ok(found)
+    }
+
+    /// The checkout that has a branch, if any has.
+    pub fn user_of(&self, branch: &str) -> Result<Option<(PathBuf, Use)>> {
+        let name = format!("refs/heads/{branch}");
+        let signs = [
+            ("rebase-merge/head-name", name.as_str(), "rebase"),
+            ("rebase-merge/update-refs", &name, "rebase"),
+            ("rebase-apply/head-name", &name, "rebase"),
+            ("BISECT_START", branch, "bisect"),
+        ];
+        let linked =
+            self.records().into_iter().filter_map(|record| Some((recorded_folder(&record)?, record)));
+        let ours = linked.filter(|(folder, record)| link_target(folder).as_ref() == Some(record));
+        for (folder, git_dir) in [(self.root.clone(), self.common_dir.clone())].into_iter().chain(ours) {
+            for (file, line, what) in signs {
+                if fs::read_to_string(git_dir.join(file)).is_ok_and(|text| text.lines().any(|it| it == line))
+                {
+                    return Ok(Some((folder, Use::Operation(what))));
+                }
+            }
+        }
+        let checkout = self.worktrees()?.into_iter().find(|(path, on)| on == branch && path.is_dir());
+        Ok(checkout.map(|(path, _)| (path, Use::CheckedOut)))
+    }
+
+    /// Joins a worktree and this repository again, if either has moved or both were copied.
+    ///
+    /// Unlike `git worktree repair`, it never takes a worktree from a repository that still has it.
+    pub fn relink(&self, path: &Path) -> Result<Link> {
+        let Some(theirs) = link_target(path) else { return Ok(Link::None) };
+        let (path, ours) =
+            (real(path), self.common_dir.join("worktrees").join(theirs.file_name().unwrap_or_default()));
+        if recorded_folder(&theirs).as_ref() == Some(&path) {
+            return Ok(if theirs == ours { Link::Ours } else { Link::Foreign });
+        }
+        if !ours.is_dir() {
+            return Ok(Link::None);
+        }
+        let (link, back) = (path.join(".git"), ours.join("gitdir"));
+        relink_submodules(&path, &ours)?;
+        fs::write(&back, format!("{}\n", link.display())).map_err(Error::at(back))?;
+        fs::write(&link, format!("gitdir: {}\n", ours.display())).map_err(Error::at(link))?;
+        Ok(Link::Ours)
+    }
+
+    /// Where `git worktree move` has taken the worktree that was made at `path`, on this branch.
+    pub fn moved_worktree(&self, path: &Path, branch: &str) -> Option<PathBuf> {
+        let record = self.common_dir.join("worktrees").join(path.file_name()?);
+        let head = fs::read_to_string(record.join("HEAD")).ok()?;
+        let folder = recorded_folder(&record)?;
+        (head.trim() == format!("ref: refs/heads/{branch}") && link_target(&folder)? == record)
+            .then_some(folder)
+    }
+
+    /// The history of the submodules of a worktree whose folder was deleted by hand.
+    pub fn orphaned_modules(&self, path: &Path) -> Option<PathBuf> {
+        let path = real(path);
+        let record =
+            self.records().into_iter().find(|record| recorded_folder(record).as_ref() == Some(&path))?;
+        Some(record.join("modules")).filter(|modules| modules.is_dir())
+    }
+
+    fn records(&self) -> Vec<PathBuf> {
+        let entries = fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten().flatten();
+        entries.map(|entry| entry.path()).collect()
     }
 
     /// Deletes a worktree with whatever is in it, however far its creation or an earlier removal came.
     ///
     /// Git's own command refuses a half-made one, which stays locked and keeps its path from being used again.
     pub fn remove_worktree(&self, path: &Path) -> Result<()> {
-        let (records, link) = (self.common_dir.join("worktrees"), real(path).join(".git"));
-        remove(path)?;
-        for record in fs::read_dir(records).into_iter().flatten().flatten().map(|entry| entry.path()) {
-            let target = fs::read_to_string(record.join("gitdir")).unwrap_or_default();
-            if real(&record.join(target.trim_end_matches(['\n', '\r']))) == link {
-                // Without these two, git overlooks whatever a kill leaves of the rest, and prunes it in time.
-                [record.join("locked"), record.join("gitdir"), record]
-                    .iter()
-                    .try_for_each(|path| remove(path))?;
-            }
+        let path = real(path);
+        // Out of its place first, since half a worktree would read as files that the user has deleted.
+        let mut name = OsString::from(".removing-");
+        name.push(path.file_name().unwrap_or_default());
+        let trash = path.with_file_name(name);
+        remove(&trash)?;
+        if path.symlink_metadata().is_ok() {
+            fs::rename(&path, &trash).map_err(Error::at(&path))?;
         }
-        Ok(())
+        for record in
+            self.records().into_iter().filter(|record| recorded_folder(record).as_ref() == Some(&path))
+        {
+            // Without these two, git overlooks whatever a kill leaves of the rest, and prunes it in time.
+            [record.join("locked"), record.join("gitdir"), record]
+                .iter()
+                .try_for_each(|path| remove(path))?;
+        }
+        remove(&trash)
     }
 }
 
-/// A path without links, as git records it, even if the end of it is missing.
-fn real(path: &Path) -> PathBuf {
-    let resolve = |above: &Path| Some(dunce::canonicalize(above).ok()?.join(path.strip_prefix(above).ok()?));
-    path.ancestors().find_map(resolve).unwrap_or_else(|| path.to_owned())
+/// The git directory that a folder's `.git` file names.
+pub(crate) fn link_target(folder: &Path) -> Option<PathBuf> {
+    let link = fs::read_to_string(folder.join(".git")).ok()?;
+    Some(real(&folder.join(link.strip_prefix("gitdir:")?.trim())))
 }
 
-fn remove(path: &Path) -> Result<()> {
-    let Ok(found) = path.symlink_metadata() else { return Ok(()) };
-    if found.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }.map_err(Error::at(path))
+/// The folder that git's record of a worktree is about.
+fn recorded_folder(record: &Path) -> Option<PathBuf> {
+    let link = fs::read_to_string(record.join("gitdir")).ok()?;
+    Some(real(&record.join(link.trim_end_matches(['\n', '\r']))).parent()?.to_owned())
+}
+
+/// The merge, rebase or the like that is unfinished in a checkout, which a commit would become part of.
+pub(crate) fn unfinished_operation(git_dir: &Path) -> Option<&'static str> {
+    let signs = [
+        ("rebase-merge", "rebase"),
+        ("rebase-apply", "rebase"),
+        ("MERGE_HEAD", "merge"),
+        ("CHERRY_PICK_HEAD", "cherry-pick"),
+        ("REVERT_HEAD", "revert"),
+    ];
+    signs.into_iter().find(|(file, _)| git_dir.join(file).exists()).map(|(_, what)| what)
 }
 
 #[cfg(all(test, unix))]

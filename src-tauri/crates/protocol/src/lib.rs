@@ -7,6 +7,7 @@ mod document;
 pub mod e2e;
 mod events;
 pub mod loops;
+pub mod message;
 mod request;
 mod results;
 pub mod system;

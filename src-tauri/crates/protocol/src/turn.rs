@@ -171,6 +171,11 @@ impl Submission {
         self.files.get(&format!("{kind}.md")).map_or("", String::as_str)
     }
 
+    /// What the agent says of its work, for its commit.
+    pub fn summary(&self) -> Option<&str> {
+        self.files.get(SUMMARY).map(String::as_str)
+    }
+
     /// The agent's own sentence for its commit, if it is one.
     pub(crate) fn sentence(&self) -> Option<String> {
         crate::text::commit_sentence(self.files.get(SUMMARY)?)

@@ -10,7 +10,8 @@ export function Questions({ questions }: { questions: PolicyQuestion[] }) {
     <ul className="questions">
       {questions.map(({ plugin, subject, reason, paths }, index) => (
         <li key={index}>
-          {subject} <span className="muted">({plugin})</span>: <Spans text={reason} />{" "}
+          {subject}
+          {plugin && <span className="muted"> ({plugin})</span>}: <Spans text={reason} />{" "}
           <code>
             {paths.slice(0, MOST_PATHS).join(", ")}
             {paths.length > MOST_PATHS && ` and ${paths.length - MOST_PATHS} more`}

@@ -15,7 +15,7 @@ import { Failure, Loading } from "../../components/states";
 import { Markdown } from "../../markdown/Markdown";
 import { outlineOf } from "../../runs/outline";
 import type { RunProps } from "../../runs/props";
-import { MODIFIER } from "../../text/format";
+import { count, MODIFIER } from "../../text/format";
 
 type Way = "merge" | "squash" | "pull-request";
 
@@ -118,11 +118,13 @@ export function MergeDialog({ id, run, first }: RunProps & { first: Way }) {
           </div>
           <p className="muted">
             {WAYS[way].effect}
+            {proposal &&
+              ` It changes ${count(proposal.files, "file")}, with ${count(proposal.additions, "line")} added and ${proposal.deletions} removed.`}
             {!proposing && proposal?.checks_first && " The base has moved, so the merged tree is checked first."}
           </p>
           {!run.ticket && (
             <Checkbox name="code-only" checked={codeOnly} onChange={(on) => change({ codeOnly: on })}>
-              The code alone, as one commit; the history stays on the run's branch
+              One commit, without the run's documents; they stay on the run's branch
             </Checkbox>
           )}
           {waivable && (

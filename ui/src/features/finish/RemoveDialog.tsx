@@ -48,7 +48,7 @@ export function RemoveDialog({ id: { root, name } }: { id: RunId }) {
       {worktree && (
         <>
           <Paths title="Uncommitted work, which is saved first" paths={all("unsaved")} />
-          <Paths title="Ignored files that cannot be rebuilt, which are kept" paths={all("irreplaceable")} />
+          <Paths title="What git does not hold and no build made, which is kept" paths={all("irreplaceable")} />
           {all("unsaved").length + all("irreplaceable").length === 0 && !problem && (
             <p>Everything in it is committed to {worktree.branch || "its repository"}, or can be rebuilt.</p>
           )}

@@ -42,6 +42,7 @@ export async function startRun(root: string, draft: Draft, preview: StartPreview
         description: text,
         kind: draft.ticketKind,
         lanes: lanesOf(draft, preview),
+        base: null,
         material,
         choices,
       };

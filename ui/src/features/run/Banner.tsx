@@ -29,6 +29,7 @@ function wordsFor(summary: RunSummary): { headline: string | null; detail: strin
     };
   }
   if (summary.needs === "comments") return { headline: null, detail: reason };
+  if (summary.conflicts.length > 0) return { headline: null, detail: reason };
   if (removed) {
     const saved = removed.saved_ref || removed.kept.length > 0 ? ", and a restore brings back what was not" : "";
     const headline = merged ? `Merged into ${merged.into}, and its worktree removed` : "Its worktree was removed";
@@ -67,7 +68,7 @@ export function Banner({ id, run }: RunProps) {
   const can = abilitiesOf(run);
   const { read, approve, revise } = decisionOf(run.summary) ?? {};
   const { needs, removed, taken_over } = run.summary;
-  const look = can.handback ? TAKEN_OVER : removed && needs !== "comments" ? REMOVED : runLook(run.summary);
+  const look = can.handback ? TAKEN_OVER : removed && needs === null ? REMOVED : runLook(run.summary);
   // Answering is what questions are for, and leaving them to the team the way out.
   const answers = needs === "answers";
   return (
@@ -112,7 +113,7 @@ export function Banner({ id, run }: RunProps) {
           Hand back
         </Button>
       )}
-      {can.update && (needs === "update" || needs === "base") && (
+      {can.update && (needs === "update" || needs === "base" || run.summary.conflicts.length > 0) && (
         <Button
           icon={ArrowDownToLine}
           variant={approve ? "plain" : "primary"}

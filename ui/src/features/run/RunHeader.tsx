@@ -12,7 +12,7 @@ import { describeSpending, spendingOf } from "../overview/spending";
 import { Steps } from "./Steps";
 import { type RunAction, useRunActions } from "./useRunActions";
 
-const TOOLS = ["note", "update", "rewind", "takeover", "editor", "terminal", "reveal"] as const;
+const TOOLS = ["note", "update", "rewind", "takeover", "editor", "terminal", "reveal", "discard"] as const;
 
 function ActionButton({ action, ...rest }: { action: RunAction } & ComponentProps<typeof Button>) {
   if (!action.offered) return null;

@@ -27,19 +27,32 @@ test.each<[string, Partial<RunSummary>, string[]]>([
   [
     "done",
     { status: "done", needs: "merge" },
-    ["rollback", "followup", "note", "change", "merge", "propose", "remove", "try", "takeover", "update", "rewind"],
+    [
+      "rollback",
+      "followup",
+      "note",
+      "change",
+      "merge",
+      "propose",
+      "remove",
+      "discard",
+      "try",
+      "takeover",
+      "update",
+      "rewind",
+    ],
   ],
   [
     "edited after it was done",
     { status: "waiting", trip: { ...coding, phase: "complete" } },
-    ["note", "comment", "change", "remove", "try", "takeover", "update", "rewind"],
+    ["note", "comment", "change", "remove", "discard", "try", "takeover", "update", "rewind"],
   ],
   [
     "merged",
     { status: "done", merged: { into: "main", commit: null } },
-    ["rollback", "followup", "note", "change", "remove", "try", "takeover"],
+    ["rollback", "followup", "note", "change", "remove", "discard", "try", "takeover"],
   ],
-  ["removed", { status: "done", worktree: null }, ["merge", "propose", "restore"]],
+  ["removed", { status: "done", worktree: null }, ["followup", "merge", "propose", "restore", "discard"]],
 ])("a run of Tripdeck's own that is %s offers more than another tool's", (_, part, more) => {
   const foreign = detail({ summary: summary(part), trip: built });
   const own = Object.entries(abilitiesOf({ ...foreign, summary: summary({ ...part, own: true }) }));
@@ -58,11 +71,11 @@ test.each<[string, Partial<RunSummary>, boolean, string[]]>([
 ])("a loop that is %s offers what answers that", (_, part, plateau, offered) => {
   const own = summary({ kind: "loop", trip: null, own: true, in_place: true, ...part });
   const abilities = Object.entries(abilitiesOf(detail({ summary: own, trip: null, loop: loop({ plateau }) })));
-  expect(abilities.filter(([, can]) => can).map(([name]) => name)).toEqual([...offered, "reveal", "note"]);
+  expect(abilities.filter(([, can]) => can).map(([name]) => name)).toEqual([...offered, "reveal", "note", "discard"]);
 });
 
-test("a run that was squashed offers nothing that would change its code", () => {
-  const merged = summary({ own: true, status: "done", merged: { into: "main", commit: "abc" } });
-  const abilities = Object.entries(abilitiesOf(detail({ summary: merged, trip: built, squashed: true })));
-  expect(abilities.filter(([, can]) => can).map(([name]) => name)).toEqual(["reveal", "remove", "try"]);
+test("a run that is merged takes a follow-up, even once its worktree is removed", () => {
+  const merged = summary({ own: true, status: "done", worktree: null, merged: { into: "main", commit: "abc" } });
+  const abilities = Object.entries(abilitiesOf(detail({ summary: merged, trip: built })));
+  expect(abilities.filter(([, can]) => can).map(([name]) => name)).toEqual(["followup", "restore", "discard"]);
 });

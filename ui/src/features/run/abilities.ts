@@ -20,6 +20,7 @@ export type Ability =
   | "propose"
   | "remove"
   | "restore"
+  | "discard"
   | "try"
   | "takeover"
   | "handback"
@@ -49,7 +50,7 @@ export function abilitiesOf(run: RunDetail): Record<Ability, boolean> {
   const done = status === "done";
   // A trip that was merged, or copied in from elsewhere, has documents and nowhere to work.
   const present = summary.worktree !== null || in_place;
-  const workable = present && !summary.taken_over && !run.squashed;
+  const workable = present && !summary.taken_over;
   const resting = workable && !running && !done;
   const voting = needs === "vote" || (trip?.rollbacks.some((rollback) => rollback.status === "proposed") ?? false);
   const decision = decisionOf(summary);
@@ -67,7 +68,7 @@ export function abilitiesOf(run: RunDetail): Record<Ability, boolean> {
     revise: decision?.revise !== undefined,
     vote: needs === "vote",
     rollback: trip !== null && own && workable && !voting && (done || summary.trip?.phase === "coding"),
-    followup: own && workable && done,
+    followup: own && done && !summary.taken_over,
     reveal: present,
     note: own && workable,
     comment: trip !== null && own && workable && !done,
@@ -76,6 +77,7 @@ export function abilitiesOf(run: RunDetail): Record<Ability, boolean> {
     propose: finishable && done && !summary.ticket,
     remove: apart && present && !running,
     restore: apart && !present && summary.branch !== null,
+    discard: own && !running,
     try: own && present && !running && hasCode(run) && !run.tryout?.running,
     takeover: apart && workable,
     handback: summary.taken_over && !running,

@@ -52,7 +52,7 @@ const DECISIONS: Partial<Record<Needs, Decision>> = {
     revise: { request: "send-back", label: "Send back" },
   },
   policy: {
-    headline: "A plugin asks for your approval",
+    headline: "This needs your approval",
     read: { tab: "changes", label: "See the change" },
     approve: "Allow",
     revise: { request: "refuse", label: "Refuse" },

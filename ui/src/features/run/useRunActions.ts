@@ -93,6 +93,7 @@ export function useRunActions(id: RunId) {
       reveal: action(can.reveal, "Show the worktree", FolderOpen, launches("reveal")),
       remove: action(can.remove, "Remove the worktree", Trash2, opens({ kind: "remove", run: id })),
       restore: action(can.restore, "Restore the worktree", ArchiveRestore, sends("restore")),
+      discard: action(can.discard, "Discard the run", Trash2, opens({ kind: "discard", run: id })),
     };
   };
 }

@@ -24,7 +24,7 @@ const GROUP_OF: Record<Status, Group> = {
 
 function groupOf({ status, needs, removed }: RunSummary): Group {
   // Removing a run's worktree is how a person takes it off their list.
-  if (removed && status !== "done") return "On hold";
+  if (removed && needs === null && status !== "done") return "On hold";
   return needs === "merge" || needs === "comments" ? "Needs you" : GROUP_OF[status];
 }
 
@@ -61,6 +61,7 @@ export function neighbour(runs: QueuedRun[], current: RunId | null, step: 1 | -1
 export function standing(summary: RunSummary): string {
   const { status, reason, needs, trip, loop, ticket, merged, pull_request, removed } = summary;
   if (summary.taken_over && status !== "running") return "you have it";
+  if (summary.conflicts.length > 0) return "conflicts";
   if (needs !== null && needs !== "resume") return NEEDS[needs].brief;
   if (removed) return merged ? "merged, removed" : "removed";
   if (status === "done" && (merged || pull_request)) return merged ? "merged" : "pull request";

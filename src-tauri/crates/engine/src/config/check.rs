@@ -23,22 +23,23 @@ text_or_table!(CheckTable, "a shell line, or a table with `run`", |run| CheckTab
     ..Default::default()
 });
 
-impl CheckTable {
-    fn patterns(&self) -> Result<GlobSet, globset::Error> {
-        let mut set = GlobSetBuilder::new();
-        for path in self.paths.iter().map(|path| path.trim().trim_start_matches("./").trim_matches('/')) {
-            let below = if ["", "."].contains(&path) { "**".to_owned() } else { format!("{path}/**") };
-            for pattern in [path, &below] {
-                set.add(GlobBuilder::new(pattern).literal_separator(true).build()?);
-            }
+/// Folders and patterns from the root. Each also covers what is below it.
+pub(crate) fn patterns(paths: &[String]) -> Result<GlobSet, globset::Error> {
+    let mut set = GlobSetBuilder::new();
+    for path in paths.iter().map(|path| path.trim().trim_start_matches("./").trim_matches('/')) {
+        let below = if ["", "."].contains(&path) { "**".to_owned() } else { format!("{path}/**") };
+        for pattern in [path, &below] {
+            set.add(GlobBuilder::new(pattern).literal_separator(true).build()?);
         }
-        set.build()
     }
+    set.build()
+}
 
+impl CheckTable {
     /// Whether a change to these files bears on it.
     pub fn is_about(&self, changed: &[String]) -> bool {
         self.paths.is_empty()
-            || self.patterns().map_or(true, |set| changed.iter().any(|path| set.is_match(path)))
+            || patterns(&self.paths).map_or(true, |set| changed.iter().any(|path| set.is_match(path)))
     }
 
     /// As one would type it at the repository's root.
@@ -67,7 +68,7 @@ impl CheckTable {
                 "Give a path from the repository's root, without `..`.",
             ));
         }
-        self.patterns().map(drop).map_err(|error| {
+        patterns(&self.paths).map(drop).map_err(|error| {
             wrong(
                 format!("the check `{name}` has a faulty pattern: {error}"),
                 "Write it as in `paths = [\"api\", \"**/*.rs\"]`.",

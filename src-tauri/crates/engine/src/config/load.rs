@@ -103,6 +103,25 @@ impl Config {
                 ));
             }
         }
+        if let Err(error) = super::patterns(&self.commits.allow) {
+            return Err(wrong(
+                format!("commits.allow has a faulty pattern: {error}"),
+                "Write it as in `allow = [\"assets\", \"**/*.bin\"]`.",
+            ));
+        }
+        if self.worktree.dir.as_ref().is_some_and(|dir| dir.trim().is_empty()) {
+            return Err(wrong("worktree.dir is blank", "Name a folder, or remove the key."));
+        }
+        if let Some((repo, _)) =
+            self.repos.iter().find(|(_, own)| own.worktree.as_ref().is_some_and(|it| it.dir.is_some()))
+        {
+            return Err(wrong(
+                format!(
+                    "[repos.{repo}.worktree] has `dir`, but a workspace has one folder for all its worktrees"
+                ),
+                "Name it as `worktrees` in .troika/settings.json.",
+            ));
+        }
         let ports = self.worktree.port_variables();
         let is_name =
             |name: &String| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');

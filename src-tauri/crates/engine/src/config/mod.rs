@@ -13,7 +13,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use agent::{Agent, REHEARSAL_AGENT, expand};
-pub(crate) use check::CheckTable;
+pub(crate) use check::{CheckTable, patterns};
 pub(crate) use load::{FILE_NAME, ROLES, explain, suggest, wrong};
 
 use crate::{Choices, RoleChoice};
@@ -188,6 +188,8 @@ impl From<Timeout> for String {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct WorktreeTable {
+    /// The folder that new worktrees are made in. By default it is in your data folder, outside the checkout.
+    pub dir: Option<String>,
     /// A shell line for a new checkout.
     pub setup: Option<String>,
     /// Starts the product, for a person to try.
@@ -212,14 +214,17 @@ impl WorktreeTable {
 pub(crate) struct CommitsTable {
     /// A template for the subjects of a trip's commits.
     pub subject: Option<String>,
+    /// Folders and patterns that agents may commit although they look like junk.
+    pub allow: Vec<String>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct PublishTable {
-    /// Whether a merge or a pull request is one commit, without the run's documents.
-    pub code_only: bool,
+    /// Whether a merge or a pull request is one commit, without the run's documents. By default it is, unless
+    /// the base tracks such documents.
+    pub code_only: Option<bool>,
     /// The name of a pull request's branch, with `{name}` in it.
     pub branch: Option<String>,
 }

@@ -1,41 +1,46 @@
 //! Merges an approved run, or changes nothing.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use tripdeck_git::Repository as Git;
+use tripdeck_git::{Landing, Repository as Git, Use};
 use tripdeck_protocol::Request;
-use tripdeck_protocol::text::listed_briefly;
+use tripdeck_protocol::text::{counted, listed_briefly};
 
-use super::own_message;
+use super::reviewed::Reviewed;
+use super::{MergeSearch, own_message};
 use crate::run::Run;
 use crate::store::{Finish, Lock, Store};
-use crate::{Code, Kind, MergeMessages, MergeOptions, Merged, Problem, Repository, Result, runner};
+use crate::{Code, MergeOptions, Merged, Problem, Repository, Result, runner};
 
 impl Repository {
-    pub fn merge(&self, name: &str, options: &MergeOptions) -> Result<Merged> {
+    /// `announce` is told what will land, before anything is checked or changed.
+    pub fn merge(&self, name: &str, options: &MergeOptions, announce: impl Fn(&str)) -> Result<Merged> {
         let run = self.own(name)?;
-        let message = own_message(options.message.as_ref())?;
+        let own_message = own_message(options.message.as_ref())?;
         let is_waived = options.without_review && run.waive_review()?;
         let _run = run.hold()?;
-        let (lanes, (title, _)) = (run.approved_lanes(is_waived)?, run.describe()?);
+        let lanes = run.approved_lanes(is_waived)?;
+        let message = run.message()?;
         run.pass_gate("merge")?;
         let mut repositories: Vec<_> = lanes.iter().map(|(lane, _)| &lane.git.common_dir).collect();
         repositories.sort();
         // Two merges at once would each judge a branch that the other is about to move.
-        let lock = |dir: &std::path::PathBuf| Lock::wait_for(&Store::home(dir).join("merge.lock"));
+        let lock = |dir: &PathBuf| Lock::wait_for(&Store::home(dir).join("merge.lock"));
         let _locks = repositories.into_iter().map(lock).collect::<Result<Vec<_>>>()?;
+
         // Every lane is tried before any is merged, and one that is in already is passed over.
-        let plans = lanes
-            .iter()
-            .filter_map(|(lane, tip)| lane.plan_merge(tip, options).transpose())
-            .collect::<Result<Vec<_>>>()?;
-        plans.iter().try_for_each(|plan| plan.check(&run, is_waived))?;
+        let mut plans = Vec::new();
+        for (lane, tip) in &lanes {
+            let Some(mut plan) = Plan::of(lane, tip, options)? else { continue };
+            let usual = lane.merge_messages(&message, is_waived);
+            plan.message =
+                own_message.as_deref().unwrap_or(usual.of(!plan.has_history, plan.code_only)).to_owned();
+            announce(&plan.description()?);
+            plans.push(plan);
+        }
+        plans.iter().try_for_each(|plan| plan.check(&run, is_waived, &announce))?;
         plans.iter().try_for_each(Plan::check_unmoved)?;
-        let merge = |plan: &Plan| {
-            let usual = plan.lane.merge_messages(&title, is_waived);
-            plan.merge(message.as_deref().unwrap_or(usual.of(plan.squash, plan.code_only)))
-        };
-        let merged = plans.iter().map(merge).collect::<Result<Vec<_>>>()?;
+        let merged = plans.iter().map(Plan::merge).collect::<Result<Vec<_>>>()?;
         run.end_takeover()?;
         merged.into_iter().next().ok_or_else(|| {
             let into = options.into.as_ref().or(run.record.base_branch.as_ref()).map_or("", String::as_str);
@@ -53,15 +58,15 @@ impl Repository {
         let mut requests = Vec::new();
         for lane in run.lanes() {
             let objects = lane.git.objects()?;
-            let ((branch, commit), repo) =
-                (lane.target(into, &objects)?, lane.lane.as_ref().map(|lane| lane.repo.clone()));
-            let conflicts = lane.git.try_merge(&lane.tip(&objects)?, &commit)?.conflicts;
-            requests.extend((!conflicts.is_empty()).then_some(Request::Resolve {
-                branch,
-                commit,
-                conflicts,
-                repo,
-            }));
+            let remote = into.and_then(|name| {
+                Some((name.to_owned(), objects.reference(&format!("refs/remotes/{name}"))?))
+            });
+            let (branch, commit) = lane.target(into, &objects).or_else(|problem| remote.ok_or(problem))?;
+            let conflicts = lane.on_base(&objects, &commit)?.conflicts;
+            if !conflicts.is_empty() {
+                let repo = lane.lane.as_ref().map(|lane| lane.repo.clone());
+                requests.push(Request::Resolve { branch, commit, conflicts, repo });
+            }
         }
         if requests.is_empty() {
             let branch = into.or(run.record.base_branch.as_deref()).unwrap_or_default();
@@ -72,46 +77,91 @@ impl Repository {
     }
 }
 
-/// The person's edits are never stashed, committed or merged over.
-fn refuse_if_in_the_way(checkout: &Path, touched: &[String]) -> Result<()> {
-    let edits = Git::uncommitted(checkout, None)?.into_iter();
-    let in_the_way: Vec<String> =
-        edits.filter(|(path, staged)| *staged || touched.contains(path)).map(|(path, _)| path).collect();
-    if in_the_way.is_empty() {
-        return Ok(());
-    }
-    let cause = format!(
-        "Uncommitted or staged changes in {} are in the way: {}.",
-        checkout.display(),
-        listed_briefly(&in_the_way)
-    );
-    Err(Problem::new(Code::Refused, cause)
-        .hint("Nothing was changed. Commit or stash them, and merge again."))
-}
-
-/// One lane's merge, which is known not to conflict.
+/// One lane's merge, which is known to bring the reviewed change and nothing else.
 struct Plan<'a> {
     lane: &'a Run,
     tip: &'a str,
     into: String,
-    /// The commit of `into`, the one that is merged with it, and the tree that they give.
+    /// The commit of `into`, and the tree that it gets.
     base: String,
-    commit: String,
     tree: String,
-    squash: bool,
+    has_history: bool,
     code_only: bool,
+    message: String,
 }
 
-impl Plan<'_> {
+impl<'a> Plan<'a> {
+    /// `None` if the branch has the lane's changes already.
+    fn of(lane: &'a Run, tip: &'a str, options: &MergeOptions) -> Result<Option<Self>> {
+        let objects = lane.git.objects()?;
+        let (into, base) = lane.target(options.into.as_deref(), &objects)?;
+        let finish = lane.finish()?;
+        let search = MergeSearch::new(lane, &objects, &finish)?;
+        if search.is_in(tip, &base)? {
+            return Ok(None);
+        }
+        if search.is_forges() && search.merged(tip)?.is_some_and(|merged| merged.into == into) {
+            let cause = format!("The pull request of `{}` is merged into {into} already.", lane.record.name);
+            return Err(Problem::new(Code::Refused, cause).hint(format!("Pull {into} to get it.")));
+        }
+        let code_only = lane.leaves_history_out(options.code_only);
+        // After a revert, the branch has the history and lacks only the change.
+        let has_history = !code_only && !options.squash && !objects.contains(&base, tip);
+        let reviewed = Reviewed::new(lane, &objects, tip, (&into, &base));
+        let tree = match (has_history, &lane.record.documents) {
+            (true, _) => reviewed.tree_with_history()?,
+            (false, None) => reviewed.code_on(&base)?,
+            (false, Some(folder)) => objects.with_folder_of(
+                &reviewed.code_on(&base)?,
+                folder,
+                if code_only { &base } else { tip },
+            )?,
+        };
+        if !has_history && tree == objects.tree_of(&base)? {
+            return Ok(None);
+        }
+        let plan = Self { lane, tip, into, base, tree, has_history, code_only, message: String::new() };
+        plan.checkout().map(|_| Some(plan))
+    }
+
+    fn description(&self) -> Result<String> {
+        let (lane, objects) = (self.lane, self.lane.git.objects()?);
+        let code = lane.change(&objects, &self.base, &self.tree)?;
+        let files = lane.git.file_changes(&code.from, &code.to)?;
+        let (added, deleted) = super::line_counts(&files);
+        let commits = match objects.ahead_behind(self.tip, &self.base) {
+            Some((count, _)) if self.has_history => {
+                format!("a merge of {}", counted(count as usize, "commit"))
+            }
+            _ => "one commit".to_owned(),
+        };
+        let documents = match objects.changed_paths(&self.base, &self.tree)?.len() - code.paths.len() {
+            0 if lane.record.documents.is_none() => String::new(),
+            0 => format!(" The run's documents stay on {}.", lane.record.branch),
+            count => format!(" It also brings {} of the run's.", counted(count, "document")),
+        };
+        let paths: Vec<String> = files.iter().map(|file| format!("{}{}", lane.prefix(), file.path)).collect();
+        Ok(format!(
+            "{} gets {commits}, \"{}\", which changes {} (+{added} -{deleted}): {}.{documents}",
+            self.into,
+            self.message.lines().next().unwrap_or_default(),
+            counted(files.len(), "file"),
+            listed_briefly(&paths)
+        ))
+    }
+
     /// Two runs that are each green may fail together, so a tree that no check has seen is checked first.
-    fn check(&self, run: &Run, is_waived: bool) -> Result<()> {
+    fn check(&self, run: &Run, is_waived: bool, announce: impl Fn(&str)) -> Result<()> {
         let Self { lane, into, base, .. } = self;
         let (name, objects) = (&run.record.name, lane.git.objects()?);
         let is_new = lane.code_tree(&objects, &self.tree)? != lane.code_tree(&objects, self.tip)?;
         if !is_waived && (!is_new || lane.config.checks.is_empty()) {
             return Ok(());
         }
-        let merged = objects.commit(&self.tree, &[base, &self.commit], "A merge that is being checked")?;
+        if !is_waived {
+            announce("The base has moved, so the merged tree is checked first.");
+        }
+        let merged = objects.commit(&self.tree, &[base], "A merge that is being checked")?;
         let failed = runner::check_merged(run, lane.repo(), (base, &merged), is_waived)?;
         let Some(first) = failed.first() else { return Ok(()) };
         let names: Vec<String> =
@@ -122,157 +172,115 @@ impl Plan<'_> {
             listed_briefly(&names),
             first.complaint()
         );
-        let hint = match is_waived {
-            true => format!("Mend that, or let the agents: `tripdeck resume {name}`."),
-            false => {
-                lane.local
-                    .put(&Finish { held: Some((self.tip.to_owned(), cause.clone())), ..lane.finish()? })?;
-                format!("`tripdeck update {name}` brings {into} into the run, and has that mended.")
-            }
-        };
+        if is_waived {
+            let hint = format!("Fix that, or let the agents: `tripdeck resume {name}`.");
+            return Err(Problem::new(Code::Refused, cause).hint(hint));
+        }
+        lane.local.put(&Finish { held: Some((self.tip.to_owned(), cause.clone())), ..lane.finish()? })?;
+        let hint = format!("`tripdeck update {name}` brings {into} into the run, and has that fixed.");
         Err(Problem::new(Code::Refused, cause).hint(hint))
     }
 
     fn check_unmoved(&self) -> Result<()> {
         if self.lane.git.objects()?.tip(&self.into).as_ref() == Some(&self.base) {
-            return self.check_way();
+            return self.checkout().map(drop);
         }
-        Err(Problem::new(
-            Code::Refused,
-            format!("{} moved while the merged tree was checked, so nothing was merged.", self.into),
-        )
-        .hint("Merge again."))
+        let cause = format!("{} moved while the merged tree was checked, so nothing was merged.", self.into);
+        Err(Problem::new(Code::Refused, cause).hint("Merge again."))
     }
 
-    fn check_way(&self) -> Result<()> {
-        let git = &self.lane.git;
-        let checkout = git.worktrees()?.into_iter().find(|(path, on)| *on == self.into && path.is_dir());
-        checkout.map_or(Ok(()), |(checkout, _)| {
-            refuse_if_in_the_way(&checkout, &git.objects()?.changed_paths(&self.base, &self.tree)?)
-        })
+    /// The checkout that is on the branch, if any is, unless something of the user's is in the way there.
+    fn checkout(&self) -> Result<Option<PathBuf>> {
+        let Some((checkout, used)) = self.lane.git.user_of(&self.into)? else { return Ok(None) };
+        let refuse = |cause: String, hint: &str| {
+            Err(Problem::new(Code::Refused, cause)
+                .hint(format!("Nothing was changed. {hint}, and merge again.")))
+        };
+        let folder = checkout.display();
+        if let Use::Operation(what) = used {
+            return refuse(
+                format!("A {what} of {} is unfinished in {folder}.", self.into),
+                "Finish or abort it",
+            );
+        }
+        let objects = self.lane.git.objects()?;
+        let touched = objects.changed_paths(&self.base, &self.tree)?;
+        let edits = Git::uncommitted(&checkout, None)?.into_iter();
+        let edits: Vec<String> =
+            edits.filter(|(path, staged)| *staged || touched.contains(path)).map(|(path, _)| path).collect();
+        if !edits.is_empty() {
+            let cause = format!(
+                "Uncommitted or staged changes in {folder} are in the way: {}.",
+                listed_briefly(&edits)
+            );
+            return refuse(cause, "Commit or stash them");
+        }
+        let others = tripdeck_git::in_the_way(&checkout, &objects, &self.base, &self.tree)?;
+        if !others.is_empty() {
+            let paths = listed_briefly(&others);
+            return refuse(
+                format!("The merge would overwrite {paths} in {folder}, which git does not track."),
+                "Move that away",
+            );
+        }
+        Ok(Some(checkout))
     }
 
-    fn merge(&self, message: &str) -> Result<Merged> {
-        let (lane, _lock) = (self.lane, Lock::worktrees(&self.lane.git.common_dir)?);
-        let commit = lane.in_checkout_of(&self.into, |checkout| {
-            Git::merge_in(checkout, &self.commit, message, self.squash)
-                .map_err(|error| Problem::from(error).hint("That was not merged. Mend it, and merge again."))
-        })?;
+    fn merge(&self) -> Result<Merged> {
+        let lane = self.lane;
+        let _lock = Lock::worktrees(&lane.git.common_dir)?;
+        let commit = match self.checkout()? {
+            Some(checkout) => self.commit_in(&checkout)?,
+            None => {
+                let checkout =
+                    lane.worktree_dir().join(".scratch").join(format!(".merge-{}", lane.record.name));
+                lane.git.remove_worktree(&checkout)?;
+                let added = lane.git.readd_worktree(&checkout, &self.into);
+                let commit = added.map_err(Problem::from).and_then(|()| self.commit_in(&checkout));
+                lane.git.remove_worktree(&checkout)?;
+                // This fails, as it should, while another run has scratch checkouts.
+                let _ = checkout.parent().map(std::fs::remove_dir);
+                commit?
+            }
+        };
         let merged = Merged { into: self.into.clone(), commit: Some(commit) };
-        lane.record_merge(self.tip, merged.clone()).map(|()| merged)
-    }
-}
-
-impl Run {
-    fn record_merge(&self, tip: &str, merged: Merged) -> Result<()> {
-        self.local.put(&Finish {
-            merged: Some(merged),
-            merged_at: Some(tip.to_owned()),
+        lane.local.put(&Finish {
+            merged: Some(merged.clone()),
+            merged_here: true,
+            merged_at: Some(self.tip.to_owned()),
             held: None,
-            ..self.finish()?
-        })
+            ..lane.finish()?
+        })?;
+        lane.git.set_ref(&lane.landed_ref(), self.tip)?;
+        if !self.has_history && lane.git.objects()?.tip(&lane.record.branch).is_some() {
+            // Git's configuration may be locked. All that is lost then is that `git branch -d` needs -D.
+            let _ = lane.git.mark_merged_by(&lane.record.branch, &lane.landed_ref());
+        }
+        Ok(merged)
     }
 
-    pub(super) fn merge_messages(&self, title: &str, is_waived: bool) -> MergeMessages {
-        let branch = &self.record.branch;
-        let waiver = if is_waived {
-            " Its last changes were made by hand, and merged without a new review."
-        } else {
-            ""
-        };
-        let message = |subject: &str, whereabouts: &str| {
-            let documents =
-                self.record.documents.as_ref().map(|_| format!(" The plan and its reviews {whereabouts}."));
-            let (subject, documents) = (self.subject(subject), documents.unwrap_or_default());
-            self.with_issue(&format!("{subject}\n\nFrom the branch {branch}.{documents}{waiver}"))
-        };
-        let in_folder = format!("are in {}", self.record.documents.as_deref().unwrap_or_default());
-        MergeMessages {
-            merge: message(&format!("Merge {branch}: {title}"), &in_folder),
-            squash: message(title, &in_folder),
-            code_only: message(title, "stay there"),
-        }
+    fn commit_in(&self, checkout: &Path) -> Result<String> {
+        let objects = self.lane.git.objects()?;
+        self.copy_submodule_commits(checkout)?;
+        let history = self.has_history.then_some(self.tip);
+        let landing = Landing { base: &self.base, tree: &self.tree, history, message: &self.message };
+        landing
+            .commit_in(checkout, &objects)
+            .map_err(|error| Problem::from(error).hint("Nothing was merged. Fix that, and merge again."))
     }
 
-    /// Commits the person's edits and logs their word, unless the approvals hold anyway. Says whether it did.
-    fn waive_review(&self) -> Result<bool> {
-        let lock = self.hold()?;
-        if self.approved_lanes(false).is_ok() {
-            return Ok(false);
+    /// A commit that the user made in one of the worktree's submodules is nowhere else yet.
+    fn copy_submodule_commits(&self, checkout: &Path) -> Result<()> {
+        let (lane, objects) = (self.lane, self.lane.git.objects()?);
+        if !lane.has_worktree() {
+            return Ok(());
         }
-        self.check_waivable()?;
-        let impact = "The person asked for a merge without a new review of what has changed since".to_owned();
-        self.store.note(
-            "review-waived",
-            &self.record.branch,
-            impact,
-            "Log that the person waived a new review",
-        )?;
-        drop(lock);
-        self.wake(false).map(|()| true)
-    }
-
-    /// `None` if the branch has its changes already.
-    fn plan_merge<'a>(&'a self, tip: &'a str, options: &MergeOptions) -> Result<Option<Plan<'a>>> {
-        let (name, objects) = (&self.record.name, self.git.objects()?);
-        let (into, base) = self.target(options.into.as_deref(), &objects)?;
-        if self.merged(&self.finish()?, &objects, Some(tip)).is_some_and(|merged| merged.into == into) {
-            return Ok(None);
+        for submodule in lane.bare_checkout(lane.worktree()).submodules()? {
+            let [before, after] = [&self.base, &self.tree].map(|tree| objects.entry(tree, &submodule.path));
+            if let Some(commit) = after.filter(|commit| Some(commit) != before.as_ref()) {
+                submodule.give_commit(&commit, checkout, &lane.landed_ref())?;
+            }
         }
-        if self.squashed_into()?.is_some_and(|earlier| earlier == into) {
-            return Err(self.is_squashed(&into));
-        }
-        let (code_only, start) = (self.is_code_only(options.code_only), self.diff_base(&objects)?);
-        let squash = options.squash || code_only;
-        if squash && start != self.record.base && !objects.contains(&base, &start) {
-            return Err(Problem::new(Code::Refused, format!("`{name}` has taken in commits that {into} lacks, and one commit would pass them off as its own."))
-.hint(format!("Pull {into} first.")));
-        }
-        let commit = if code_only {
-            objects.commit(&self.code_alone(&objects, tip, &start)?, &[&start], "The code alone")?
-        } else {
-            tip.to_owned()
-        };
-        let trial = self.git.try_merge(&base, &commit)?;
-        if !trial.conflicts.is_empty() {
-            let conflicts: Vec<String> =
-                trial.conflicts.iter().map(|path| format!("{}{path}", self.prefix())).collect();
-            let builder = match self.record.kind {
-                Kind::Trip => "Constructor",
-                Kind::Loop => "Lead",
-                Kind::Ticket => "lane",
-            };
-            return Err(Problem::new(
-                Code::Conflict,
-                format!(
-                    "`{name}` conflicts with {into} in {}. Nothing was changed.",
-                    listed_briefly(&conflicts)
-                ),
-            )
-            .hint(format!(
-                "Send it to the {builder} with `tripdeck resolve {name}`, and merge when it is done again."
-            )));
-        }
-        // As when another run has made the same change. Git makes no empty commit.
-        if squash && trial.tree == objects.tree_of(&base)? {
-            return self.record_merge(tip, Merged { into, commit: None }).map(|()| None);
-        }
-        let plan = Plan { lane: self, tip, into, base, commit, tree: trial.tree, squash, code_only };
-        plan.check_way().map(|()| Some(plan))
-    }
-
-    /// Works where `branch` is checked out or, if it is nowhere, in a checkout made for the purpose.
-    fn in_checkout_of<T>(&self, branch: &str, work: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
-        if let Some((checkout, _)) =
-            self.git.worktrees()?.into_iter().find(|(path, on)| on == branch && path.is_dir())
-        {
-            return work(&checkout);
-        }
-        let checkout = self.git.root.join(crate::start::WORKTREES).join(".merge");
-        self.git.remove_worktree(&checkout)?;
-        self.git.readd_worktree(&checkout, branch)?;
-        let outcome = work(&checkout);
-        self.git.remove_worktree(&checkout)?;
-        outcome
+        Ok(())
     }
 }

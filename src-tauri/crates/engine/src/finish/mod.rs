@@ -1,20 +1,32 @@
 //! What becomes of a run that is done: a merge or a pull request, and the removal of its worktree.
 
+mod discard;
+mod irreplaceable;
+mod landed;
 mod merge;
+mod message;
+mod outgoing;
 mod pull_request;
 mod pushing;
 mod remarks;
+mod removal;
+mod reviewed;
 mod worktrees;
 
-use tripdeck_git::Objects;
-use tripdeck_protocol::Next;
+use std::path::{Path, PathBuf};
+
+use tripdeck_git::{FileChange, Objects};
 use tripdeck_protocol::text::listed_briefly;
-use tripdeck_protocol::trip::by_hand;
+use tripdeck_protocol::{Next, loops, trip};
+
+pub(crate) use irreplaceable::Making;
+pub(crate) use landed::MergeSearch;
+use message::own_message;
 
 use crate::files::{self, Durability};
 use crate::run::{Depth, Run};
 use crate::store::{Finish, Store};
-use crate::{Code, Merged, Problem, Proposal, PullRequestOptions, Repository, Result, Status};
+use crate::{Code, Kind, Problem, Proposal, PullRequestOptions, Repository, Result, Status};
 
 impl Repository {
     /// Lets the person edit a text in git's editor, on this process's terminal.
@@ -50,10 +62,20 @@ impl Repository {
                         .contains(&lane.branch_tip(&objects).ok()?, &lane.target(None, &objects).ok()?.1),
             )
         };
-        let (code_only, branch) = run.publication(&PullRequestOptions::default())?;
+        let (proposes_code_only, branch) = run.publication(&PullRequestOptions::default())?;
         let can_waive = obstacle.is_some() && run.check_waivable().is_ok();
+        let mut files = Vec::new();
+        for (_, span) in run.spans().unwrap_or_default() {
+            files.extend(span.git.file_changes(&span.from, &span.to)?);
+        }
+        let (additions, deletions) = line_counts(&files);
+        let is_proposed = run.record.ticket.is_none() && run.finish()?.pull_request.is_some();
+        let code_only = if is_proposed { proposes_code_only } else { run.leaves_history_out(None) };
         Ok(Proposal {
-            messages: run.merge_messages(&title, can_waive),
+            messages: run.merge_messages(&run.message()?, can_waive),
+            files: files.len().try_into().unwrap_or(u32::MAX),
+            additions,
+            deletions,
             title,
             body,
             into: run.record.base_branch.clone(),
@@ -68,26 +90,59 @@ impl Repository {
 
 impl Run {
     fn describe(&self) -> Result<(String, String)> {
-        let (title, body) =
-            self.protocol().describe(&self.documents(Depth::Whole)?, &self.committed_facts()?);
-        Ok((title, self.with_issue(&body)))
+        let (_, body) = self.protocol().describe(&self.documents(Depth::Whole)?, &self.committed_facts()?);
+        Ok((self.message()?.subject, self.with_issue(&body)))
     }
 
-    /// Whether it is published as one commit without its documents. A ticket has none in git.
+    /// Whether it lands as one commit of code: as chosen, as configured, or unless the base keeps such documents.
+    fn leaves_history_out(&self, chosen: Option<bool>) -> bool {
+        let usual = || {
+            self.record.quick
+                || self.config.publish.code_only.unwrap_or_else(|| !self.base_tracks_documents())
+        };
+        chosen.unwrap_or_else(usual)
+    }
+
+    /// The same for a pull request. A ticket's branch is such a commit already.
     fn is_code_only(&self, chosen: Option<bool>) -> bool {
-        self.record.documents.is_some()
-            && chosen.unwrap_or(self.config.publish.code_only || self.record.quick)
+        self.record.documents.is_some() && self.leaves_history_out(chosen)
     }
 
-    /// The tree of a commit of the run, with its documents' folder as the base has it.
-    fn code_alone(&self, objects: &Objects, commit: &str, base: &str) -> Result<String> {
-        Ok(objects.with_folder_of(commit, self.record.documents.as_deref().unwrap_or_default(), base)?)
+    fn base_tracks_documents(&self) -> bool {
+        let Ok(objects) = self.git.objects() else { return false };
+        let base = self.record.base_branch.as_ref().and_then(|branch| objects.tip(branch));
+        let base = base.unwrap_or_else(|| self.record.base.clone());
+        let has_mailbox = |folder: &str| {
+            objects.names(&base, folder).iter().any(|name| {
+                let has =
+                    |file| objects.entry(&base, format!("{folder}/{name}/{file}").trim_start_matches('/'));
+                has(loops::STATE).is_some() && has(loops::GOAL).is_some()
+            })
+        };
+        let beside = self.record.documents.as_ref().and_then(|folder| folder.rsplit_once('/'));
+        match self.record.kind {
+            Kind::Trip => trip::ROOTS.iter().any(|root| objects.entry(&base, root).is_some()),
+            Kind::Loop => has_mailbox("") || beside.is_some_and(|(folder, _)| has_mailbox(folder)),
+            Kind::Ticket => false,
+        }
     }
 
-    /// A subject in the project's form.
-    fn subject(&self, sentence: &str) -> String {
-        let template = self.config.commits.subject.as_ref();
-        template.map_or_else(|| sentence.to_owned(), |template| by_hand::subject(template, "lead", sentence))
+    /// Commits the user's edits and logs their word, unless the approvals hold anyway. Says whether it did.
+    fn waive_review(&self) -> Result<bool> {
+        let lock = self.hold()?;
+        if self.approved_lanes(false).is_ok() {
+            return Ok(false);
+        }
+        self.check_waivable()?;
+        let impact = "The person asked for a merge without a new review of what has changed since".to_owned();
+        self.store.note(
+            "review-waived",
+            &self.record.branch,
+            impact,
+            "Log that the person waived a new review",
+        )?;
+        drop(lock);
+        self.wake(false).map(|()| true)
     }
 
     /// Only a new review can be waived, of a run that was done.
@@ -118,19 +173,21 @@ impl Run {
     pub(crate) fn unsaved(&self) -> Result<Vec<String>> {
         let mut all = Vec::new();
         for lane in self.lanes().iter().filter(|lane| !lane.record.in_place && lane.has_worktree()) {
-            let paths =
+            let listed =
                 tripdeck_git::Repository::uncommitted(&lane.worktree(), Some(&lane.local.excludes()))?;
-            let never_committed = lane.never_committed()?;
-            let counts = |path: &String| {
-                !never_committed.iter().any(|other| std::path::Path::new(path).starts_with(other))
-            };
-            all.extend(
-                paths
-                    .into_iter()
-                    .map(|(path, _)| path)
-                    .filter(counts)
-                    .map(|path| format!("{}{path}", lane.prefix())),
-            );
+            let mut paths: Vec<String> = listed.into_iter().map(|(path, _)| path).collect();
+            if paths.is_empty() {
+                continue;
+            }
+            // Git also lists a file that it would merely store with other line ends.
+            let objects = lane.git.objects()?;
+            let head = lane.bare_checkout(lane.worktree()).head(&objects)?.1;
+            let changed = objects.changed_paths(&head, &lane.present_tree()?)?;
+            paths.retain(|path| changed.binary_search(path).is_ok() || lane.worktree().join(path).is_dir());
+            let mut uncounted = lane.never_committed()?;
+            uncounted.extend(lane.left_by_tryout()?);
+            paths.retain(|path| !uncounted.iter().any(|other| Path::new(path).starts_with(other)));
+            all.extend(paths.iter().map(|path| format!("{}{path}", lane.prefix())));
         }
         Ok(all)
     }
@@ -158,6 +215,9 @@ impl Run {
         if status == Some(Status::Running) && self.store.is_locked() {
             return Err(self.held());
         }
+        for lane in self.lanes() {
+            lane.branch_tip(&lane.git.objects()?)?;
+        }
         let verb = if self.is_taken_over() { "handback" } else { "resume" };
         let resume = format!(
             "`tripdeck {verb} {name}` checks, reviews and tests the code as it is now. `tripdeck merge {name} --without-review` takes your word for it."
@@ -177,6 +237,19 @@ impl Run {
             };
         }
         let unsaved = self.unsaved()?;
+        for lane in self.lanes().iter().filter(|lane| !unsaved.is_empty() && lane.has_worktree()) {
+            for submodule in lane.bare_checkout(lane.worktree()).submodules()? {
+                let path = format!("{}{}", lane.prefix(), submodule.path);
+                if unsaved.contains(&path) {
+                    let cause =
+                        format!("The submodule {path} has changes that the run's branch does not have.");
+                    return refuse(
+                        cause,
+                        &format!("Commit them in the submodule, or take them back. Then {resume}"),
+                    );
+                }
+            }
+        }
         if !unsaved.is_empty() {
             return refuse(
                 format!(
@@ -196,6 +269,10 @@ impl Run {
             approved.extend((span.from != span.to).then_some((lane, tip)));
         }
         if approved.is_empty() {
+            if let Some(merged) = self.summary()?.merged {
+                let cause = format!("All that `{name}` changes is in {} already.", merged.into);
+                return refuse(cause, &format!("`tripdeck remove {name}` removes its worktree."));
+            }
             return refuse(
                 format!("`{name}` changes no code."),
                 "Ask for the change with a follow-up, or remove the run.",
@@ -209,6 +286,10 @@ impl Run {
         let branch =
             into.or(self.record.base_branch.as_deref()).filter(|branch| *branch != self.record.branch);
         branch.and_then(|branch| Some((branch.to_owned(), objects.tip(branch)?))).ok_or_else(|| {
+            if let Some((old, new)) = branch.and_then(|branch| Some((branch, objects.renamed(branch)?))) {
+                let cause = format!("The branch {old} was renamed to {new}.");
+                return Problem::new(Code::Refused, cause).hint(format!("Name it with `--into {new}`."));
+            }
             let cause = branch.map_or("The run did not start from a branch.".to_owned(), |branch| {
                 format!("There is no branch `{branch}`.")
             });
@@ -219,60 +300,16 @@ impl Run {
     pub(crate) fn finish(&self) -> Result<Finish> {
         self.local.get_or_default()
     }
-
-    /// After a squash git cannot tell what the run changed since, and a second merge would lose its deletions.
-    pub(crate) fn check_not_squashed(&self) -> Result<()> {
-        let squashed = self.lanes().iter().map(Self::squashed_into).collect::<Result<Option<Vec<_>>>>()?;
-        squashed.and_then(|all| all.into_iter().next()).map_or(Ok(()), |into| Err(self.is_squashed(&into)))
-    }
-
-    fn is_squashed(&self, into: &str) -> Problem {
-        Problem::new(
-            Code::Refused,
-            format!(
-                "`{}` went into {into} without its history, so later changes to it cannot be merged safely.",
-                self.record.name
-            ),
-        )
-        .hint(format!("Make them in a new run from {into}."))
-    }
-
-    fn squashed_into(&self) -> Result<Option<String>> {
-        let Finish { merged: Some(merged), merged_at: Some(at), pull_request, .. } = self.finish()? else {
-            return Ok(None);
-        };
-        let objects = self.git.objects()?;
-        let has = |commit: &str| objects.tip(&merged.into).is_some_and(|tip| objects.contains(&tip, commit));
-        let stands = pull_request.is_some() || merged.commit.as_deref().is_some_and(has);
-        Ok((stands && !has(&at)).then_some(merged.into))
-    }
-
-    /// Where the code at `tip` was merged, by Tripdeck or by hand.
-    pub(crate) fn merged(&self, finish: &Finish, objects: &Objects, tip: Option<&str>) -> Option<Merged> {
-        let same_code = |at: &String| {
-            tip.is_none_or(|tip| {
-                tip == at || self.code_tree(objects, at).ok() == self.code_tree(objects, tip).ok()
-            })
-        };
-        let recorded = finish.merged.clone().filter(|_| finish.merged_at.as_ref().is_some_and(same_code));
-        recorded.or_else(|| {
-            let into = self.record.base_branch.clone()?;
-            objects.contains(&objects.tip(&into)?, tip?).then_some(Merged { into, commit: None })
-        })
-    }
 }
 
-/// A message of the person's, unless it says nothing.
-fn own_message(message: Option<&String>) -> Result<Option<String>> {
-    let blank = || {
-        Problem::new(Code::Refused, "The message is blank.")
-            .hint("Write a subject, or leave the message out.")
-    };
-    message
-        .map(|text| {
-            Some(text.replace("\r\n", "\n").trim().to_owned())
-                .filter(|text| !text.is_empty())
-                .ok_or_else(blank)
-        })
-        .transpose()
+/// The lines that are added and deleted.
+fn line_counts(files: &[FileChange]) -> (u32, u32) {
+    let counts = files.iter().filter_map(|file| file.lines);
+    counts.fold((0, 0), |(added, deleted), (more, fewer)| {
+        (added.saturating_add(more), deleted.saturating_add(fewer))
+    })
+}
+
+fn listed(paths: &[PathBuf]) -> Vec<String> {
+    paths.iter().map(|path| path.display().to_string()).collect()
 }

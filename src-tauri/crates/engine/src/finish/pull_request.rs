@@ -1,7 +1,6 @@
 //! Pushes an approved run, whole or as its code alone, and opens its pull request.
 
 use super::own_message;
-use crate::files::{self, Durability};
 use crate::run::Run;
 use crate::store::Finish;
 use crate::{Code, Problem, PullRequestOptions, Repository, Result, forge};
@@ -103,8 +102,12 @@ impl Run {
         let branch = &destination.branch;
         // Asked first, so that nothing is pushed where `gh` is missing or logged out.
         let open = forge::open_for(root, &route, branch)?;
-        let commit =
-            if code_only { self.commit_code_alone(tip, branch, title, options)? } else { tip.to_owned() };
+        let commit = self.outgoing_commit(
+            tip,
+            (&route.base_remote, base),
+            code_only.then_some(&destination),
+            options,
+        )?;
         self.push(&destination, &commit, code_only)?;
         let elsewhere = format!(
             "\n\nThis is the code alone. The run's documents are on its own branch, `{}`, which is not pushed.",
@@ -120,62 +123,4 @@ impl Run {
         })?;
         Ok(address)
     }
-
-    /// One commit with all the code. Later changes are one more each time, so that reviewers see what is new.
-    fn commit_code_alone(
-        &self,
-        tip: &str,
-        branch: &str,
-        title: &str,
-        options: &PullRequestOptions,
-    ) -> Result<String> {
-        let objects = self.git.objects()?;
-        let (base, earlier) = (self.diff_base(&objects)?, self.finish()?.published);
-        let earlier = earlier
-            .filter(|earlier| earlier.code_only && earlier.branch == branch)
-            .map(|earlier| earlier.commit);
-        // What a colleague added there goes on top, once the run has merged it.
-        let theirs = |earlier: &String| {
-            let remote = self.push_remote(self.record.base_branch.as_ref()?)?;
-            objects
-                .reference(&format!("refs/remotes/{remote}/{branch}"))
-                .filter(|theirs| objects.contains(theirs, earlier) && objects.contains(tip, theirs))
-        };
-        let earlier = earlier.map(|earlier| theirs(&earlier).unwrap_or(earlier));
-        let (tree, has_base) = (
-            self.code_alone(&objects, tip, &base)?,
-            earlier.as_ref().is_some_and(|commit| objects.contains(commit, &base)),
-        );
-        if let Some(commit) =
-            earlier.as_ref().filter(|commit| has_base && objects.tree_of(commit).is_ok_and(|old| old == tree))
-        {
-            return Ok(commit.clone());
-        }
-        let last =
-            self.code_steps()?.pop().filter(|_| earlier.is_some()).map(|step| sentence_of(&step.subject));
-        let message = own_message(options.message.as_ref())?.unwrap_or_else(|| match last {
-            Some(subject)
-                if self.config.commits.subject.is_some() && self.record.kind == crate::Kind::Trip =>
-            {
-                subject
-            }
-            last => self.with_issue(&self.subject(last.as_deref().unwrap_or(title))),
-        });
-        let file = self.store.dir.join("message.txt");
-        files::write(&file, format!("{message}\n").as_bytes(), Durability::Cached)?;
-        let parents: Vec<&str> =
-            earlier.as_deref().into_iter().chain((!has_base).then_some(base.as_str())).collect();
-        let commit = self.git.commit_tree(&tree, &parents, &file).map_err(|error| {
-            Problem::from(error).hint("Nothing was pushed. Give another message with --message.")
-        })?;
-        // Git would otherwise prune it, and the next one needs it as its parent.
-        self.git.set_ref(&format!("refs/tripdeck/published/{}", self.record.name), &commit)?;
-        Ok(commit)
-    }
-}
-
-/// A subject without the role or the slice that it begins with.
-fn sentence_of(subject: &str) -> String {
-    let after = |start: &str, end: &str| Some(subject.strip_prefix(start)?.split_once(end)?.1);
-    after("[", "] ").or_else(|| after("slice(", "): ")).unwrap_or(subject).to_owned()
 }

@@ -15,7 +15,7 @@ pub(super) struct Destination {
     pub remote: String,
     pub branch: String,
     /// Its commit on the remote. `None` if it is yet to be created.
-    tip: Option<String>,
+    pub tip: Option<String>,
 }
 
 impl Run {
@@ -29,11 +29,6 @@ impl Run {
     /// The git remote that a pull request into `base` goes into. For a fork, that is its upstream.
     pub(crate) fn base_remote(&self, base: &str) -> Option<String> {
         self.route(base).map(|route| route.base_remote)
-    }
-
-    /// The git remote that the branch of a pull request into `base` is pushed to.
-    pub(crate) fn push_remote(&self, base: &str) -> Option<String> {
-        self.route(base).map(|route| route.push_remote)
     }
 
     /// Where a push went. One that was recorded without its remote went to the remote of the base.

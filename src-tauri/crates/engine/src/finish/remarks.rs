@@ -114,6 +114,7 @@ impl Run {
             self.local.put(&match standing.state.as_str() {
                 "MERGED" => Finish {
                     merged: Some(merged),
+                    merged_here: false,
                     merged_at: finish.pushed_at.clone(),
                     owes_push: false,
                     ..finish

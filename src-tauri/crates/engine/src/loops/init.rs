@@ -2,6 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use tripdeck_git::folders::free_path;
 use tripdeck_protocol::{Documents, loops, ticket};
 
 use crate::files::{self, Durability};
@@ -123,9 +124,7 @@ impl Repository {
         let here =
             self.git.current.strip_prefix(&self.git.root).unwrap_or(&self.git.current).display().to_string();
         let record = match worktree {
-            Some(_) => {
-                Record { worktree: format!("{WORKTREES}/{name}"), branch: format!("loop/{name}"), ..record }
-            }
+            Some(_) => self.with_worktree(Record { branch: format!("loop/{name}"), ..record })?,
             None => Record {
                 worktree: here,
                 branch: self.git.current_branch().unwrap_or_default(),
@@ -219,18 +218,9 @@ pub(super) fn check_cap(cap: u32) -> Result<()> {
     }
 }
 
-fn free_path(stem: PathBuf) -> PathBuf {
-    let numbered = (2..).map(|number| PathBuf::from(format!("{}-{number}", stem.display())));
-    [stem.clone()]
-        .into_iter()
-        .chain(numbered)
-        .find(|path| path.symlink_metadata().is_err())
-        .unwrap_or(stem.clone())
-}
-
 fn archive_folder(folder: &Path) -> Result<()> {
     let archive =
-        free_path(folder.with_file_name(format!("{}{}", super::ARCHIVE, &crate::host::now()[..10])));
+        free_path(&folder.with_file_name(format!("{}{}", super::ARCHIVE, &crate::host::now()[..10])));
     std::fs::rename(folder, archive).map_err(Problem::at(folder))
 }
 
@@ -247,7 +237,7 @@ impl Run {
     pub(crate) fn retire_store(&self) -> Result<()> {
         let archive = crate::store::Store::home(&self.git.common_dir).join("archive");
         files::make_dir(&archive)?;
-        std::fs::rename(&self.store.dir, free_path(archive.join(&self.record.name)))
+        std::fs::rename(&self.store.dir, free_path(&archive.join(&self.record.name)))
             .map_err(Problem::at(&self.store.dir))
     }
 }

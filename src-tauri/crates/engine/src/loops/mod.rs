@@ -35,7 +35,7 @@ pub(crate) fn is_mailbox(folder: &Path) -> bool {
 /// The mailboxes at the top of a checkout.
 pub(crate) fn mailboxes_in(checkout: &Path) -> Vec<PathBuf> {
     let is_live = |name: String| name.starts_with("loop") && !name.starts_with(ARCHIVE);
-    files::entries(checkout)
+    files::readable_entries(checkout)
         .into_iter()
         .filter(|path| is_live(files::name_of(path)) && !path.is_symlink() && is_mailbox(path))
         .collect()

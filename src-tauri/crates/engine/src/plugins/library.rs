@@ -21,7 +21,11 @@ impl Library {
     }
 
     pub fn names(&self) -> Vec<String> {
-        files::entries(&self.0).iter().map(|path| files::name_of(path)).filter(|name| is_name(name)).collect()
+        files::readable_entries(&self.0)
+            .iter()
+            .map(|path| files::name_of(path))
+            .filter(|name| is_name(name))
+            .collect()
     }
 
     /// The version with this digest or, if none is asked for, the latest.

@@ -77,7 +77,7 @@ pub(super) fn first_party(host: &Host) -> Vec<(String, PathBuf)> {
         Some((name, file))
     };
     let folder = folders.into_iter().flatten().find(|folder| folder.is_dir());
-    folder.iter().flat_map(|folder| files::entries(folder)).filter_map(named).collect()
+    folder.iter().flat_map(|folder| files::readable_entries(folder)).filter_map(named).collect()
 }
 
 /// One byte more than a plugin may have, which is enough to refuse it.

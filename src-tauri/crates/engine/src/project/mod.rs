@@ -44,41 +44,10 @@ const MANIFESTS: [&str; 20] = [
     "mix.lock",
 ];
 
-/// Folders that an install or a build makes again.
-const REBUILDABLE: [&str; 17] = [
-    "node_modules",
-    "vendor",
-    "target",
-    "dist",
-    "build",
-    ".venv",
-    "venv",
-    "__pycache__",
-    ".pytest_cache",
-    ".mypy_cache",
-    ".ruff_cache",
-    ".next",
-    ".turbo",
-    ".gradle",
-    ".cache",
-    "coverage",
-    crate::runner::OUTBOX,
-];
-
-/// The part of a path up to the first such folder, if it is in one.
-pub(crate) fn rebuildable_root(path: &str) -> Option<String> {
-    let parts: Vec<&str> = path.split('/').collect();
-    parts.iter().position(|part| REBUILDABLE.contains(part)).map(|index| parts[..=index].join("/"))
-}
-
-pub(crate) fn is_rebuildable(path: &str) -> bool {
-    rebuildable_root(path).is_some()
-}
-
 /// Whether the project exists to configure machines.
 pub(crate) fn detect_system(root: &Path) -> Detection {
     let entry = |path: &std::path::PathBuf| files::name_of(path) + if path.is_dir() { "/" } else { "" };
-    Detection::of(&files::name_of(root), &files::entries(root).iter().map(entry).collect::<Vec<_>>())
+    Detection::of(&files::name_of(root), &files::readable_entries(root).iter().map(entry).collect::<Vec<_>>())
 }
 
 impl Frozen {
@@ -94,6 +63,7 @@ impl Frozen {
         Ok(Self {
             revision,
             plugins: plugins::pin(host, &config)?,
+            private_agents: Self::private_agents(host, &config)?,
             config,
             roles: dev_roles(root)?,
             profile: None,

@@ -104,8 +104,9 @@ impl Run {
 
     fn committed_documents(&self, depth: Depth) -> Result<Documents> {
         let objects = self.git.objects()?;
-        let folder = objects
-            .tip(&self.record.branch)
+        let folder = self
+            .branch_tip(&objects)
+            .ok()
             .and_then(|tip| objects.entry(&tip, self.record.documents.as_ref()?));
         let Some(folder) = folder else { return Ok(Documents::new()) };
         let read = |(path, _): (String, String)| {
@@ -115,24 +116,24 @@ impl Run {
         Ok(objects.files(&folder, |name| name.ends_with(".md"))?.into_iter().map(read).collect())
     }
 
-    fn handoff_files(&self, ticket: &TicketRecord, root: &Path) -> Vec<String> {
+    fn handoff_files(&self, ticket: &TicketRecord, root: &Path) -> Result<Vec<String>> {
         let roles: Vec<String> = ticket.lanes.iter().flat_map(|lane| lane.roles.clone()).collect();
-        let all = files::entries(&root.join("plans"))
+        let all = files::entries(&root.join("plans"))?
             .into_iter()
             .map(|path| format!("plans/{}", files::name_of(&path)));
-        all.filter(|path| self.names(ticket).owns(path, &roles)).collect()
+        Ok(all.filter(|path| self.names(ticket).owns(path, &roles)).collect())
     }
 
     /// Proofs are listed, with no text.
     fn scratchpad(&self, ticket: &TicketRecord, root: &Path) -> Result<Documents> {
         let (mut documents, names) = (Documents::new(), self.names(ticket));
         let claims = ticket.lanes.iter().map(|lane| names.claim(&lane.repo));
-        self.handoff_files(ticket, root)
+        self.handoff_files(ticket, root)?
             .into_iter()
             .chain(claims)
             .try_for_each(|name| read_into(&mut documents, root, &name))?;
         read_folder_into(&mut documents, root, &names.own_folder())?;
-        let proofs = files::entries(&root.join(names.proofs()))
+        let proofs = files::entries(&root.join(names.proofs()))?
             .into_iter()
             .filter(|path| path.metadata().is_ok_and(|found| found.len() > 0));
         documents.extend(
@@ -141,23 +142,30 @@ impl Run {
         Ok(documents)
     }
 
-    /// Brings the copies up to date with whatever else was written in their place.
-    pub fn copy_documents(&self) -> Result<()> {
-        let (from, to) = (self.documents_dir(), self.copies_dir());
-        let names = match (&self.record.ticket, self.record.kind) {
+    /// What is this run's in the folder of its documents, where git does not hold those.
+    pub fn document_entries(&self) -> Result<Vec<String>> {
+        let folder = self.documents_dir();
+        Ok(match (&self.record.ticket, self.record.kind) {
             (Some(ticket), _) => {
-                self.copy_memory()?;
                 let folders = [self.names(ticket).own_folder(), self.names(ticket).proofs()];
-                self.handoff_files(ticket, &from).into_iter().chain(folders).collect()
+                self.handoff_files(ticket, &folder)?.into_iter().chain(folders).collect()
             }
-            (None, Kind::Loop) => files::entries(&from)
+            (None, Kind::Loop) => files::entries(&folder)?
                 .iter()
                 .map(|path| files::name_of(path))
                 .filter(|name| name != ".lock")
                 .collect(),
             (None, _) => Vec::new(),
-        };
-        names.iter().try_for_each(|name| files::mirror(&from.join(name), &to.join(name), true))
+        })
+    }
+
+    /// Brings the copies up to date with whatever else was written in their place.
+    pub fn copy_documents(&self) -> Result<()> {
+        let (from, to) = (self.documents_dir(), self.copies_dir());
+        self.copy_memory()?;
+        self.document_entries()?
+            .iter()
+            .try_for_each(|name| files::mirror(&from.join(name), &to.join(name), true))
     }
 
     pub fn copy_memory(&self) -> Result<()> {
@@ -168,7 +176,7 @@ impl Run {
     /// Puts back each document that is missing from its place, or with `all` every one.
     pub fn restore_documents(&self, all: bool) -> Result<()> {
         if all {
-            let kept = files::entries(&self.copies_dir());
+            let kept = files::entries(&self.copies_dir())?;
             kept.iter()
                 .try_for_each(|path| files::remove(&self.documents_dir().join(files::name_of(path))))?;
         }

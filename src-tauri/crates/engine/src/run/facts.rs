@@ -24,7 +24,7 @@ impl Run {
                 lane.local.get::<Carried>()?.filter(|kept| kept.tree == survey.tree).unwrap_or_default();
             carried
                 .extend(kept.earlier.iter().map(|tree| format!("{}{tree}", lane.prefix().replace('/', "="))));
-            unchanged &= survey.unchanged || kept.is_bare;
+            unchanged &= survey.unchanged;
             let setup = lane.local.get::<Setup>()?;
             // Set-up counts as a check once the run has changed what it installs.
             let checks_setup =
@@ -108,10 +108,12 @@ impl Run {
         let (lanes, mut code) = (self.lanes(), Vec::new());
         for lane in &lanes {
             let objects = lane.git.objects()?;
-            let tip = other(lane)?
-                .unwrap_or_else(|| lane.tip(&objects).unwrap_or_else(|_| lane.record.base.clone()));
+            let tip = match other(lane)?.or_else(|| lane.tip(&objects).ok()) {
+                Some(tip) => tip,
+                None => lane.diff_base(&objects)?,
+            };
             let tree = lane.code_tree(&objects, &tip)?;
-            let unchanged = tree == lane.code_tree(&objects, &lane.record.base)?;
+            let unchanged = lane.is_unchanged(&objects, &tree)?;
             // Walking the tree is the slow part, and an onlooker needs it only to know whether set-up is a check.
             let survey = if lane.installs() {
                 Survey::of(&objects, &tree)?

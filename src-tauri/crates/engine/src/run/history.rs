@@ -1,23 +1,47 @@
 //! Where a run's work is in git, and what it is measured from.
 
-use tripdeck_git::Objects;
+use tripdeck_git::{Changeset, Objects};
 
-use super::Run;
-use crate::store::Anchor;
-use crate::{Code, Problem, Result, TurnCommit};
+use super::{Lineage, Run};
+use crate::store::{Anchor, Fork};
+use crate::{Code, Problem, Result};
 
 impl Run {
+    /// One of the refs that Tripdeck keeps for this run.
+    pub fn own_ref(&self, purpose: &str) -> String {
+        format!("refs/tripdeck/{purpose}/{}", self.record.name)
+    }
+
     /// The ref that holds a lane's work, since nothing is on its branch before the release.
     pub fn private_ref(&self) -> String {
-        format!("refs/tripdeck/lanes/{}", self.record.name)
+        self.own_ref("lanes")
+    }
+
+    /// The ref that holds the branch as it was merged, so that the user can delete that.
+    pub fn landed_ref(&self) -> String {
+        self.own_ref("landed")
     }
 
     pub fn branch_tip(&self, objects: &Objects) -> Result<String> {
-        let detached =
-            self.lane.as_ref().filter(|lane| lane.branch.is_empty()).map(|lane| lane.start.clone());
-        detached.or_else(|| objects.tip(&self.record.branch)).ok_or_else(|| {
-            Problem::new(Code::NotFound, format!("The branch {} is gone.", self.record.branch))
-                .hint("Bring it back from `git reflog`, then resume.")
+        let branch = &self.record.branch;
+        if let Some(lane) = self.lane.as_ref().filter(|lane| lane.branch.is_empty()) {
+            return Ok(lane.start.clone());
+        }
+        if let Some(tip) = objects.tip(branch) {
+            return Ok(tip);
+        }
+        if let Some(now) = objects.renamed(branch) {
+            return Err(Problem::new(Code::NotFound, format!("The branch {branch} was renamed to {now}."))
+                .hint(format!("Rename it back with `git branch -m {now} {branch}`.")));
+        }
+        objects.reference(&self.landed_ref()).ok_or_else(|| {
+            let last = self.local.get::<Fork>().ok().flatten().map(|fork| fork.seen);
+            let way_back = match last.filter(|commit| objects.has(commit)) {
+                Some(commit) => format!("`git branch {branch} {commit:.10}` brings it back"),
+                None => "Bring it back from `git reflog`".to_owned(),
+            };
+            Problem::new(Code::NotFound, format!("The branch {branch} was deleted."))
+                .hint(format!("{way_back}. `tripdeck discard {}` forgets the run.", self.record.name))
         })
     }
 
@@ -29,30 +53,46 @@ impl Run {
         }
     }
 
+    /// Takes note of what has happened on the branch since a runner last looked.
+    pub fn catch_up(&self, objects: &Objects) -> Result<()> {
+        if self.lane.is_some() {
+            return self.catch_lane_up(objects);
+        }
+        let fork = self.fork(objects)?;
+        if fork.seen != self.record.base && self.local.get::<Fork>()?.as_ref() != Some(&fork) {
+            self.local.put(&fork)?;
+        }
+        Ok(())
+    }
+
     /// Takes what has been committed on a lane's branch into its saved work, or the release would undo it.
     ///
     /// Where the two conflict the branch counts, and the work as it was stays in the private ref's history.
-    pub fn catch_up(&self, objects: &Objects) -> Result<()> {
-        let Some(lane) = &self.lane else { return Ok(()) };
-        let (anchor, tip) = (
-            self.local.get::<Anchor>()?.map_or(lane.start.clone(), |anchor| anchor.0),
-            self.branch_tip(objects)?,
-        );
+    fn catch_lane_up(&self, objects: &Objects) -> Result<()> {
+        let start = self.lane.as_ref().map(|lane| lane.start.clone()).unwrap_or_default();
+        let anchor = self.local.get::<Anchor>()?.map_or(start, |anchor| anchor.0);
+        let tip = self.branch_tip(objects)?;
         if anchor == tip {
             return Ok(());
         }
         let saved = self.tip(objects)?;
-        let trial = self
-            .git
-            .try_merge(&tip, &objects.commit(&objects.tree_of(&saved)?, &[&anchor], "The lane's work")?)?;
+        let base = self.diff_base(objects)?;
+        // A commit that the user has amended away may be pruned by now. It held the saved work.
+        let before = objects.tree_of(&anchor).or_else(|_| objects.tree_of(&saved))?;
+        let change = Changeset::new(objects, &before, &objects.tree_of(&tip)?)?;
+        let trial = change.apply_to(&self.git, &objects.tree_of(&saved)?)?;
         let tree = objects.with_paths_of(&trial.tree, &trial.conflicts, &tip)?;
-        if tree != objects.tree_of(&saved)? {
-            objects.save(
-                &self.private_ref(),
-                &tree,
-                &[&saved],
-                "Take in the commits on the lane's branch",
-            )?;
+
+        let lineage = Lineage::of(self, objects)?;
+        let base_now = lineage.since(&base, &tip)?.base;
+        // After an update, the branch has an older base than the saved work until the next release.
+        let base_before = lineage.since(&base, &anchor).map_or_else(|_| base.clone(), |fork| fork.base);
+        let mut parents = vec![saved.as_str()];
+        if base_now != base && base_now != base_before {
+            parents.push(&base_now);
+        }
+        if tree != objects.tree_of(&saved)? || parents.len() > 1 {
+            objects.save(&self.private_ref(), &tree, &parents, "Take in the commits on the lane's branch")?;
         }
         self.local.put(&Anchor(tip))
     }
@@ -65,35 +105,22 @@ impl Run {
         })
     }
 
-    /// What the run's own changes are measured from: the last commit merged into its work, or its base.
-    pub fn diff_base(&self, objects: &Objects) -> Result<String> {
-        let saved = self.lane.as_ref().and_then(|_| objects.reference(&self.private_ref()));
-        let mut newest: Option<String> = None;
-        for tip in self.branch().and_then(|branch| objects.tip(branch)).into_iter().chain(saved) {
-            let merged = objects.history(&tip, &self.record.base)?.into_iter().find_map(|commit| {
-                let merged = commit.merges.clone()?;
-                (!TurnCommit::of(commit).turn.is_empty() || !self.is_colleagues(objects, &merged))
-                    .then_some(merged)
-            });
-            newest = merged
-                .filter(|merged| newest.as_ref().is_none_or(|other| objects.contains(merged, other)))
-                .or(newest);
-        }
-        Ok(newest.unwrap_or_else(|| self.record.base.clone()))
+    /// The change to the code from one commit to another.
+    pub fn change<'a>(&self, objects: &'a Objects, from: &str, to: &str) -> Result<Changeset<'a>> {
+        Ok(Changeset::new(objects, &self.code_tree(objects, from)?, &self.code_tree(objects, to)?)?)
     }
 
-    /// Whether a commit is one that somebody added to the pull request's branch, and so no base.
-    fn is_colleagues(&self, objects: &Objects, commit: &str) -> bool {
-        let Some((published, base)) =
-            self.finish().ok().and_then(|finish| finish.published).zip(self.record.base_branch.as_ref())
-        else {
-            return false;
-        };
-        let remote = self.git.remote_for(base).unwrap_or_default();
-        let pushed_to = published.remote.as_ref().unwrap_or(&remote);
-        let has = |name: String| objects.reference(&name).is_some_and(|tip| objects.contains(&tip, commit));
-        has(format!("refs/remotes/{pushed_to}/{}", published.branch))
-            && !has(format!("refs/remotes/{remote}/{base}"))
-            && !has(format!("refs/heads/{base}"))
+    pub fn fork(&self, objects: &Objects) -> Result<Fork> {
+        Lineage::of(self, objects)?.fork()
+    }
+
+    /// What the run's own changes are measured from.
+    pub fn diff_base(&self, objects: &Objects) -> Result<String> {
+        Ok(self.fork(objects)?.base)
+    }
+
+    /// Whether this tree is the base's own code, of a run that has never been merged.
+    pub fn is_unchanged(&self, objects: &Objects, tree: &str) -> Result<bool> {
+        Ok(tree == self.code_tree(objects, &self.diff_base(objects)?)? && self.finish()?.merged.is_none())
     }
 }

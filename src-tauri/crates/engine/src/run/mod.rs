@@ -3,10 +3,14 @@
 //! A ticket spans repositories. [`Run::lanes`] gives the run as it is in each, so that whatever is
 //! done to code is written once, for a run with one worktree and one branch.
 
+mod credentials;
 mod documents;
 mod facts;
+mod fork;
 mod history;
+pub(crate) mod place;
 mod reload;
+pub(crate) mod relocation;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -15,11 +19,12 @@ use tripdeck_git::{Checkout, Memory};
 use tripdeck_protocol::{Protocol, loops, ticket, trip};
 
 pub(crate) use documents::{Depth, read_mailbox, read_trip};
+pub(crate) use fork::Lineage;
 
 use crate::config::{Agent, Config, REHEARSAL_AGENT};
 use crate::files::{self, Durability};
 use crate::runner::{OUTBOX, PORTS};
-use crate::store::{LaneRecord, Record, Setup, Store};
+use crate::store::{LaneRecord, Record, Setup, Store, Uncounted};
 use crate::{Host, Kind, Problem, Result};
 
 #[derive(Clone)]
@@ -120,6 +125,15 @@ impl Run {
         self.git.root.join(&self.record.worktree).components().collect()
     }
 
+    /// The folder for new worktrees, which also has its scratch checkouts.
+    pub fn worktree_dir(&self) -> PathBuf {
+        if let Some(ticket) = &self.record.ticket {
+            return ticket.paths.worktrees.clone();
+        }
+        let configured = place::worktrees_dir(&self.host, &self.git, &self.config);
+        configured.unwrap_or_else(|_| place::default_dir(&self.host, &self.git))
+    }
+
     /// Whether a path in the worktree lies in the folder of the run's documents.
     pub fn is_document(&self, path: &str) -> bool {
         self.record.documents.as_ref().is_some_and(|folder| Path::new(path).starts_with(folder))
@@ -153,16 +167,28 @@ impl Run {
     /// What is no part of the code: a mailbox, and copied and linked paths that the project does not track.
     pub fn never_committed(&self) -> Result<Vec<String>> {
         let (table, objects) = (&self.config.worktree, self.git.objects()?);
+        let base = self.diff_base(&objects)?;
         let paths = table
             .copy
             .iter()
             .chain(&table.link)
             .map(|path| path.trim_start_matches("./").trim_end_matches('/'));
-        let untracked =
-            paths.filter(|path| objects.entry(&self.record.base, path).is_none()).map(str::to_owned);
+        let untracked = paths.filter(|path| objects.entry(&base, path).is_none()).map(str::to_owned);
         Ok(untracked
             .chain(self.record.documents.clone().filter(|_| self.record.kind == Kind::Loop))
             .collect())
+    }
+
+    /// What was copied, linked or generated in the worktree, and is kept out of commits.
+    pub fn excluded(&self) -> Result<Vec<String>> {
+        let Uncounted(others) = self.local.get_or_default()?;
+        Ok(self.local.get_or_default::<Setup>()?.excluded.into_iter().chain(others).collect())
+    }
+
+    /// Keeps paths of the worktree out of commits from now on. They stay where they are.
+    pub fn leave_uncounted(&self, paths: &[String]) -> Result<()> {
+        self.local.update(|Uncounted(known): &mut Uncounted| known.extend(paths.iter().cloned()))?;
+        self.write_excludes()
     }
 
     /// The run's ignore file stands in for the person's global one, so it begins with that.
@@ -170,14 +196,7 @@ impl Run {
         let global = self.git.global_excludes().unwrap_or_else(|| self.host.config_home.join("git/ignore"));
         let mut text = files::read(&global)?.unwrap_or_default();
         let mailbox = self.record.documents.clone().filter(|_| self.record.kind != Kind::Trip);
-        for path in self
-            .local
-            .get_or_default::<Setup>()?
-            .excluded
-            .into_iter()
-            .chain(mailbox)
-            .chain([OUTBOX.to_owned()])
-        {
+        for path in self.excluded()?.into_iter().chain(mailbox).chain([OUTBOX.to_owned()]) {
             let literal =
                 path.chars().flat_map(|c| "\\*?[ ".contains(c).then_some('\\').into_iter().chain([c]));
             text.extend(format!("\n/{}", literal.collect::<String>()).bytes());

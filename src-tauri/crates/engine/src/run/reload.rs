@@ -26,6 +26,7 @@ impl Run {
             let profile = record.ticket.as_ref().map(|ticket| ticket.paths.profile()).transpose()?.flatten();
             record.frozen = Frozen { profile, ..Frozen::read(&self.host, &self.home(), old.revision + 1)? };
         } else {
+            record.frozen.private_agents = Frozen::private_agents(&self.host, &config)?;
             let frozen = &mut record.frozen.config;
             (frozen.agents, frozen.roles, frozen.limits) = (config.agents, config.roles, config.limits);
         }
@@ -35,14 +36,19 @@ impl Run {
         if reload {
             note_reload(&next, old)?;
         }
-        if reload || is_first { next.store_record() } else { next.store.put(&next.record) }?;
+        if reload || is_first { next.store_record() } else { next.store.put_record(&next.record) }?;
         Ok(next)
     }
 }
 
 fn note_reload(run: &Run, old: &Frozen) -> Result<()> {
     let new = &run.record.frozen;
-    let mut changed = new.config.changed_tables(&old.config);
+    let [before, after] = [old, new].map(|frozen| {
+        let mut stored = frozen.clone();
+        stored.remove_credentials();
+        stored.config
+    });
+    let mut changed = after.changed_tables(&before);
     let others = [
         ("the language", new.language != old.language),
         ("system safety", new.system != old.system),

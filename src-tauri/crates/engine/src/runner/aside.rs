@@ -13,7 +13,7 @@ use crate::run::Run;
 use crate::settings::suggested_setup;
 use crate::store::{AttemptLog, Checked, Lock};
 use crate::tickets::DEPENDENCIES;
-use crate::{Code, Problem, Result, files, platform};
+use crate::{Code, Problem, Result, files};
 
 /// Runs a lane's checks on `merged`, its merge with `base`, and returns those that fail. Needs the run's lock.
 ///
@@ -166,7 +166,7 @@ impl Runner {
             for (from, to) in DEPENDENCIES.map(|name| (lane.checkout.path.join(name), desk.folder.join(name)))
             {
                 if from.is_dir() && to.symlink_metadata().is_err() {
-                    platform::link(&from, &to).map_err(Problem::at(&to))?;
+                    tripdeck_git::folders::link(&from, &to).map_err(Problem::at(&to))?;
                 }
             }
             return Ok(None);
@@ -190,13 +190,15 @@ fn leads_back(worktree: &Path, installed: &str) -> bool {
         return false;
     };
     let below = |folders: &[std::path::PathBuf]| -> Vec<_> {
-        folders.iter().flat_map(|folder| files::entries(folder)).collect()
+        folders.iter().flat_map(|folder| files::readable_entries(folder)).collect()
     };
-    let packages = files::entries(&installed);
+    let packages = files::readable_entries(&installed);
     let scopes: Vec<_> =
         packages.iter().filter(|path| files::name_of(path).starts_with('@')).cloned().collect();
-    let sites: Vec<_> =
-        files::entries(&installed.join("lib")).iter().map(|python| python.join("site-packages")).collect();
+    let sites: Vec<_> = files::readable_entries(&installed.join("lib"))
+        .iter()
+        .map(|python| python.join("site-packages"))
+        .collect();
     let is_own = |path: &Path| {
         dunce::canonicalize(path)
             .is_ok_and(|real| real.starts_with(&worktree) && !real.starts_with(&installed))

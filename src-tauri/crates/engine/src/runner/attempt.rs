@@ -14,9 +14,9 @@ use super::policy::Policy;
 use super::questions::SCREENSHOTS;
 use super::unseen::Unseen;
 use super::{Flow, Halt, Runner};
-use crate::fail_points;
 use crate::files::{self, Durability};
 use crate::store::{Accepted, AttemptLog};
+use crate::{Needs, fail_points};
 
 pub(super) enum Verdict {
     Accepted(Box<Accepted>),
@@ -42,11 +42,19 @@ impl Runner {
         log: &Arc<AttemptLog>,
     ) -> Flow<Verdict> {
         let outbox = Outbox::open(&desk.folder, turn)?;
-        let conflicts = self.begin_merge(turn)?;
+        let conflicts = self.begin_merge(turn).await?;
         let written =
             desk.spots.first().filter(|spot| turn.access.keeps_changes() && !spot.checkout.borrowed);
         let unseen = written.map(Unseen::of).transpose()?;
-        let (mut outcome, policy) = self.run_agent(turn, desk, &outbox, (number, feedback), log).await?;
+        let watched =
+            || desk.spots.iter().filter(|spot| turn.access != Access::Read && spot.scratch.is_none());
+        watched().try_for_each(|spot| spot.lane.watch_submodules())?;
+        let ran = self.run_agent(turn, desk, &outbox, (number, feedback), log).await;
+        let mut in_submodules = Vec::new();
+        for spot in watched() {
+            in_submodules.extend(spot.lane.undo_submodule_edits(turn.access.keeps_changes(), Some(log))?);
+        }
+        let (mut outcome, policy) = ran?;
         let (mut work, mut findings) = outbox.collect(turn);
         work.files.values_mut().for_each(|text| *text = self.credentials.mask(text));
         self.take_usage(&outbox, &mut outcome, log)?;
@@ -73,6 +81,17 @@ impl Runner {
             self.run.store.note("call-forbidden", &turn.id, impact, "Log a forbidden tool call")?;
         }
         findings.extend(outcome.violations.into_iter().chain(trespass));
+        if let Some(edit) = in_submodules.first().filter(|_| self.run.record.in_place) {
+            let reason = format!(
+                "`{}` is void: {edit} This is your own checkout, so nothing was undone or committed.\n\
+                 Commit that in the submodule or take it back, then resume.",
+                turn.id
+            );
+            return Err(Halt::Waiting(Needs::Resume, reason));
+        }
+        findings.extend(in_submodules.iter().map(|edit| {
+            format!("{edit} It was undone. Do without it, or say in your report what the submodule needs.")
+        }));
         let unresolved = conflicts.iter().filter(|path| has_conflict_markers(&desk.folder.join(path)));
         findings.extend(unresolved.map(|path| format!("{path} still has conflict markers.")));
         (work.changed, work.undone) = (changed, undone);
@@ -143,13 +162,14 @@ impl Runner {
     }
 
     /// Lays the merge that a turn is to finish into the worktree, and returns the paths that conflict.
-    fn begin_merge(&self, turn: &Turn) -> crate::Result<Vec<String>> {
+    async fn begin_merge(&self, turn: &Turn) -> Flow<Vec<String>> {
         let (Some(commit), lane) = (&turn.merges, self.lane_of(turn)) else { return Ok(Vec::new()) };
-        let trial = lane.run.git.try_merge(&lane.accepted(), commit)?;
+        let trial = lane.run.on_base(&lane.objects, commit)?;
         let (start, now) = self.snapshot(&Spot::of(lane))?;
         // After a rejection it is there already, with the agent's work on it.
         if start == now {
-            lane.checkout.restore(&lane.with_documents_of(&trial.tree, &start)?)?;
+            lane.lay_in(&start, &lane.with_documents_of(&trial.tree, &start)?)?;
+            self.update_submodules(&Spot::of(lane)).await?;
         }
         Ok(trial.conflicts)
     }

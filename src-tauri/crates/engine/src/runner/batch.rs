@@ -66,7 +66,7 @@ impl Runner {
     async fn play(&self, turn: &Turn, company: Company) -> Flow<Option<Accepted>> {
         let claimed = self.claim_lane(turn)?;
         let outcome = self.play_claimed(turn, company).await;
-        claimed.map(|lane| self.release_claim(lane)).transpose()?;
+        claimed.map(|lane| lane.run.release_own_claim()).transpose()?;
         outcome
     }
 

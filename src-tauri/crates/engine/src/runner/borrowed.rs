@@ -45,7 +45,7 @@ impl Runner {
         let lane = self.first();
         lane.check_undisturbed()?;
         self.settle_head(lane)?;
-        let (now, committed) = (lane.checkout.recent_snapshot(&lane.objects)?, lane.committed_code()?);
+        let (now, committed) = (lane.checkout.snapshot(&lane.objects)?, lane.committed_code()?);
         let mut known: Borrowed = self.run.store.get_or_default()?;
         let dirty = lane.objects.changed_paths(&committed, &now)?;
         for left in [&mut known.unfinished, &mut known.litter] {
@@ -62,6 +62,8 @@ impl Runner {
         } else {
             lane.objects.with_paths_of(&now, &unfinished, &committed)?
         };
+        // No commit has the user's edits, and their `git gc` would prune this tree.
+        lane.objects.save(&lane.run.own_ref("visits"), &start, &[], "The checkout as a turn found it")?;
         Ok(self.run.store.put(&Borrowed { visit: Some(Visit { start, persons, builds }), ..known })?)
     }
 

@@ -8,6 +8,7 @@ use super::desk::Desk;
 use super::inspection::Author;
 use super::{Flow, Halt, Lane, Runner};
 use crate::config::CheckTable;
+use crate::finish::Making;
 use crate::store::{AttemptLog, Checked, Setup};
 use crate::{AttemptState, Needs};
 
@@ -102,6 +103,7 @@ impl Runner {
         scope.changed.extend(self.uncommitted()?);
         let (tree, mut known) = (lane.survey()?.tree, self.known_checks(lane, &scope.base)?);
         let reusable = reusable(lane, &scope, &known, &tree);
+        let making = (!lane.checkout.borrowed).then(|| Making::begin(&lane.run)).transpose()?;
         for (name, check) in &lane.run.config.checks {
             results.push(match reusable.contains(&name) {
                 true => CheckResult {
@@ -111,6 +113,7 @@ impl Runner {
                 false => self.run_check(&desk, (name, check), &scope, log).await?,
             });
         }
+        making.map(Making::end).transpose()?;
         // Only now, since one check may use what an earlier one built.
         if let Some(trespass) =
             self.inspect(&desk, Access::Run, Author { id, name: "A check", log: Some(log) })?.trespass

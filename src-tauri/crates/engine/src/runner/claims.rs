@@ -37,6 +37,18 @@ impl Run {
             path.display()
         ))
     }
+
+    /// Removes the lane's claim if it is this run's, and says whether it was.
+    pub(crate) fn release_own_claim(&self) -> Result<bool> {
+        let (Some(path), Some(Claim(line))) = (self.claim_path(), self.local.get()?) else {
+            return Ok(false);
+        };
+        let is_ours = files::read(&path)?.is_some_and(|found| line.as_bytes().starts_with(&found));
+        if is_ours {
+            files::remove(&path)?;
+        }
+        files::remove(&self.local.path_of::<Claim>()).map(|()| is_ours)
+    }
 }
 
 impl Runner {
@@ -59,17 +71,5 @@ impl Runner {
             }
             Err(error) => Err(Problem::at(&path)(error).into()),
         }
-    }
-
-    /// Removes the claim if it is this run's, and says whether it was.
-    pub(super) fn release_claim(&self, lane: &Lane) -> Result<bool> {
-        let (Some(path), Some(Claim(line))) = (lane.run.claim_path(), lane.run.local.get()?) else {
-            return Ok(false);
-        };
-        let is_ours = files::read(&path)?.is_some_and(|found| line.as_bytes().starts_with(&found));
-        if is_ours {
-            files::remove(&path)?;
-        }
-        files::remove(&lane.run.local.path_of::<Claim>()).map(|()| is_ours)
     }
 }

@@ -91,17 +91,21 @@ impl Runner {
             return committed.map_err(|error| Refusal::Other(self.secrets.mask(&error.to_string())));
         }
         let sandbox = self.commit_sandbox(lane)?;
+        let mut last_message = checkout.message_begun();
         let mut failure = self.run_git(lane, checkout.commit_command(false), message, &sandbox).await?;
         // A formatter may have rewritten files, and then passed or failed. Either way its version counts.
         let reformatted =
             if lane.has_hooks() { checkout.changed_after_staging(&lane.head())? } else { Vec::new() };
         if !reformatted.is_empty() {
             checkout.stage(&reformatted)?;
+            last_message = checkout.message_begun();
             failure =
                 self.run_git(lane, checkout.commit_command(failure.is_none()), message, &sandbox).await?;
         }
         let Some(output) = failure else { return Ok(()) };
-        if has_code && self.run_git(lane, checkout.pre_commit_command(), "", &sandbox).await?.is_some() {
+        let is_pre_commits =
+            lane.has_hooks() && checkout.message_begun() == last_message && !output.contains("index.lock");
+        if has_code && is_pre_commits {
             return Err(Refusal::Code(output));
         }
         Err(Refusal::Other(output))

@@ -33,7 +33,9 @@ impl Runner {
             .ticket
             .iter()
             .flat_map(|ticket| [&ticket.paths.scratchpad, &ticket.paths.worktrees]);
-        Ok(sandbox.read_only(own).read_only(lanes.chain(state).chain([&home]).cloned()))
+        // Other runs' worktrees are in there, unless the user has put them straight among the temporary files.
+        let worktrees = Some(self.run.worktree_dir()).filter(|dir| !std::env::temp_dir().starts_with(dir));
+        Ok(sandbox.read_only(own).read_only(worktrees).read_only(lanes.chain(state).chain([&home]).cloned()))
     }
 
     /// Opens a desk's code for writing, but not its link to git or the run's documents.
@@ -55,7 +57,12 @@ impl Runner {
             .into_iter()
             .flat_map(|folder| [FILE_NAME, ".tripdeck", WORKTREES, ".troika"].map(|name| folder.join(name)));
         let mailboxes = folder.into_iter().flat_map(|folder| crate::loops::mailboxes_in(folder));
-        named.chain(mailboxes.filter(|mailbox| *mailbox != self.run.documents_dir())).collect()
+        let worktrees =
+            Some(self.run.worktree_dir()).filter(|dir| folder.is_some_and(|folder| dir.starts_with(folder)));
+        named
+            .chain(worktrees)
+            .chain(mailboxes.filter(|mailbox| *mailbox != self.run.documents_dir()))
+            .collect()
     }
 
     /// For a commit's hooks: the worktree, objects and this run's branch, but nothing that git would

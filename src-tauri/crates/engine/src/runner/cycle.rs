@@ -4,7 +4,7 @@ use std::path::Path;
 
 use tripdeck_protocol::{Access, Chore, Next, Request, Turn};
 
-use super::{Flow, Halt, Runner};
+use super::{Flow, Halt, Lane, Runner};
 use crate::store::{Busy, Notes, Queued};
 use crate::{Code, Needs, fail_points, files};
 
@@ -37,6 +37,7 @@ impl Runner {
         self.shelve(&self.main_desk(None), "unfinished", None)?;
         self.remove_scratch_folders()?;
         self.end_visit()?;
+        self.lanes.iter().try_for_each(Lane::leave)?;
         files::remove(&self.run.store.path_of::<Busy>())?;
         outcome
     }
@@ -67,7 +68,18 @@ impl Runner {
             if self.set_up_once().await? || self.log_notes().await? || self.take_request().await? {
                 continue;
             }
-            if matches!(next, Next::Turns(_) | Next::Chore(..)) && self.clear_worktrees().await? {
+            let (works_on_code, only_reads) = match &next {
+                Next::Turns(turns) => (
+                    turns.iter().all(|turn| turn.merges.is_none()),
+                    turns.iter().all(|turn| turn.access == Access::Read),
+                ),
+                Next::Chore(_, chore) => (*chore == Chore::Checks, false),
+                _ => (false, false),
+            };
+            if matches!(next, Next::Turns(_) | Next::Chore(..)) && self.clear_worktrees(!only_reads).await? {
+                continue;
+            }
+            if works_on_code && !self.has_looked_for_merge.replace(true) && self.order_landed_bases()? {
                 continue;
             }
             match next {

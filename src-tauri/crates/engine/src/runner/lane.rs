@@ -57,6 +57,15 @@ impl Lane {
         Ok(())
     }
 
+    /// Notes where the runner leaves the branch, and lets go of what only it needed.
+    pub fn leave(&self) -> Result<()> {
+        let pin = self.run.own_ref("visits");
+        if self.objects.reference(&pin).is_some() {
+            self.run.git.delete_ref(&pin)?;
+        }
+        if self.run.lane.is_none() { self.run.catch_up(&self.objects) } else { Ok(()) }
+    }
+
     pub fn head(&self) -> String {
         self.head.borrow().clone()
     }
@@ -92,15 +101,33 @@ impl Lane {
         Ok(())
     }
 
+    /// Makes the files equal to `tree`. An ignored file that is in the way is put among the saved things first.
+    pub fn lay_in(&self, start: &str, tree: &str) -> Result<()> {
+        for path in tripdeck_git::in_the_way(&self.checkout.path, &self.objects, start, tree)? {
+            let saved = self.run.store.next_saved("in-the-way").join(&path);
+            tripdeck_git::folders::relocate(&self.checkout.path.join(&path), &saved)?;
+            let impact =
+                format!("The new code has a file there, so the ignored one is now {}", saved.display());
+            self.run.store.note(
+                "file-moved-aside",
+                &path,
+                impact,
+                "Log an ignored file that was in the way",
+            )?;
+        }
+        Ok(self.checkout.restore(tree)?)
+    }
+
     /// Accepts a ticket's work without putting it on the branch.
     pub fn save(&self, tree: &str, message: &str) -> Result<()> {
         let (accepted, merging) = (self.accepted(), self.merging.take());
+        let is_at_base = merging.is_some() && self.run.diff_base(&self.objects)? == self.head();
         if self.objects.tree_of(&accepted)? != tree || merging.is_some() {
             let parents: Vec<&str> = [accepted.as_str()].into_iter().chain(merging.as_deref()).collect();
             self.saved.replace(Some(self.objects.save(&self.run.private_ref(), tree, &parents, message)?));
         }
-        // A branch with no commit of its own moves up, so that its release is one plain commit on the new base.
-        if let Some(base) = merging.filter(|base| self.objects.contains(base, &self.head())) {
+        // A branch with no commit of its own follows the base, so that its release is one plain commit on the new base.
+        if let Some(base) = merging.filter(|base| is_at_base || self.objects.contains(base, &self.head())) {
             self.run.local.put(&Anchor(base.clone()))?;
             self.run.git.set_ref(&format!("refs/heads/{}", self.run.record.branch), &base)?;
             self.move_head(base);
@@ -134,7 +161,7 @@ impl Lane {
         if known.0 != commit {
             let tree = self.run.code_tree(&self.objects, &commit)?;
             if known.1.tree != tree {
-                let unchanged = tree == self.run.code_tree(&self.objects, &self.run.record.base)?;
+                let unchanged = self.run.is_unchanged(&self.objects, &tree)?;
                 known.1 = Survey { unchanged, ..known.1.followed_to(&self.objects, &tree)? };
             }
             known.0 = commit;
@@ -150,7 +177,8 @@ impl Lane {
                 let messages = self.run.git.messages_with(&head, "slice(")?;
                 let sliced =
                     messages.iter().flat_map(|message| slice_ids(message)).map(str::to_owned).collect();
-                *known = LoopFacts { sliced, head: self.run.record.base.clone(), ..LoopFacts::default() };
+                *known =
+                    LoopFacts { sliced, head: self.run.fork(&self.objects)?.start, ..LoopFacts::default() };
             }
             let own = format!("Loop: {}", self.run.record.name);
             for commit in self.objects.history(&head, &known.head)?.into_iter().rev() {

@@ -27,6 +27,7 @@ mod errands;
 mod findings;
 mod halt;
 mod inspection;
+mod junk;
 mod keep;
 mod lane;
 mod orders;
@@ -47,6 +48,7 @@ mod shell;
 mod shift;
 mod snapshot;
 mod spending;
+mod submodules;
 mod tryout;
 mod unseen;
 mod waiting;
@@ -119,6 +121,8 @@ struct Runner {
     owed_feedback: RefCell<HashMap<String, Vec<String>>>,
     /// Commits of documents alone in a row during which a hook changed the code.
     restless_hooks: Cell<u32>,
+    /// Whether it has looked for a merge of the run's earlier work.
+    has_looked_for_merge: Cell<bool>,
 }
 
 impl Runner {
@@ -146,6 +150,7 @@ impl Runner {
             credentials,
             owed_feedback: RefCell::default(),
             restless_hooks: Cell::new(0),
+            has_looked_for_merge: Cell::new(false),
             run,
         })
     }

@@ -2,13 +2,15 @@
 
 use std::path::Path;
 
+use tripdeck_git::Tip;
 use tripdeck_protocol::{Note, Request};
 
 use super::commit::Refusal;
 use super::desk::Spot;
 use super::{Flow, Halt, Lane, Runner};
-use crate::store::{Carried, Order, Setup};
-use crate::{Needs, files};
+use crate::finish::MergeSearch;
+use crate::store::{Carried, Order, Queued, Setup, Summaries};
+use crate::{Needs, TurnCommit, files};
 
 impl Runner {
     /// `path` is the order's file, which is used up.
@@ -17,11 +19,32 @@ impl Runner {
             return Ok(self.drop_request(path, "its lane is gone")?);
         };
         self.run.end_tryout()?;
-        self.clear_worktrees().await?;
+        self.clear_worktrees(true).await?;
         match &order.rewinds {
             Some(saved) => self.rewind(lane, order, saved, path).await,
             None => self.take_in(lane, order, path).await,
         }
+    }
+
+    /// Has each lane whose work is merged go on from the base as it is now. Says whether there was any.
+    pub(super) fn order_landed_bases(&self) -> Flow<bool> {
+        let mut any = false;
+        for Lane { run, objects, .. } in self.lanes.iter().filter(|lane| !lane.checkout.borrowed) {
+            let (Some(base), Some(_)) = (&run.record.base_branch, run.branch()) else { continue };
+            let finish = run.finish()?;
+            let search = MergeSearch::new(run, objects, &finish)?;
+            if search.is_forges()
+                && let Some(remote) = run.base_remote(base)
+            {
+                run.fetch_branch(&remote, base)?;
+            }
+            if let Some(Tip { label, commit, .. }) = search.base_with_landed_step()? {
+                let order = Order { repo: run.repo().to_owned(), commit, label, rewinds: None };
+                self.run.store.enqueue(&Queued::Order(order))?;
+                any = true;
+            }
+        }
+        Ok(any)
     }
 
     async fn rewind(&self, lane: &Lane, order: &Order, saved: &str, path: &Path) -> Flow {
@@ -32,6 +55,11 @@ impl Runner {
         if lane.objects.reference(saved).is_none() {
             lane.run.git.set_ref(saved, &lane.accepted())?;
         }
+        let later = lane.objects.history(&lane.accepted(), &order.commit)?;
+        let later: Vec<String> = later.into_iter().map(|commit| TurnCommit::of(commit).turn).collect();
+        lane.run
+            .local
+            .update(|Summaries(all): &mut Summaries| all.retain(|summary| !later.contains(&summary.turn)))?;
         let what = Note {
             event: "code-rewound".to_owned(),
             target: format!("{}{}", lane.run.prefix(), order.label),
@@ -43,11 +71,11 @@ impl Runner {
 
     async fn take_in(&self, lane: &Lane, Order { commit, label, .. }: &Order, path: &Path) -> Flow {
         let (run, objects) = (&lane.run, &lane.objects);
-        if objects.contains(&lane.accepted(), commit) {
+        if run.diff_base(objects)? == *commit {
             return Ok(files::remove(path)?);
         }
-        let mut trial = run.git.try_merge(&lane.accepted(), commit)?;
-        trial.conflicts.retain(|file| !run.is_document(file));
+        let trial = run.on_base(objects, commit)?;
+        let has_landed = run.close_landing(objects, commit)?;
         // A lane's links stand in for its set-up, and the checks see to a manifest that has changed.
         if lane.links().is_empty() {
             run.local
@@ -68,12 +96,14 @@ impl Runner {
             run.code_tree(objects, commit)?,
             run.code_tree(objects, &trial.tree)?,
         );
-        let is_same = run.git.is_same_change((&before.from, &before.to), (&base, &code))?;
+        let is_all_merged = has_landed && base == code;
+        let is_same = is_all_merged || run.git.is_same_change((&before.from, &before.to), (&base, &code))?;
         let stored = run.local.get::<Carried>()?.unwrap_or_default();
         let kept = Some(stored.clone()).filter(|kept| kept.tree == before.to).unwrap_or_default();
         let earlier = kept.earlier.into_iter().chain([before.to]).filter(|_| is_same).collect();
-        run.local.put(&Carried { tree: code.clone(), earlier, is_bare: base == code })?;
+        run.local.put(&Carried { tree: code.clone(), earlier })?;
         let impact = match is_same {
+            _ if is_all_merged => "The run's work is merged there, so it goes on from the base as it is now",
             _ if base == code => "The run has no changes of its own, and goes on from there",
             true => "The run's own diff is unchanged, so its reviews and tests hold. The checks run again",
             false => "The run's own diff has changed with it, so it is checked, reviewed and tested again",
@@ -85,7 +115,7 @@ impl Runner {
             sentence: format!("Merge {label} into the run"),
         };
         let outcome = self.replace_code(lane, (&code, Some(commit)), &what, path).await;
-        if !objects.contains(&lane.accepted(), commit) {
+        if run.diff_base(objects)? != *commit {
             run.local.put(&stored)?;
         }
         outcome
@@ -102,7 +132,7 @@ impl Runner {
         self.expose(true)?;
         let (start, _) = self.snapshot(&Spot::of(lane))?;
         let tree = lane.with_documents_of(code, &start)?;
-        lane.checkout.restore(&tree)?;
+        lane.lay_in(&start, &tree)?;
         let paths = lane.objects.changed_paths(&start, &tree)?;
         let step = self.run.protocol().edited(&self.documents.borrow(), &self.facts()?, what, &paths);
         lane.merge_next(merges)?;
@@ -117,6 +147,8 @@ impl Runner {
             );
             return Err(Halt::Waiting(Needs::Resume, reason));
         }
-        kept.map_err(|refusal| refusal.into_halt(&format!("\"{}\"", what.sentence)))
+        kept.map_err(|refusal| refusal.into_halt(&format!("\"{}\"", what.sentence)))?;
+        // One that stayed at its old commit would be committed as the user's edit.
+        self.update_submodules(&Spot::of(lane)).await
     }
 }

@@ -68,7 +68,9 @@ impl Outbox {
         if folder.symlink_metadata().is_ok_and(|found| !found.is_dir()) {
             return Err("This must be a folder, with the files in it.".to_owned());
         }
-        let (mut names, entries) = (Vec::new(), files::entries(&folder));
+        let entries =
+            files::entries(&folder).map_err(|problem| format!("This cannot be read: {problem}."))?;
+        let mut names = Vec::new();
         if entries.len() > MOST_ATTACHMENTS {
             return Err(format!("This holds more than {MOST_ATTACHMENTS} files. Keep those that matter."));
         }

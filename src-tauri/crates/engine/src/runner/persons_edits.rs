@@ -6,7 +6,7 @@ use tripdeck_protocol::text::listed_briefly;
 use super::desk::{Desk, Spot};
 use super::{Flow, Lane, Runner};
 use crate::run::Depth;
-use crate::{Kind, Result};
+use crate::{Kind, Result, junk};
 
 impl Runner {
     /// Brings the runner and the branch back in step, if somebody else has moved it.
@@ -14,6 +14,9 @@ impl Runner {
     /// In the sandbox only the person can, and their commits stay. Without it, a commit made during a
     /// turn counts as the agent's, and is folded back into the files.
     pub(super) fn settle_head(&self, lane: &Lane) -> Result<()> {
+        if !lane.checkout.borrowed && (self.run.config.sandbox.enabled || !self.exposed.get()) {
+            lane.run.check_no_operation()?;
+        }
         if self.run.config.sandbox.enabled || lane.checkout.borrowed {
             let (on, commit) = lane.checkout.head(&lane.objects)?;
             if on.as_deref() == lane.run.branch() && lane.move_head(commit) {
@@ -43,6 +46,7 @@ impl Runner {
         if lane.checkout.borrowed {
             return Ok(false);
         }
+        self.spare_users_folders(lane)?;
         let (start, tree) = self.snapshot(&Spot::of(lane))?;
         let paths = lane.objects.changed_paths(&start, &tree)?;
         if paths.is_empty() {
@@ -66,14 +70,43 @@ impl Runner {
         Ok(true)
     }
 
+    /// A repository that the user has made in the worktree, or the packages that they have installed, are no edit.
+    fn spare_users_folders(&self, lane: &Lane) -> Result<()> {
+        let (checkout, accepted) = (&lane.checkout, lane.accepted());
+        let spared = |path: String| match path.strip_suffix('/') {
+            Some(repository) => Some(repository.to_owned()),
+            None => {
+                junk::generated_root(&path, |path| checkout.path.join(path).exists()).map(|junk| junk.path)
+            }
+        };
+        let mut paths: Vec<String> = checkout.untracked()?.into_iter().filter_map(spared).collect();
+        paths.dedup();
+        paths.retain(|path| lane.objects.entry(&accepted, path).is_none());
+        if paths.is_empty() {
+            return Ok(());
+        }
+        lane.run.leave_uncounted(&paths)?;
+        let impact = "A repository of its own, installed packages and bytecode stay in the worktree, and are not committed";
+        self.run.store.note(
+            "files-left-out",
+            &listed_briefly(&paths),
+            impact.to_owned(),
+            "Log what is left out of the commits",
+        )
+    }
+
     /// Nothing starts on a change that it would be blamed or credited for. Says whether the person's were kept.
     ///
     /// Only where a hook has just run after a writing turn can one be anybody else's, and it is then saved and dropped.
-    pub(super) async fn clear_worktrees(&self) -> Flow<bool> {
+    pub(super) async fn clear_worktrees(&self, will_write: bool) -> Flow<bool> {
         let mut any = false;
         for lane in self.lanes.iter().filter(|lane| !lane.checkout.borrowed) {
             self.settle_head(lane)?;
-            if lane.checkout.recent_snapshot(&lane.objects)? == lane.start_tree()? {
+            let files = match will_write || !self.run.config.sandbox.enabled {
+                true => lane.checkout.snapshot(&lane.objects)?,
+                false => lane.checkout.recent_snapshot(&lane.objects)?,
+            };
+            if files == lane.start_tree()? {
                 continue;
             }
             match lane.has_hooks() && !lane.hands_off.get() {

@@ -158,7 +158,7 @@ impl Runner {
         let mut step = Span { from: lane.survey()?.tree, ..span.clone() };
         if let Some(commit) = &turn.merges {
             // Nor is what a merge brings in.
-            let merged = lane.run.git.try_merge(&lane.accepted(), commit)?.tree;
+            let merged = lane.run.on_base(&lane.objects, commit)?.tree;
             (span.from, step.from) =
                 (lane.run.code_tree(&lane.objects, commit)?, lane.run.code_tree(&lane.objects, &merged)?);
         }

@@ -6,7 +6,7 @@ use tripdeck_protocol::{Next, Turn};
 use super::commit::Refusal;
 use super::desk::{Desk, Spot};
 use super::{Flow, Lane, Runner};
-use crate::store::{Accepted, AttemptLog};
+use crate::store::{Accepted, AttemptLog, Summaries, TurnSummary};
 use crate::{Kind, Result, files};
 
 impl Runner {
@@ -102,7 +102,10 @@ impl Runner {
             self.shelve(&self.main_desk(None), &turn.id, log)?;
             return Ok(self.run.store.shelve_accepted(&turn.id).map(|_| Vec::new())?);
         }
-        let objections = self.judge(accepted, tree, log)?;
+        let mut objections = tree.map_or(Ok(Vec::new()), |tree| self.refuse_junk(accepted, tree))?;
+        if objections.is_empty() {
+            objections = self.judge(accepted, tree, log)?;
+        }
         if !objections.is_empty() {
             return Ok(objections);
         }
@@ -125,7 +128,19 @@ impl Runner {
         tree: Option<&str>,
     ) -> std::result::Result<(), Refusal> {
         let (turn, record) = (&accepted.turn, self.run.store.accepted_path(&accepted.turn.id));
-        let merges = turn.merges.as_deref().filter(|commit| !lane.objects.contains(&lane.accepted(), commit));
+        let base = turn.merges.as_ref().map(|_| lane.run.diff_base(&lane.objects)).transpose()?;
+        let merges = turn.merges.as_deref().filter(|commit| Some(*commit) != base.as_deref());
+        if let Some(text) = accepted.work.summary().filter(|_| tree.is_some() && turn.merges.is_none()) {
+            // Ahead of the commit, after which a crash would not come back here.
+            lane.run.local.update(|Summaries(all): &mut Summaries| {
+                all.retain(|earlier| earlier.turn != turn.id);
+                all.push(TurnSummary {
+                    turn: turn.id.clone(),
+                    task: turn.task.clone(),
+                    text: text.to_owned(),
+                });
+            })?;
+        }
         let tree = match tree {
             // The release must be able to commit the very tree that was approved.
             Some(tree) if self.kind() == Kind::Ticket => Some(self.pass_hook(lane, tree).await?),

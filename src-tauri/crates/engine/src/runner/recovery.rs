@@ -14,6 +14,12 @@ impl Runner {
     pub(super) async fn take_over(&self) -> Flow {
         let store = &self.run.store;
         store.set_aside_damaged()?;
+        for lane in self.lanes.iter().filter(|lane| !lane.checkout.borrowed) {
+            // Without the sandbox, the agent of a runner that was killed may have begun it.
+            if self.run.config.sandbox.enabled || store.get::<Busy>()?.is_none() {
+                lane.run.check_no_operation()?;
+            }
+        }
         self.lanes.iter().try_for_each(Lane::load)?;
         self.run.restore_worktrees()?;
         for lane in &self.lanes {
@@ -28,7 +34,9 @@ impl Runner {
             self.first().checkout.settle_own_index_after(&last.commit)?;
         }
         if let Some(busy) = busy {
+            self.exposed.set(busy.exposed);
             self.recover(&busy)?;
+            self.exposed.set(false);
         }
         for lane in self.lanes.iter().filter(|lane| !lane.checkout.borrowed) {
             if lane.checkout.head(&lane.objects)?.0.as_deref() != lane.run.branch() {
@@ -84,7 +92,8 @@ impl Runner {
         let store = &self.run.store;
         for lane in &self.lanes {
             lane.remove_git_locks()?;
-            if self.release_claim(lane)? {
+            lane.undo_submodule_edits(true, None)?;
+            if lane.run.release_own_claim()? {
                 let impact = "The claim that this run's own runner left when it died is withdrawn".to_owned();
                 store.note("claim-withdrawn", lane.run.repo(), impact, "Log a stale claim")?;
             }
@@ -120,8 +129,10 @@ impl Lane {
         let (git_dir, common) = (self.checkout.git_dir()?, &self.run.git.common_dir);
         let refs = [format!("refs/heads/{}", self.run.record.branch), self.run.private_ref()]
             .map(|name| common.join(format!("{name}.lock")));
-        let shared =
-            ["index.lock", "HEAD.lock", "MERGE_HEAD"].map(|name| git_dir.join(name)).into_iter().chain(refs);
+        let shared = ["index.lock", "HEAD.lock", "MERGE_HEAD", "MERGE_MODE"]
+            .map(|name| git_dir.join(name))
+            .into_iter()
+            .chain(refs);
         let own = self.checkout.index.iter().map(|index| index.with_added_extension("lock"));
         own.chain(shared.filter(|_| !self.checkout.borrowed)).try_for_each(|path| files::remove(&path))
     }

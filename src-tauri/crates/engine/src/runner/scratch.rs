@@ -8,17 +8,13 @@ use tripdeck_protocol::Turn;
 use super::desk::Spot;
 use super::{Flow, Halt, Lane, OUTBOX, Runner};
 use crate::run::Run;
-use crate::start::WORKTREES;
 use crate::store::Lock;
 use crate::{Kind, Result, files};
 
 impl Run {
     pub(super) fn scratch_folder(&self) -> PathBuf {
-        let (worktrees, name) = match &self.record.ticket {
-            Some(ticket) => (ticket.paths.worktrees.clone(), files::name_of(&self.worktree())),
-            None => (self.git.root.join(WORKTREES), self.record.name.clone()),
-        };
-        worktrees.join(".scratch").join(name)
+        let name = self.lane.as_ref().map_or(self.record.name.clone(), |_| files::name_of(&self.worktree()));
+        self.worktree_dir().join(".scratch").join(name)
     }
 
     pub(crate) fn remove_scratch(&self) -> Result<()> {
@@ -31,7 +27,7 @@ impl Run {
 
     pub(crate) fn remove_scratch_under_lock(&self) -> Result<()> {
         let folder = self.scratch_folder();
-        files::entries(&folder).iter().try_for_each(|path| self.git.remove_worktree(path))?;
+        files::entries(&folder)?.iter().try_for_each(|path| self.git.remove_worktree(path))?;
         files::remove(&folder)?;
         // This fails, as it should, while another run has scratch checkouts.
         let _ = folder.parent().map(std::fs::remove_dir);

@@ -24,7 +24,8 @@ pub(crate) const HELD: &str = "held";
 fn hold(run: Run) -> Result<Option<(Lock, Runner)>> {
     let Some(lock) = run.store.try_lock()? else { return Ok(None) };
     // A resume may have changed the record just before it let go of the lock.
-    let run = Run::new(&run.host, &run.git, run.store.record()?.unwrap_or(run.record));
+    let run = Run::new(&run.host, &run.git, run.store.record()?.unwrap_or(run.record)).with_credentials()?;
+    run.make_state_private()?;
 
     match Tenancy::take(&run) {
         Err(problem) if problem.code == Code::Held => Ok(None),
@@ -68,6 +69,13 @@ pub(crate) fn serve_requests(root: &Path, name: &str) -> Result<()> {
         println!("{HELD}");
         return Ok(());
     };
+    for lane in runner.run.lanes() {
+        lane.settle_tryout()?;
+        // The product may still be running.
+        if runner.run.tryout_store().is_locked() {
+            lane.begin_tryout()?;
+        }
+    }
     let outcome = runtime(root)?.block_on(runner.take_requests());
     drop((runner, lock));
     match outcome {

@@ -2,15 +2,16 @@
 
 use std::path::Path;
 
+use tripdeck_git::folders::{self, link};
 use tripdeck_protocol::text::listed_briefly;
 
 use super::desk::{Desk, Spot};
 use super::{Flow, Halt, Lane, Runner};
-use crate::platform::link;
-use crate::project::{Survey, check_environment, rebuildable_root};
+use crate::finish::Making;
+use crate::project::{Survey, check_environment};
 use crate::settings::suggested_setup;
 use crate::store::{AttemptLog, Setup};
-use crate::{AttemptState, Kind, Problem, Result, files};
+use crate::{AttemptState, Kind, Problem, Result, files, junk};
 
 impl Runner {
     /// No agent starts before this has succeeded in each worktree. Says whether there was any to do.
@@ -87,13 +88,27 @@ impl Runner {
                 }
             }
         }
-        if folder.join(".gitmodules").exists() {
-            let sandbox = self.commit_sandbox(lane)?.writable([folder.clone(), spot.checkout.git_dir()?]);
-            if let Some(output) = self.run_git(lane, spot.checkout.submodules_command(), "", &sandbox).await?
-            {
-                return Err(Halt::blocked(format!(
-                    "The submodules could not be checked out:\n{output}\nMend that, then resume."
-                )));
+        self.update_submodules(spot).await
+    }
+
+    pub(super) async fn update_submodules(&self, spot: &Spot<'_>) -> Flow {
+        let (lane, folder) = (spot.lane, &spot.checkout.path);
+        if !folder.join(".gitmodules").exists() {
+            return Ok(());
+        }
+        let sandbox = self.commit_sandbox(lane)?.writable([folder.clone(), spot.checkout.git_dir()?]);
+        while let Some(output) = self.run_git(lane, spot.checkout.submodules_command(), "", &sandbox).await? {
+            // A commit that the user has not pushed yet is only in the primary checkout's submodule.
+            let (tree, mut has_more) = (spot.checkout.staged_tree()?, false);
+            for submodule in spot.checkout.submodules()? {
+                if let Some(commit) = lane.objects.entry(&tree, &submodule.path) {
+                    has_more |= submodule.take_commit(&commit, &lane.run.git.root)?;
+                }
+            }
+            if !has_more {
+                let reason =
+                    format!("The submodules could not be checked out:\n{output}\nFix that, then resume.");
+                return Err(Halt::blocked(reason));
             }
         }
         Ok(())
@@ -133,9 +148,17 @@ impl Runner {
             checkout: spot.checkout.clone(),
             scratch: spot.scratch.clone(),
         }]);
-        let failure = self.run_shell(&desk, line, log).await?;
-        // File by file where it can be, so that an agent may still add its own beside them.
-        let made = spot.checkout.untracked()?.into_iter().map(|path| rebuildable_root(&path).unwrap_or(path));
+        let making = spot.scratch.is_none().then(|| Making::begin(&spot.lane.run)).transpose()?;
+        let failure = self.run_shell(&desk, line, log).await;
+        making.map(Making::end).transpose()?;
+        let failure = failure?;
+        // File by file, so that an agent may still add its own beside them, except in a folder that is junk anyway.
+        let (folder, accepted) = (&spot.checkout.path, spot.lane.accepted());
+        let root = |path: &str| {
+            let junk = junk::generated_root(path, |path| folder.join(path).exists())?;
+            spot.lane.objects.entry(&accepted, &junk.path).is_none().then_some(junk.path)
+        };
+        let made = spot.checkout.untracked()?.into_iter().map(|path| root(&path).unwrap_or(path));
         spot.lane.exclude(made.collect())?;
         self.shelve(&desk, "setup", Some(log))?;
         Ok(failure)
@@ -189,13 +212,7 @@ impl Lane {
     }
 }
 
+/// What a link in the primary checkout leads to is copied, and links within that stay links.
 fn copy(from: &Path, to: &Path) -> std::io::Result<()> {
-    if !from.is_dir() {
-        return std::fs::copy(from, to).map(drop);
-    }
-    std::fs::create_dir(to)?;
-    files::entries(from).iter().try_for_each(|entry| {
-        let target = to.join(entry.file_name().unwrap_or_default());
-        if entry.is_symlink() { link(&entry.read_link()?, &target) } else { copy(entry, &target) }
-    })
+    folders::copy(&dunce::canonicalize(from)?, to)
 }

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use futures::future::select_all;
 use tripdeck_agents::{Ending, Watchdog};
+use tripdeck_protocol::text::listed_briefly;
 
 use super::desk::{Desk, Spot};
 use super::{Runner, STOP_POLL, runtime};
@@ -27,6 +28,7 @@ pub(crate) fn try_out(run: Run, started: impl FnOnce()) -> Result<()> {
     for lane in &runner.lanes {
         if let Some(line) = &lane.run.config.worktree.run {
             let launch = runner.shell(&Desk::of(vec![Spot::of(lane)]), line)?;
+            lane.run.begin_tryout()?;
             launches.push((line, tripdeck_agents::Launch { timeout: NO_LIMIT, ..launch }));
         }
     }
@@ -37,6 +39,7 @@ pub(crate) fn try_out(run: Run, started: impl FnOnce()) -> Result<()> {
     started();
     let listen = async {
         while !store.is_signalled(Signal::Stop) {
+            runner.lanes.iter().for_each(|lane| lane.run.touch_tryout());
             tokio::time::sleep(STOP_POLL).await;
         }
         runner.stop.cancel();
@@ -51,9 +54,21 @@ pub(crate) fn try_out(run: Run, started: impl FnOnce()) -> Result<()> {
         futures::future::join_all(others).await;
         first
     };
-    match runtime.block_on(async {
+    let ending = runtime.block_on(async {
         tokio::select! { ending = all => ending, never = listen => never }
-    }) {
+    });
+    for lane in &runner.lanes {
+        lane.run.touch_tryout();
+        let left = lane.run.left_by_tryout()?;
+        if !left.is_empty() {
+            log.note(&format!(
+                "It left {}. That stays in the worktree, and is not committed.",
+                listed_briefly(&left)
+            ));
+        }
+        lane.run.settle_tryout()?;
+    }
+    match ending {
         Ending::Finished => log.end(AttemptState::Accepted, &[]),
         Ending::Failed(how) | Ending::Unavailable(how) => {
             log.end(AttemptState::Failed, &[format!("It {how}.")])

@@ -6,20 +6,22 @@ use std::time::SystemTime;
 use tripdeck_protocol::Turn;
 use tripdeck_protocol::text::listed_briefly;
 
-use super::Runner;
 use super::desk::Spot;
-use crate::Result;
-use crate::project::is_rebuildable;
+use super::{OUTBOX, Runner};
+use crate::{Result, junk};
 
-/// The ignored paths that no build explains, with when each was last written.
+/// The ignored paths that are no dependencies, caches or bytecode, with when each was last written.
 pub(super) struct Unseen(BTreeMap<String, Option<SystemTime>>);
 
 impl Unseen {
     pub fn of(Spot { lane, checkout, .. }: &Spot) -> Result<Self> {
-        let paths = checkout
-            .ignored()?
-            .into_iter()
-            .filter(|path| !is_rebuildable(path) && !lane.run.is_document(path));
+        let is_generated = |path: &str| {
+            let exists = |path: &str| checkout.path.join(path).exists();
+            [path, &format!("{path}/")].iter().any(|path| junk::generated_root(path, exists).is_some())
+        };
+        let counts =
+            |path: &String| !is_generated(path) && !path.starts_with(OUTBOX) && !lane.run.is_document(path);
+        let paths = checkout.ignored()?.into_iter().filter(counts);
         let written =
             |path: &str| checkout.path.join(path).symlink_metadata().and_then(|found| found.modified()).ok();
         Ok(Self(paths.map(|path| (written(&path), path)).map(|(time, path)| (path, time)).collect()))
@@ -29,7 +31,7 @@ impl Unseen {
 impl Runner {
     /// A file of set-up's that the agent rewrote is its work now. New ignored files are logged.
     pub(super) fn account_for_unseen(&self, turn: &Turn, spot: &Spot, before: &Unseen) -> Result<()> {
-        let (after, generated, checkout) = (Unseen::of(spot)?, spot.lane.setup()?.excluded, &spot.checkout);
+        let (after, generated, checkout) = (Unseen::of(spot)?, spot.lane.run.excluded()?, &spot.checkout);
         let (mut rewritten, mut new) = (Vec::new(), Vec::new());
         for (path, time) in after.0 {
             match before.0.get(&path) {

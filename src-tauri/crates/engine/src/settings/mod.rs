@@ -79,6 +79,10 @@ impl Host {
 
     pub fn save_personal_settings(&self, before: &Settings, after: &Settings) -> Result<()> {
         let path = self.personal_path();
+        // It may come to hold keys.
+        if !self.config_dir().exists() {
+            files::make_private_dir(&self.config_dir())?;
+        }
         edit_file(
             &path,
             |text| Personal::parse(&path, text).map(drop),

@@ -10,8 +10,13 @@
 //!   reserve        room on the disk that the runner holds against its filling up
 //!   busy.json      there while the worktree may hold a runner's unfinished work
 //!   setup.json     what set-up did; `excludes` is the ignore file made from it
+//!   uncounted.json other paths for that file, such as what Try it left; `trying.json` is there while that runs
+//!   made.json      when set-up and the checks ran, which tells the files that they can make again
+//!   submodules.json  the submodules' files before a turn, while that can write to them
+//!   fork.json      where its own commits begin on its branch
+//!   summaries.json what the agents said of their changes, for the commit that lands
 //!   notes.json     rows that the event log is still owed
-//!   finish.json    its merge, pull request and removal; `kept/` has a removed worktree's ignored files
+//!   finish.json    its merge, pull request and removal; `kept/` and `modules/` have what a removed worktree held
 //!   remarks.json   its pull request's open threads and failed CI, as last read
 //!   carried.json   which reviews outlast a newer base
 //!   checked.json   which checks have passed on which code, and how they end on the base
@@ -28,7 +33,7 @@
 //!   documents/     copies of those documents, which git does not hold; `memory/` likewise
 //!   course.json    how far a loop was asked to go
 //!   borrowed.json  which changes in the person's checkout are a loop's; `index/` is its git index
-//!   lanes/REPO/    a ticket's setup.json, excludes, finish.json, kept/, claim.json and anchor.json, for each lane
+//!   lanes/REPO/    what is about one worktree, with claim.json and anchor.json, for each lane of a ticket
 //!   requests/      a person's requests, until they are committed; also the files `pause` and `stop`
 //!   accepted/      validated turns, until they are committed
 //!   attempts/      each attempt's record, prompt and transcript
@@ -132,6 +137,12 @@ impl Store {
         files::write_json(&self.path_of::<T>(), value, Durability::OnDisk)
     }
 
+    pub fn put_record(&self, record: &Record) -> Result<()> {
+        let mut record = record.clone();
+        record.frozen.remove_credentials();
+        self.put(&record)
+    }
+
     /// The run's record, unless a newer Tripdeck wrote it.
     pub fn record(&self) -> Result<Option<Record>> {
         #[derive(serde::Deserialize)]
@@ -203,7 +214,7 @@ impl Store {
 
     /// The notes of all the attempts at a turn that were cancelled so.
     pub fn withdrawal_notes(&self, turn: &str) -> Vec<String> {
-        let notes = files::entries(&self.withdrawal(turn, 0).with_file_name(""));
+        let notes = files::readable_entries(&self.withdrawal(turn, 0).with_file_name(""));
         notes.iter().filter_map(|path| files::read_text(path).ok()?).collect()
     }
 
@@ -234,7 +245,7 @@ impl Store {
     /// A new name for something that is undone.
     pub fn next_saved(&self, label: &str) -> PathBuf {
         let folder = self.dir.join("saved");
-        folder.join(format!("{:03}-{label}", files::entries(&folder).len() + 1))
+        folder.join(format!("{:03}-{label}", files::readable_entries(&folder).len() + 1))
     }
 
     /// Keeps a patch under a new name, and returns its path.
@@ -245,7 +256,7 @@ impl Store {
 }
 
 fn json_files(folder: &Path) -> Vec<PathBuf> {
-    files::entries(folder)
+    files::readable_entries(folder)
         .into_iter()
         .filter(|path| path.extension().is_some_and(|end| end == "json"))
         .collect()

@@ -1,7 +1,8 @@
 //! The stored records. Within a format version, a new field needs a default and none changes meaning.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 use tripdeck_protocol::system::Detection;
@@ -26,7 +27,10 @@ pub(crate) struct Record {
     pub started_at: String,
     /// The primary checkout, only where it is not the folder above the git directory.
     pub root: Option<PathBuf>,
-    /// From the primary checkout, so that a repository can be moved.
+    /// The git directory that the paths here go with. In any other, the repository was moved or copied.
+    #[serde(default)]
+    pub git_dir: Option<PathBuf>,
+    /// From the primary checkout, if it is inside that.
     pub worktree: String,
     pub branch: String,
     /// Whether that is the person's own checkout.
@@ -42,6 +46,9 @@ pub(crate) struct Record {
     /// The commit that the run started from, and the branch that was meant by it.
     pub base: String,
     pub base_branch: Option<String>,
+    /// Whether the user chose a commit that this branch did not have, and so has not dropped.
+    #[serde(default)]
+    pub stacked: bool,
     pub choices: Choices,
     pub frozen: Frozen,
     pub ticket: Option<TicketRecord>,
@@ -70,6 +77,9 @@ pub(crate) struct LaneRecord {
     pub base_branch: Option<String>,
     /// The commit that the worktree began at, which is the base except for a pull request's review.
     pub start: String,
+    /// What the user knows that commit as, as in `origin/main`.
+    #[serde(default)]
+    pub started_from: Option<String>,
     /// The dependency folders that were found in the primary clone, to be linked.
     pub dependencies: Vec<String>,
 }
@@ -89,6 +99,9 @@ pub(crate) struct Frozen {
     /// A ticket's workspace profile.
     pub profile: Option<String>,
     pub plugins: Vec<Pin>,
+    /// The agents whose variables and arguments are not stored.
+    #[serde(default)]
+    pub private_agents: Vec<String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -187,6 +200,48 @@ pub(crate) struct Claim(pub String);
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Anchor(pub String);
 
+/// Where the run's own commits begin on its branch.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Fork {
+    /// The branch's commit that this is about.
+    pub seen: String,
+    /// The commit below the run's first.
+    pub start: String,
+    /// The base that it has merged in last, or else `start`. Its diff is measured from this.
+    pub base: String,
+}
+
+/// When set-up and the checks have run in a worktree. What they wrote then, they can write again.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Made {
+    pub periods: Vec<(SystemTime, SystemTime)>,
+    /// The ignored files of others that they met, and may have rewritten.
+    pub met: BTreeSet<String>,
+}
+
+/// Paths in a worktree that are nobody's work on the code, and stay out of its commits.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Uncounted(pub BTreeSet<String>);
+
+/// The new files that a worktree had when Try it began. This file is touched for as long as that lasts.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Trying(pub BTreeSet<String>);
+
+/// The tree of each submodule's files before a turn that could write to them.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct SubmoduleTrees(pub BTreeMap<String, String>);
+
+/// What the turns that changed the code have said of that, since the run was last merged.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Summaries(pub Vec<TurnSummary>);
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct TurnSummary {
+    pub turn: String,
+    pub task: String,
+    pub text: String,
+}
+
 /// What plugins have found and asked, and what the person has answered.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Rulings {
@@ -197,11 +252,18 @@ pub(crate) struct Rulings {
     pub answers: BTreeMap<String, Option<String>>,
     /// By lane, the tree with a change that is held back.
     pub held: BTreeMap<String, String>,
+    /// The junk that has been sent back once, each under the key that an answer about it will have.
+    #[serde(default)]
+    pub sent_back: BTreeSet<String>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Finish {
+    /// Where to look for its merge. Whether that stands is read from the repository.
     pub merged: Option<Merged>,
+    /// Whether `merge` made it, and not the forge.
+    #[serde(default)]
+    pub merged_here: bool,
     pub pull_request: Option<String>,
     /// The run's commit that was merged, and the one that was pushed.
     pub merged_at: Option<String>,
@@ -238,8 +300,6 @@ pub(crate) struct Carried {
     pub tree: String,
     /// The trees in which the run's own changes were the same.
     pub earlier: Vec<String>,
-    /// Whether it has none.
-    pub is_bare: bool,
 }
 
 /// What planning turns have asked, by their ids.
@@ -316,7 +376,9 @@ stored! {
     Course => "course.json",
     Finish => "finish.json",
     FirstPort => "port.json",
+    Fork => "fork.json",
     Journal => "journal.json",
+    Made => "made.json",
     Notes => "notes.json",
     Record => "run.json",
     Remarks => "remarks.json",
@@ -324,4 +386,8 @@ stored! {
     Seen => "seen.json",
     Setup => "setup.json",
     State => "state.json",
+    SubmoduleTrees => "submodules.json",
+    Summaries => "summaries.json",
+    Trying => "trying.json",
+    Uncounted => "uncounted.json",
 }

@@ -67,8 +67,10 @@ impl Host {
                     .hint("Name it once."));
                 }
                 Some(lane) => lane.roles.push(role),
-                None => lanes
-                    .push(LaneRecord { roles: vec![role], ..start.lane(&repo, &repository, &key, &branch)? }),
+                None => lanes.push(LaneRecord {
+                    roles: vec![role],
+                    ..start.lane(&repo, &repository, (&key, &branch), new.base.as_deref())?
+                }),
             }
         }
         let ticket =
@@ -223,6 +225,7 @@ impl<'a> Start<'a> {
             base: String::new(),
             base_branch: None,
             start: String::new(),
+            started_from: None,
             dependencies: DEPENDENCIES
                 .into_iter()
                 .filter(|name| git.root.join(name).is_dir() && git.ignores(name))
@@ -231,36 +234,46 @@ impl<'a> Start<'a> {
         }
     }
 
-    fn lane(&self, repo: &str, repository: &Repository, key: &str, branch: &str) -> Result<LaneRecord> {
+    fn lane(
+        &self,
+        repo: &str,
+        repository: &Repository,
+        (key, branch): (&str, &str),
+        base: Option<&str>,
+    ) -> Result<LaneRecord> {
         let (git, config) = (&repository.git, &self.frozen.config);
-        let named = config
-            .repos
-            .get(repo)
-            .and_then(|table| table.base.clone())
-            .or_else(|| config.ticket.base.clone());
-        let base_branch = named.or_else(|| git.current_branch());
+        let objects = git.objects()?;
+        let chosen = base.filter(|name| !objects.tips(name).is_empty()).map(str::to_owned);
+        let configured = config.repos.get(repo).and_then(|table| table.base.clone());
+        let base_branch =
+            chosen.or(configured).or(config.ticket.base.clone()).or_else(|| git.current_branch());
         if !git.is_branch_name(branch) || base_branch.as_deref() == Some(branch) {
             return Err(Problem::new(Code::Config, format!("{branch:?} cannot be a lane's branch."))
                 .hint("Correct `branch` under [ticket] in tripdeck.toml, as in \"{key}-{description}\"."));
         }
-        // Always the remote's, since the release would push whatever the clone has beyond it. With no network, as last fetched.
-        let objects = git.objects()?;
+        // The remote's, since the release would push whatever the clone has beyond it. With no network, as last fetched.
         let remotes = |name: &String| {
-            let remote = git.remote_for(name)?;
+            let remote = forge::Route::find(git, branch, name, None)?.base_remote;
             let tracking = format!("refs/remotes/{remote}/{name}");
-            git.fetch(&remote, &format!("refs/heads/{name}"), &tracking)
-                .ok()
-                .or_else(|| objects.reference(&tracking))
+            let fetched = git.fetch(&remote, &format!("refs/heads/{name}"), &tracking).ok();
+            Some((fetched.or_else(|| objects.reference(&tracking))?, format!("{remote}/{name}")))
         };
-        let base = base_branch.as_ref().and_then(remotes).map_or_else(
-            || repository.starting_point(base_branch.as_deref()).map(|(commit, _)| commit),
-            Ok,
-        )?;
+        let is_here =
+            base.is_some_and(|base| git.resolve(base).is_some() || Some(base) != base_branch.as_deref());
+        let theirs = if is_here { None } else { base_branch.as_ref().and_then(remotes) };
+        let (base, label) = match theirs {
+            Some(found) => found,
+            None => {
+                let revision = base.or(base_branch.as_deref());
+                (repository.starting_point(revision)?.0, revision.unwrap_or("HEAD").to_owned())
+            }
+        };
         let worktree = self.workspace.paths.worktrees.join(format!("{repo}-{key}")).display().to_string();
         Ok(LaneRecord {
             worktree,
             branch: branch.to_owned(),
             start: base.clone(),
+            started_from: Some(label),
             base,
             base_branch,
             ..self.bare_lane(repo, repository)
@@ -278,11 +291,13 @@ impl<'a> Start<'a> {
         let (first, paths) = (ticket.lanes[0].clone(), &self.workspace.paths);
         let repository = Repository::open(self.host, &first.root)?;
         let LaneRecord { worktree, branch, base, base_branch, .. } = first;
+
         let record = repository.bare_record(Kind::Ticket, name, description, choices, self.frozen.clone());
         let run = Run::new(
             self.host,
             &repository.git,
             Record {
+                stacked: repository.is_stacked(&base, base_branch.as_deref())?,
                 worktree,
                 branch,
                 base,

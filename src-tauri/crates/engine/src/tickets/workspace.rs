@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use crate::config::Config;
 use crate::files::{self, Durability};
+use crate::run::place;
 use crate::{Code, Host, Problem, Repository, Result};
 
 const SETTINGS: &str = ".troika/settings.json";
@@ -57,7 +59,8 @@ impl Workspace {
     /// The nearest folder with settings, else the one that `TROIKA_WORKSPACE` names, else the repository alone.
     pub fn around(host: &Host, folder: &Path) -> Result<Self> {
         let start = dunce::canonicalize(folder).map_err(Problem::at(folder))?;
-        let repository = Repository::open(host, &start).ok().map(|repository| repository.git.root);
+        let git = Repository::open(host, &start).ok().map(|repository| repository.git);
+        let repository = git.as_ref().map(|git| git.root.clone());
         // A lane's worktree has its own copy of a tracked settings file, and belongs to its clone's workspace.
         let is_clone = |path: &&Path| {
             !path.join(".git").is_file()
@@ -74,7 +77,12 @@ impl Workspace {
             Problem::new(Code::NotARepository, format!("{} is in no repository, and no folder above it has {SETTINGS}.", start.display()))
                 .hint("Go into a repository, or make a folder of repositories a workspace with `tripdeck ticket paths --init`.")
         })?;
-        Self::at(host, root)
+        let mut workspace = Self::at(host, root)?;
+        let is_lone = !workspace.paths.workspace.join(SETTINGS).is_file();
+        if is_lone && let Some(git) = git {
+            workspace.paths.worktrees = place::worktrees_dir(host, &git, &Config::load(&git.root)?)?;
+        }
+        Ok(workspace)
     }
 
     fn at(host: &Host, root: PathBuf) -> Result<Self> {
@@ -136,7 +144,7 @@ impl Workspace {
     /// Its repositories by name: the workspace itself if it is one, and those directly in it.
     pub fn repositories(&self) -> Vec<(String, Repository)> {
         let root = &self.paths.workspace;
-        let inside = if root.join(SETTINGS).is_file() { files::entries(root) } else { Vec::new() };
+        let inside = if root.join(SETTINGS).is_file() { files::readable_entries(root) } else { Vec::new() };
         let open = |folder: PathBuf| {
             let repository = Repository::open(&self.host, &folder).ok()?;
             (Some(&repository.git.root) == dunce::canonicalize(&folder).ok().as_ref())

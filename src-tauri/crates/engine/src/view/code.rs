@@ -9,7 +9,7 @@ pub struct Changes {
     /// Opaque ids. Pass both to get a file's diff, and `to` to say how far the person has looked.
     pub from: String,
     pub to: String,
-    /// Whether `to` includes a change that a plugin holds back, and that is not committed.
+    /// Whether `to` includes a change that is held back for the user, and that is not committed.
     pub held: bool,
     /// Whether the person has looked before, and the code has changed since.
     pub changed_since_look: bool,
@@ -163,6 +163,10 @@ pub struct Proposal {
     /// Of the pull request, in Markdown.
     pub body: String,
     pub messages: MergeMessages,
+    /// How much code it changes.
+    pub files: u32,
+    pub additions: u32,
+    pub deletions: u32,
     /// The branch that it would go into.
     pub into: Option<String>,
     /// Why it cannot be merged or proposed now, if it cannot.
@@ -180,8 +184,18 @@ pub struct Proposal {
 pub struct Removal {
     /// The ref that holds the worktree's uncommitted work, if it had any.
     pub saved_ref: Option<String>,
-    /// Ignored files that could not be rebuilt. They are kept, and a restore puts them back.
+    /// Ignored files, submodules and nested repositories that could not be made again. They are kept, and a restore puts them back.
     pub kept: Vec<String>,
+}
+
+/// What is left of a run that was discarded.
+#[derive(Debug, Clone, Default, Serialize, Type)]
+pub struct Discarded {
+    /// The ref with the commits that its base lacks. A ticket has one of that name in each such repository.
+    pub saved_ref: Option<String>,
+    /// The folder with what git does not hold and nothing can make again.
+    pub kept_in: Option<String>,
+    pub kept_kb: u32,
 }
 
 #[derive(Debug, Clone, Serialize, Type)]

@@ -52,7 +52,7 @@ pub enum Needs {
     Cap,
     /// Approve a ticket's release, or revise to send it back.
     Release,
-    /// Approve what a plugin asks about, or revise to refuse it.
+    /// Approve what a plugin asks about or what looks like junk, or revise to refuse it.
     Policy,
     /// Somebody else has claimed a lane, or runs a loop in the checkout. Resume when they are done.
     Claim,
@@ -106,6 +106,10 @@ pub struct RunSummary {
     pub scripted: bool,
     /// Set while all of its code is in the branch that it was merged into.
     pub merged: Option<Merged>,
+    /// The files in which a run that is done conflicts with its base, as that is now.
+    pub conflicts: Vec<String>,
+    /// What each lane of a ticket started from, as in `origin/main`.
+    pub started_from: Vec<String>,
     /// The address of its pull request.
     pub pull_request: Option<String>,
     /// Set while its worktree is removed.
@@ -140,8 +144,6 @@ pub struct RunDetail {
     pub remarks: Vec<Remark>,
     /// The product, if the person is trying it or has tried it.
     pub tryout: Option<Tryout>,
-    /// Whether it was merged without its history, after which its code takes no more changes.
-    pub squashed: bool,
 }
 
 /// A plugin's finding in the course of a run.
@@ -162,6 +164,7 @@ pub struct RunFinding {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
 pub struct PolicyQuestion {
+    /// Empty if Tripdeck itself asks, as about junk.
     pub plugin: String,
     /// What is held back, as in `The Constructor's change`.
     pub subject: String,

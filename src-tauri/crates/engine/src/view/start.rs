@@ -105,6 +105,8 @@ pub struct NewTicket {
     pub kind: TicketKind,
     /// Providers first. With none, the current repository is the only lane.
     pub lanes: Vec<NewLane>,
+    /// What each lane starts from, as it is here. If absent, the base branch as the remote has it.
+    pub base: Option<String>,
     pub material: Material,
     pub choices: Choices,
 }

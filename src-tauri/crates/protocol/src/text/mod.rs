@@ -93,6 +93,11 @@ pub fn listed<T: AsRef<str>>(items: &[T]) -> String {
     }
 }
 
+/// `1 file` or `2 files`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 /// Like [`listed`], but names only the first few.
 pub fn listed_briefly(items: &[String]) -> String {
     const NAMED: usize = 5;

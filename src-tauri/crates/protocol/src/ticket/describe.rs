@@ -2,8 +2,9 @@
 
 use super::files::Files;
 use super::names::Kind;
-use crate::results;
+use crate::message::{Message, wrapped};
 use crate::text::{LONGEST_SECTION, demoted, excerpt, listed, pattern, quoted, section, sections, title};
+use crate::{Documents, Facts, results};
 
 /// The releaser's subject if it is one, and otherwise one of the form `type: summary` made here.
 pub(super) fn subject(files: &Files, summary: &str) -> String {
@@ -21,10 +22,21 @@ pub(super) fn subject(files: &Files, summary: &str) -> String {
     excerpt(&format!("{}: {words}", if is_fix { "fix" } else { "feat" }), 100)
 }
 
-pub(super) fn describe(files: &Files) -> (String, String) {
+/// The releaser's subject and description. The last line is the key, by which the commit is known as the ticket's.
+pub fn message(documents: &Documents, facts: &Facts) -> Message {
+    message_of(&Files::read(documents, facts))
+}
+
+pub(super) fn message_of(files: &Files) -> Message {
     let notes = files.last(Kind::ReleaseNotes).map(|notes| &notes.document);
     let subject =
         notes.and_then(|notes| notes.field("subject")).map_or_else(|| subject(files, ""), str::to_owned);
+    let description = wrapped(notes.map_or(&files.facts.instruction, |notes| &notes.body));
+    Message { subject, body: format!("{description}\n\n{}", files.names.key) }
+}
+
+pub(super) fn describe(files: &Files) -> (String, String) {
+    let notes = files.last(Kind::ReleaseNotes).map(|notes| &notes.document);
     let requirement = |(text, number): (&String, u32)| {
         let proofs: Vec<String> = files.proofs(number).iter().map(|path| format!("`{path}`")).collect();
         format!("{number}. {text}\n   Proof: {}", listed(&proofs))
@@ -59,5 +71,5 @@ pub(super) fn describe(files: &Files) -> (String, String) {
         ),
         ("Order of merging", (repos.len() > 1).then(|| repos.join(", then "))),
     ]);
-    (subject, body)
+    (message_of(files).subject, body)
 }

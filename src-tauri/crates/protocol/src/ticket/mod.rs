@@ -22,6 +22,7 @@ mod turns;
 mod validate;
 mod view;
 
+pub use describe::message;
 pub use names::{Names, check_key, dev_role, slug, twin_key};
 pub use publish::{ci, released};
 pub use read::{summary, view};

@@ -1,6 +1,6 @@
 //! The release gate, and what follows it: commits, pull requests and their CI.
 
-use super::describe::describe;
+use super::describe::{describe, message_of};
 use super::files::{Files, RELEASE_APPROVAL, Record};
 use super::leader::Due;
 use super::names::Kind;
@@ -127,7 +127,7 @@ fn releasing(files: &Files) -> Next {
         return Next::Turns(vec![turns::release(files)]);
     }
     let (title, body) = describe(files);
-    let message = format!("{title}\n\n{}\n", files.names.key);
+    let message = format!("{title}\n\n{}\n", message_of(files).body);
     Next::Chore(
         format!("commit-{}", files.next_number(Kind::Release)),
         Chore::Release { message, title, body },

@@ -69,7 +69,7 @@ fn release_waits_for_the_person_unless_it_is_automatic() {
         matches!(Ticket.next(&table.documents, &table.facts), Next::Step(step) if step.gate.as_deref() == Some("release"))
     );
     assert_eq!(table.until(""), Next::Done);
-    assert_eq!(table.releases[0].1, "feat: Let people pay\n\nT-1\n");
+    assert_eq!(table.releases[0].1, "feat: Let people pay\n\nIt pays now.\n\nT-1\n");
     assert!(!ticket::is_green(&table.documents, &table.facts), "without CI the worktrees stay");
 }
 

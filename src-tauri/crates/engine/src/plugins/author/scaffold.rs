@@ -39,7 +39,7 @@ pub fn new_plugin(folder: &Path) -> Result<String> {
         return Err(Problem::new(Code::Name, format!("A plugin cannot be called `{name}`."))
             .hint("Use lower-case letters, digits and hyphens, as in no-todos."));
     }
-    if folder.is_file() || files::entries(folder).iter().any(|entry| !entry.ends_with(".git")) {
+    if folder.is_file() || files::entries(folder)?.iter().any(|entry| !entry.ends_with(".git")) {
         return Err(Problem::new(
             Code::Refused,
             format!("{} is there already, and not empty.", folder.display()),

@@ -1,0 +1,44 @@
+//! Where new worktrees go: outside the checkout.
+//!
+//! Inside it, Node, Cargo and ESLint climb into the primary checkout for what a worktree lacks, and the user's
+//! own test runner collects the run's tests.
+
+use std::path::{Path, PathBuf};
+
+use tripdeck_git::Repository as Git;
+use tripdeck_git::folders::real;
+
+use crate::config::{self, Config};
+use crate::{Host, Result, files};
+
+/// The folder for a repository's worktrees, unless its configuration names one.
+pub(crate) fn default_dir(host: &Host, git: &Git) -> PathBuf {
+    // With the time, so that a new clone in the place of a deleted one does not meet that one's worktrees.
+    let made = git.common_dir.metadata().and_then(|found| found.created()).ok();
+    let made = made.and_then(|time| jiff::Timestamp::try_from(time).ok()).unwrap_or_default();
+    let id = tripdeck_plugin_host::digest(format!("{} {made}", git.common_dir.display()).as_bytes());
+    real(&host.data_dir().join("worktrees").join(format!("{}-{id:.8}", files::name_of(&git.root))))
+}
+
+/// The folder for a repository's new worktrees.
+pub(crate) fn worktrees_dir(host: &Host, git: &Git, config: &Config) -> Result<PathBuf> {
+    let Some(named) = &config.worktree.dir else { return Ok(default_dir(host, git)) };
+    let dir = real(&config::expand(named.trim(), host, &git.root));
+    let fault = if dir == git.root {
+        "is the checkout itself"
+    } else if dir.starts_with(&git.common_dir) {
+        "lies in git's own folder"
+    } else if dir.ancestors().any(Path::is_file) {
+        "is a file, or lies in one"
+    } else {
+        return Ok(dir);
+    };
+    let hint =
+        format!("Name a folder such as \"../{}-worktrees\", or remove the key.", files::name_of(&git.root));
+    Err(config::wrong(format!("worktree.dir is {named:?}, which {fault}"), hint))
+}
+
+/// A worktree's path as a run's record has it: from the primary checkout if it is in that, and otherwise whole.
+pub(crate) fn recorded(git: &Git, worktree: &Path) -> String {
+    worktree.strip_prefix(&git.root).unwrap_or(worktree).display().to_string()
+}

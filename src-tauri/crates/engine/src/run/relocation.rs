@@ -1,0 +1,170 @@
+//! A run belongs to the repository that it is found in.
+//!
+//! Its record names folders. If the repository has moved, those follow it. If it is a copy, they are its own, and
+//! nothing leads back to the original.
+
+use std::path::{Path, PathBuf};
+
+use tripdeck_git::{Link, Repository as Git, folders};
+
+use super::{Run, place};
+use crate::store::{Record, Store};
+use crate::{Code, Host, Problem, Result, files, platform};
+
+/// Opens a stored run, and repairs it first if anything has moved.
+pub(crate) fn open(host: &Host, git: &Git, mut record: Record) -> Result<Run> {
+    let mut is_changed = false;
+    if let Some(moved) = Move::of(git, &record) {
+        moved.apply(host, &mut record)?;
+        is_changed = true;
+    }
+    let run = Run::new(host, git, record);
+    let mut record = None;
+    for (index, lane) in run.lanes().iter().enumerate().filter(|(_, lane)| !lane.record.in_place) {
+        if let Some(worktree) = true_place(lane)? {
+            set_worktree(record.get_or_insert_with(|| run.record.clone()), index, &lane.git, &worktree);
+            is_changed = true;
+        }
+    }
+    let run = record.map_or(run, |record| Run::new(host, git, record));
+    if is_changed {
+        run.store.put_record(&run.record)?;
+    }
+    Ok(run)
+}
+
+/// Where a lane's worktree is, or is to be made again, if that is not where its record says.
+fn true_place(lane: &Run) -> Result<Option<PathBuf>> {
+    let worktree = lane.worktree();
+    if !lane.git.common_dir.is_dir() {
+        let name = &lane.record.name;
+        let cause =
+            format!("`{name}` also works in {}, which has moved or is gone.", lane.git.root.display());
+        return Err(Problem::new(Code::NotFound, cause)
+            .hint(format!("Move it back, or forget the run with `tripdeck discard {name}`.")));
+    }
+    Ok(match lane.git.relink(&worktree)? {
+        Link::Ours => None,
+        Link::Foreign => Some(new_place(&lane.host, &lane.git, &worktree)),
+        Link::None if worktree.exists() => None,
+        Link::None => lane.git.moved_worktree(&worktree, &lane.record.branch),
+    })
+}
+
+fn new_place(host: &Host, git: &Git, worktree: &Path) -> PathBuf {
+    folders::free_path(&place::default_dir(host, git).join(files::name_of(worktree)))
+}
+
+fn set_worktree(record: &mut Record, lane: usize, git: &Git, worktree: &Path) {
+    if lane == 0 {
+        record.worktree = place::recorded(git, worktree);
+    }
+    if let Some(ticket) = &mut record.ticket {
+        ticket.lanes[lane].worktree = worktree.display().to_string();
+    }
+}
+
+/// The way from where a repository was to where it is.
+struct Move<'a> {
+    git: &'a Git,
+    old_root: PathBuf,
+    is_copy: bool,
+}
+
+impl<'a> Move<'a> {
+    fn of(git: &'a Git, record: &Record) -> Option<Self> {
+        let first = record.ticket.as_ref().and_then(|ticket| ticket.lanes.first());
+        let Some(was) = record.git_dir.as_ref().or(first.map(|lane| &lane.common_dir)) else {
+            let old_root = record.root.clone().filter(|root| *root != git.root)?;
+            let found = Git::discover(&old_root).ok();
+            let is_ours = found.as_ref().is_some_and(|other| other.common_dir == git.common_dir);
+            return (!is_ours).then_some(Self { git, old_root, is_copy: found.is_some() });
+        };
+        if *was == git.common_dir {
+            return None;
+        }
+        let old_root = first.map(|lane| lane.root.clone()).or(record.root.clone());
+        // The old path may be a link to the new one, or a second mount of it.
+        let is_copy = Store::of(was, &record.name).path_of::<Record>().exists()
+            && !platform::is_same_folder(was, &git.common_dir);
+        Some(Self { git, old_root: old_root.or_else(|| Some(was.parent()?.to_owned()))?, is_copy })
+    }
+
+    /// Where a path is now, if it has come along: inside the repository, or inside a folder above that.
+    fn follow(&self, path: &Path) -> Option<PathBuf> {
+        for (level, (old, new)) in self.old_root.ancestors().zip(self.git.root.ancestors()).enumerate() {
+            if let Ok(below) = path.strip_prefix(old) {
+                let now: PathBuf = new.join(below).components().collect();
+                return (level == 0 || (now != path && now.exists())).then_some(now);
+            }
+            if old.file_name() != new.file_name() {
+                break;
+            }
+        }
+        None
+    }
+
+    fn apply(&self, host: &Host, record: &mut Record) -> Result<()> {
+        let name = record.name.clone();
+        // What a copy has not brought along is the original's.
+        let follow = |path: &Path| match self.follow(path) {
+            Some(now) => Ok(now),
+            None if self.is_copy => Err(self.shared(&name, path)),
+            None => Ok(path.to_owned()),
+        };
+        let worktree_now = |git: &Git, old: &Path| match self.follow(old) {
+            Some(now) => now,
+            None if old.exists() && !self.is_copy => old.to_owned(),
+            None => new_place(host, git, old),
+        };
+        record.git_dir = Some(self.git.common_dir.clone());
+        record.root = record.root.as_ref().map(|_| self.git.root.clone());
+        let old = self.old_root.join(&record.worktree);
+        let Some(ticket) = &mut record.ticket else {
+            let worktree = if record.in_place { follow(&old)? } else { worktree_now(self.git, &old) };
+            set_worktree(record, 0, self.git, &worktree);
+            return Ok(());
+        };
+
+        let paths = &mut ticket.paths;
+        let (old_workspace, workspace) = (paths.workspace.clone(), follow(&paths.workspace)?);
+        let inside = |path: &Path| path.strip_prefix(&old_workspace).ok().map(|below| workspace.join(below));
+        let in_workspace =
+            |path: &Path| self.follow(path).or_else(|| inside(path).filter(|_| workspace != old_workspace));
+        paths.scratchpad = in_workspace(&paths.scratchpad).map_or_else(|| follow(&paths.scratchpad), Ok)?;
+        for path in [&mut paths.profile, &mut paths.memory] {
+            *path = in_workspace(path).unwrap_or(path.clone());
+        }
+        paths.worktrees = match in_workspace(&paths.worktrees) {
+            Some(now) => now,
+            None if self.is_copy => place::default_dir(host, self.git),
+            None => paths.worktrees.clone(),
+        };
+        paths.workspace.clone_from(&workspace);
+        for (index, lane) in ticket.lanes.iter_mut().enumerate() {
+            lane.common_dir =
+                if index == 0 { self.git.common_dir.clone() } else { follow(&lane.common_dir)? };
+            lane.root = follow(&lane.root)?;
+            let git = Git {
+                root: lane.root.clone(),
+                current: lane.root.clone(),
+                common_dir: lane.common_dir.clone(),
+            };
+            let old = Path::new(&lane.worktree);
+            lane.worktree =
+                in_workspace(old).unwrap_or_else(|| worktree_now(&git, old)).display().to_string();
+        }
+        record.worktree = ticket.lanes[0].worktree.clone();
+        Ok(())
+    }
+
+    fn shared(&self, name: &str, path: &Path) -> Problem {
+        let original = self.old_root.display();
+        let cause = format!(
+            "This repository is a copy of {original}, and `{name}` also works in {}, which was not copied with it.",
+            path.display()
+        );
+        Problem::new(Code::NotFound, cause)
+            .hint(format!("Go on with it in {original}. `tripdeck discard {name}` forgets it here."))
+    }
+}

@@ -1,0 +1,159 @@
+//! The change from one tree to another, apart from the history that it was made in.
+
+use std::collections::{BTreeSet, HashMap};
+use std::hash::{BuildHasher, RandomState};
+
+use crate::{Objects, Repository, Result, Trial, hunks};
+
+#[derive(Clone)]
+pub struct Changeset<'a> {
+    objects: &'a Objects,
+    pub from: String,
+    pub to: String,
+    /// In order.
+    pub paths: Vec<String>,
+}
+
+impl<'a> Changeset<'a> {
+    /// `from` and `to` are trees.
+    pub fn new(objects: &'a Objects, from: &str, to: &str) -> Result<Self> {
+        Ok(Self { objects, paths: objects.changed_paths(from, to)?, from: from.into(), to: to.into() })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.paths.is_empty()
+    }
+
+    pub fn reversed(&self) -> Self {
+        Self { from: self.to.clone(), to: self.from.clone(), ..self.clone() }
+    }
+
+    /// Makes this change, and nothing else, to another tree.
+    pub fn apply_to(&self, git: &Repository, tree: &str) -> Result<Trial> {
+        let clean = |tree: &str| Ok(Trial { tree: tree.to_owned(), conflicts: Vec::new() });
+        if tree == self.from {
+            return clean(&self.to);
+        }
+        if tree == self.to || self.is_empty() {
+            return clean(tree);
+        }
+        // Git before 2.40 cannot be told a merge's base, so it is given commits that have no other.
+        let base = self.objects.stand_in(&self.from, &[])?;
+        let ours = self.objects.stand_in(tree, &[&base])?;
+        let theirs = self.objects.stand_in(&self.to, &[&base])?;
+        git.try_merge(&ours, &theirs)
+    }
+
+    /// Whether every file that it changes is in `tree` as it leaves it.
+    pub fn is_whole_in(&self, tree: &str) -> Result<bool> {
+        let other = self.objects.changed_paths(&self.to, tree)?;
+        Ok(!other.iter().any(|path| self.paths.binary_search(path).is_ok()))
+    }
+
+    /// Whether `tree` has changed any of the same files, or has a file where this has a folder, or the reverse.
+    pub fn overlaps(&self, tree: &str) -> Result<bool> {
+        let other = self.objects.changed_paths(&self.from, tree)?;
+        let has_path_or_parent = |paths: &[String], path: &String| {
+            let ends = path.match_indices('/').map(|(end, _)| end).chain([path.len()]);
+            ends.into_iter().any(|end| paths.binary_search_by(|it| it.as_str().cmp(&path[..end])).is_ok())
+        };
+        Ok(other.iter().any(|path| has_path_or_parent(&self.paths, path))
+            || self.paths.iter().any(|path| has_path_or_parent(&other, path)))
+    }
+
+    /// Whether both replace the same lines by the same lines in the same files, whatever surrounds those.
+    pub fn is_same_as(&self, other: &Self) -> Result<bool> {
+        if self.paths != other.paths {
+            return Ok(false);
+        }
+        for path in &self.paths {
+            let ids = |change: &Self| [&change.from, &change.to].map(|tree| self.objects.entry(tree, path));
+            if ids(self) == ids(other) {
+                continue;
+            }
+            let replacements = self.replacements(path)?;
+            if replacements.is_empty() || replacements != other.replacements(path)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn replacements(&self, path: &str) -> Result<Vec<(String, String)>> {
+        let [old, new] = [&self.from, &self.to].map(|tree| self.objects.file(tree, path).unwrap_or_default());
+        let found = hunks(&String::from_utf8_lossy(&old), &String::from_utf8_lossy(&new))?;
+        Ok(found.into_iter().map(|hunk| (hunk.removed, hunk.added)).collect())
+    }
+
+    /// Whether `other` adds and removes no line that this does not. Its files may have other names.
+    pub fn covers(&self, other: &Self) -> bool {
+        let hasher = RandomState::new();
+        // For each line, how many more of it each of the two leaves.
+        let mut gains = HashMap::<u64, [i64; 2]>::new();
+        for path in self.paths.iter().chain(&other.paths).collect::<BTreeSet<_>>() {
+            let [ours, theirs] = [self, other]
+                .map(|change| [&change.from, &change.to].map(|tree| self.objects.entry(tree, path)));
+            if ours == theirs {
+                continue;
+            }
+            for (side, change) in [self, other].into_iter().enumerate() {
+                for (tree, step) in [(&change.from, -1), (&change.to, 1)] {
+                    let bytes = self.objects.file(tree, path).unwrap_or_default();
+                    for line in bytes.split_inclusive(|byte| *byte == b'\n') {
+                        gains.entry(hasher.hash_one(line.trim_ascii_end())).or_default()[side] += step;
+                    }
+                }
+            }
+        }
+        gains.values().all(|[ours, theirs]| (0.min(*ours)..=0.max(*ours)).contains(theirs))
+    }
+}
+
+#[cfg(test)]
+#[cfg(unix)]
+mod tests {
+    use super::*;
+    use crate::testing::Shop;
+
+    const EDIT: &str = "sed -i s/^2$/two/ list";
+
+    #[test]
+    fn a_change_brings_nothing_of_the_tree_that_it_was_made_on() {
+        let shop = Shop::new("seq 20 > list");
+        let with_secret = shop.tree("HEAD", "echo key > secret");
+        let change = Changeset::new(&shop.objects, &with_secret, &shop.tree(&with_secret, EDIT)).unwrap();
+        let target = shop.tree("HEAD", "sed -i s/^19$/nineteen/ list; git mv list moved");
+
+        let trial = change.apply_to(&shop.git, &target).unwrap();
+
+        assert_eq!(trial.tree, shop.tree(&target, "sed -i s/^2$/two/ moved"));
+        assert!(change.covers(&Changeset::new(&shop.objects, &target, &trial.tree).unwrap()));
+        let more = shop.tree(&trial.tree, "echo key > secret");
+        assert!(!change.covers(&Changeset::new(&shop.objects, &target, &more).unwrap()));
+        let less = shop.tree(&trial.tree, "sed -i /^9$/d moved");
+        assert!(!change.covers(&Changeset::new(&shop.objects, &target, &less).unwrap()));
+    }
+
+    #[test]
+    fn the_same_change_is_known_in_other_surroundings_and_from_its_revert() {
+        let shop = Shop::new("seq 20 > list");
+        let change_on = |tree: &str| Changeset::new(&shop.objects, tree, &shop.tree(tree, EDIT)).unwrap();
+        let change = change_on(&shop.tree("HEAD", "true"));
+        let elsewhere = change_on(&shop.tree("HEAD", "sed -i 's/^1$/0\\n1/' list"));
+        assert!(change.is_same_as(&elsewhere).unwrap());
+        assert!(!change.is_same_as(&elsewhere.reversed()).unwrap());
+    }
+
+    #[test]
+    fn a_file_in_the_place_of_a_folder_overlaps() {
+        let shop = Shop::new("seq 20 > list");
+        let start = shop.tree("HEAD", "true");
+        let change =
+            Changeset::new(&shop.objects, &start, &shop.tree("HEAD", "mkdir a; echo 1 > a/b")).unwrap();
+        for (script, overlaps) in
+            [("echo 1 > a", true), ("mkdir -p a/b; echo 1 > a/b/c", true), ("mkdir a; echo 1 > a/bc", false)]
+        {
+            assert_eq!(change.overlaps(&shop.tree("HEAD", script)).unwrap(), overlaps, "{script}");
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! "Merged", "removed" and "conflicts" are read from the repository.
+
+use serde_json::json;
+
+use super::*;
+
+#[track_caller]
+fn assert_merged(project: &Project, name: &str, is_merged: bool) {
+    let shown = project.shown(name);
+    assert_eq!(!shown["merged"].is_null(), is_merged, "{shown:#}");
+    assert_eq!(shown["needs"], if is_merged { json!(null) } else { json!("merge") }, "{shown:#}");
+}
+
+#[test]
+fn a_merge_that_was_reset_or_reverted_can_be_made_again() {
+    for (flag, revert) in
+        [("--code-only", "git revert --no-edit HEAD"), ("--keep-history", "git revert --no-edit -m 1 HEAD")]
+    {
+        let project = Project::new("").with_fix();
+        for undo in ["git reset -q --hard HEAD~1", revert] {
+            project.run(&["merge", FIX, flag]).exits(0);
+            assert_merged(&project, FIX, true);
+            project.sh(undo);
+            assert_merged(&project, FIX, false);
+        }
+        project.run(&["merge", FIX, flag]).exits(0);
+        assert_eq!(project.read("greeting.txt"), "hello 1\n");
+    }
+}
+
+#[test]
+fn a_merge_stands_when_it_is_rebased_and_its_files_change_or_move_later() {
+    let project = Project::new("").with_fix();
+    project.run(&["merge", FIX]).exits(0);
+    for script in [
+        "git switch -qc theirs HEAD~1; echo 1 > theirs; git add theirs; git commit -qm Theirs; git rebase -q theirs main",
+        "echo goodbye > greeting.txt; git commit -qam Later",
+        "git mv greeting.txt moved.txt; git commit -qm Move",
+        "git reflog expire --expire=now --all; git gc -q --prune=now",
+    ] {
+        project.sh(script);
+        assert_merged(&project, FIX, true);
+    }
+    project.run(&["merge", FIX]).exits(1).says("is in main already");
+}
+
+#[test]
+fn a_squash_by_hand_counts_and_a_conflict_comes_and_goes_with_the_base() {
+    let project = Project::new("").with_fix();
+    project.commit("greeting.txt", "good day\n");
+    assert_eq!(project.shown(FIX)["conflicts"], json!(["greeting.txt"]));
+    project.run(&["list"]).says("conflicts");
+    project.run(&["show", FIX]).says("It conflicts with main in greeting.txt").says("tripdeck resolve fix");
+    project.git(&["reset", "--quiet", "--hard", "HEAD~1"]);
+    assert_eq!(project.shown(FIX)["conflicts"], json!([]));
+    project.sh("git merge -q --squash loop/fix; git commit -qm Mine; echo later > greeting.txt; git commit -qam Later");
+    assert_merged(&project, FIX, true);
+}
+
+#[test]
+fn a_follow_up_on_a_squashed_run_goes_on_from_the_base_and_its_deletions_land() {
+    let script = r#"if (marked("second") && ["lead", "develop", "followup"].includes(turn.task)) {
+        if (turn.task === "followup") write("report", "**Route**: constructor\nToo much.");
+    }
+    if (marked("second") && ["lead", "develop", "implement"].includes(turn.task)) {
+        mark("saw", sh("cat colleague.txt greeting.txt"));
+        fs.rmSync("greeting.txt");
+        fs.writeFileSync("moved.txt", "hello\n");
+        write("summary", "Move the greeting to another file");
+    }"#;
+    for name in KINDS {
+        let project = Project::new(script);
+        project.finish(name);
+        project.run(&["merge", name]).exits(0);
+        project.commit("colleague.txt", "theirs\n");
+        project.commit("greeting.txt", "rewritten since\n");
+        project.run(&["remove", name]).exits(0);
+        project.git(&["branch", "--delete", project.shown(name)["branch"].as_str().unwrap()]);
+        project.run(&["check"]).exits(0);
+        assert_merged(&project, name, true);
+
+        project.mark("second");
+        if project.run(&["followup", name, "Move it"]).code == 3 {
+            project.run(&["approve", name]).exits(0);
+        }
+        has(&project.marked("saw"), "theirs\nrewritten since\n");
+        assert_merged(&project, name, false);
+        assert!(!project.run(&["diff", name]).says("-rewritten since").stdout.contains("colleague"));
+        project.run(&["merge", name]).exits(0);
+        assert_eq!(project.files_on_main(), "README.md colleague.txt moved.txt", "{name}");
+        if name != "T-1" {
+            assert_eq!(project.git(&["log", "-1", "--format=%s"]), "Move the greeting to another file");
+        }
+    }
+}
+
+#[test]
+fn a_follow_up_that_only_asks_leaves_the_run_merged() {
+    let project = Project::new("");
+    project.finish(NAME);
+    project.run(&["merge", NAME]).exits(0);
+    project.commit("colleague.txt", "theirs\n");
+    assert_eq!(project.tasks_of(|| drop(project.run(&["followup", NAME, "Why so?"]).exits(0))), "followup");
+    assert_merged(&project, NAME, true);
+    project.run(&["merge", NAME]).exits(1).says("is in main already");
+}
+
+#[test]
+fn a_follow_up_on_a_pull_request_that_the_forge_squashed_gets_a_new_one() {
+    let project = Project::new("").with_remote().with_fix();
+    project.run(&["pr", FIX]).exits(0);
+    project.sh("git clone -q ../remote.git ../forge; cd ../forge; git merge -q --squash origin/fix
+        git commit -qm Squashed; echo 1 > theirs.txt; git add .; git commit -qm Theirs; git push -q origin main :fix");
+    let commit = project.on_remote(&["rev-parse", "main~1"]);
+    project.host(&json!({ "state": "MERGED", "mergeCommit": { "oid": commit } }));
+    project.run(&["comments", FIX]).exits(0);
+    assert_merged(&project, FIX, true);
+    project.run(&["merge", FIX]).exits(1).says("Pull main");
+
+    project.run(&["followup", FIX, "Twice"]).exits(0);
+    assert_merged(&project, FIX, false);
+    project.run(&["pr", FIX]).exits(0);
+    assert_eq!(project.lines_of("gh.jsonl").len(), 2);
+    assert_eq!(
+        project.on_remote(&["log", "--format=%P", "main..fix"]),
+        project.on_remote(&["rev-parse", "main"])
+    );
+}
+
+#[test]
+fn removed_is_whether_the_worktree_is_there() {
+    let project = Project::new("").with_fix();
+    project.sh("git worktree remove --force ../trees/fix");
+    assert!(project.shown(FIX)["removed"].is_object());
+    project.run(&["remove", FIX]).exits(0);
+    project.git(&["worktree", "add", "--quiet", project.trees().join(FIX).to_str().unwrap(), "loop/fix"]);
+    assert_eq!(
+        (&project.shown(FIX)["removed"], &project.shown(FIX)["needs"]),
+        (&json!(null), &json!("merge"))
+    );
+}
+
+#[test]
+fn a_renamed_or_deleted_branch_is_named_with_a_way_back_that_works() {
+    let project = Project::new("").with_fix();
+    project.git(&["branch", "--move", "loop/fix", "mine"]);
+    for verb in ["show", "merge", "resume"] {
+        project.run(&[verb, FIX]).says("was renamed to mine").says("git branch -m mine loop/fix");
+    }
+    project.git(&["branch", "--move", "mine", "loop/fix"]);
+    project.run(&["resume", FIX]).exits(0);
+    project.run(&["remove", FIX]).exits(0);
+    let tip = project.git(&["rev-parse", "--short=10", "loop/fix"]);
+    project.git(&["branch", "-D", "loop/fix"]);
+    project.run(&["merge", FIX]).exits(1).says(&format!("git branch loop/fix {tip}"));
+    project.git(&["branch", "loop/fix", &tip]);
+    project.git(&["branch", "--move", "main", "trunk"]);
+    project.run(&["merge", FIX]).exits(1).says("--into trunk");
+    project.run(&["merge", FIX, "--into", "trunk"]).exits(0);
+}

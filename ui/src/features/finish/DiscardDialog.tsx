@@ -1,0 +1,39 @@
+import { useMoves } from "../../app/navigation";
+import { commands, type Discarded, type RunId } from "../../backend";
+import { useAction } from "../../backend/useAction";
+import { ActionDialog } from "../../components/ActionDialog";
+import { tell } from "../../components/notices";
+import { diskSize } from "../../text/format";
+
+/** Where the user finds what is left of a run. */
+function leftBehind(name: string, { saved_ref, kept_in, kept_kb }: Discarded): string {
+  const parts = [
+    `${name} is discarded.`,
+    saved_ref && `Its commits are kept as ${saved_ref}.`,
+    kept_in && `What git does not hold is kept in ${kept_in} (${diskSize(kept_kb)}).`,
+  ];
+  return parts.filter(Boolean).join(" ");
+}
+
+export function DiscardDialog({ id: { root, name } }: { id: RunId }) {
+  const { showStart } = useMoves();
+  const discard = useAction(() => commands.discardRun(root, name), {
+    onDone: (discarded) => tell(leftBehind(name, discarded), { stays: true }),
+    inlineError: true,
+    move: () => showStart(),
+  });
+  return (
+    <ActionDialog
+      title={`Discard ${name}`}
+      description="It leaves the list for good, and its name is free again."
+      action={discard}
+      submit="Discard run"
+    >
+      <p>Its worktree, its branch and its transcripts are deleted. A pull request stays open.</p>
+      <p>
+        Commits that its base lacks and uncommitted work are kept under a git ref. Files that nothing can make again are
+        moved to a folder. You are told where both are.
+      </p>
+    </ActionDialog>
+  );
+}
