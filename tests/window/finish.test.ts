@@ -47,6 +47,8 @@ test("a merge adds one commit of code", async () => {
 });
 
 test("a discarded run leaves the list, and the notice says where its commits are", async () => {
+  await window.tab("changes");
+  await window.sees("Hello", ".diff");
   await window.command("Discard the run");
   await window.press("Discard run");
   await window.sees("refs/tripdeck/discarded/greet", ".notices");

@@ -57,17 +57,6 @@ fn after_a_rebase_the_bases_work_is_neither_in_the_diff_nor_undone_by_a_rewind()
 }
 
 #[test]
-fn another_branch_that_the_user_merges_in_shows_in_the_diff() {
-    let project = Project::new("").with_fix();
-    project.sh(
-        "git switch -qc side; echo 1 > side.txt; git add side.txt; git commit -qm Side; git switch -q main",
-    );
-    project.in_worktree(FIX, "git merge -q --no-edit side");
-    project.run(&["resume", FIX]).exits(0);
-    project.run(&["diff", FIX]).says("side.txt");
-}
-
-#[test]
 fn a_run_that_was_started_ahead_of_its_base_waits_for_those_commits() {
     let project = Project::new("");
     project.sh("git switch -qc side; echo 1 > side.txt; git add side.txt; git commit -qm Side; git tag ahead; git switch -q main");
@@ -137,4 +126,32 @@ fn a_hook_that_fails_runs_once() {
     project.run(&["pr", FIX]).exits(1).says("is stale");
     project.run(&["followup", FIX, "Again"]).exits(4).says("pre-commit hook rejected your changes");
     assert_eq!(project.marked("hooks"), "pre-commit\npre-push\npre-commit\n");
+}
+
+#[test]
+fn the_same_files_on_another_base_are_another_change_and_need_another_review() {
+    for name in KINDS {
+        let project = Project::new("");
+        project.finish(name);
+        project.commit("colleague.txt", "their work\n");
+        project.in_worktree(name, "git reset -q --soft main; git commit -qm Squashed");
+        if name != "T-1" {
+            assert_eq!(project.shown(name)["needs"], "resume");
+            project.run(&["merge", name]).exits(1).says("stale");
+        }
+        let tasks = project.tasks_of(|| drop(project.run(&["resume", name])));
+        assert!(tasks.contains("review-code") || tasks.contains("evaluate"), "{name}: {tasks}");
+        project.run(&["diff", name]).says("-their work");
+    }
+}
+
+#[test]
+fn another_branch_that_the_user_merges_in_shows_in_the_diff_without_the_base_that_it_brings() {
+    let project = Project::new("").with_fix();
+    project.commit("colleague.txt", "their work\n");
+    project.sh(
+        "git switch -qc side; echo 1 > side.txt; git add side.txt; git commit -qm Side; git switch -q main",
+    );
+    project.in_worktree(FIX, "git merge -q --no-edit side");
+    assert!(!project.run(&["diff", FIX]).says("side.txt").stdout.contains("colleague"));
 }

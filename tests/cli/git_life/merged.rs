@@ -158,3 +158,45 @@ fn a_renamed_or_deleted_branch_is_named_with_a_way_back_that_works() {
     project.run(&["merge", FIX]).exits(1).says("--into trunk");
     project.run(&["merge", FIX, "--into", "trunk"]).exits(0);
 }
+
+#[test]
+fn a_revert_counts_among_other_changes_before_it_is_pushed_and_after_an_update() {
+    let project = Project::new("").with_remote().with_fix();
+    project.run(&["merge", FIX]).exits(0);
+    project.commit("other.txt", "mine\n");
+    project.sh("git push -q origin main; git revert -n HEAD HEAD~1; git commit -qm 'Undo both'");
+    assert_merged(&project, FIX, false);
+    project.run(&["update", FIX]).exits(0);
+    assert_merged(&project, FIX, false);
+    project.run(&["merge", FIX]).exits(0);
+    assert_eq!(project.files_on_main(), "README.md greeting.txt");
+}
+
+#[test]
+fn a_merge_that_was_amended_stands_unless_it_lost_a_file() {
+    let project = Project::new(r#"if (turn.task === "lead") sh("echo 1 > second.txt")"#).with_fix();
+    project.run(&["merge", FIX]).exits(0);
+    project.sh("echo 2 > second.txt; git commit -qa --amend --no-edit");
+    assert_merged(&project, FIX, true);
+    project.sh("git rm -q second.txt; git commit -q --amend --no-edit");
+    assert_merged(&project, FIX, false);
+}
+
+#[test]
+fn work_whose_merge_is_undone_after_a_follow_up_comes_back_with_an_update() {
+    for more in ["", "echo 1 > second.txt"] {
+        let script = format!(r#"if (turn.id === "lead-2") sh("echo 'hello 1' > greeting.txt; {more}")"#);
+        let project = Project::new(&script).with_fix();
+        project.run(&["merge", FIX]).exits(0);
+        project.commit("dropped.txt", "dropped with it\n");
+        project.run(&["followup", FIX, "More"]).exits(0);
+        project.git(&["reset", "--quiet", "--hard", "HEAD~2"]);
+        assert_merged(&project, FIX, false);
+        project.run(&["merge", FIX]).exits(1).says("no longer has the work").says("tripdeck update");
+        project.run(&["update", FIX]).exits(0);
+        project.run(&["merge", FIX]).exits(0);
+        let expected =
+            if more.is_empty() { "README.md greeting.txt" } else { "README.md greeting.txt second.txt" };
+        assert_eq!(project.files_on_main(), expected);
+    }
+}

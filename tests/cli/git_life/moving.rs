@@ -103,5 +103,20 @@ fn a_ticket_over_two_repositories_follows_its_workspace_and_names_a_repository_t
     project.sh("mv ../web ../site");
     project.run(&["merge", "T-1"]).exits(1).says("moved/web, which has moved or is gone");
     project.sh("mv ../site ../web");
+    project.executable("../web/.git/hooks/commit-msg", "false");
+    project.run(&["merge", "T-1"]).exits(1).says("It is merged in api, and not yet in web");
+    project.executable("../web/.git/hooks/commit-msg", "true");
     project.run(&["merge", "T-1"]).exits(0);
+}
+
+#[test]
+fn a_copy_whose_original_has_moved_on_takes_a_copy_of_the_worktree() {
+    let mut project = Project::new("").with_fix();
+    project.in_worktree(FIX, "echo mine > mine.txt");
+    project.sh("cp -a . ../copy; mv ../shop ../renamed");
+    for folder in ["copy", "renamed"] {
+        project.root = project.dir.join(folder);
+        assert_eq!(project.in_worktree(FIX, "git status --short"), "?? mine.txt");
+        project.run(&["discard", FIX]).exits(0);
+    }
 }

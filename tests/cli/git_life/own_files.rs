@@ -104,3 +104,25 @@ fn stored_state_is_private_and_holds_no_key() {
         );
     }
 }
+
+#[test]
+fn the_users_ignored_file_is_not_committed_or_taken_away_when_the_ignore_rules_change() {
+    let script = r#"if (turn.id === "lead-1") sh("echo 1 > made.log; echo extra.txt >> .gitignore");
+        if (turn.id === "lead-2") sh("echo extra.txt > .gitignore")"#;
+    let project = Project::new(script);
+    project.commit(".gitignore", ".env\n*.log\n");
+    project.finish(FIX);
+    project.in_worktree(FIX, "echo KEY=1 > .env; echo mine > extra.txt");
+    project.run(&["followup", FIX, "Track the log"]).exits(0).says("no agent made them");
+    project.run(&["diff", FIX]).says("made.log");
+    project.run(&["rewind", FIX, "start"]).exits(0);
+    assert_eq!(project.in_worktree(FIX, "cat .env extra.txt"), "KEY=1\nmine");
+    assert_eq!(project.git(&["log", "--all", "--oneline", "--", ".env", "extra.txt"]), "");
+
+    let project = Project::new(
+        r#"if (turn.task === "lead") { sh(": > .gitignore"); write("plan", plan({ all: [".gitignore", ".env", "greeting.txt"] }, 1)); }"#,
+    );
+    project.commit(".gitignore", ".env\n");
+    project.sh(r#"echo KEY=1 > .env; "$0" loop init Greet.; "$0" loop run"#);
+    assert_eq!(project.git(&["log", "--oneline", "--", ".env"]), "");
+}

@@ -10,7 +10,7 @@ fn what_set_up_and_checks_made_goes_and_no_folders_name_decides() {
         copy = [".env"]
         setup = "mkdir -p deps/a; echo 1 > deps/a/index.js; echo 1 > deps/a/patched.js; ln deps/a/index.js deps/linked.js"
         [checks]
-        build = "mkdir -p out; for n in $(seq 36); do echo $n > out/$n.o; done; touch gen.log; test ! -e mine.log || sed -i s/x/y/ mine.log""#;
+        build = "mkdir -p out; for n in $(seq 36); do echo $n > out/$n.o; done; touch gen.log; test ! -e mine.log || sed -i s/x/y/ mine.log out/notes.txt""#;
     let project = Project::new("").configure(config);
     project.commit(".gitignore", ".env\n*.log\ndeps/\nout/\ntarget/\nnode_modules/\n__pycache__/\n");
     project.commit("build/Dockerfile", "FROM scratch\n");
@@ -33,6 +33,7 @@ fn what_set_up_and_checks_made_goes_and_no_folders_name_decides() {
         "cat build/.env deps/a/patched.js mine.log node_modules/mine/index.js out/notes.txt",
     );
     assert_eq!(back, "mine\n1\nmine\ny\nmine\nmine");
+    assert_eq!(project.in_worktree(FIX, "ls out *.log"), "gen.log\nmine.log\n\nout:\nnotes.txt");
 }
 
 #[test]
@@ -77,6 +78,7 @@ fn a_submodules_edits_stashes_and_commits_come_back_and_a_plain_one_is_not_kept(
     project.run(&["resume", FIX]).exits(0);
     project.run(&["merge", FIX]).exits(1).says("The submodule lib has changes");
     project.in_worktree(FIX, "git -C lib checkout -q README.md");
+    project.run(&["remove", FIX]).exits(0);
     project.run(&["merge", FIX]).exits(0);
     assert_eq!(project.sh("git submodule -q update; cat lib/a"), "1");
     project.finish("loop");
@@ -84,12 +86,38 @@ fn a_submodules_edits_stashes_and_commits_come_back_and_a_plain_one_is_not_kept(
 }
 
 #[test]
-fn a_submodule_follows_the_base_in_an_update() {
+fn a_submodule_follows_the_base_in_an_update_or_a_rebase_and_stays_when_the_base_drops_it() {
     let project = Project::new("").with_submodule().with_fix();
-    project.sh("cd ../library; echo 1 > new; git add new; git commit -qm New; cd ../shop; git -C lib pull -q; git commit -qam Bump");
-    project.run(&["update", FIX]).exits(0);
-    assert_eq!(project.in_worktree(FIX, "cat lib/new"), "1");
-    assert!(!project.run(&["diff", FIX]).stdout.contains("Subproject"));
+    project.executable(".git/hooks/pre-commit", "true");
+    for (file, action) in
+        [("one", "\"$0\" update fix"), ("two", "git rebase -q --autostash main; \"$0\" resume fix")]
+    {
+        project.sh(&format!(
+            "cd ../library; echo 1 > {file}; git add .; git commit -qm New; cd ../shop; git -C lib pull -q; git commit -qam Bump"
+        ));
+        project.in_worktree(FIX, action);
+        assert_eq!(project.in_worktree(FIX, &format!("cat lib/{file}")), "1");
+        assert!(!project.run(&["diff", FIX]).stdout.contains("Subproject"), "{action}");
+    }
+    project.in_worktree(FIX, "echo mine > lib/notes.txt");
+    project.sh("git rm -q lib; git commit -qm Drop");
+    project.run(&["update", FIX]).exits(0).says("stay uncommitted");
+    project.run(&["merge", FIX]).exits(0);
+    assert_eq!(project.in_worktree(FIX, "cat lib/notes.txt"), "mine");
+}
+
+#[test]
+fn what_the_user_keeps_among_the_documents_comes_back() {
+    for (name, folder) in [(NAME, ".workaholic/.trips/greet"), (FIX, ".tripdeck/fixes/fix")] {
+        let project = Project::new("");
+        project.finish(name);
+        let own = "echo mine > notes.md; mkdir spike; cd spike; git init -q; echo 1 > a; git add a; git commit -qm Own";
+        project.in_worktree(name, &format!("cd {folder}; {own}"));
+        project.run(&["remove", name]).exits(0);
+        project.run(&["restore", name]).exits(0);
+        let look = format!("cd {folder}; cat notes.md spike/a; git -C spike log --format=%s");
+        assert_eq!(project.in_worktree(name, &look), "mine\n1\nOwn", "{name}");
+    }
 }
 
 #[test]

@@ -146,6 +146,10 @@ pub(crate) fn read_documents_in(
 pub(crate) fn mirror(from: &Path, to: &Path, newer: bool) -> Result<()> {
     let Ok(found) = from.symlink_metadata() else { return Ok(()) };
     if found.is_dir() {
+        // Part of a repository would be no repository.
+        if from.ends_with(".git") {
+            return Ok(());
+        }
         return entries(from)?.iter().try_for_each(|entry| mirror(entry, &to.join(name_of(entry)), newer));
     }
     let is_older =

@@ -76,6 +76,7 @@ impl Run {
             ..RunSummary::bare(record.kind, &self.documents_dir())
         };
         let head = state.as_ref().and_then(|state| state.head.clone());
+        let review_id = state.as_ref().and_then(|state| state.review_id.clone());
         if let Some(State { status, reason, needs, pid, cost_usd, cost_estimated, updated_at, .. }) = state {
             run = RunSummary {
                 status,
@@ -95,7 +96,8 @@ impl Run {
                 let trip = trip::summary(&documents);
                 run.trip =
                     Some(trip::TripSummary { instruction: trip.instruction.or(run.about.clone()), ..trip });
-                holds = run.status != Status::Done || self.has_code_of(head.as_deref())?;
+                holds = run.status != Status::Done
+                    || (self.has_code_of(head.as_deref())? && self.has_base_of(review_id)?);
             }
             Kind::Loop => {
                 let is_question =
@@ -162,6 +164,13 @@ impl Run {
         Ok(commit == tip.as_deref() || code(commit) == code(tip.as_deref()))
     }
 
+    /// Whether the run's diff is still measured from the base that an approval was about.
+    fn has_base_of(&self, review_id: Option<String>) -> Result<bool> {
+        let Some(id) = review_id else { return Ok(true) };
+        let tree = id.split('@').next().unwrap_or_default();
+        Ok(self.review_id_now(&self.git.objects()?, tree)? == id)
+    }
+
     /// What is left to do with a run that is done. `holds` says whether its approvals still do.
     fn after_done(&self, run: &mut RunSummary, finishes: &[Finish], holds: bool) -> Result<()> {
         let (mut merged, mut is_open, mut remarks) = (Vec::new(), false, Vec::new());
@@ -199,7 +208,11 @@ impl Run {
             let base =
                 lane.record.base_branch.as_ref().and_then(|base| objects.tips(base).into_iter().next());
             if let (None, Some(tip), Some(base)) = (&own, &tip, base) {
-                let conflicts = MergeSearch::new(lane, &objects, finish)?.conflicts(tip, &base.commit)?;
+                let search = MergeSearch::new(lane, &objects, finish)?;
+                if let Err(problem) = search.check_nothing_lost(&base.label, &base.commit) {
+                    run.reason = Some(problem.to_string());
+                }
+                let conflicts = search.conflicts(tip, &base.commit)?;
                 run.conflicts.extend(conflicts.iter().map(|path| format!("{}{path}", lane.prefix())));
                 if !conflicts.is_empty() {
                     run.reason = Some(format!(

@@ -5,8 +5,6 @@ use std::path::Path;
 use std::sync::mpsc;
 use std::time::{Duration, Instant, SystemTime};
 
-use tripdeck_protocol::text::listed_briefly;
-
 use crate::run::Run;
 use crate::runner::{self, TRYOUT};
 use crate::store::{FirstPort, Signal, Store, Trying};
@@ -126,19 +124,7 @@ impl Run {
 
     /// Keeps those out of the commits from now on.
     pub(crate) fn settle_tryout(&self) -> Result<()> {
-        let left = self.left_by_tryout()?;
-        if !left.is_empty() {
-            self.leave_uncounted(&left)?;
-            let impact =
-                "Try it left these, so they are not committed. `git add --force` makes one an edit of yours"
-                    .to_owned();
-            self.store.note(
-                "files-left-out",
-                &listed_briefly(&left),
-                impact,
-                "Log what is left out of the commits",
-            )?;
-        }
+        self.leave_out(&self.left_by_tryout()?, "Try it left these")?;
         files::remove(&self.local.path_of::<Trying>())
     }
 

@@ -28,6 +28,20 @@ impl<'a> Changeset<'a> {
         Self { from: self.to.clone(), to: self.from.clone(), ..self.clone() }
     }
 
+    /// The part of it that is about some paths, which are in order.
+    pub fn within(&self, paths: &[String]) -> Self {
+        let mut part = self.clone();
+        part.paths.retain(|path| paths.binary_search(path).is_ok());
+        part
+    }
+
+    /// Whether it deletes one of these files and adds another file.
+    pub fn may_move_one_of(&self, paths: &[String]) -> bool {
+        let lacks = |tree: &str, path: &String| self.objects.entry(tree, path).is_none();
+        paths.iter().any(|path| lacks(&self.to, path))
+            && self.paths.iter().any(|path| lacks(&self.from, path) && !paths.contains(path))
+    }
+
     /// Makes this change, and nothing else, to another tree.
     pub fn apply_to(&self, git: &Repository, tree: &str) -> Result<Trial> {
         let clean = |tree: &str| Ok(Trial { tree: tree.to_owned(), conflicts: Vec::new() });

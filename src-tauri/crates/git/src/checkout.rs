@@ -186,8 +186,10 @@ impl Checkout {
     }
 
     /// The paths that are staged against `parent` and have changed again since, as a formatter leaves them.
+    /// A submodule that has yet to follow its staged commit is not among them.
     pub fn changed_after_staging(&self, parent: &str) -> Result<Vec<String>> {
-        let mut paths = self.git()?.list(["diff", "--name-only", "--no-renames", "-z"])?;
+        let mut paths =
+            self.git()?.list(["diff", "--name-only", "--no-renames", "--ignore-submodules", "-z"])?;
         if !paths.is_empty() {
             let staged =
                 self.git()?.list(["diff", "--cached", "--name-only", "--no-renames", "-z", parent, "--"])?;

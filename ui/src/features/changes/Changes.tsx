@@ -80,7 +80,7 @@ export function Changes({ id, run }: RunProps) {
       {changes?.held && (
         <p className="row held" data-tone="warn">
           <ShieldAlert aria-hidden />
-          <strong>Held back by a plugin.</strong> This diff includes a change that is not committed.
+          <strong>Held back.</strong> This diff includes a change that is not committed.
         </p>
       )}
       {error ? (

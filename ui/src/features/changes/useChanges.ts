@@ -1,6 +1,7 @@
 import { keepPreviousData, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { useEffect, useRef } from "react";
 import { type ChangedFile, type Changes, commands, type RunId } from "../../backend";
+import { hasCode } from "../../backend/problem";
 import { NET_MS, refresh, repositoryKey } from "../../backend/queries";
 import { notify } from "../../components/notices";
 
@@ -29,7 +30,11 @@ export function useChanges({ root, name }: RunId, sinceLook: boolean): Review {
   }, [data?.to]);
   useEffect(
     () => () => {
-      if (looked.current) commands.markLooked(root, name, looked.current).catch(notify);
+      if (!looked.current) return;
+      commands.markLooked(root, name, looked.current).catch((problem) => {
+        // The view also closes because its run was discarded.
+        if (!hasCode(problem, "not-found")) notify(problem);
+      });
     },
     [root, name],
   );

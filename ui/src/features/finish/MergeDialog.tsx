@@ -47,7 +47,7 @@ export function MergeDialog({ id, run, first }: RunProps & { first: Way }) {
 
   const [typed, setTyped] = useState<{ message?: string; branch?: string; codeOnly?: boolean; waived?: boolean }>({});
   const change = (part: typeof typed): void => setTyped({ ...typed, ...part });
-  const codeOnly = typed.codeOnly ?? proposal?.code_only ?? false;
+  const codeOnly = typed.codeOnly ?? proposal?.code_only ?? true;
   const way = codeOnly && chosenWay === "merge" ? "squash" : chosenWay;
   const proposing = way === "pull-request";
   const into = (proposing ? null : chosen) ?? proposal?.into ?? null;

@@ -54,7 +54,7 @@ export function Machine({ root }: { root: string | null }) {
           {data.tools.map(({ name, ok, detail }) => (
             <li key={name}>
               <Mark {...(ok ? FOUND : BROKEN)} />
-              <span>{name.includes(".") ? name : capitalize(name)}</span>
+              <span>{name.includes(".") || name === "gh" ? name : capitalize(name)}</span>
               <span className="muted verbatim">
                 <Spans text={detail} />
               </span>

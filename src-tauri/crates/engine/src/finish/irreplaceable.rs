@@ -18,6 +18,11 @@ use crate::{Problem, Result, files, junk, platform};
 /// Files get their times from a clock that lags by up to this.
 const CLOCK_LAG: Duration = Duration::from_millis(12);
 
+/// A folder with more files of others than this is noted as a whole.
+const MOST_MET: usize = 200;
+/// A file that a user could have typed.
+const SMALL_FILE: u64 = 64 * 1024;
+
 /// Set-up or the checks are running in a lane's worktree.
 pub(crate) struct Making<'a> {
     lane: &'a Run,
@@ -27,15 +32,16 @@ pub(crate) struct Making<'a> {
 impl<'a> Making<'a> {
     pub fn begin(lane: &'a Run) -> Result<Self> {
         let checkout = lane.checkout(lane.worktree())?;
-        let ignored = checkout.ignored()?;
-        lane.local.update(|made: &mut Made| {
+        let (ignored, mut met) = (checkout.ignored()?, Vec::new());
+        if !ignored.is_empty() {
+            let tree = checkout.head(&lane.git.objects()?)?.1;
+            let search = Search { most_named: MOST_MET, ..Search::new(lane, &tree)? };
+            let root = checkout.path.metadata().map_err(Problem::at(&checkout.path))?;
             for path in ignored {
-                let found = checkout.path.join(&path).symlink_metadata();
-                if found.is_ok_and(|found| !found.is_dir() && !made.has_made(&found, None)) {
-                    made.met.insert(path);
-                }
+                search.entry(Path::new(&path), &root, &mut met)?;
             }
-        })?;
+        }
+        lane.local.update(|made: &mut Made| made.met.extend(super::listed(&met)))?;
         Ok(Self { lane, since: SystemTime::now() - CLOCK_LAG })
     }
 
@@ -77,17 +83,25 @@ impl Run {
                 plain_submodules.insert(PathBuf::from(submodule.path));
             }
         }
-        let search = Search {
-            lane: self,
-            tracked: objects.files(tree, |_| true)?.into_iter().map(|(path, _)| path).collect(),
-            made: self.local.get_or_default()?,
-            objects,
-            tree,
-            plain_submodules,
-        };
+        let tracked = objects.files(tree, |_| true)?.into_iter().map(|(path, _)| path).collect();
         let mut found = Vec::new();
-        search.folder(Path::new(""), &mut found)?;
+        Search { tracked, plain_submodules, ..Search::new(self, tree)? }.folder(Path::new(""), &mut found)?;
         Ok(found)
+    }
+
+    /// The small ignored files beside tracked ones that appeared while set-up or a check ran. The user may have
+    /// written one at that very time, so they are kept too, though not named.
+    pub(super) fn doubtful_files(&self, named: &[PathBuf]) -> Result<Vec<PathBuf>> {
+        let checkout = self.checkout(self.worktree())?;
+        let made: Made = self.local.get_or_default()?;
+        let is_doubtful = |path: &PathBuf| {
+            let found = checkout.path.join(path).symlink_metadata();
+            found.is_ok_and(|found| {
+                found.is_file() && found.len() <= SMALL_FILE && made.has_made(&found, None)
+            }) && !named.iter().any(|other| path.starts_with(other))
+                && !self.is_document(&path.to_string_lossy())
+        };
+        Ok(checkout.ignored()?.into_iter().map(PathBuf::from).filter(is_doubtful).collect())
     }
 }
 
@@ -99,9 +113,23 @@ struct Search<'a> {
     made: Made,
     /// Those with nothing that their remotes lack.
     plain_submodules: BTreeSet<PathBuf>,
+    /// A folder in which everything counts is one path, if it has more than this.
+    most_named: usize,
 }
 
-impl Search<'_> {
+impl<'a> Search<'a> {
+    fn new(lane: &'a Run, tree: &'a str) -> Result<Self> {
+        Ok(Self {
+            lane,
+            objects: lane.git.objects()?,
+            tree,
+            tracked: BTreeSet::new(),
+            made: lane.local.get_or_default()?,
+            plain_submodules: BTreeSet::new(),
+            most_named: 0,
+        })
+    }
+
     /// Adds what counts in a folder, and says whether all of it does.
     fn folder(&self, path: &Path, found: &mut Vec<PathBuf>) -> Result<bool> {
         let place = self.lane.worktree().join(path);
@@ -118,7 +146,7 @@ impl Search<'_> {
         }
         let is_tracked =
             path == Path::new("") || self.objects.entry(self.tree, &path.to_string_lossy()).is_some();
-        if all_count && found.len() > before && !is_tracked {
+        if all_count && found.len() > before + self.most_named && !is_tracked {
             found.truncate(before);
             found.push(path.to_owned());
         }
@@ -127,12 +155,19 @@ impl Search<'_> {
 
     fn entry(&self, path: &Path, folder: &Metadata, found: &mut Vec<PathBuf>) -> Result<bool> {
         let (place, name) = (self.lane.worktree().join(path), path.to_string_lossy());
-        let is_ours = name == ".git" || name == OUTBOX || self.lane.is_document(&name);
+        let is_ours = name == ".git" || name == OUTBOX;
         if is_ours || self.tracked.contains(&*name) || self.plain_submodules.contains(path) {
             return Ok(false);
         }
         let own = place.symlink_metadata().map_err(Problem::at(&place))?;
-        let counts = if !own.is_dir() {
+        let counts = if self.made.met.contains(&*name) {
+            true
+        } else if own.is_file() && self.lane.is_document(&name) {
+            // A trip's are in the tree, and a mailbox has its copies.
+            false
+        } else if name.ends_with("/.git") {
+            true
+        } else if !own.is_dir() {
             !self.comes_back(path, &own, folder)
         } else if self.objects.is_submodule(self.tree, &name) {
             files::entries(&place).map_or(true, |entries| !entries.is_empty())
@@ -165,7 +200,7 @@ impl Search<'_> {
         // A socket or a pipe holds nothing.
         !(file.is_file() || file.is_symlink())
             || junk::is_cached_bytecode(&name)
-            || (self.made.has_made(file, Some(folder)) && !self.made.met.contains(&*name))
+            || self.made.has_made(file, Some(folder))
             || (is_in(&table.copy) && is_copy())
     }
 }

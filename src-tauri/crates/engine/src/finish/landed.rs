@@ -7,8 +7,8 @@ use std::sync::{Mutex, PoisonError};
 use tripdeck_git::{Changeset, Commit, Objects, Tip, Trial};
 
 use crate::run::Run;
-use crate::store::{Finish, Summaries};
-use crate::{Merged, Result, TurnCommit};
+use crate::store::{Finish, Landed, Summaries};
+use crate::{Code, Merged, Problem, Result, TurnCommit};
 
 /// What a change would do to a tree.
 #[derive(Clone)]
@@ -43,7 +43,7 @@ impl<'a> MergeSearch<'a> {
         branches.dedup();
         let mut has_arrived = false;
         for into in branches {
-            for tip in self.objects.tips(into) {
+            for tip in self.telling_tips(into) {
                 let commit = recorded.and_then(|merged| merged.commit.clone());
                 let commit = commit.filter(|commit| self.objects.contains(&tip.commit, commit));
                 has_arrived |= commit.is_some();
@@ -54,6 +54,16 @@ impl<'a> MergeSearch<'a> {
         }
         // Until the forge's merge is fetched, its word is all that there is.
         Ok(if self.is_forges() && !has_arrived { recorded.cloned() } else { None })
+    }
+
+    /// A remote that is only behind the local branch knows nothing of a revert there.
+    fn telling_tips(&self, branch: &str) -> Vec<Tip> {
+        let local = self.objects.tip(branch);
+        let is_behind =
+            |tip: &Tip| local.as_ref().is_some_and(|local| self.objects.contains(local, &tip.commit));
+        let mut tips = self.objects.tips(branch);
+        tips.retain(|tip| tip.label == branch || !is_behind(tip));
+        tips
     }
 
     /// Whether the last merge was a pull request's.
@@ -71,14 +81,16 @@ impl<'a> MergeSearch<'a> {
     /// Whether the run's change up to `at` has come into `target`, and was not reverted.
     pub fn is_in(&self, at: &str, target: &str) -> Result<bool> {
         let recorded = self.recorded(at).and_then(|merged| merged.commit.as_deref());
-        let has_commit =
-            || [at].into_iter().chain(recorded).any(|commit| self.objects.contains(target, commit));
+        // A merge that the run's own base has, although the change is still to make, was reverted.
+        let is_proof = |commit: &str| {
+            self.objects.contains(target, commit) && !self.objects.contains(&self.base, commit)
+        };
+        let has_commit = || [at].into_iter().chain(recorded).any(is_proof);
         // After its branch was deleted, git may have pruned the run's own commits.
         let Ok(change) = self.lane.change(self.objects, &self.base, at) else { return Ok(has_commit()) };
         if change.is_empty() {
-            let has_gone_on_from_there =
-                self.finish.merged.is_some() && self.objects.contains(target, &self.base);
-            return Ok(has_gone_on_from_there || has_commit());
+            let has_all = self.finish.merged.is_some() || self.objects.contains(target, at);
+            return Ok(has_all && self.lost_landings(target)?.is_empty());
         }
         if change.is_whole_in(target)? {
             return Ok(true);
@@ -107,16 +119,71 @@ impl<'a> MergeSearch<'a> {
             if !is_the_merge(&commit) && file(parent) == file(&commit.id) {
                 continue;
             }
-            let theirs = self.lane.change(self.objects, parent, &commit.id)?;
-            let shares_a_file = theirs.paths.iter().any(|path| change.paths.contains(path));
-            if theirs.is_same_as(&change.reversed())? {
+            let whole = self.lane.change(self.objects, parent, &commit.id)?;
+            let theirs = whole.within(&change.paths);
+            // A file that was only moved is still there.
+            if theirs.is_same_as(&change.reversed())? && !whole.may_move_one_of(&change.paths) {
                 return Ok(Some(false));
             }
-            if theirs.is_same_as(change)? || (is_the_merge(&commit) && shares_a_file) {
+            if theirs.is_same_as(change)?
+                || (is_the_merge(&commit) && self.has_files_of_merge(&whole, merge.as_ref())?)
+            {
                 return Ok(Some(true));
             }
         }
         Ok(None)
+    }
+
+    /// Whether a commit that the merge was amended to still changes each of its files.
+    fn has_files_of_merge(&self, amended: &Changeset, merge: Option<&Commit>) -> Result<bool> {
+        let Some((merge, parent)) = merge.and_then(|merge| Some((merge, merge.parent.as_ref()?))) else {
+            return Ok(false);
+        };
+        let paths = self.lane.change(self.objects, parent, &merge.id)?.paths;
+        Ok(amended.within(&paths).paths == paths)
+    }
+
+    /// The work that the run had merged before it went on, and that `target` no longer has. Newest first.
+    ///
+    /// One that was reverted while the run has other work to land is meant to stay out.
+    pub fn lost_landings(&self, target: &str) -> Result<Vec<&'a Landed>> {
+        if self.finish.landings.is_empty() {
+            return Ok(Vec::new());
+        }
+        let has_new_work =
+            !self.lane.change(self.objects, &self.base, &self.lane.tip(self.objects)?)?.is_empty();
+        if has_new_work && self.objects.contains(target, &self.base) {
+            return Ok(Vec::new());
+        }
+        let mut lost = Vec::new();
+        for landed in self.finish.landings.iter().rev() {
+            let then = Finish {
+                merged: landed.merged.clone(),
+                merged_at: Some(landed.at.clone()),
+                ..Finish::default()
+            };
+            let search = MergeSearch {
+                lane: self.lane,
+                objects: self.objects,
+                finish: &then,
+                base: landed.base.clone(),
+            };
+            if search.is_in(&landed.at, &self.base)? && !search.is_in(&landed.at, target)? {
+                lost.push(landed);
+            }
+        }
+        Ok(lost)
+    }
+
+    /// Refuses to take the rest of a run's work for all of it.
+    pub fn check_nothing_lost(&self, label: &str, target: &str) -> Result<()> {
+        if self.lost_landings(target)?.is_empty() {
+            return Ok(());
+        }
+        let name = &self.lane.record.name;
+        let cause = format!("{label} no longer has the work that `{name}` merged before its last follow-up.");
+        Err(Problem::new(Code::Refused, cause)
+            .hint(format!("`tripdeck update {name}` makes that part of the run's diff again.")))
     }
 
     /// The run's commit up to which `target` has its change: the last one, or the one that was merged before a follow-up.
@@ -135,7 +202,7 @@ impl<'a> MergeSearch<'a> {
     /// The newest tip of the base branch that has such a step.
     pub fn base_with_landed_step(&self) -> Result<Option<Tip>> {
         let mut newest: Option<Tip> = None;
-        for tip in self.lane.record.base_branch.iter().flat_map(|branch| self.objects.tips(branch)) {
+        for tip in self.lane.record.base_branch.iter().flat_map(|branch| self.telling_tips(branch)) {
             let is_newer =
                 |other: &Tip| other.commit != tip.commit && self.objects.contains(&tip.commit, &other.commit);
             if newest.as_ref().is_none_or(is_newer) && self.landed_step(&tip.commit)?.is_some() {
@@ -168,6 +235,13 @@ impl<'a> MergeSearch<'a> {
             }
             None => self.base.clone(),
         };
+        // What the run had merged before is its own, and not the old base's.
+        let mut from = self.lane.code_tree(self.objects, &from)?;
+        for landed in self.lost_landings(commit)? {
+            let undoing = self.lane.change(self.objects, &landed.at, &landed.base)?;
+            let trial = undoing.apply_to(&self.lane.git, &from)?;
+            from = if trial.conflicts.is_empty() { trial.tree } else { undoing.to };
+        }
         let news = self.lane.change(self.objects, &from, commit)?;
         Ok(news.apply_to(&self.lane.git, &self.lane.code_tree(self.objects, &tip)?)?)
     }
@@ -213,7 +287,11 @@ impl Run {
         self.local
             .update(|Summaries(all): &mut Summaries| all.retain(|summary| later.contains(&summary.turn)))?;
         let merged = search.merged(&step)?.or(finish.merged.clone());
+        let mut landings = finish.landings.clone();
+        landings.retain(|landed| landed.at != step);
+        landings.push(Landed { base: search.base.clone(), at: step.clone(), merged: merged.clone() });
         self.local.put(&Finish {
+            landings,
             merged,
             merged_at: Some(step),
             pull_request: None,

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use tripdeck_git::{Landing, Repository as Git, Use};
 use tripdeck_protocol::Request;
-use tripdeck_protocol::text::{counted, listed_briefly};
+use tripdeck_protocol::text::{counted, listed, listed_briefly};
 
 use super::reviewed::Reviewed;
 use super::{MergeSearch, own_message};
@@ -40,7 +40,18 @@ impl Repository {
         }
         plans.iter().try_for_each(|plan| plan.check(&run, is_waived, &announce))?;
         plans.iter().try_for_each(Plan::check_unmoved)?;
-        let merged = plans.iter().map(Plan::merge).collect::<Result<Vec<_>>>()?;
+        let mut merged = Vec::new();
+        for plan in &plans {
+            let done: Vec<&str> = plans[..merged.len()].iter().map(|plan| plan.lane.repo()).collect();
+            merged.push(plan.merge().map_err(|problem| match done.is_empty() {
+                true => problem,
+                false => problem.hint(format!(
+                    "It is merged in {}, and not yet in {}. Fix that, and merge again.",
+                    listed(&done),
+                    plan.lane.repo()
+                )),
+            })?);
+        }
         run.end_takeover()?;
         merged.into_iter().next().ok_or_else(|| {
             let into = options.into.as_ref().or(run.record.base_branch.as_ref()).map_or("", String::as_str);
@@ -261,26 +272,11 @@ impl<'a> Plan<'a> {
 
     fn commit_in(&self, checkout: &Path) -> Result<String> {
         let objects = self.lane.git.objects()?;
-        self.copy_submodule_commits(checkout)?;
+        self.lane.give_submodule_commits((&self.base, &self.tree), checkout)?;
         let history = self.has_history.then_some(self.tip);
         let landing = Landing { base: &self.base, tree: &self.tree, history, message: &self.message };
         landing
             .commit_in(checkout, &objects)
             .map_err(|error| Problem::from(error).hint("Nothing was merged. Fix that, and merge again."))
-    }
-
-    /// A commit that the user made in one of the worktree's submodules is nowhere else yet.
-    fn copy_submodule_commits(&self, checkout: &Path) -> Result<()> {
-        let (lane, objects) = (self.lane, self.lane.git.objects()?);
-        if !lane.has_worktree() {
-            return Ok(());
-        }
-        for submodule in lane.bare_checkout(lane.worktree()).submodules()? {
-            let [before, after] = [&self.base, &self.tree].map(|tree| objects.entry(tree, &submodule.path));
-            if let Some(commit) = after.filter(|commit| Some(commit) != before.as_ref()) {
-                submodule.give_commit(&commit, checkout, &lane.landed_ref())?;
-            }
-        }
-        Ok(())
     }
 }

@@ -269,6 +269,12 @@ impl Run {
             approved.extend((span.from != span.to).then_some((lane, tip)));
         }
         if approved.is_empty() {
+            for lane in self.lanes() {
+                let (objects, finish) = (lane.git.objects()?, lane.finish()?);
+                if let Ok((into, target)) = lane.target(None, &objects) {
+                    MergeSearch::new(&lane, &objects, &finish)?.check_nothing_lost(&into, &target)?;
+                }
+            }
             if let Some(merged) = self.summary()?.merged {
                 let cause = format!("All that `{name}` changes is in {} already.", merged.into);
                 return refuse(cause, &format!("`tripdeck remove {name}` removes its worktree."));

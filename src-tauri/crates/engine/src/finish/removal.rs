@@ -1,9 +1,9 @@
 //! Removes and restores worktrees. A removal loses nothing: the branch, the run's records, uncommitted work and
 //! whatever else cannot be made again all stay.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use tripdeck_git::{Checkout, Objects, Use, folders};
+use tripdeck_git::{Changeset, Checkout, Objects, Use, folders};
 
 use crate::files::{self, Durability};
 use crate::run::Run;
@@ -95,10 +95,14 @@ impl Run {
             // As in the user's own checkout, a repository that they have made in it stays whole.
             let checkout = Checkout { borrowed: true, ..self.checkout(worktree.clone())? };
             let tree = self.save_uncommitted(&checkout, &objects, &mut removal)?;
-            let paths = self.irreplaceable(&tree)?;
+            let mut paths = self.irreplaceable(&tree)?;
             let keeps_submodule =
                 paths.iter().any(|path| objects.is_submodule(&tree, &path.to_string_lossy()));
             removal.kept.extend(super::listed(&paths));
+            paths.extend(self.doubtful_files(&paths)?);
+            if let Ok(tip) = self.tip(&objects) {
+                self.give_submodule_commits((&self.diff_base(&objects)?, &tip), &self.git.root)?;
+            }
             moves.extend(paths.iter().map(|path| (worktree.join(path), self.kept_folder().join(path))));
             let modules = checkout.modules_dir()?;
             if modules.exists() && (keeps_submodule || checkout.has_submodule_commits()?) {
@@ -164,6 +168,22 @@ impl Run {
         Ok(files)
     }
 
+    /// A commit that the user made in one of the worktree's submodules is nowhere else yet. If the change between
+    /// two trees points to one, another checkout's submodule gets it.
+    pub(super) fn give_submodule_commits(&self, (from, to): (&str, &str), checkout: &Path) -> Result<()> {
+        if !self.has_worktree() {
+            return Ok(());
+        }
+        let objects = self.git.objects()?;
+        for submodule in self.bare_checkout(self.worktree()).submodules()? {
+            let [before, after] = [from, to].map(|tree| objects.entry(tree, &submodule.path));
+            if let Some(commit) = after.filter(|commit| Some(commit) != before.as_ref()) {
+                submodule.give_commit(&commit, checkout, &self.landed_ref())?;
+            }
+        }
+        Ok(())
+    }
+
     pub(super) fn kept_folder(&self) -> PathBuf {
         self.local.dir.join("kept")
     }
@@ -180,13 +200,16 @@ impl Run {
         }
         let were_there = self.lanes().iter().all(Self::has_worktree);
         self.lanes().iter().try_for_each(Self::restore_worktree)?;
-        // A loop's branch may hold its mailbox as it was when it last shipped.
-        if were_there { Ok(()) } else { self.restore_documents(self.record.kind == Kind::Loop) }
+        if were_there { Ok(()) } else { self.restore_documents(false) }
     }
 
     fn restore_worktree(&self) -> Result<()> {
         if !self.has_worktree() {
             self.add_worktree_again()?;
+            // A loop's branch may hold its mailbox as it was when it last shipped.
+            if self.record.kind == Kind::Loop {
+                self.restore_documents(true)?;
+            }
         }
         let (finish, worktree) = (self.finish()?, self.worktree());
         let checkout = self.checkout(worktree.clone())?;
@@ -246,8 +269,9 @@ impl Run {
         let bytes = self.git.patch(&format!("{saved}^"), saved)?;
         let objects = self.git.objects()?;
         // A removal that was cut short has left the work where it was.
-        let is_there = |commit: String| {
-            Ok::<_, Problem>(self.change(&objects, &commit, &self.present_tree()?)?.is_empty())
+        let is_there = |commit: String| -> Result<bool> {
+            let before = objects.read_commit(&commit)?.parent.unwrap_or_default();
+            Ok(Changeset::new(&objects, &before, &commit)?.is_whole_in(&self.present_tree()?)?)
         };
         if bytes.is_empty() || objects.reference(saved).map_or(Ok(false), is_there)? {
             return Ok(());

@@ -33,7 +33,9 @@ impl<'a> Reviewed<'a> {
         let (lane, objects) = (self.lane, self.objects);
         self.check_ground()?;
         let finish = lane.finish()?;
-        let change = MergeSearch::new(lane, objects, &finish)?.missing_from(self.tip, onto)?;
+        let search = MergeSearch::new(lane, objects, &finish)?;
+        search.check_nothing_lost(self.label, self.target)?;
+        let change = search.missing_from(self.tip, onto)?;
         let before = lane.code_tree(objects, onto)?;
         let trial = change.apply_to(&lane.git, &before)?;
         if !trial.conflicts.is_empty() {

@@ -78,6 +78,8 @@ impl Frozen {
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Survey {
     pub tree: String,
+    /// What approvals know it by.
+    pub review_id: String,
     /// Whether it is the very code that the run began with.
     pub unchanged: bool,
     pub e2e: Option<&'static str>,
@@ -109,6 +111,6 @@ impl Survey {
             .or_else(|| found.iter().find_map(|(path, _)| e2e::framework_of(&name(path))));
         let manifests =
             found.into_iter().filter(|(path, _)| MANIFESTS.contains(&name(path).as_str())).collect();
-        Ok(Self { tree: tree.to_owned(), unchanged: false, e2e, manifests })
+        Ok(Self { tree: tree.to_owned(), e2e, manifests, ..Self::default() })
     }
 }

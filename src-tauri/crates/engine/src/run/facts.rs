@@ -21,7 +21,7 @@ impl Run {
         let (mut carried, mut unchanged) = (Vec::new(), true);
         for (lane, survey) in code {
             let kept =
-                lane.local.get::<Carried>()?.filter(|kept| kept.tree == survey.tree).unwrap_or_default();
+                lane.local.get::<Carried>()?.filter(|kept| kept.tree == survey.review_id).unwrap_or_default();
             carried
                 .extend(kept.earlier.iter().map(|tree| format!("{}{tree}", lane.prefix().replace('/', "="))));
             unchanged &= survey.unchanged;
@@ -32,7 +32,7 @@ impl Run {
             has_checks |= checks_setup || !lane.config.checks.is_empty();
             // Removing the framework is no way to be allowed to skip its tests.
             e2e = e2e.or(survey.e2e.map(str::to_owned)).or(setup.and_then(|setup| setup.e2e));
-            trees.push(format!("{}{}", lane.prefix().replace('/', "="), survey.tree));
+            trees.push(format!("{}{}", lane.prefix().replace('/', "="), survey.review_id));
         }
         let course: Course =
             if record.kind == Kind::Loop { self.store.get_or_default()? } else { Course::default() };
@@ -114,13 +114,14 @@ impl Run {
             };
             let tree = lane.code_tree(&objects, &tip)?;
             let unchanged = lane.is_unchanged(&objects, &tree)?;
+            let review_id = lane.review_id_now(&objects, &tree)?;
             // Walking the tree is the slow part, and an onlooker needs it only to know whether set-up is a check.
             let survey = if lane.installs() {
                 Survey::of(&objects, &tree)?
             } else {
                 Survey { tree, ..Survey::default() }
             };
-            code.push((lane, Survey { unchanged, ..survey }));
+            code.push((lane, Survey { unchanged, review_id, ..survey }));
         }
         self.facts(&code)
     }

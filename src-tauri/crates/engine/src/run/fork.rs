@@ -94,7 +94,14 @@ impl<'a> Lineage<'a> {
     /// Any other branch that the user merges in is part of the run's change, and shows in its diff.
     fn base_merged_by(&self, commit: &Commit) -> Option<String> {
         let merged = commit.merges.as_ref()?;
-        (self.is_own(commit) || self.is_base(merged)).then(|| merged.clone())
+        if self.is_own(commit) || self.is_base(merged) {
+            return Some(merged.clone());
+        }
+        // That branch may bring a newer base with it.
+        let shared = self.base_tips().0.iter().filter_map(|tip| self.objects.merge_base(merged, tip));
+        let newest =
+            shared.reduce(|one, other| if self.objects.contains(&one, &other) { one } else { other })?;
+        (!self.objects.contains(commit.parent.as_ref()?, &newest)).then_some(newest)
     }
 
     fn is_own(&self, commit: &Commit) -> bool {
@@ -111,14 +118,19 @@ impl<'a> Lineage<'a> {
         }
     }
 
-    /// Whether the base branch has a commit or has had it, here or on a remote.
-    pub fn is_base(&self, commit: &str) -> bool {
-        let (now, former) = self.base_tips.get_or_init(|| {
+    /// Where the base branch is, and where it has been.
+    fn base_tips(&self) -> &(Vec<String>, HashSet<String>) {
+        self.base_tips.get_or_init(|| {
             let tips: Vec<_> =
                 self.run.record.base_branch.iter().flat_map(|name| self.objects.tips(name)).collect();
             let former = tips.iter().flat_map(|tip| self.objects.former_commits(&tip.reference)).collect();
             (tips.into_iter().map(|tip| tip.commit).collect(), former)
-        });
+        })
+    }
+
+    /// Whether the base branch has a commit or has had it, here or on a remote.
+    pub fn is_base(&self, commit: &str) -> bool {
+        let (now, former) = self.base_tips();
         let tree = self.objects.tree_of(commit).ok();
         let has_same_files = |known: &String| self.objects.tree_of(known).ok() == tree;
         former.contains(commit)

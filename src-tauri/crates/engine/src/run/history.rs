@@ -119,6 +119,23 @@ impl Run {
         Ok(self.fork(objects)?.base)
     }
 
+    /// What a review, a test or a check is about: a tree and, if the run has left its first base, the base's tree.
+    ///
+    /// The same files are another change on another base, as after `git reset --soft main` or `git merge -s ours`.
+    pub fn review_id(&self, objects: &Objects, tree: &str, base: &str) -> Result<String> {
+        if !self.record.reviews_name_base || self.record.in_place || base == self.record.base {
+            return Ok(tree.to_owned());
+        }
+        let base = self.code_tree(objects, base)?;
+        let is_first = self.code_tree(objects, &self.record.base).is_ok_and(|first| first == base);
+        Ok(if is_first { tree.to_owned() } else { format!("{tree}@{base:.12}") })
+    }
+
+    /// The same for a tree of the run as it is now.
+    pub fn review_id_now(&self, objects: &Objects, tree: &str) -> Result<String> {
+        self.review_id(objects, tree, &self.diff_base(objects)?)
+    }
+
     /// Whether this tree is the base's own code, of a run that has never been merged.
     pub fn is_unchanged(&self, objects: &Objects, tree: &str) -> Result<bool> {
         Ok(tree == self.code_tree(objects, &self.diff_base(objects)?)? && self.finish()?.merged.is_none())

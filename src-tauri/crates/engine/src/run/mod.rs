@@ -185,10 +185,16 @@ impl Run {
         Ok(self.local.get_or_default::<Setup>()?.excluded.into_iter().chain(others).collect())
     }
 
-    /// Keeps paths of the worktree out of commits from now on. They stay where they are.
-    pub fn leave_uncounted(&self, paths: &[String]) -> Result<()> {
+    /// Keeps paths of the worktree out of commits from now on, and logs why. They stay where they are.
+    pub fn leave_out(&self, paths: &[String], why: &str) -> Result<()> {
+        if paths.is_empty() {
+            return Ok(());
+        }
         self.local.update(|Uncounted(known): &mut Uncounted| known.extend(paths.iter().cloned()))?;
-        self.write_excludes()
+        self.write_excludes()?;
+        let paths = tripdeck_protocol::text::listed_briefly(paths);
+        let impact = format!("{why}, so they stay uncommitted unless you `git add --force` them: {paths}");
+        self.store.note("files-left-out", &paths, impact, "Log what is left out of the commits")
     }
 
     /// The run's ignore file stands in for the person's global one, so it begins with that.

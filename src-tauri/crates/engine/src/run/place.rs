@@ -4,6 +4,7 @@
 //! own test runner collects the run's tests.
 
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use tripdeck_git::Repository as Git;
 use tripdeck_git::folders::real;
@@ -11,11 +12,15 @@ use tripdeck_git::folders::real;
 use crate::config::{self, Config};
 use crate::{Host, Result, files};
 
+/// When a repository's git directory was made, where the system tells.
+pub(crate) fn made_at(git: &Git) -> Option<SystemTime> {
+    git.common_dir.metadata().and_then(|found| found.created()).ok()
+}
+
 /// The folder for a repository's worktrees, unless its configuration names one.
 pub(crate) fn default_dir(host: &Host, git: &Git) -> PathBuf {
     // With the time, so that a new clone in the place of a deleted one does not meet that one's worktrees.
-    let made = git.common_dir.metadata().and_then(|found| found.created()).ok();
-    let made = made.and_then(|time| jiff::Timestamp::try_from(time).ok()).unwrap_or_default();
+    let made = made_at(git).and_then(|time| jiff::Timestamp::try_from(time).ok()).unwrap_or_default();
     let id = tripdeck_plugin_host::digest(format!("{} {made}", git.common_dir.display()).as_bytes());
     real(&host.data_dir().join("worktrees").join(format!("{}-{id:.8}", files::name_of(&git.root))))
 }

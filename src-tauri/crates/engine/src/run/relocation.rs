@@ -112,16 +112,29 @@ impl<'a> Move<'a> {
             None if self.is_copy => Err(self.shared(&name, path)),
             None => Ok(path.to_owned()),
         };
-        let worktree_now = |git: &Git, old: &Path| match self.follow(old) {
-            Some(now) => now,
-            None if old.exists() && !self.is_copy => old.to_owned(),
-            None => new_place(host, git, old),
+        // A repository that has come from another disk looks like a copy whose original has moved on.
+        let may_be_copy = record.git_dir_made.is_some() && record.git_dir_made != place::made_at(self.git);
+        let worktree_now = |git: &Git, old: &Path| -> Result<PathBuf> {
+            if let Some(now) = self.follow(old) {
+                return Ok(now);
+            }
+            let is_ours = old.exists() && !self.is_copy;
+            if is_ours && !may_be_copy {
+                return Ok(old.to_owned());
+            }
+            let now = new_place(host, git, old);
+            if is_ours {
+                files::make_dir(&place::default_dir(host, git))?;
+                folders::copy(old, &now).map_err(Problem::at(&now))?;
+            }
+            Ok(now)
         };
         record.git_dir = Some(self.git.common_dir.clone());
+        record.git_dir_made = place::made_at(self.git);
         record.root = record.root.as_ref().map(|_| self.git.root.clone());
         let old = self.old_root.join(&record.worktree);
         let Some(ticket) = &mut record.ticket else {
-            let worktree = if record.in_place { follow(&old)? } else { worktree_now(self.git, &old) };
+            let worktree = if record.in_place { follow(&old)? } else { worktree_now(self.git, &old)? };
             set_worktree(record, 0, self.git, &worktree);
             return Ok(());
         };
@@ -152,7 +165,7 @@ impl<'a> Move<'a> {
             };
             let old = Path::new(&lane.worktree);
             lane.worktree =
-                in_workspace(old).unwrap_or_else(|| worktree_now(&git, old)).display().to_string();
+                in_workspace(old).map_or_else(|| worktree_now(&git, old), Ok)?.display().to_string();
         }
         record.worktree = ticket.lanes[0].worktree.clone();
         Ok(())

@@ -43,8 +43,7 @@ impl Runner {
     ) -> Flow<Verdict> {
         let outbox = Outbox::open(&desk.folder, turn)?;
         let conflicts = self.begin_merge(turn).await?;
-        let written =
-            desk.spots.first().filter(|spot| turn.access.keeps_changes() && !spot.checkout.borrowed);
+        let written = if turn.access.keeps_changes() { desk.spots.first() } else { None };
         let unseen = written.map(Unseen::of).transpose()?;
         let watched =
             || desk.spots.iter().filter(|spot| turn.access != Access::Read && spot.scratch.is_none());

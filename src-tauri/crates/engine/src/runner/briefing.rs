@@ -174,9 +174,12 @@ impl Runner {
                 return Ok(Some(InputFile { kind: kind.clone(), path: file }));
             }
             Input::Changes => ("diff", self.run.diff()?),
-            // Git may have pruned an old tree, which no commit holds.
-            Input::ChangesSince { tree } if self.first().objects.tree_of(tree).is_err() => return Ok(None),
-            Input::ChangesSince { tree } => {
+            Input::ChangesSince { tree: review_id } => {
+                let tree = review_id.split('@').next().unwrap_or_default();
+                // Git may have pruned an old tree, which no commit holds.
+                if !self.first().objects.has(tree) {
+                    return Ok(None);
+                }
                 ("diff-since-review", self.run.git.diff(tree, &self.first().survey()?.tree, "")?)
             }
         };

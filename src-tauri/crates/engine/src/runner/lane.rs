@@ -1,6 +1,7 @@
 //! One worktree of a run, as the runner knows it.
 
 use std::cell::{Cell, RefCell};
+use std::path::Path;
 
 use tripdeck_git::{Checkout, Objects};
 use tripdeck_protocol::loops::{LoopFacts, slice_ids};
@@ -115,7 +116,18 @@ impl Lane {
                 "Log an ignored file that was in the way",
             )?;
         }
-        Ok(self.checkout.restore(tree)?)
+        let ignored = self.checkout.ignored()?;
+        self.checkout.restore(tree)?;
+        // What is left over was ignored or a submodule until now, and is nobody's change.
+        let root = |path: String| {
+            let above = ignored.iter().find(|entry| {
+                Path::new(&path).starts_with(entry) && self.objects.entry(tree, entry).is_none()
+            });
+            above.cloned().unwrap_or_else(|| path.trim_end_matches('/').to_owned())
+        };
+        let mut left: Vec<String> = self.checkout.untracked()?.into_iter().map(root).collect();
+        left.dedup();
+        self.run.leave_out(&left, "The new code neither tracks nor ignores these")
     }
 
     /// Accepts a ticket's work without putting it on the branch.
@@ -161,9 +173,10 @@ impl Lane {
         if known.0 != commit {
             let tree = self.run.code_tree(&self.objects, &commit)?;
             if known.1.tree != tree {
-                let unchanged = self.run.is_unchanged(&self.objects, &tree)?;
-                known.1 = Survey { unchanged, ..known.1.followed_to(&self.objects, &tree)? };
+                known.1 = known.1.followed_to(&self.objects, &tree)?;
             }
+            known.1.unchanged = self.run.is_unchanged(&self.objects, &tree)?;
+            known.1.review_id = self.run.review_id_now(&self.objects, &tree)?;
             known.0 = commit;
         }
         Ok(known.1.clone())

@@ -205,6 +205,7 @@ impl Runner {
             cost_estimated: self.spent().is_estimate,
             updated_at: host::instant(),
             head: Some(self.first().head()).filter(|head| !head.is_empty()),
+            review_id: self.first().survey().ok().map(|survey| survey.review_id),
         })
     }
 

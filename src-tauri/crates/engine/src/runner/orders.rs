@@ -99,9 +99,10 @@ impl Runner {
         let is_all_merged = has_landed && base == code;
         let is_same = is_all_merged || run.git.is_same_change((&before.from, &before.to), (&base, &code))?;
         let stored = run.local.get::<Carried>()?.unwrap_or_default();
-        let kept = Some(stored.clone()).filter(|kept| kept.tree == before.to).unwrap_or_default();
-        let earlier = kept.earlier.into_iter().chain([before.to]).filter(|_| is_same).collect();
-        run.local.put(&Carried { tree: code.clone(), earlier })?;
+        let reviewed = run.review_id_now(objects, &before.to)?;
+        let kept = Some(stored.clone()).filter(|kept| kept.tree == reviewed).unwrap_or_default();
+        let earlier = kept.earlier.into_iter().chain([reviewed]).filter(|_| is_same).collect();
+        run.local.put(&Carried { tree: run.review_id(objects, &code, commit)?, earlier })?;
         let impact = match is_same {
             _ if is_all_merged => "The run's work is merged there, so it goes on from the base as it is now",
             _ if base == code => "The run has no changes of its own, and goes on from there",

@@ -48,6 +48,7 @@ impl Runner {
         }
         self.spare_users_folders(lane)?;
         let (start, tree) = self.snapshot(&Spot::of(lane))?;
+        let tree = self.update_lagging_submodules(lane, &start, tree).await?;
         let paths = lane.objects.changed_paths(&start, &tree)?;
         if paths.is_empty() {
             return Ok(false);
@@ -70,6 +71,27 @@ impl Runner {
         Ok(true)
     }
 
+    /// The user's rebase or merge leaves a submodule at its old commit. That is no edit, and would undo the base's.
+    async fn update_lagging_submodules(&self, lane: &Lane, start: &str, tree: String) -> Flow<String> {
+        let objects = &lane.objects;
+        let mut paths = objects.changed_paths(start, &tree)?;
+        paths.retain(|path| objects.is_submodule(start, path) && objects.is_submodule(&tree, path));
+        if paths.is_empty() {
+            return Ok(tree);
+        }
+        let history = objects.history(&lane.accepted(), &lane.run.record.base)?;
+        let earlier: Vec<&String> = history.iter().filter_map(|commit| commit.parent.as_ref()).collect();
+        paths.retain(|path| {
+            earlier.iter().any(|commit| objects.entry(commit, path) == objects.entry(&tree, path))
+        });
+        let updated = objects.with_paths_of(&tree, &paths, start)?;
+        if updated != tree {
+            lane.checkout.stage_tree(&updated)?;
+            self.update_submodules(&Spot::of(lane)).await?;
+        }
+        Ok(updated)
+    }
+
     /// A repository that the user has made in the worktree, or the packages that they have installed, are no edit.
     fn spare_users_folders(&self, lane: &Lane) -> Result<()> {
         let (checkout, accepted) = (&lane.checkout, lane.accepted());
@@ -82,17 +104,7 @@ impl Runner {
         let mut paths: Vec<String> = checkout.untracked()?.into_iter().filter_map(spared).collect();
         paths.dedup();
         paths.retain(|path| lane.objects.entry(&accepted, path).is_none());
-        if paths.is_empty() {
-            return Ok(());
-        }
-        lane.run.leave_uncounted(&paths)?;
-        let impact = "A repository of its own, installed packages and bytecode stay in the worktree, and are not committed";
-        self.run.store.note(
-            "files-left-out",
-            &listed_briefly(&paths),
-            impact.to_owned(),
-            "Log what is left out of the commits",
-        )
+        lane.run.leave_out(&paths, "These are repositories of their own, installed packages or bytecode")
     }
 
     /// Nothing starts on a change that it would be blamed or credited for. Says whether the person's were kept.

@@ -8,6 +8,7 @@ use tripdeck_protocol::text::listed_briefly;
 
 use super::desk::Spot;
 use super::{OUTBOX, Runner};
+use crate::store::IgnoredByAgents;
 use crate::{Result, junk};
 
 /// The ignored paths that are no dependencies, caches or bytecode, with when each was last written.
@@ -29,15 +30,24 @@ impl Unseen {
 }
 
 impl Runner {
-    /// A file of set-up's that the agent rewrote is its work now. New ignored files are logged.
+    /// A file of set-up's that the agent rewrote is its work now. New ignored files are logged. One that is not an
+    /// agent's, such as the user's `.env`, does not become its work because it has changed the ignore rules.
     pub(super) fn account_for_unseen(&self, turn: &Turn, spot: &Spot, before: &Unseen) -> Result<()> {
         let (after, generated, checkout) = (Unseen::of(spot)?, spot.lane.run.excluded()?, &spot.checkout);
+        let run = &spot.lane.run;
+        let IgnoredByAgents(own) = run.local.get_or_default()?;
+        let is_bared = |path: &&String| {
+            !after.0.contains_key(*path) && !own.contains(*path) && checkout.path.join(path).exists()
+        };
+        let bared: Vec<String> = before.0.keys().filter(is_bared).cloned().collect();
+        run.leave_out(&bared, "Git ignored these until this turn, and no agent made them")?;
         let (mut rewritten, mut new) = (Vec::new(), Vec::new());
         for (path, time) in after.0 {
             match before.0.get(&path) {
                 None => new.push(path),
                 Some(earlier)
                     if *earlier != time
+                        && !checkout.borrowed
                         && generated.contains(&path)
                         && checkout.path.join(&path).is_file() =>
                 {
@@ -50,6 +60,7 @@ impl Runner {
         if new.is_empty() {
             return Ok(());
         }
+        run.local.update(|IgnoredByAgents(own): &mut IgnoredByAgents| own.extend(new.iter().cloned()))?;
         let impact = format!(
             "The turn made {}, which git ignores: not committed, and not reviewed",
             listed_briefly(&new)

@@ -49,6 +49,7 @@ impl Store {
             cost_estimated: false,
             updated_at: host::instant(),
             head: None,
+            review_id: None,
         };
         let bytes = files::read(&self.path_of::<State>())?;
         Ok(bytes.map(|bytes| serde_json::from_slice(&bytes).unwrap_or_else(|_| cut_short())))

@@ -11,6 +11,7 @@
 //!   busy.json      there while the worktree may hold a runner's unfinished work
 //!   setup.json     what set-up did; `excludes` is the ignore file made from it
 //!   uncounted.json other paths for that file, such as what Try it left; `trying.json` is there while that runs
+//!   ignored.json   the ignored paths that turns have made
 //!   made.json      when set-up and the checks ran, which tells the files that they can make again
 //!   submodules.json  the submodules' files before a turn, while that can write to them
 //!   fork.json      where its own commits begin on its branch

@@ -30,6 +30,9 @@ pub(crate) struct Record {
     /// The git directory that the paths here go with. In any other, the repository was moved or copied.
     #[serde(default)]
     pub git_dir: Option<PathBuf>,
+    /// When that was made. A move on the same disk keeps this, and a copy does not.
+    #[serde(default)]
+    pub git_dir_made: Option<SystemTime>,
     /// From the primary checkout, if it is inside that.
     pub worktree: String,
     pub branch: String,
@@ -49,6 +52,9 @@ pub(crate) struct Record {
     /// Whether the user chose a commit that this branch did not have, and so has not dropped.
     #[serde(default)]
     pub stacked: bool,
+    /// Whether its reviews name their base as well as their tree. See [`crate::run::Run::review_id`].
+    #[serde(default)]
+    pub reviews_name_base: bool,
     pub choices: Choices,
     pub frozen: Frozen,
     pub ticket: Option<TicketRecord>,
@@ -115,6 +121,9 @@ pub(crate) struct State {
     pub updated_at: String,
     /// The branch's commit when the runner left.
     pub head: Option<String>,
+    /// What its approvals were then about.
+    #[serde(default)]
+    pub review_id: Option<String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -223,6 +232,10 @@ pub(crate) struct Made {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Uncounted(pub BTreeSet<String>);
 
+/// The ignored paths that turns have made, which a later turn may bring into the code.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct IgnoredByAgents(pub BTreeSet<String>);
+
 /// The new files that a worktree had when Try it began. This file is touched for as long as that lasts.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Trying(pub BTreeSet<String>);
@@ -261,6 +274,9 @@ pub(crate) struct Rulings {
 pub(crate) struct Finish {
     /// Where to look for its merge. Whether that stands is read from the repository.
     pub merged: Option<Merged>,
+    /// The merges that the run has gone on from, oldest first.
+    #[serde(default)]
+    pub landings: Vec<Landed>,
     /// Whether `merge` made it, and not the forge.
     #[serde(default)]
     pub merged_here: bool,
@@ -279,6 +295,14 @@ pub(crate) struct Finish {
     pub owes_push: bool,
     /// The run's commit whose merged tree failed the checks, and how.
     pub held: Option<(String, String)>,
+}
+
+/// The run's change from `base` to its commit `at`, which was merged.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Landed {
+    pub base: String,
+    pub at: String,
+    pub merged: Option<Merged>,
 }
 
 /// What was last pushed, and to which branch of the remote.
@@ -377,6 +401,7 @@ stored! {
     Finish => "finish.json",
     FirstPort => "port.json",
     Fork => "fork.json",
+    IgnoredByAgents => "ignored.json",
     Journal => "journal.json",
     Made => "made.json",
     Notes => "notes.json",
