@@ -173,6 +173,30 @@ fn a_revert_counts_among_other_changes_before_it_is_pushed_and_after_an_update()
 }
 
 #[test]
+fn a_reverted_ticket_is_not_merged_by_an_update() {
+    let project = Project::new("");
+    project.finish("T-1");
+    project.commit("other.txt", "mine\n");
+    project.run(&["merge", "T-1", "--keep-history"]).exits(0);
+    project.git(&["revert", "--no-edit", "-m", "1", "HEAD"]);
+    project.run(&["update", "T-1"]).exits(0);
+    assert_merged(&project, "T-1", false);
+    project.run(&["merge", "T-1"]).exits(0);
+    assert_eq!(project.files_on_main(), "README.md greeting.txt other.txt");
+}
+
+#[test]
+fn a_merge_shares_the_fate_of_the_users_next_commit_to_its_file() {
+    for (script, stands) in [("git reset -q --soft HEAD~2", true), ("git revert -n HEAD HEAD~1", false)] {
+        let project = Project::new("").with_fix();
+        project.run(&["merge", FIX]).exits(0);
+        project
+            .sh(&format!("echo more >> greeting.txt; git commit -qam More; {script}; git commit -qm Both"));
+        assert_merged(&project, FIX, stands);
+    }
+}
+
+#[test]
 fn a_merge_that_was_amended_stands_unless_it_lost_a_file() {
     let project = Project::new(r#"if (turn.task === "lead") sh("echo 1 > second.txt")"#).with_fix();
     project.run(&["merge", FIX]).exits(0);

@@ -93,6 +93,25 @@ impl<'a> Changeset<'a> {
         Ok(true)
     }
 
+    /// Whether it makes each replacement that `other` makes, alone or as a part of a larger one.
+    pub fn includes(&self, other: &Self) -> Result<bool> {
+        let has_lines = |all: &str, part: &str| format!("\n{all}").contains(&format!("\n{part}"));
+        for path in &other.paths {
+            let ids = |change: &Self| [&change.from, &change.to].map(|tree| self.objects.entry(tree, path));
+            if ids(self) == ids(other) {
+                continue;
+            }
+            let (ours, theirs) = (self.replacements(path)?, other.replacements(path)?);
+            let is_made = |(removed, added): &(String, String)| {
+                ours.iter().any(|it| has_lines(&it.0, removed) && has_lines(&it.1, added))
+            };
+            if theirs.is_empty() || !theirs.iter().all(is_made) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
     fn replacements(&self, path: &str) -> Result<Vec<(String, String)>> {
         let [old, new] = [&self.from, &self.to].map(|tree| self.objects.file(tree, path).unwrap_or_default());
         let found = hunks(&String::from_utf8_lossy(&old), &String::from_utf8_lossy(&new))?;
@@ -156,6 +175,23 @@ mod tests {
         let elsewhere = change_on(&shop.tree("HEAD", "sed -i 's/^1$/0\\n1/' list"));
         assert!(change.is_same_as(&elsewhere).unwrap());
         assert!(!change.is_same_as(&elsewhere.reversed()).unwrap());
+    }
+
+    #[test]
+    fn a_larger_change_includes_one_whose_every_replacement_it_makes() {
+        let shop = Shop::new("seq 20 > list");
+        let start = shop.tree("HEAD", "true");
+        let change =
+            |script: &str| Changeset::new(&shop.objects, &start, &shop.tree("HEAD", script)).unwrap();
+        for (larger, smaller, includes) in [
+            ("sed -i 's/^2$/two/; s/^3$/three/; /^9$/d' list", EDIT, true),
+            ("sed -i 's/^2$/twenty-two/' list", EDIT, false),
+            ("sed -i 's/^9$/two/' list", EDIT, false),
+            ("sed -i /^9$/d list", "sed -i '1d; 4a1' list", false),
+            (EDIT, "sed -i s/^2$/two/ list; touch empty", false),
+        ] {
+            assert_eq!(change(larger).includes(&change(smaller)).unwrap(), includes, "{larger}");
+        }
     }
 
     #[test]

@@ -122,10 +122,15 @@ impl<'a> MergeSearch<'a> {
             let whole = self.lane.change(self.objects, parent, &commit.id)?;
             let theirs = whole.within(&change.paths);
             // A file that was only moved is still there.
-            if theirs.is_same_as(&change.reversed())? && !whole.may_move_one_of(&change.paths) {
+            let undoing = change.reversed();
+            if (theirs.is_same_as(&undoing)? || undoing.is_whole_in(&commit.id)?)
+                && !whole.may_move_one_of(&change.paths)
+            {
                 return Ok(Some(false));
             }
+            // The merge may have been squashed with the user's next commit.
             if theirs.is_same_as(change)?
+                || (recorded.is_some() && theirs.includes(change)?)
                 || (is_the_merge(&commit) && self.has_files_of_merge(&whole, merge.as_ref())?)
             {
                 return Ok(Some(true));

@@ -139,7 +139,11 @@ impl Lane {
             self.saved.replace(Some(self.objects.save(&self.run.private_ref(), tree, &parents, message)?));
         }
         // A branch with no commit of its own follows the base, so that its release is one plain commit on the new base.
-        if let Some(base) = merging.filter(|base| is_at_base || self.objects.contains(base, &self.head())) {
+        // So does one that was merged, unless the base has reverted it since.
+        let has_landed = |base: &str| {
+            self.objects.contains(base, &self.head()) && self.objects.tree_of(base).is_ok_and(|it| it == tree)
+        };
+        if let Some(base) = merging.filter(|base| is_at_base || has_landed(base)) {
             self.run.local.put(&Anchor(base.clone()))?;
             self.run.git.set_ref(&format!("refs/heads/{}", self.run.record.branch), &base)?;
             self.move_head(base);
