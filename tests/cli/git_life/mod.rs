@@ -44,7 +44,7 @@ impl Project {
     /// Has the submodule `lib`, with a README.md.
     fn with_submodule(self) -> Self {
         self.sh("git config --global protocol.file.allow always; git clone -q . ../library
-             git submodule -q add \"$PWD/../library\" lib; git commit -qm 'Add the library'");
+             git submodule -q add \"${PWD%/*}/library\" lib; git commit -qm 'Add the library'");
         self
     }
 

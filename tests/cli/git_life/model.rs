@@ -31,6 +31,8 @@ struct Life {
     count: usize,
     /// The lines that the user has written in worktrees, each of them once.
     written: Vec<String>,
+    /// By run, the subjects and files that the user's own rebase put on its branch. Git replays what the base has dropped.
+    replayed: BTreeSet<(String, String)>,
 }
 
 impl Life {
@@ -46,6 +48,7 @@ impl Life {
             runs: Vec::new(),
             count: 0,
             written: Vec::new(),
+            replayed: BTreeSet::new(),
         }
     }
 
@@ -131,6 +134,12 @@ impl Life {
         if self.user(&worktree.to_string(), &script) && script.contains(&line) {
             self.written.push(line);
         }
+        if script.starts_with("git rebase") {
+            let log = self.project.sh(&format!(
+                "cd {worktree}; if git merge-base --is-ancestor main HEAD; then git log --format=%s --name-only main..; fi"
+            ));
+            self.replayed.extend(log.lines().map(|line| (name.to_owned(), line.to_owned())));
+        }
     }
 
     fn move_or_copy(&mut self, name: &str) {
@@ -201,17 +210,21 @@ impl Life {
         let landed = self.project.git(&[&["diff", &before, "main", "--"], &not_documents[..]].concat());
         let surplus: Vec<_> = changed_lines(&landed).difference(&changed_lines(&shown)).copied().collect();
         self.require(surplus.is_empty(), &format!("{surplus:?} landed, and the diff was:\n{shown}"));
-        let is_others = |line: &&str| {
-            line.starts_with("diff --git a/base")
-                || (line.starts_with("diff --git a/r") && !line.ends_with(&format!("/{name}.txt")))
+        let is_replayed = |line: &str| self.replayed.contains(&(name.to_owned(), line.to_owned()));
+        let is_others = |line: &str| {
+            let file = line.strip_prefix("diff --git ").and_then(|files| files.split(" b/").nth(1));
+            file.is_some_and(|file| {
+                (file.starts_with("base") || file.starts_with('r'))
+                    && file != format!("{name}.txt")
+                    && !is_replayed(file)
+            })
         };
-        self.require(
-            !landed.lines().any(|line| is_others(&line)),
-            &format!("work of others landed or went:\n{landed}"),
-        );
+        self.require(!landed.lines().any(is_others), &format!("work of others landed or went:\n{landed}"));
         let subjects = self.project.git(&["log", "--format=%s", &format!("{before}..main")]);
-        let is_bases =
-            |subject: &str| ["Base", "Shared", "Squashed"].iter().any(|word| subject.starts_with(word));
+        let is_bases = |subject: &str| {
+            ["Base", "Shared", "Squashed"].iter().any(|word| subject.starts_with(word))
+                && !is_replayed(subject)
+        };
         self.require(!subjects.lines().any(is_bases), &format!("a dropped commit is back:\n{subjects}"));
         self.require(self.project.shown(name)["merged"].is_object(), "it does not say merged");
     }
