@@ -197,6 +197,20 @@ fn a_merge_shares_the_fate_of_the_users_next_commit_to_its_file() {
 }
 
 #[test]
+fn a_rewound_run_takes_back_what_it_merged_only_once_its_diff_shows_that() {
+    let project = Project::new("").with_fix();
+    project.run(&["merge", FIX]).exits(0);
+    project.git(&["revert", "--no-edit", "HEAD"]);
+    project.run(&["rewind", FIX, "start"]).exits(0);
+    project.git(&["revert", "--no-edit", "HEAD"]);
+    project.run(&["merge", FIX]).exits(1).says("otherwise than its diff shows").says("tripdeck update");
+    project.run(&["update", FIX]).exits(0);
+    project.run(&["diff", FIX]).says("-hello 1");
+    project.run(&["merge", FIX]).exits(0);
+    assert_eq!(project.read("greeting.txt"), "hello 2\n");
+}
+
+#[test]
 fn a_merge_that_was_amended_stands_unless_it_lost_a_file() {
     let project = Project::new(r#"if (turn.task === "lead") sh("echo 1 > second.txt")"#).with_fix();
     project.run(&["merge", FIX]).exits(0);

@@ -36,6 +36,7 @@ impl<'a> Reviewed<'a> {
         let search = MergeSearch::new(lane, objects, &finish)?;
         search.check_nothing_lost(self.label, self.target)?;
         let change = search.missing_from(self.tip, onto)?;
+        self.check_shown(&change)?;
         let before = lane.code_tree(objects, onto)?;
         let trial = change.apply_to(&lane.git, &before)?;
         if !trial.conflicts.is_empty() {
@@ -67,6 +68,19 @@ impl<'a> Reviewed<'a> {
         };
         let others = self.lane.change(self.objects, &self.code_on(&shared)?, commit)?.paths;
         if others.is_empty() { Ok(()) } else { Err(self.differs(&others)) }
+    }
+
+    /// The base may have an earlier step of the run. Taking that back is a change that the diff must show.
+    ///
+    /// In another branch the step is replaced, because no diff of the run is ever against that branch.
+    fn check_shown(&self, missing: &Changeset) -> Result<()> {
+        let (lane, objects) = (self.lane, self.objects);
+        let mut bases = lane.record.base_branch.iter().flat_map(|branch| objects.tips(branch));
+        if !bases.any(|base| base.label == self.label) {
+            return Ok(());
+        }
+        let shown = lane.change(objects, &lane.diff_base(objects)?, self.tip)?;
+        if shown.covers(missing) { Ok(()) } else { Err(self.differs(&missing.paths)) }
     }
 
     /// The change may need the commits that it was built on. Only those that the base has dropped are left behind.
