@@ -211,6 +211,16 @@ fn a_rewound_run_takes_back_what_it_merged_only_once_its_diff_shows_that() {
 }
 
 #[test]
+fn the_base_is_known_to_have_had_a_commit_that_it_dropped_after_its_log_expired() {
+    let project = Project::new("").with_fix();
+    project.commit("dropped.txt", "dropped\n");
+    project.sh("git -C ../trees/fix rebase -q main; git reflog expire --expire=now --all; git reset -q --hard HEAD~1");
+    project.run(&["resume", FIX]).exits(0);
+    project.run(&["merge", FIX]).exits(0);
+    assert_eq!(project.files_on_main(), "README.md greeting.txt");
+}
+
+#[test]
 fn a_merge_that_was_amended_stands_unless_it_lost_a_file() {
     let project = Project::new(r#"if (turn.task === "lead") sh("echo 1 > second.txt")"#).with_fix();
     project.run(&["merge", FIX]).exits(0);

@@ -31,8 +31,10 @@ struct Life {
     count: usize,
     /// The lines that the user has written in worktrees, each of them once.
     written: Vec<String>,
-    /// By run, the subjects and files that the user's own rebase put on its branch. Git replays what the base has dropped.
-    replayed: BTreeSet<(String, String)>,
+    /// The runs whose branch the user has rebased, or merged the base into, since they were last resumed.
+    moved_by_hand: BTreeSet<String>,
+    /// By run, the subjects and files that this put on its branch. Git carries along what the base has dropped.
+    carried: BTreeSet<(String, String)>,
 }
 
 impl Life {
@@ -48,7 +50,8 @@ impl Life {
             runs: Vec::new(),
             count: 0,
             written: Vec::new(),
-            replayed: BTreeSet::new(),
+            moved_by_hand: BTreeSet::new(),
+            carried: BTreeSet::new(),
         }
     }
 
@@ -110,6 +113,12 @@ impl Life {
             format!("test ! -e {run}.txt; echo mine{n} > {run}.txt; echo /{run}.txt >> .gitignore"),
         ]);
         self.user(".", &script);
+        // Without its log, nothing says that the base ever had what such a branch was moved onto.
+        if script.starts_with("git reflog expire") {
+            for name in self.moved_by_hand.clone() {
+                self.note_carried(&name);
+            }
+        }
     }
 
     fn act_in_worktree(&mut self, name: &str) {
@@ -134,12 +143,18 @@ impl Life {
         if self.user(&worktree.to_string(), &script) && script.contains(&line) {
             self.written.push(line);
         }
-        if script.starts_with("git rebase") {
-            let log = self.project.sh(&format!(
-                "cd {worktree}; if git merge-base --is-ancestor main HEAD; then git log --format=%s --name-only main..; fi"
-            ));
-            self.replayed.extend(log.lines().map(|line| (name.to_owned(), line.to_owned())));
+        if script.starts_with("git ")
+            && self.user(&worktree.to_string(), "git merge-base --is-ancestor main HEAD")
+        {
+            self.moved_by_hand.insert(name.to_owned());
+            self.note_carried(name);
         }
+    }
+
+    fn note_carried(&mut self, name: &str) {
+        let branch = self.project.shown(name)["branch"].clone();
+        let log = self.project.sh(&format!("git log --format=%s --name-only main..{branch}"));
+        self.carried.extend(log.lines().map(|line| (name.to_owned(), line.to_owned())));
     }
 
     fn move_or_copy(&mut self, name: &str) {
@@ -210,20 +225,20 @@ impl Life {
         let landed = self.project.git(&[&["diff", &before, "main", "--"], &not_documents[..]].concat());
         let surplus: Vec<_> = changed_lines(&landed).difference(&changed_lines(&shown)).copied().collect();
         self.require(surplus.is_empty(), &format!("{surplus:?} landed, and the diff was:\n{shown}"));
-        let is_replayed = |line: &str| self.replayed.contains(&(name.to_owned(), line.to_owned()));
+        let is_carried = |line: &str| self.carried.contains(&(name.to_owned(), line.to_owned()));
         let is_others = |line: &str| {
             let file = line.strip_prefix("diff --git ").and_then(|files| files.split(" b/").nth(1));
             file.is_some_and(|file| {
                 (file.starts_with("base") || file.starts_with('r'))
                     && file != format!("{name}.txt")
-                    && !is_replayed(file)
+                    && !is_carried(file)
             })
         };
         self.require(!landed.lines().any(is_others), &format!("work of others landed or went:\n{landed}"));
         let subjects = self.project.git(&["log", "--format=%s", &format!("{before}..main")]);
         let is_bases = |subject: &str| {
             ["Base", "Shared", "Squashed"].iter().any(|word| subject.starts_with(word))
-                && !is_replayed(subject)
+                && !is_carried(subject)
         };
         self.require(!subjects.lines().any(is_bases), &format!("a dropped commit is back:\n{subjects}"));
         self.require(self.project.shown(name)["merged"].is_object(), "it does not say merged");
@@ -249,6 +264,9 @@ impl Life {
         let lost: Vec<&str> =
             files.lines().filter(is_theirs).filter(|line| !now.lines().any(|it| it == *line)).collect();
         self.require(lost.is_empty(), &format!("the user's checkout has changed: {lost:?}"));
+        if ran.code == 0 && ["resume", "discard"].contains(&arguments[0]) {
+            self.moved_by_hand.remove(arguments[1]);
+        }
         (ran.code == 0).then_some(ran)
     }
 

@@ -36,7 +36,12 @@ impl Objects {
 
     /// The commits that a ref has been at, as far as its log goes back.
     pub fn former_commits(&self, name: &str) -> Vec<String> {
-        self.log(name).iter().flat_map(|log| log.iter()).map(|entry| entry.id_new().to_string()).collect()
+        let log = self.log(name);
+        // Once older entries have expired, the commit that the first one left is named nowhere else.
+        let ids = log.iter().flat_map(|log| log.iter()).flat_map(|entry| [entry.id_new(), entry.id_old()]);
+        let mut commits: Vec<String> = ids.filter(|id| !id.is_zero()).map(|id| id.to_string()).collect();
+        commits.dedup();
+        commits
     }
 
     /// The name that a branch has now, if `git branch -m` has changed it.
