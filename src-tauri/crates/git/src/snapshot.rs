@@ -28,7 +28,7 @@ struct Known {
 #[derive(Debug, PartialEq)]
 struct Stamp(u64, SystemTime, [u8; 20]);
 
-/// A line of `git ls-files --stage`.
+/// A line of `git ls-files -t --stage`.
 struct Entry<'a> {
     mode: &'a str,
     id: &'a str,
@@ -36,8 +36,9 @@ struct Entry<'a> {
 }
 
 impl<'a> Entry<'a> {
-    fn parse(line: &'a str) -> Option<Self> {
-        let (fields, path) = line.split_once('\t')?;
+    /// `--stage` lists every file, and `--modified` adds a line with the tag C. Only those are worth reading.
+    fn parse_modified(line: &'a str) -> Option<Self> {
+        let (fields, path) = line.strip_prefix("C ")?.split_once('\t')?;
         let mut fields = fields.split(' ');
         Some(Self { mode: fields.next()?, id: fields.next()?, path })
     }
@@ -130,14 +131,15 @@ impl Checkout {
     fn stage_changes(&self, objects: &Objects) -> Result<()> {
         // One asks about every file and the other reads every folder, so they go side by side.
         let (modified, new) = std::thread::scope(|scope| {
-            let modified = scope.spawn(|| self.git()?.list(["ls-files", "-z", "--modified", "--stage"]));
+            let modified =
+                scope.spawn(|| self.git()?.list(["ls-files", "-z", "-t", "--modified", "--stage"]));
             let new = self.untracked();
             (modified.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), new)
         });
         let modified = modified?;
         let (untouched, edited): (Vec<_>, Vec<_>) = modified
             .iter()
-            .filter_map(|line| Entry::parse(line))
+            .filter_map(|line| Entry::parse_modified(line))
             .partition(|entry| entry.is_untouched(self, objects));
         let changed: Vec<String> = edited.iter().map(|entry| entry.path.to_owned()).chain(new?).collect();
         // Only a repository is listed as a folder.
