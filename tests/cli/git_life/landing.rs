@@ -155,3 +155,128 @@ fn another_branch_that_the_user_merges_in_shows_in_the_diff_without_the_base_tha
     project.in_worktree(FIX, "git merge -q --no-edit side");
     assert!(!project.run(&["diff", FIX]).says("side.txt").stdout.contains("colleague"));
 }
+
+#[test]
+fn a_dropped_commit_that_the_users_own_rebase_or_merge_carries_along_does_not_land() {
+    let purge = "git reflog expire --expire=now --all; git gc -q --prune=now";
+    let moves =
+        ["git rebase -q main", "git merge -q --no-edit main", "git reset -q --soft main; git commit -qm All"];
+    for (name, by_hand) in KINDS
+        .into_iter()
+        .flat_map(|name| moves[..2].iter().map(move |it| (name, it)))
+        .chain([(FIX, &moves[2])])
+    {
+        let project = Project::new("");
+        project.commit("secret.env", "committed by mistake\n");
+        project.finish(name);
+        project.sh(&format!("git reset -q --hard HEAD~1; git commit -q --allow-empty -m Later; {purge}"));
+        project.in_worktree(name, &format!("{by_hand}; test -e secret.env; {purge}"));
+
+        project.go_on(name);
+        assert!(!project.run(&["diff", name]).says("+hello").stdout.contains("secret"), "{name}: {by_hand}");
+        if !by_hand.contains("--soft") {
+            project.run(&["merge", name, "--keep-history"]).exits(1).says("Add secret.env");
+        }
+        project.run(&["merge", name]).exits(0);
+        assert_eq!(project.files_on_main(), "README.md greeting.txt", "{name}: {by_hand}");
+    }
+}
+
+#[test]
+fn a_rebase_does_not_bring_back_what_an_update_took_out_of_an_amended_file() {
+    for name in [FIX, "T-1"] {
+        let project = Project::new("");
+        project.commit("settings", "port = 1\nkey = secret\n");
+        project.finish(name);
+        project.sh("echo 'port = 1' > settings; git commit -qa --amend --no-edit");
+        project.run(&["update", name]);
+        project.go_on(name);
+        project.in_worktree(name, "git rebase -q --autostash -X theirs main; grep -q secret settings");
+
+        project.go_on(name);
+        project.run(&["merge", name]).exits(0);
+        assert_eq!(project.read("settings"), "port = 1\n", "{name}");
+        assert!(project.read("greeting.txt").starts_with("hello"));
+    }
+}
+
+#[test]
+fn a_commit_that_came_and_went_between_two_rebases_does_not_land_and_the_users_own_does() {
+    let project = Project::new("").with_fix();
+    project.commit("secret.env", "committed by mistake\n");
+    project.in_worktree(FIX, "git rebase -q main; echo 1 > mine.txt; git add mine.txt; git commit -qm Mine");
+    project.sh("git reset -q --hard HEAD~1");
+    project.commit("colleague.txt", "their work\n");
+    project.in_worktree(FIX, "git rebase -q main");
+
+    project.go_on(FIX);
+    project.run(&["merge", FIX]).exits(0);
+    assert_eq!(project.files_on_main(), "README.md colleague.txt greeting.txt mine.txt");
+}
+
+#[test]
+fn a_second_merge_into_another_branch_takes_back_no_line_that_the_diff_does_not_show() {
+    let project = Project::new("").with_fix();
+    project.sh("git branch staging");
+    project.run(&["merge", FIX, "--into", "staging"]).exits(0);
+    project.in_worktree(FIX, "echo welcome > greeting.txt");
+    project.go_on(FIX);
+
+    project.run(&["merge", FIX, "--into", "staging"]).exits(1).says("Revert that merge there");
+    project.sh("git switch -q staging; git revert --no-edit HEAD; git switch -q main");
+    project.run(&["merge", FIX, "--into", "staging"]).exits(0);
+    assert_eq!(project.git(&["show", "staging:greeting.txt"]), "welcome");
+}
+
+#[test]
+fn a_ticket_whose_conflict_the_user_has_resolved_asks_for_a_review_and_names_no_conflict() {
+    let project = Project::new("");
+    project.finish("T-1");
+    project.commit("greeting.txt", "theirs\n");
+    assert_eq!(project.shown("T-1")["conflicts"][0], "greeting.txt");
+    project.in_worktree(
+        "T-1",
+        "git merge -q --no-edit -X theirs main; echo both >> greeting.txt; git commit -qam Both",
+    );
+
+    let listed = project.run(&["list", "--json"]).json();
+    assert_eq!(listed["runs"][0]["needs"], "resume");
+    assert!(listed["runs"][0]["conflicts"][0].is_null());
+}
+
+#[test]
+fn a_formatter_that_passes_runs_once_for_each_commit() {
+    let project = Project::new("");
+    let log = project.dir.join("agent/hooks");
+    let script = format!(
+        "if git diff --cached --name-only | grep -qx greeting.txt; then echo ran >> {log:?}; echo Hello > greeting.txt; fi"
+    );
+    project.executable(".git/hooks/pre-commit", &script);
+    project.finish(FIX);
+    assert_eq!(project.in_worktree(FIX, "git show HEAD:greeting.txt"), "Hello");
+    assert_eq!(project.marked("hooks"), "ran\n");
+}
+
+#[test]
+fn an_open_pull_request_keeps_its_base() {
+    let project = Project::new("").with_remote().with_fix();
+    project.sh("git branch staging; git push -q origin staging");
+    project.run(&["pr", FIX, "--into", "staging"]).exits(0);
+    project.run(&["pr", FIX, "--into", "main"]).exits(1).says("goes into staging and not main");
+
+    project.commit("colleague.txt", "their work\n");
+    project.sh("git push -q origin main");
+    project.run(&["update", FIX]).exits(0);
+    project.run(&["pr", FIX]).exits(0);
+    assert_eq!(project.on_remote(&["diff", "--name-only", "staging...fix"]), "greeting.txt");
+}
+
+#[test]
+fn a_pull_request_points_to_no_submodule_commit_that_only_this_machine_has() {
+    let project = Project::new("").with_submodule().with_remote().with_fix();
+    project.in_worktree(FIX, "cd lib; git commit -q --allow-empty -m Mine");
+    project.go_on(FIX);
+    project.run(&["pr", FIX]).exits(1).says("The submodule lib is at the commit");
+    project.in_worktree(FIX, "git -C lib push -q origin HEAD:refs/heads/mine");
+    project.run(&["pr", FIX]).exits(0);
+}

@@ -248,3 +248,19 @@ fn work_whose_merge_is_undone_after_a_follow_up_comes_back_with_an_update() {
         assert_eq!(project.files_on_main(), expected);
     }
 }
+
+#[test]
+fn a_run_whose_first_merge_was_dropped_from_under_its_second_is_not_merged() {
+    let project = Project::new("").with_fix();
+    project.run(&["merge", FIX]).exits(0);
+    project.in_worktree(FIX, "echo 1 > mine.txt");
+    project.go_on(FIX);
+    project.run(&["merge", FIX]).exits(0);
+    project.sh("git rebase -q --onto HEAD~2 HEAD~1");
+
+    assert!(project.shown(FIX)["merged"].is_null());
+    project.run(&["merge", FIX]).exits(1).says("no longer has the work");
+    project.run(&["update", FIX]).exits(0);
+    project.run(&["merge", FIX]).exits(0);
+    assert_eq!(project.files_on_main(), "README.md greeting.txt mine.txt");
+}

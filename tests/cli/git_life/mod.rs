@@ -30,6 +30,15 @@ impl Project {
         };
     }
 
+    /// Resumes a run, and approves a ticket's release.
+    #[track_caller]
+    fn go_on(&self, name: &str) {
+        match self.run(&["resume", name]) {
+            ran if ran.code == 3 => self.run(&["approve", name]).exits(0),
+            ran => ran.exits(0),
+        };
+    }
+
     fn with_fix(self) -> Self {
         self.finish(FIX);
         self

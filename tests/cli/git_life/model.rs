@@ -33,7 +33,7 @@ struct Life {
     written: Vec<String>,
     /// The runs whose branch the user has rebased, or merged the base into, since they were last resumed.
     moved_by_hand: BTreeSet<String>,
-    /// By run, the subjects and files that this put on its branch. Git carries along what the base has dropped.
+    /// By run, the subjects and files on such a branch when git's logs expired. No trace says whose they are.
     carried: BTreeSet<(String, String)>,
 }
 
@@ -147,7 +147,6 @@ impl Life {
             && self.user(&worktree.to_string(), "git merge-base --is-ancestor main HEAD")
         {
             self.moved_by_hand.insert(name.to_owned());
-            self.note_carried(name);
         }
     }
 

@@ -138,3 +138,17 @@ fn read_only_folders_do_not_stop_it_and_an_unreadable_one_is_not_taken_for_empty
     project.sh(&format!("{plain} restore fix"));
     assert_eq!(project.in_worktree(FIX, "cat cache/mod/a"), "1");
 }
+
+#[test]
+fn a_file_that_appears_among_the_users_while_a_check_runs_is_kept_whatever_its_size() {
+    let check = "test ! -d data || { echo meanwhile > data/new.csv; seq 99999 > big.log; }";
+    let project = Project::new("").configure(&format!("[checks]\nslow = '{check}'"));
+    project.commit(".gitignore", "*.log\ndata/\n");
+    project.finish(FIX);
+    project.in_worktree(FIX, "sleep 0.05; mkdir data; echo mine > data/old.csv; sleep 0.05");
+    project.run(&["followup", FIX, "Again"]).exits(0);
+
+    project.run(&["remove", FIX]).exits(0);
+    project.run(&["restore", FIX]).exits(0);
+    assert_eq!(project.in_worktree(FIX, "cat data/*; tail -1 big.log"), "meanwhile\nmine\n99999");
+}

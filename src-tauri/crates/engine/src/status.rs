@@ -190,7 +190,7 @@ impl Run {
                 let deleted = format!("Its branch, {}, was deleted.", lane.record.branch);
                 let way_back = lane.branch_tip(&objects).err().filter(|_| own.is_none());
                 run.reason = Some(way_back.map_or(deleted, |problem| problem.to_string()));
-            } else if own.is_none() && !holds {
+            } else if own.is_none() && !(holds && lane.has_code_of(Some(&lane.tip(&objects)?))?) {
                 (run.status, run.needs, run.reason) =
                     (Status::Waiting, Some(Needs::Resume), Some(CHANGED.to_owned()));
                 return Ok(());

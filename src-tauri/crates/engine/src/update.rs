@@ -57,7 +57,7 @@ impl Run {
             let base = lane.diff_base(&objects)?;
             let (finish, tip) = (lane.finish()?, lane.tip(&objects)?);
             if !lane.change(&objects, &base, &tip)?.is_empty() {
-                if MergeSearch::new(&lane, &objects, &finish)?.is_in(&tip, &commit)? {
+                if MergeSearch::new(&lane, &objects, &finish)?.is_all_in(&tip, &commit)? {
                     landed = Some(label);
                     continue;
                 }

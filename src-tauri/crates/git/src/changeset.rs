@@ -81,8 +81,7 @@ impl<'a> Changeset<'a> {
             return Ok(false);
         }
         for path in &self.paths {
-            let ids = |change: &Self| [&change.from, &change.to].map(|tree| self.objects.entry(tree, path));
-            if ids(self) == ids(other) {
+            if self.versions(path) == other.versions(path) {
                 continue;
             }
             let replacements = self.replacements(path)?;
@@ -97,8 +96,7 @@ impl<'a> Changeset<'a> {
     pub fn includes(&self, other: &Self) -> Result<bool> {
         let has_lines = |all: &str, part: &str| format!("\n{all}").contains(&format!("\n{part}"));
         for path in &other.paths {
-            let ids = |change: &Self| [&change.from, &change.to].map(|tree| self.objects.entry(tree, path));
-            if ids(self) == ids(other) {
+            if self.versions(path) == other.versions(path) {
                 continue;
             }
             let (ours, theirs) = (self.replacements(path)?, other.replacements(path)?);
@@ -110,6 +108,11 @@ impl<'a> Changeset<'a> {
             }
         }
         Ok(true)
+    }
+
+    /// The ids of a file's content before and after.
+    fn versions(&self, path: &str) -> [Option<String>; 2] {
+        [&self.from, &self.to].map(|tree| self.objects.entry(tree, path))
     }
 
     fn replacements(&self, path: &str) -> Result<Vec<(String, String)>> {
@@ -124,9 +127,7 @@ impl<'a> Changeset<'a> {
         // For each line, how many more of it each of the two leaves.
         let mut gains = HashMap::<u64, [i64; 2]>::new();
         for path in self.paths.iter().chain(&other.paths).collect::<BTreeSet<_>>() {
-            let [ours, theirs] = [self, other]
-                .map(|change| [&change.from, &change.to].map(|tree| self.objects.entry(tree, path)));
-            if ours == theirs {
+            if self.versions(path) == other.versions(path) {
                 continue;
             }
             for (side, change) in [self, other].into_iter().enumerate() {

@@ -253,8 +253,14 @@ impl Checkout {
     /// The command that commits the index with the message on its standard input.
     ///
     /// It runs hooks, which an agent may have edited, so the caller decides where it runs.
-    pub fn commit_command(&self, amend: bool) -> Vec<OsString> {
-        self.command(COMMIT.into_iter().chain(["--file=-"]).chain(amend.then_some("--amend")))
+    pub fn commit_command(&self) -> Vec<OsString> {
+        self.command(COMMIT.into_iter().chain(["--file=-"]))
+    }
+
+    /// The command that puts the index into the last commit, which has passed the hooks. It runs none.
+    pub fn amend_command(&self) -> Vec<OsString> {
+        let without_hooks = ["-c", "core.hooksPath=/dev/null"];
+        self.command(without_hooks.into_iter().chain(COMMIT).chain(["--amend", "--no-edit", "--no-verify"]))
     }
 
     /// Whether git's own reading of the configuration names hooks or asks for a signature.

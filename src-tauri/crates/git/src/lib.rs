@@ -33,7 +33,7 @@ pub use objects::{Change, Commit, Objects};
 pub use refs::Tip;
 pub use repository::Repository;
 pub use snapshot::Memory;
-pub use submodules::{Submodule, relink_submodules};
+pub use submodules::{Submodule, is_unpushed, relink_submodules};
 pub use worktrees::{Link, Use};
 
 use std::path::PathBuf;

@@ -35,6 +35,11 @@ impl Commit {
     pub fn subject(&self) -> &str {
         self.message.lines().next().unwrap_or_default()
     }
+
+    /// Whether a rebase, an amend or a cherry-pick may have made one from the other.
+    pub fn is_copy_of(&self, other: &Self) -> bool {
+        (self.authored, self.subject()) == (other.authored, other.subject())
+    }
 }
 
 impl Objects {

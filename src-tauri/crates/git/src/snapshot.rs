@@ -1,5 +1,6 @@
 //! From a checkout's files to a tree, with as few looks at them as are safe.
 
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -28,32 +29,32 @@ struct Known {
 #[derive(Debug, PartialEq)]
 struct Stamp(u64, SystemTime, [u8; 20]);
 
-/// A line of `git ls-files -t --stage`.
-struct Entry<'a> {
-    mode: &'a str,
-    id: &'a str,
-    path: &'a str,
+/// A file as the index has it.
+struct Entry {
+    mode: String,
+    id: String,
+    path: String,
 }
 
-impl<'a> Entry<'a> {
-    /// `--stage` lists every file, and `--modified` adds a line with the tag C. Only those are worth reading.
-    fn parse_modified(line: &'a str) -> Option<Self> {
-        let (fields, path) = line.strip_prefix("C ")?.split_once('\t')?;
-        let mut fields = fields.split(' ');
-        Some(Self { mode: fields.next()?, id: fields.next()?, path })
+impl Entry {
+    /// From a line of `git ls-files --stage`.
+    fn parse(line: &str) -> Option<Self> {
+        let (fields, path) = line.split_once('\t')?;
+        let mut fields = fields.split(' ').map(str::to_owned);
+        Some(Self { mode: fields.next()?, id: fields.next()?, path: path.to_owned() })
     }
 
     /// Whether the file has the very bytes that were committed. Git calls it modified if it would now
     /// store them otherwise, as when a rule on line ends came after the file.
     fn is_untouched(&self, checkout: &Checkout, objects: &Objects) -> bool {
-        let path = checkout.path.join(self.path);
+        let path = checkout.path.join(&self.path);
         let Ok(found) = path.symlink_metadata() else { return false };
         #[cfg(unix)]
         if (std::os::unix::fs::MetadataExt::mode(&found) & 0o100 != 0) != (self.mode == "100755") {
             return false;
         }
         found.is_file()
-            && objects.size(self.id) == Some(found.len())
+            && objects.size(&self.id) == Some(found.len())
             && git2::Oid::hash_file(git2::ObjectType::Blob, &path).is_ok_and(|id| id.to_string() == self.id)
     }
 }
@@ -87,10 +88,11 @@ impl Checkout {
             Ok(tree) if objects.has(&tree) => Ok(tree),
             // `git gc` knows nothing of a separate index, and prunes what only that holds.
             _ if self.index.is_some() => self.seed_index().and_then(|()| self.scan(objects)),
-            _ => {
+            Ok(_) => {
                 self.known().staged = None;
                 self.scan(objects)
             }
+            Err(error) => Err(error),
         }
     }
 
@@ -131,17 +133,15 @@ impl Checkout {
     fn stage_changes(&self, objects: &Objects) -> Result<()> {
         // One asks about every file and the other reads every folder, so they go side by side.
         let (modified, new) = std::thread::scope(|scope| {
-            let modified =
-                scope.spawn(|| self.git()?.list(["ls-files", "-z", "-t", "--modified", "--stage"]));
+            let modified = scope.spawn(|| self.git()?.list(["ls-files", "-z", "--modified"]));
             let new = self.untracked();
             (modified.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), new)
         });
-        let modified = modified?;
-        let (untouched, edited): (Vec<_>, Vec<_>) = modified
-            .iter()
-            .filter_map(|line| Entry::parse_modified(line))
-            .partition(|entry| entry.is_untouched(self, objects));
-        let changed: Vec<String> = edited.iter().map(|entry| entry.path.to_owned()).chain(new?).collect();
+        let mut changed = modified?;
+        let untouched = self.untouched_among(&changed, objects)?;
+        let spared: HashSet<&String> = untouched.iter().map(|entry| &entry.path).collect();
+        changed.retain(|path| !spared.contains(path));
+        changed.extend(new?);
         // Only a repository is listed as a folder.
         let nested: Vec<&String> = changed.iter().filter(|path| path.ends_with('/')).collect();
         let add = ["add", "--all", "--sparse", "--"].map(str::to_owned);
@@ -161,10 +161,21 @@ impl Checkout {
         let git = self.git()?.with(["--no-literal-pathspecs"]);
         git.run(add.into_iter().chain([".".to_owned()]).chain(spared))?;
         for some in untouched.chunks(200) {
-            let entries = some.iter().flat_map(|entry| ["--cacheinfo", entry.mode, entry.id, entry.path]);
+            let entries = some.iter().flat_map(|entry| ["--cacheinfo", &entry.mode, &entry.id, &entry.path]);
             self.git()?.run(["update-index"].into_iter().chain(entries))?;
         }
         Ok(())
+    }
+
+    fn untouched_among(&self, modified: &[String], objects: &Objects) -> Result<Vec<Entry>> {
+        let mut untouched = Vec::new();
+        for some in modified.chunks(500) {
+            let options = ["ls-files", "-z", "--stage", "--"];
+            let lines = self.git()?.list(options.into_iter().chain(some.iter().map(String::as_str)))?;
+            let entries = lines.iter().filter_map(|line| Entry::parse(line));
+            untouched.extend(entries.filter(|entry| entry.is_untouched(self, objects)));
+        }
+        Ok(untouched)
     }
 
     /// The index's tree, once the paths that never count are out of it.

@@ -8,6 +8,9 @@ use crate::command::Git;
 use crate::worktrees::link_target;
 use crate::{Checkout, Error, Result, folders};
 
+/// The last commit that a worktree's submodule has taken from the primary checkout's.
+const FROM_PRIMARY: &str = "refs/remotes/primary/HEAD";
+
 /// One that is checked out.
 pub struct Submodule {
     /// From the root of the checkout.
@@ -97,8 +100,7 @@ impl Submodule {
 
     /// The reverse. Says whether it took the commit.
     pub fn take_commit(&self, commit: &str, other: &Path) -> Result<bool> {
-        self.twin_in(other)
-            .map_or(Ok(false), |theirs| self.fetch(commit, &theirs, "refs/remotes/primary/HEAD"))
+        self.twin_in(other).map_or(Ok(false), |theirs| self.fetch(commit, &theirs, FROM_PRIMARY))
     }
 
     fn twin_in(&self, checkout: &Path) -> Option<Self> {
@@ -169,6 +171,22 @@ fn has_own_commits(git_dir: &Path) -> Result<bool> {
     }
     walk.hide_glob("refs/remotes/*")?;
     Ok(walk.next().is_some())
+}
+
+/// Whether the submodule in `folder` has a commit that none of its remotes was seen to have.
+pub fn is_unpushed(folder: &Path, commit: &str) -> bool {
+    let search = || {
+        let repository = git2::Repository::open(folder)?;
+        let mut walk = repository.revwalk()?;
+        walk.push(commit.parse()?)?;
+        for reference in repository.references_glob("refs/remotes/*")?.flatten() {
+            if reference.name_bytes() != FROM_PRIMARY.as_bytes() {
+                walk.hide(reference.peel_to_commit()?.id())?;
+            }
+        }
+        Ok::<_, git2::Error>(walk.next().is_some())
+    };
+    search().unwrap_or(false)
 }
 
 /// Joins a worktree's submodules to their history again, after either has moved.

@@ -10,7 +10,7 @@ use crate::{Code, Discarded, Problem, Repository, Result, files};
 
 /// The refs that a run may have under `refs/tripdeck/`, with those that hold work first.
 const WORK_REFS: [&str; 4] = ["saved", "lanes", "landed", "rewound"];
-const OTHER_REFS: [&str; 3] = ["published", "reviews", "visits"];
+const OTHER_REFS: [&str; 4] = ["bases", "published", "reviews", "visits"];
 
 impl Repository {
     pub fn discard(&self, name: &str) -> Result<Discarded> {

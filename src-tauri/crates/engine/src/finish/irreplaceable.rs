@@ -20,8 +20,6 @@ const CLOCK_LAG: Duration = Duration::from_millis(12);
 
 /// A folder with more files of others than this is noted as a whole.
 const MOST_MET: usize = 200;
-/// A file that a user could have typed.
-const SMALL_FILE: u64 = 64 * 1024;
 
 /// Set-up or the checks are running in a lane's worktree.
 pub(crate) struct Making<'a> {
@@ -89,19 +87,31 @@ impl Run {
         Ok(found)
     }
 
-    /// The small ignored files beside tracked ones that appeared while set-up or a check ran. The user may have
+    /// The files that appeared while set-up or a check ran, in a folder that those did not make. The user may have
     /// written one at that very time, so they are kept too, though not named.
     pub(super) fn doubtful_files(&self, named: &[PathBuf]) -> Result<Vec<PathBuf>> {
         let checkout = self.checkout(self.worktree())?;
         let made: Made = self.local.get_or_default()?;
-        let is_doubtful = |path: &PathBuf| {
-            let found = checkout.path.join(path).symlink_metadata();
-            found.is_ok_and(|found| {
-                found.is_file() && found.len() <= SMALL_FILE && made.has_made(&found, None)
-            }) && !named.iter().any(|other| path.starts_with(other))
-                && !self.is_document(&path.to_string_lossy())
-        };
-        Ok(checkout.ignored()?.into_iter().map(PathBuf::from).filter(is_doubtful).collect())
+        let mut paths: Vec<PathBuf> = checkout.ignored()?.into_iter().map(PathBuf::from).collect();
+        let mut doubtful = Vec::new();
+        while let Some(path) = paths.pop() {
+            let (place, name) = (checkout.path.join(&path), path.to_string_lossy());
+            if name == OUTBOX || self.is_document(&name) || named.iter().any(|other| path.starts_with(other))
+            {
+                continue;
+            }
+            let found = place.symlink_metadata().map_err(Problem::at(&place))?;
+            if found.is_file() && made.has_made(&found, None) && !junk::is_cached_bytecode(&name) {
+                doubtful.push(path);
+            } else if found.is_dir()
+                && !made.was_running_at(found.created().ok())
+                && !junk::is_tagged_cache(&place)
+            {
+                let entries = files::entries(&place)?;
+                paths.extend(entries.iter().filter_map(|entry| Some(path.join(entry.file_name()?))));
+            }
+        }
+        Ok(doubtful)
     }
 }
 

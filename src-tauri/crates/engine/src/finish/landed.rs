@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 
 use tripdeck_git::{Changeset, Commit, Objects, Tip, Trial};
 
-use crate::run::Run;
+use crate::run::{Run, real_base};
 use crate::store::{Finish, Landed, Summaries};
 use crate::{Code, Merged, Problem, Result, TurnCommit};
 
@@ -47,7 +47,7 @@ impl<'a> MergeSearch<'a> {
                 let commit = recorded.and_then(|merged| merged.commit.clone());
                 let commit = commit.filter(|commit| self.objects.contains(&tip.commit, commit));
                 has_arrived |= commit.is_some();
-                if self.is_in(at, &tip.commit)? {
+                if self.is_all_in(at, &tip.commit)? {
                     return Ok(Some(Merged { into: into.clone(), commit }));
                 }
             }
@@ -78,8 +78,13 @@ impl<'a> MergeSearch<'a> {
         if merged_at == at || code(merged_at) == code(at) { self.finish.merged.as_ref() } else { None }
     }
 
+    /// Whether `target` has the run's change up to `at`, and still has what the run merged before that.
+    pub fn is_all_in(&self, at: &str, target: &str) -> Result<bool> {
+        Ok(self.is_in(at, target)? && self.lost_landings(target)?.is_empty())
+    }
+
     /// Whether the run's change up to `at` has come into `target`, and was not reverted.
-    pub fn is_in(&self, at: &str, target: &str) -> Result<bool> {
+    fn is_in(&self, at: &str, target: &str) -> Result<bool> {
         let recorded = self.recorded(at).and_then(|merged| merged.commit.as_deref());
         // A merge that the run's own base has, although the change is still to make, was reverted.
         let is_proof = |commit: &str| {
@@ -89,8 +94,7 @@ impl<'a> MergeSearch<'a> {
         // After its branch was deleted, git may have pruned the run's own commits.
         let Ok(change) = self.lane.change(self.objects, &self.base, at) else { return Ok(has_commit()) };
         if change.is_empty() {
-            let has_all = self.finish.merged.is_some() || self.objects.contains(target, at);
-            return Ok(has_all && self.lost_landings(target)?.is_empty());
+            return Ok(self.finish.merged.is_some() || self.objects.contains(target, at));
         }
         if change.is_whole_in(target)? {
             return Ok(true);
@@ -108,11 +112,7 @@ impl<'a> MergeSearch<'a> {
     /// Whether the newest commit of `target` that makes or reverts the change makes it.
     fn last_word(&self, change: &Changeset, recorded: Option<&str>, target: &str) -> Result<Option<bool>> {
         let merge = recorded.and_then(|id| self.objects.read_commit(id).ok());
-        let is_the_merge = |commit: &Commit| {
-            merge
-                .as_ref()
-                .is_some_and(|it| (it.authored, it.subject()) == (commit.authored, commit.subject()))
-        };
+        let is_the_merge = |commit: &Commit| merge.as_ref().is_some_and(|merge| commit.is_copy_of(merge));
         let file = |commit: &str| self.objects.entry(commit, &change.paths[0]);
         for commit in self.objects.history(target, &self.base)? {
             let Some(parent) = &commit.parent else { break };
@@ -195,7 +195,8 @@ impl<'a> MergeSearch<'a> {
     pub fn landed_step(&self, target: &str) -> Result<Option<String>> {
         let tip = self.lane.tip(self.objects)?;
         // Once the run has taken in a newer base, that has the earlier merge.
-        let earlier = self.finish.merged_at.clone().filter(|at| self.objects.contains(at, &self.base));
+        let base = real_base(self.objects, &self.base);
+        let earlier = self.finish.merged_at.clone().filter(|at| self.objects.contains(at, &base));
         for at in [tip].into_iter().chain(earlier) {
             if !self.lane.change(self.objects, &self.base, &at)?.is_empty() && self.is_in(&at, target)? {
                 return Ok(Some(at));

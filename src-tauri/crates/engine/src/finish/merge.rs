@@ -18,7 +18,7 @@ impl Repository {
         let run = self.own(name)?;
         let own_message = own_message(options.message.as_ref())?;
         let is_waived = options.without_review && run.waive_review()?;
-        let _run = run.hold()?;
+        let _run = run.hold_to_land()?;
         let lanes = run.approved_lanes(is_waived)?;
         let message = run.message()?;
         run.pass_gate("merge")?;
@@ -108,7 +108,7 @@ impl<'a> Plan<'a> {
         let (into, base) = lane.target(options.into.as_deref(), &objects)?;
         let finish = lane.finish()?;
         let search = MergeSearch::new(lane, &objects, &finish)?;
-        if search.is_in(tip, &base)? {
+        if search.is_all_in(tip, &base)? {
             return Ok(None);
         }
         if search.is_forges() && search.merged(tip)?.is_some_and(|merged| merged.into == into) {

@@ -25,7 +25,7 @@ use message::own_message;
 
 use crate::files::{self, Durability};
 use crate::run::{Depth, Run};
-use crate::store::{Finish, Store};
+use crate::store::{Finish, Lock, Store};
 use crate::{Code, Kind, Problem, Proposal, PullRequestOptions, Repository, Result, Status};
 
 impl Repository {
@@ -92,6 +92,15 @@ impl Run {
     fn describe(&self) -> Result<(String, String)> {
         let (_, body) = self.protocol().describe(&self.documents(Depth::Whole)?, &self.committed_facts()?);
         Ok((self.message()?.subject, self.with_issue(&body)))
+    }
+
+    /// Takes the run's lock, and notes what the user has done to its branch since a runner looked.
+    fn hold_to_land(&self) -> Result<Lock> {
+        let lock = self.hold()?;
+        if self.record.ticket.is_none() {
+            self.catch_up(&self.git.objects()?)?;
+        }
+        Ok(lock)
     }
 
     /// Whether it lands as one commit of code: as chosen, as configured, or unless the base keeps such documents.

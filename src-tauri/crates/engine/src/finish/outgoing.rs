@@ -1,5 +1,6 @@
 //! The commit that a pull request gets.
 
+use tripdeck_git::Objects;
 use tripdeck_protocol::message::Message;
 
 use super::own_message;
@@ -27,6 +28,7 @@ impl Run {
                 .hint(format!("Push {base} first, or name another with --into.")));
         };
         let objects = self.git.objects()?;
+        self.check_submodules_pushed(&objects, tip)?;
         let reviewed = Reviewed::new(self, &objects, tip, (&label, &target));
         let Some(destination) = alone_on else {
             return reviewed.check_proposal(tip).map(|()| tip.to_owned());
@@ -42,6 +44,25 @@ impl Run {
         // Git would otherwise prune it, and the next one needs it as its parent.
         self.git.set_ref(&self.own_ref("published"), &commit)?;
         Ok(commit)
+    }
+
+    /// Nobody else could check out a commit that points to one which only this machine has.
+    fn check_submodules_pushed(&self, objects: &Objects, tip: &str) -> Result<()> {
+        let base = self.diff_base(objects)?;
+        let mut paths = objects.changed_paths(&base, tip)?;
+        paths.retain(|path| objects.is_submodule(tip, path));
+        let checkout = if self.has_worktree() { self.worktree() } else { self.git.root.clone() };
+        for path in paths {
+            let (folder, commit) = (checkout.join(&path), objects.entry(tip, &path).unwrap_or_default());
+            if tripdeck_git::is_unpushed(&folder, &commit) {
+                let cause = format!(
+                    "The submodule {path} is at the commit {commit:.10}, which its remote does not have. Nothing was pushed."
+                );
+                let hint = format!("Push that commit from {} first.", folder.display());
+                return Err(Problem::new(Code::Refused, cause).hint(hint));
+            }
+        }
+        Ok(())
     }
 
     /// The commit that the next one goes on top of: the run's own, or a colleague's that the run has merged since.

@@ -9,7 +9,7 @@ impl Repository {
     /// Returns its address, or a line for each of a ticket's repositories.
     pub fn open_pull_request(&self, name: &str, options: &PullRequestOptions) -> Result<String> {
         let run = self.own(name)?;
-        let _run = run.hold()?;
+        let _run = run.hold_to_land()?;
         run.publish(&run.approved_lanes(false)?, options)
     }
 }
@@ -68,7 +68,7 @@ impl Run {
         Ok((code_only, branch.unwrap_or_else(|| if code_only { name } else { &self.record.branch }.clone())))
     }
 
-    /// A pull request that is open already only gets the new commits.
+    /// A pull request that is open already only gets the new commits, and keeps the base that it has.
     pub(crate) fn propose(
         &self,
         base: &str,
@@ -102,6 +102,15 @@ impl Run {
         let branch = &destination.branch;
         // Asked first, so that nothing is pushed where `gh` is missing or logged out.
         let open = forge::open_for(root, &route, branch)?;
+        let base = open.as_ref().map_or(base, |open| &open.base_ref_name);
+        if let (Some(open), Some(into)) = (&open, &options.into)
+            && into != base
+        {
+            let cause =
+                format!("The pull request of {branch}, {}, goes into {base} and not {into}.", open.url);
+            return Err(Problem::new(Code::Refused, cause)
+                .hint("Change its base there, or open another one with --branch."));
+        }
         let commit = self.outgoing_commit(
             tip,
             (&route.base_remote, base),
@@ -114,7 +123,10 @@ impl Run {
             self.record.branch
         );
         let body = format!("{body}{}", if code_only && options.message.is_none() { &elsewhere } else { "" });
-        let address = open.map_or_else(|| forge::create(root, &route, base, branch, (title, &body)), Ok)?;
+        let address = match &open {
+            Some(open) => open.url.clone(),
+            None => forge::create(root, &route, base, branch, (title, &body))?,
+        };
         self.local.put(&Finish {
             pull_request: Some(address.clone()),
             pushed_at: Some(tip.to_owned()),

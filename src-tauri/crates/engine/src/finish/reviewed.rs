@@ -4,7 +4,8 @@ use tripdeck_git::{Changeset, Objects};
 use tripdeck_protocol::text::listed_briefly;
 
 use super::MergeSearch;
-use crate::run::{Lineage, Run};
+use crate::run::{Lineage, Run, carried_commit, real_base};
+use crate::store::FormerBases;
 use crate::{Code, Kind, Problem, Result};
 
 /// A lane's reviewed change, on its way into a branch.
@@ -70,17 +71,21 @@ impl<'a> Reviewed<'a> {
         if others.is_empty() { Ok(()) } else { Err(self.differs(&others)) }
     }
 
-    /// The base may have an earlier step of the run. Taking that back is a change that the diff must show.
-    ///
-    /// In another branch the step is replaced, because no diff of the run is ever against that branch.
+    /// The target may have an earlier step of the run. Taking that back is a change that the diff must show.
     fn check_shown(&self, missing: &Changeset) -> Result<()> {
-        let (lane, objects) = (self.lane, self.objects);
-        let mut bases = lane.record.base_branch.iter().flat_map(|branch| objects.tips(branch));
-        if !bases.any(|base| base.label == self.label) {
+        let (lane, objects, label) = (self.lane, self.objects, self.label);
+        let shown = lane.change(objects, &lane.diff_base(objects)?, self.tip)?;
+        if shown.covers(missing) {
             return Ok(());
         }
-        let shown = lane.change(objects, &lane.diff_base(objects)?, self.tip)?;
-        if shown.covers(missing) { Ok(()) } else { Err(self.differs(&missing.paths)) }
+        let problem = self.differs(&missing.paths);
+        let mut bases = lane.record.base_branch.iter().flat_map(|branch| objects.tips(branch));
+        if bases.any(|base| base.label == label) {
+            return Err(problem);
+        }
+        Err(problem.hint(format!(
+            "{label} has an earlier version of the run's work. Revert that merge there, and try again."
+        )))
     }
 
     /// The change may need the commits that it was built on. Only those that the base has dropped are left behind.
@@ -122,9 +127,15 @@ impl<'a> Reviewed<'a> {
         let fork = lane.fork(objects)?;
         let mut bases = Lineage::of(lane, objects)?.bases_merged(&lane.tip(objects)?, &fork.start)?;
         bases.push(fork.start);
-        let is_foreign =
-            |base: &&String| objects.contains(commit, base) && !objects.contains(self.target, base);
-        let Some(foreign) = bases.iter().find(is_foreign) else { return Ok(()) };
+        bases.extend(lane.local.get_or_default::<FormerBases>()?.0);
+        let mut carried = None;
+        for base in bases.iter().map(|base| real_base(objects, base)) {
+            if let Some(found) = carried_commit(objects, commit, &base, self.target)? {
+                carried = Some((found == base, found));
+                break;
+            }
+        }
+        let Some((is_original, foreign)) = &carried else { return Ok(()) };
         let cause = format!(
             "The history of `{}` includes {}, which {label} does not have and the run's diff does not show.",
             lane.record.name,
@@ -136,6 +147,9 @@ impl<'a> Reviewed<'a> {
         let hint = match is_unpushed {
             Some(branch) => format!("Push {branch} first, if that commit is meant to be there."),
             None if commit != self.tip => "Open a new pull request without it, with --branch.".to_owned(),
+            None if !is_original => format!(
+                "Leave the history out with --code-only. Or drop that commit with `git rebase -i {label}` in the run's worktree, and resume."
+            ),
             None => format!(
                 "Leave the history out with --code-only. Or run `git rebase --onto {label} {foreign:.10}` in the run's worktree, and resume."
             ),

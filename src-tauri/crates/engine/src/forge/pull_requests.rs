@@ -44,14 +44,13 @@ pub(crate) fn all_open(folder: &Path) -> Result<Vec<PullRequest>> {
     list_open(folder, &[])
 }
 
-/// The address of the open pull request of a branch that was pushed along `route`.
-pub(crate) fn open_for(folder: &Path, route: &Route, branch: &str) -> Result<Option<String>> {
+/// The open pull request of a branch that was pushed along `route`.
+pub(crate) fn open_for(folder: &Path, route: &Route, branch: &str) -> Result<Option<PullRequest>> {
     let repository = route.repository_options();
     // `--head` takes no owner, and matches that name in every fork.
     let mut options = vec!["--head", branch];
     options.extend(repository.iter().map(String::as_str));
-    let own = list_open(folder, &options)?.into_iter().find(|found| route.is_source_of(found));
-    Ok(own.map(|found| found.url))
+    Ok(list_open(folder, &options)?.into_iter().find(|found| route.is_source_of(found)))
 }
 
 /// Returns its address.

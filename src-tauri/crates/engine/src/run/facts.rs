@@ -108,13 +108,11 @@ impl Run {
         let (lanes, mut code) = (self.lanes(), Vec::new());
         for lane in &lanes {
             let objects = lane.git.objects()?;
-            let tip = match other(lane)?.or_else(|| lane.tip(&objects).ok()) {
-                Some(tip) => tip,
-                None => lane.diff_base(&objects)?,
-            };
-            let tree = lane.code_tree(&objects, &tip)?;
-            let unchanged = lane.is_unchanged(&objects, &tree)?;
-            let review_id = lane.review_id_now(&objects, &tree)?;
+            let base = lane.diff_base(&objects)?;
+            let tip = other(lane)?.or_else(|| lane.tip(&objects).ok());
+            let tree = lane.code_tree(&objects, tip.as_ref().unwrap_or(&base))?;
+            let unchanged = lane.is_unchanged(&objects, &tree, &base)?;
+            let review_id = lane.review_id(&objects, &tree, &base)?;
             // Walking the tree is the slow part, and an onlooker needs it only to know whether set-up is a check.
             let survey = if lane.installs() {
                 Survey::of(&objects, &tree)?

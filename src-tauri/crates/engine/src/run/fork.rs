@@ -31,6 +31,17 @@ impl<'a> Lineage<'a> {
         Ok(Self { run, objects, stored, base_tips: OnceCell::new() })
     }
 
+    pub fn stored(&self) -> &Fork {
+        &self.stored
+    }
+
+    /// Whether the base was last brought in by the runner, and not by the user's rebase or merge.
+    pub fn was_updated_last(&self, fork: &Fork) -> Result<bool> {
+        let history = self.objects.history(&fork.seen, &fork.start)?;
+        let last = history.iter().find(|commit| self.base_merged_by(commit).is_some());
+        Ok(last.is_some_and(|commit| self.is_own(commit)))
+    }
+
     /// Of the accepted work.
     pub fn fork(&self) -> Result<Fork> {
         let Ok(tip) = self.run.tip(self.objects) else { return Ok(self.stored.clone()) };

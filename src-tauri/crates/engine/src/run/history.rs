@@ -2,6 +2,7 @@
 
 use tripdeck_git::{Changeset, Objects};
 
+use super::dropped::{self, BranchMove, Position, real_base};
 use super::{Lineage, Run};
 use crate::store::{Anchor, Fork};
 use crate::{Code, Problem, Result};
@@ -58,11 +59,22 @@ impl Run {
         if self.lane.is_some() {
             return self.catch_lane_up(objects);
         }
-        let fork = self.fork(objects)?;
-        if fork.seen != self.record.base && self.local.get::<Fork>()?.as_ref() != Some(&fork) {
-            self.local.put(&fork)?;
+        let lineage = Lineage::of(self, objects)?;
+        let (stored, mut fork) = (lineage.stored(), lineage.fork()?);
+        if fork == *stored {
+            return Ok(());
         }
-        Ok(())
+        if !self.record.in_place {
+            let has_moved = fork.base != stored.base || !objects.contains(&fork.seen, &stored.seen);
+            if has_moved && !lineage.was_updated_last(&fork)? {
+                let before = Position { branch: &stored.seen, code: &stored.seen, base: &stored.base };
+                let now = Position { branch: &fork.seen, code: &fork.seen, base: &fork.base };
+                fork.base =
+                    BranchMove { lane: self, objects, start: &stored.start, before, now }.diff_base()?;
+            }
+            dropped::pin(self, objects, &fork.seen, &fork.base)?;
+        }
+        self.local.put(&fork)
     }
 
     /// Takes what has been committed on a lane's branch into its saved work, or the release would undo it.
@@ -84,11 +96,22 @@ impl Run {
         let tree = objects.with_paths_of(&trial.tree, &trial.conflicts, &tip)?;
 
         let lineage = Lineage::of(self, objects)?;
-        let base_now = lineage.since(&base, &tip)?.base;
+        let real = real_base(objects, &base);
+        let on_branch = lineage.since(&real, &tip)?.base;
         // After an update, the branch has an older base than the saved work until the next release.
-        let base_before = lineage.since(&base, &anchor).map_or_else(|_| base.clone(), |fork| fork.base);
+        let before = lineage.since(&real, &anchor).map_or_else(|_| real.clone(), |fork| fork.base);
+        let has_new_base = on_branch != real && on_branch != before;
+        let mut base_now = base.clone();
+        if has_new_base || !objects.contains(&tip, &anchor) {
+            let before = Position { branch: &anchor, code: &saved, base: &base };
+            let now =
+                Position { branch: &tip, code: &tree, base: if has_new_base { &on_branch } else { &real } };
+            base_now =
+                BranchMove { lane: self, objects, start: &self.record.base, before, now }.diff_base()?;
+        }
+        dropped::pin(self, objects, &tip, &base_now)?;
         let mut parents = vec![saved.as_str()];
-        if base_now != base && base_now != base_before {
+        if base_now != base {
             parents.push(&base_now);
         }
         if tree != objects.tree_of(&saved)? || parents.len() > 1 {
@@ -137,7 +160,7 @@ impl Run {
     }
 
     /// Whether this tree is the base's own code, of a run that has never been merged.
-    pub fn is_unchanged(&self, objects: &Objects, tree: &str) -> Result<bool> {
-        Ok(tree == self.code_tree(objects, &self.diff_base(objects)?)? && self.finish()?.merged.is_none())
+    pub fn is_unchanged(&self, objects: &Objects, tree: &str, base: &str) -> Result<bool> {
+        Ok(tree == self.code_tree(objects, base)? && self.finish()?.merged.is_none())
     }
 }

@@ -5,6 +5,7 @@
 
 mod credentials;
 mod documents;
+mod dropped;
 mod facts;
 mod fork;
 mod history;
@@ -19,6 +20,7 @@ use tripdeck_git::{Checkout, Memory};
 use tripdeck_protocol::{Protocol, loops, ticket, trip};
 
 pub(crate) use documents::{Depth, read_mailbox, read_trip};
+pub(crate) use dropped::{carried_commit, real_base};
 pub(crate) use fork::Lineage;
 
 use crate::config::{Agent, Config, REHEARSAL_AGENT};

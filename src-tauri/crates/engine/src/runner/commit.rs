@@ -92,15 +92,17 @@ impl Runner {
         }
         let sandbox = self.commit_sandbox(lane)?;
         let mut last_message = checkout.message_begun();
-        let mut failure = self.run_git(lane, checkout.commit_command(false), message, &sandbox).await?;
+        let mut failure = self.run_git(lane, checkout.commit_command(), message, &sandbox).await?;
         // A formatter may have rewritten files, and then passed or failed. Either way its version counts.
         let reformatted =
             if lane.has_hooks() { checkout.changed_after_staging(&lane.head())? } else { Vec::new() };
         if !reformatted.is_empty() {
             checkout.stage(&reformatted)?;
             last_message = checkout.message_begun();
-            failure =
-                self.run_git(lane, checkout.commit_command(failure.is_none()), message, &sandbox).await?;
+            // Hooks that have passed are not run again. One that failed has yet to pass anything.
+            let command =
+                if failure.is_none() { checkout.amend_command() } else { checkout.commit_command() };
+            failure = self.run_git(lane, command, message, &sandbox).await?;
         }
         let Some(output) = failure else { return Ok(()) };
         let is_pre_commits =
@@ -118,11 +120,12 @@ impl Runner {
         }
         let (checkout, sandbox, mut tree) = (&lane.checkout, self.commit_sandbox(lane)?, tree.to_owned());
         let mut failure = None;
-        // As in a commit, a formatter's version gets a second try.
+        // As in a commit, the version of a formatter that fails gets a try of its own.
         for _ in 0..2 {
             failure = self.run_git(lane, checkout.pre_commit_command(), "", &sandbox).await?;
             checkout.stage(&checkout.changed_after_staging(&lane.head())?)?;
-            if std::mem::replace(&mut tree, checkout.staged_tree()?) == tree {
+            let before = std::mem::replace(&mut tree, checkout.staged_tree()?);
+            if failure.is_none() || before == tree {
                 break;
             }
         }

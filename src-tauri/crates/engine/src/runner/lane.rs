@@ -179,8 +179,9 @@ impl Lane {
             if known.1.tree != tree {
                 known.1 = known.1.followed_to(&self.objects, &tree)?;
             }
-            known.1.unchanged = self.run.is_unchanged(&self.objects, &tree)?;
-            known.1.review_id = self.run.review_id_now(&self.objects, &tree)?;
+            let base = self.run.diff_base(&self.objects)?;
+            known.1.unchanged = self.run.is_unchanged(&self.objects, &tree, &base)?;
+            known.1.review_id = self.run.review_id(&self.objects, &tree, &base)?;
             known.0 = commit;
         }
         Ok(known.1.clone())

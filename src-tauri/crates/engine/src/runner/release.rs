@@ -5,6 +5,7 @@ use tripdeck_protocol::ticket::{self, Released};
 
 use super::commit::Content;
 use super::{Flow, Halt, Lane, Runner};
+use crate::run::real_base;
 use crate::store::AttemptLog;
 use crate::{AttemptState, Kind, Needs, forge};
 
@@ -64,7 +65,8 @@ impl Runner {
     async fn commit_lane(&self, lane: &Lane, message: &str) -> Flow<Option<String>> {
         let (code, parent) = (lane.survey()?, lane.head());
         let base = lane.run.diff_base(&lane.objects)?;
-        let merges = Some(base.as_str()).filter(|base| !lane.objects.contains(&parent, base));
+        let real = real_base(&lane.objects, &base);
+        let merges = Some(real.as_str()).filter(|base| !lane.objects.contains(&parent, base));
         if code.tree == lane.objects.tree_of(&parent)? && merges.is_none() {
             return Ok((code.tree != lane.objects.tree_of(&base)?).then_some(parent));
         }

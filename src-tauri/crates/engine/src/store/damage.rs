@@ -4,7 +4,9 @@ use std::path::Path;
 
 use serde::de::DeserializeOwned;
 
-use super::{Accepted, Busy, Checked, Fork, Journal, Made, Notes, State, Store, Summaries, json_files};
+use super::{
+    Accepted, Busy, Checked, Fork, FormerBases, Journal, Made, Notes, State, Store, Summaries, json_files,
+};
 use crate::{Result, Status, files, host};
 
 impl Store {
@@ -25,6 +27,7 @@ impl Store {
         self.set_aside_if_damaged::<Journal>(&self.path_of::<Journal>())?;
         self.set_aside_if_damaged::<Checked>(&self.path_of::<Checked>())?;
         self.set_aside_if_damaged::<Fork>(&self.path_of::<Fork>())?;
+        self.set_aside_if_damaged::<FormerBases>(&self.path_of::<FormerBases>())?;
         self.set_aside_if_damaged::<Made>(&self.path_of::<Made>())?;
         self.set_aside_if_damaged::<Summaries>(&self.path_of::<Summaries>())?;
         if self.set_aside_if_damaged::<Busy>(&self.path_of::<Busy>())? {

@@ -14,7 +14,7 @@
 //!   ignored.json   the ignored paths that turns have made
 //!   made.json      when set-up and the checks ran, which tells the files that they can make again
 //!   submodules.json  the submodules' files before a turn, while that can write to them
-//!   fork.json      where its own commits begin on its branch
+//!   fork.json      where its own commits begin on its branch; `bases.json` has the bases that dropped some
 //!   summaries.json what the agents said of their changes, for the commit that lands
 //!   notes.json     rows that the event log is still owed
 //!   finish.json    its merge, pull request and removal; `kept/` and `modules/` have what a removed worktree held

@@ -220,6 +220,10 @@ pub(crate) struct Fork {
     pub base: String,
 }
 
+/// The bases that a run has had, whose dropped commits are still in its branch's history.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct FormerBases(pub BTreeSet<String>);
+
 /// When set-up and the checks have run in a worktree. What they wrote then, they can write again.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Made {
@@ -401,6 +405,7 @@ stored! {
     Finish => "finish.json",
     FirstPort => "port.json",
     Fork => "fork.json",
+    FormerBases => "bases.json",
     IgnoredByAgents => "ignored.json",
     Journal => "journal.json",
     Made => "made.json",
