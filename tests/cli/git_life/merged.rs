@@ -264,3 +264,33 @@ fn a_run_whose_first_merge_was_dropped_from_under_its_second_is_not_merged() {
     project.run(&["merge", FIX]).exits(0);
     assert_eq!(project.files_on_main(), "README.md greeting.txt mine.txt");
 }
+
+#[test]
+fn a_merge_that_is_undone_after_the_user_took_it_into_the_run_can_be_made_again() {
+    for (name, by_hand) in [(FIX, "rebase -q"), (NAME, "merge -q --no-edit"), ("T-1", "merge -q --no-edit")] {
+        let project = Project::new("");
+        project.finish(name);
+        project.commit("colleague.txt", "their work\n");
+        project.run(&["merge", name]).exits(0);
+        project.in_worktree(name, &format!("git {by_hand} main"));
+        project.run(&["resume", name]);
+        project.sh("git reset -q --hard HEAD~1; git reflog expire --expire=now --all; git gc -q --prune=now");
+        assert!(project.shown(name)["merged"].is_null(), "{name}");
+
+        project.run(&["update", name]);
+        project.go_on(name);
+        project.run(&["merge", name]).exits(0);
+        assert_eq!(project.files_on_main(), "README.md colleague.txt greeting.txt", "{name}");
+    }
+}
+
+#[test]
+fn a_run_that_the_user_rebased_onto_the_revert_of_its_merge_is_not_merged() {
+    let project = Project::new("").with_fix();
+    project.run(&["merge", FIX]).exits(0);
+    project.in_worktree(FIX, "git rebase -q main");
+    assert!(project.shown(FIX)["merged"].is_object());
+    project.git(&["revert", "--no-edit", "HEAD"]);
+    project.in_worktree(FIX, "git rebase -q main");
+    assert!(project.shown(FIX)["merged"].is_null());
+}

@@ -35,6 +35,8 @@ struct Life {
     moved_by_hand: BTreeSet<String>,
     /// By run, the subjects and files on such a branch when git's logs expired. No trace says whose they are.
     carried: BTreeSet<(String, String)>,
+    /// The runs whose own file the user has taken out, by moving their branch onto a revert of their merge.
+    emptied: BTreeSet<String>,
 }
 
 impl Life {
@@ -52,6 +54,7 @@ impl Life {
             written: Vec::new(),
             moved_by_hand: BTreeSet::new(),
             carried: BTreeSet::new(),
+            emptied: BTreeSet::new(),
         }
     }
 
@@ -147,6 +150,9 @@ impl Life {
             && self.user(&worktree.to_string(), "git merge-base --is-ancestor main HEAD")
         {
             self.moved_by_hand.insert(name.to_owned());
+            if self.user(&worktree.to_string(), &format!("test ! -e {name}.txt")) {
+                self.emptied.insert(name.to_owned());
+            }
         }
     }
 
@@ -290,7 +296,8 @@ impl Life {
             self.require(run["own"] == true, &format!("{run:#} cannot be read"));
             let has_been_there =
                 !self.project.git(&["log", "-1", "main", "--", &format!("{name}.txt")]).is_empty();
-            self.require(run["merged"].is_null() || has_been_there, &format!("{name} says merged"));
+            let is_true = run["merged"].is_null() || has_been_there || self.emptied.contains(name);
+            self.require(is_true, &format!("{name} says merged"));
         }
     }
 }

@@ -94,7 +94,10 @@ impl<'a> MergeSearch<'a> {
         // After its branch was deleted, git may have pruned the run's own commits.
         let Ok(change) = self.lane.change(self.objects, &self.base, at) else { return Ok(has_commit()) };
         if change.is_empty() {
-            return Ok(self.finish.merged.is_some() || self.objects.contains(target, at));
+            return match self.finish.last_landing() {
+                Some(landed) => self.has_landing(&landed, target),
+                None => Ok(self.finish.merged.is_some() || self.objects.contains(target, at)),
+            };
         }
         if change.is_whole_in(target)? {
             return Ok(true);
@@ -151,9 +154,10 @@ impl<'a> MergeSearch<'a> {
     /// The work that the run had merged before it went on, and that `target` no longer has. Newest first.
     ///
     /// One that was reverted while the run has other work to land is meant to stay out.
-    pub fn lost_landings(&self, target: &str) -> Result<Vec<&'a Landed>> {
-        if self.finish.landings.is_empty() {
-            return Ok(Vec::new());
+    pub fn lost_landings(&self, target: &str) -> Result<Vec<Landed>> {
+        let landings = self.landings_in_base()?;
+        if landings.is_empty() {
+            return Ok(landings);
         }
         let has_new_work =
             !self.lane.change(self.objects, &self.base, &self.lane.tip(self.objects)?)?.is_empty();
@@ -161,23 +165,31 @@ impl<'a> MergeSearch<'a> {
             return Ok(Vec::new());
         }
         let mut lost = Vec::new();
-        for landed in self.finish.landings.iter().rev() {
-            let then = Finish {
-                merged: landed.merged.clone(),
-                merged_at: Some(landed.at.clone()),
-                ..Finish::default()
-            };
-            let search = MergeSearch {
-                lane: self.lane,
-                objects: self.objects,
-                finish: &then,
-                base: landed.base.clone(),
-            };
-            if search.is_in(&landed.at, &self.base)? && !search.is_in(&landed.at, target)? {
+        for landed in landings.into_iter().rev() {
+            if !self.has_landing(&landed, target)? {
                 lost.push(landed);
             }
         }
         Ok(lost)
+    }
+
+    /// The merges that the run has gone on from, by an update or by the user's own rebase or merge. Oldest first.
+    pub fn landings_in_base(&self) -> Result<Vec<Landed>> {
+        let mut landings = Vec::new();
+        for landed in self.finish.all_landings() {
+            if landed.base != self.base && self.has_landing(&landed, &self.base)? {
+                landings.push(landed);
+            }
+        }
+        Ok(landings)
+    }
+
+    fn has_landing(&self, landed: &Landed, target: &str) -> Result<bool> {
+        let then =
+            Finish { merged: landed.merged.clone(), merged_at: Some(landed.at.clone()), ..Finish::default() };
+        let search =
+            MergeSearch { lane: self.lane, objects: self.objects, finish: &then, base: landed.base.clone() };
+        search.is_in(&landed.at, target)
     }
 
     /// Refuses to take the rest of a run's work for all of it.
@@ -293,13 +305,14 @@ impl Run {
         self.local
             .update(|Summaries(all): &mut Summaries| all.retain(|summary| later.contains(&summary.turn)))?;
         let merged = search.merged(&step)?.or(finish.merged.clone());
-        let mut landings = finish.landings.clone();
+        let mut landings = search.landings_in_base()?;
         landings.retain(|landed| landed.at != step);
         landings.push(Landed { base: search.base.clone(), at: step.clone(), merged: merged.clone() });
         self.local.put(&Finish {
             landings,
             merged,
             merged_at: Some(step),
+            merged_from: Some(search.base.clone()),
             pull_request: None,
             pushed_at: None,
             owes_push: false,

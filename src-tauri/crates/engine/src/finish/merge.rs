@@ -255,15 +255,18 @@ impl<'a> Plan<'a> {
             }
         };
         let merged = Merged { into: self.into.clone(), commit: Some(commit) };
+        let (objects, finish) = (lane.git.objects()?, lane.finish()?);
         lane.local.put(&Finish {
+            landings: MergeSearch::new(lane, &objects, &finish)?.landings_in_base()?,
             merged: Some(merged.clone()),
             merged_here: true,
             merged_at: Some(self.tip.to_owned()),
+            merged_from: Some(lane.diff_base(&objects)?),
             held: None,
-            ..lane.finish()?
+            ..finish
         })?;
         lane.git.set_ref(&lane.landed_ref(), self.tip)?;
-        if !self.has_history && lane.git.objects()?.tip(&lane.record.branch).is_some() {
+        if !self.has_history && objects.tip(&lane.record.branch).is_some() {
             // Git's configuration may be locked. All that is lost then is that `git branch -d` needs -D.
             let _ = lane.git.mark_merged_by(&lane.record.branch, &lane.landed_ref());
         }

@@ -130,6 +130,7 @@ impl Run {
         self.local.put(&Finish {
             pull_request: Some(address.clone()),
             pushed_at: Some(tip.to_owned()),
+            pushed_from: Some(self.diff_base(&self.git.objects()?)?),
             owes_push: false,
             ..self.finish()?
         })?;

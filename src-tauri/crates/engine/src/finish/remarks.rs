@@ -116,6 +116,7 @@ impl Run {
                     merged: Some(merged),
                     merged_here: false,
                     merged_at: finish.pushed_at.clone(),
+                    merged_from: finish.pushed_from.clone(),
                     owes_push: false,
                     ..finish
                 },

@@ -102,7 +102,7 @@ impl BranchMove<'_> {
     /// The code of a base without the run's work, which it has after a merge. That work is never the base's to drop.
     fn less_own_work(&self, commit: &str) -> Result<String> {
         let (lane, objects) = (self.lane, self.objects);
-        let landings = lane.finish()?.landings;
+        let landings = lane.finish()?.all_landings();
         let earlier = landings.iter().rev().map(|landed| (landed.at.as_str(), landed.base.as_str()));
         let mut tree = lane.code_tree(objects, commit)?;
         for (code, base) in [(self.before.code, self.before.base)].into_iter().chain(earlier) {
@@ -115,12 +115,15 @@ impl BranchMove<'_> {
     }
 }
 
-/// Has git keep what the next move is compared with, however the user cleans up in between.
+/// Has git keep what the next move is compared with, and the merged work, however the user cleans up in between.
 pub(super) fn pin(lane: &Run, objects: &Objects, branch: &str, base: &str) -> Result<()> {
     let FormerBases(former) = lane.local.get_or_default()?;
+    let landings = lane.finish()?.all_landings();
     let mut commits = vec![branch, base];
     commits.extend(former.iter().map(String::as_str));
+    commits.extend(landings.iter().flat_map(|landed| [landed.at.as_str(), &landed.base]));
     commits.retain(|commit| objects.has(commit));
+    commits.sort_unstable();
     commits.dedup();
     objects.save(
         &lane.own_ref("bases"),

@@ -288,6 +288,11 @@ pub(crate) struct Finish {
     /// The run's commit that was merged, and the one that was pushed.
     pub merged_at: Option<String>,
     pub pushed_at: Option<String>,
+    /// What the run's diff was measured from each time.
+    #[serde(default)]
+    pub merged_from: Option<String>,
+    #[serde(default)]
+    pub pushed_from: Option<String>,
     pub removed: Option<Removal>,
     pub published: Option<Published>,
     /// A push that was begun, and is not known to have arrived.
@@ -299,6 +304,24 @@ pub(crate) struct Finish {
     pub owes_push: bool,
     /// The run's commit whose merged tree failed the checks, and how.
     pub held: Option<(String, String)>,
+}
+
+impl Finish {
+    /// The last merge, whether or not the run has gone on from it.
+    pub fn last_landing(&self) -> Option<Landed> {
+        Some(Landed {
+            base: self.merged_from.clone()?,
+            at: self.merged_at.clone()?,
+            merged: self.merged.clone(),
+        })
+    }
+
+    /// Every merge, oldest first.
+    pub fn all_landings(&self) -> Vec<Landed> {
+        let mut all = self.landings.clone();
+        all.extend(self.last_landing().filter(|last| self.landings.iter().all(|other| other.at != last.at)));
+        all
+    }
 }
 
 /// The run's change from `base` to its commit `at`, which was merged.
