@@ -72,8 +72,13 @@ pub(crate) fn find(objects: &Objects, before: &str, after: &str) -> Result<Vec<J
     Ok(found)
 }
 
-/// The dependency folder or the bytecode that a file is part of. `exists` knows the files beside it.
-pub(crate) fn generated_root(path: &str, exists: impl Fn(&str) -> bool) -> Option<Junk> {
+/// The dependency folder or the bytecode that a file of a checkout is part of.
+pub(crate) fn generated_in(checkout: &Path, path: &str) -> Option<String> {
+    generated_root(path, |path| checkout.join(path).exists()).map(|junk| junk.path)
+}
+
+/// The same among the files that `exists` knows.
+fn generated_root(path: &str, exists: impl Fn(&str) -> bool) -> Option<Junk> {
     for (end, _) in path.match_indices('/') {
         let folder = &path[..end];
         let has = |name: &str| exists(&format!("{folder}/{name}"));

@@ -18,6 +18,11 @@ impl Repository {
         Ok(Self { host: host.clone(), git: tripdeck_git::Repository::discover(folder)? })
     }
 
+    /// The same repository, as seen from its primary checkout.
+    pub(crate) fn in_primary(&self) -> Self {
+        Self { git: self.git.in_primary(), host: self.host.clone() }
+    }
+
     pub fn info(&self) -> RepositoryInfo {
         let root = &self.git.root;
         let rehearsals = dunce::canonicalize(rehearsal::folder(&self.host));

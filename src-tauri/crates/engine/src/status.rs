@@ -1,11 +1,11 @@
 //! Where one of Tripdeck's own runs stands: what its runner stored, corrected by what has happened since.
 
-use tripdeck_protocol::text::listed_briefly;
+use tripdeck_protocol::text::{counted, listed_briefly};
 use tripdeck_protocol::ticket::TicketKind;
 use tripdeck_protocol::{Documents, Facts, Next, loops, ticket, trip};
 
 use crate::finish::MergeSearch;
-use crate::run::{Depth, Run};
+use crate::run::{Depth, Run, reviewed_tree};
 use crate::store::{Finish, Signal, State};
 use crate::{Kind, Needs, Removal, Result, RunSummary, Status, TurnCommit, files};
 
@@ -167,8 +167,7 @@ impl Run {
     /// Whether the run's diff is still measured from the base that an approval was about.
     fn has_base_of(&self, review_id: Option<String>) -> Result<bool> {
         let Some(id) = review_id else { return Ok(true) };
-        let tree = id.split('@').next().unwrap_or_default();
-        Ok(self.review_id_now(&self.git.objects()?, tree)? == id)
+        Ok(self.review_id_now(&self.git.objects()?, reviewed_tree(&id))? == id)
     }
 
     /// What is left to do with a run that is done. `holds` says whether its approvals still do.
@@ -228,14 +227,12 @@ impl Run {
         run.merged = merged.into_iter().collect::<Option<Vec<_>>>().and_then(|all| all.into_iter().next());
         run.needs = is_open.then_some(Needs::Merge);
         if !remarks.is_empty() {
-            let counted = |is_ci, what| match remarks.iter().filter(|remark| remark.is_ci == is_ci).count() {
+            let part = |is_ci, what| match remarks.iter().filter(|remark| remark.is_ci == is_ci).count() {
                 0 => None,
-                count => Some(format!("{count} {what}{}", if count == 1 { "" } else { "s" })),
+                count => Some(counted(count, what)),
             };
-            let parts: Vec<String> = counted(false, "unresolved thread")
-                .into_iter()
-                .chain(counted(true, "failed check"))
-                .collect();
+            let parts: Vec<String> =
+                part(false, "unresolved thread").into_iter().chain(part(true, "failed check")).collect();
             (run.needs, run.reason) =
                 (Some(Needs::Comments), Some(format!("Its pull request has {}.", parts.join(" and "))));
         }

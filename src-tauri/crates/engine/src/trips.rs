@@ -73,7 +73,7 @@ impl Repository {
             documents.map(|folder| files::read_documents(folder, |path| path == trip::PLAN)).transpose()?;
         let instruction =
             texts.as_ref().and_then(trip::instruction).unwrap_or_else(|| name.replace('-', " "));
-        let primary = Self { git: self.git.in_primary(), ..self.clone() };
+        let primary = self.in_primary();
         let (record, branch) = (
             primary.new_record(Kind::Trip, name, &instruction, None, &Choices::default())?,
             format!("trip/{name}"),

@@ -9,6 +9,7 @@ use crate::worktrees::{ALL_CORES, unfinished_operation};
 use crate::{Error, Memory, Objects, Result, folders};
 
 const COMMIT: [&str; 3] = ["commit", "--quiet", "--cleanup=whitespace"];
+pub(crate) const NO_HOOKS: [&str; 2] = ["-c", "core.hooksPath=/dev/null"];
 /// It would detach, and be killed half-way with the sandbox.
 const NO_HOUSEKEEPING: [&str; 4] = ["-c", "gc.auto=0", "-c", "maintenance.auto=false"];
 
@@ -173,7 +174,7 @@ impl Checkout {
 
     /// Checks a commit out on no branch, over whatever is there, on all cores and without hooks.
     pub fn move_to(&self, commit: &str) -> Result<()> {
-        let git = self.git()?.without_hooks().with(ALL_CORES).with(["-c", "core.hooksPath=/dev/null"]);
+        let git = self.git()?.without_hooks().with(ALL_CORES).with(NO_HOOKS);
         git.run(["checkout", "--quiet", "--force", "--no-recurse-submodules", "--detach", commit]).map(drop)
     }
 
@@ -259,8 +260,7 @@ impl Checkout {
 
     /// The command that puts the index into the last commit, which has passed the hooks. It runs none.
     pub fn amend_command(&self) -> Vec<OsString> {
-        let without_hooks = ["-c", "core.hooksPath=/dev/null"];
-        self.command(without_hooks.into_iter().chain(COMMIT).chain(["--amend", "--no-edit", "--no-verify"]))
+        self.command(NO_HOOKS.into_iter().chain(COMMIT).chain(["--amend", "--no-edit", "--no-verify"]))
     }
 
     /// Whether git's own reading of the configuration names hooks or asks for a signature.

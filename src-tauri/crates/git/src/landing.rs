@@ -5,6 +5,7 @@ use std::fs;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use crate::checkout::NO_HOOKS;
 use crate::command::Git;
 use crate::worktrees::unfinished_operation;
 use crate::{Error, Objects, Result};
@@ -86,8 +87,10 @@ impl Landing<'_> {
         staged.retain(|path| own.contains(path));
         for some in staged.chunks(500) {
             let restore = ["restore", "--quiet", "--no-recurse-submodules", "--staged", "--worktree", "--"];
-            let quiet = ["--literal-pathspecs", "-c", "core.hooksPath=/dev/null"];
-            git().with(quiet).run(restore.into_iter().chain(some.iter().map(String::as_str)))?;
+            git()
+                .with(["--literal-pathspecs"])
+                .with(NO_HOOKS)
+                .run(restore.into_iter().chain(some.iter().map(String::as_str)))?;
         }
         git().run(["reset", "--quiet"]).map(drop)
     }

@@ -14,11 +14,10 @@ const OTHER_REFS: [&str; 4] = ["bases", "published", "reviews", "visits"];
 
 impl Repository {
     pub fn discard(&self, name: &str) -> Result<Discarded> {
-        // The folder that this was started in may be the one that goes.
-        let here = Self { git: self.git.in_primary(), ..self.clone() };
         let store = Store::of(&self.git.common_dir, name);
         let kept = folders::free_path(&Store::home(&self.git.common_dir).join("discarded").join(name));
-        let run = match here.own(name) {
+        // The folder that this was started in may be the one that goes.
+        let run = match self.in_primary().own(name) {
             Ok(run) => run,
             // Its other folders are gone or are not this repository's, so all that it has here is put aside.
             Err(problem) if problem.code == Code::NotFound && store.record().is_ok_and(|it| it.is_some()) => {
@@ -141,6 +140,6 @@ fn left_in(kept: &Path) -> Discarded {
     Discarded {
         saved_ref: None,
         kept_in: kept.exists().then(|| kept.display().to_string()),
-        kept_kb: super::worktrees::size(kept).div_ceil(1024).try_into().unwrap_or(u32::MAX),
+        kept_kb: super::worktrees::size_kb(kept),
     }
 }

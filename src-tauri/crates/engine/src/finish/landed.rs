@@ -8,7 +8,7 @@ use tripdeck_git::{Changeset, Commit, Objects, Tip, Trial};
 
 use crate::run::{Run, real_base};
 use crate::store::{Finish, Landed, Summaries};
-use crate::{Code, Merged, Problem, Result, TurnCommit};
+use crate::{Code, Merged, Problem, Result};
 
 /// What a change would do to a tree.
 #[derive(Clone)]
@@ -300,8 +300,7 @@ impl Run {
         let finish = self.finish()?;
         let search = MergeSearch::new(self, objects, &finish)?;
         let Some(step) = search.landed_step(base)? else { return Ok(false) };
-        let later = objects.history(&self.tip(objects)?, &step)?;
-        let later: Vec<String> = later.into_iter().map(|commit| TurnCommit::of(commit).turn).collect();
+        let later = self.turns_after(objects, &step)?;
         self.local
             .update(|Summaries(all): &mut Summaries| all.retain(|summary| later.contains(&summary.turn)))?;
         let merged = search.merged(&step)?.or(finish.merged.clone());

@@ -53,7 +53,7 @@ impl Repository {
     pub fn proposal(&self, name: &str) -> Result<Proposal> {
         let run = self.own(name)?;
         let obstacle = run.approved_lanes(false).err();
-        let (title, body) = run.describe()?;
+        let (message, body) = (run.message()?, run.description()?);
         let has_moved = |lane: &Run| {
             let objects = lane.git.objects().ok()?;
             Some(
@@ -72,11 +72,11 @@ impl Repository {
         let is_proposed = run.record.ticket.is_none() && run.finish()?.pull_request.is_some();
         let code_only = if is_proposed { proposes_code_only } else { run.leaves_history_out(None) };
         Ok(Proposal {
-            messages: run.merge_messages(&run.message()?, can_waive),
+            messages: run.merge_messages(&message, can_waive),
             files: files.len().try_into().unwrap_or(u32::MAX),
             additions,
             deletions,
-            title,
+            title: message.subject,
             body,
             into: run.record.base_branch.clone(),
             can_waive,
@@ -89,9 +89,10 @@ impl Repository {
 }
 
 impl Run {
-    fn describe(&self) -> Result<(String, String)> {
+    /// The body of its pull request.
+    fn description(&self) -> Result<String> {
         let (_, body) = self.protocol().describe(&self.documents(Depth::Whole)?, &self.committed_facts()?);
-        Ok((self.message()?.subject, self.with_issue(&body)))
+        Ok(self.with_issue(&body))
     }
 
     /// Takes the run's lock, and notes what the user has done to its branch since a runner looked.

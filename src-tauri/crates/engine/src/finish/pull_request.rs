@@ -25,7 +25,7 @@ impl Run {
                     if is_linked { body.to_owned() } else { self.with_issue(body) }.trim().to_owned(),
                 )
             }
-            None => self.describe()?,
+            None => (self.message()?.subject, self.description()?),
         };
         self.pass_gate("merge")?;
         let propose = |(lane, tip): &(Run, String)| {

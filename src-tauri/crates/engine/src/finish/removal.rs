@@ -13,7 +13,7 @@ use crate::{Code, Kind, Problem, Removal, Repository, Result};
 impl Repository {
     pub fn remove(&self, name: &str) -> Result<Removal> {
         // The folder that this was started in may be the one that goes.
-        let run = Self { git: self.git.in_primary(), ..self.clone() }.own(name)?;
+        let run = self.in_primary().own(name)?;
         if run.record.in_place {
             return Err(Problem::new(
                 Code::Refused,

@@ -60,7 +60,7 @@ fn measure(
     let problem = contents.as_ref().err().map(Problem::to_string);
     let (unsaved, irreplaceable) = contents.unwrap_or_default();
     Ok(WorktreeInfo {
-        size_kb: folder.map_or(0, |folder| u32::try_from(size(folder).div_ceil(1024)).unwrap_or(u32::MAX)),
+        size_kb: folder.map_or(0, size_kb),
         environment: folder.map(|folder| check_environment(folder, &git.root, &[])).unwrap_or_default(),
         own: false,
         running: run.status == crate::Status::Running,
@@ -77,7 +77,11 @@ fn measure(
     })
 }
 
-pub(super) fn size(folder: &Path) -> u64 {
+pub(super) fn size_kb(folder: &Path) -> u32 {
+    size(folder).div_ceil(1024).try_into().unwrap_or(u32::MAX)
+}
+
+fn size(folder: &Path) -> u64 {
     let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
     entries
         .filter_map(|entry| {

@@ -5,7 +5,12 @@ use tripdeck_git::{Changeset, Objects};
 use super::dropped::{self, BranchMove, Position, real_base};
 use super::{Lineage, Run};
 use crate::store::{Anchor, Fork};
-use crate::{Code, Problem, Result};
+use crate::{Code, Problem, Result, TurnCommit};
+
+/// The tree in a [`Run::review_id`].
+pub(crate) fn reviewed_tree(review_id: &str) -> &str {
+    review_id.split('@').next().unwrap_or_default()
+}
 
 impl Run {
     /// One of the refs that Tripdeck keeps for this run.
@@ -131,6 +136,12 @@ impl Run {
     /// The change to the code from one commit to another.
     pub fn change<'a>(&self, objects: &'a Objects, from: &str, to: &str) -> Result<Changeset<'a>> {
         Ok(Changeset::new(objects, &self.code_tree(objects, from)?, &self.code_tree(objects, to)?)?)
+    }
+
+    /// The turns that have made the accepted work since one of its commits.
+    pub fn turns_after(&self, objects: &Objects, commit: &str) -> Result<Vec<String>> {
+        let history = objects.history(&self.tip(objects)?, commit)?;
+        Ok(history.into_iter().map(|commit| TurnCommit::of(commit).turn).collect())
     }
 
     pub fn fork(&self, objects: &Objects) -> Result<Fork> {

@@ -22,6 +22,7 @@ use tripdeck_protocol::{Protocol, loops, ticket, trip};
 pub(crate) use documents::{Depth, read_mailbox, read_trip};
 pub(crate) use dropped::{carried_commit, real_base};
 pub(crate) use fork::Lineage;
+pub(crate) use history::reviewed_tree;
 
 use crate::config::{Agent, Config, REHEARSAL_AGENT};
 use crate::files::{self, Durability};

@@ -10,6 +10,7 @@ use super::desk::Desk;
 use super::outbox::{Outbox, USAGE};
 use crate::files::{self, Durability};
 use crate::given::ISSUE;
+use crate::run::reviewed_tree;
 use crate::{Kind, Result};
 
 /// The version of the file that `TRIPDECK_TURN` names.
@@ -175,7 +176,7 @@ impl Runner {
             }
             Input::Changes => ("diff", self.run.diff()?),
             Input::ChangesSince { tree: review_id } => {
-                let tree = review_id.split('@').next().unwrap_or_default();
+                let tree = reviewed_tree(review_id);
                 // Git may have pruned an old tree, which no commit holds.
                 if !self.first().objects.has(tree) {
                     return Ok(None);

@@ -10,7 +10,7 @@ use super::desk::Spot;
 use super::{Flow, Halt, Lane, Runner};
 use crate::finish::MergeSearch;
 use crate::store::{Carried, Order, Queued, Setup, Summaries};
-use crate::{Needs, TurnCommit, files};
+use crate::{Needs, files};
 
 impl Runner {
     /// `path` is the order's file, which is used up.
@@ -55,8 +55,7 @@ impl Runner {
         if lane.objects.reference(saved).is_none() {
             lane.run.git.set_ref(saved, &lane.accepted())?;
         }
-        let later = lane.objects.history(&lane.accepted(), &order.commit)?;
-        let later: Vec<String> = later.into_iter().map(|commit| TurnCommit::of(commit).turn).collect();
+        let later = lane.run.turns_after(&lane.objects, &order.commit)?;
         lane.run
             .local
             .update(|Summaries(all): &mut Summaries| all.retain(|summary| !later.contains(&summary.turn)))?;

@@ -97,9 +97,7 @@ impl Runner {
         let (checkout, accepted) = (&lane.checkout, lane.accepted());
         let spared = |path: String| match path.strip_suffix('/') {
             Some(repository) => Some(repository.to_owned()),
-            None => {
-                junk::generated_root(&path, |path| checkout.path.join(path).exists()).map(|junk| junk.path)
-            }
+            None => junk::generated_in(&checkout.path, &path),
         };
         let mut paths: Vec<String> = checkout.untracked()?.into_iter().filter_map(spared).collect();
         paths.dedup();

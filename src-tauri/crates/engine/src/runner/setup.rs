@@ -155,8 +155,7 @@ impl Runner {
         // File by file, so that an agent may still add its own beside them, except in a folder that is junk anyway.
         let (folder, accepted) = (&spot.checkout.path, spot.lane.accepted());
         let root = |path: &str| {
-            let junk = junk::generated_root(path, |path| folder.join(path).exists())?;
-            spot.lane.objects.entry(&accepted, &junk.path).is_none().then_some(junk.path)
+            junk::generated_in(folder, path).filter(|root| spot.lane.objects.entry(&accepted, root).is_none())
         };
         let made = spot.checkout.untracked()?.into_iter().map(|path| root(&path).unwrap_or(path));
         spot.lane.exclude(made.collect())?;

@@ -17,8 +17,7 @@ pub(super) struct Unseen(BTreeMap<String, Option<SystemTime>>);
 impl Unseen {
     pub fn of(Spot { lane, checkout, .. }: &Spot) -> Result<Self> {
         let is_generated = |path: &str| {
-            let exists = |path: &str| checkout.path.join(path).exists();
-            [path, &format!("{path}/")].iter().any(|path| junk::generated_root(path, exists).is_some())
+            [path, &format!("{path}/")].iter().any(|path| junk::generated_in(&checkout.path, path).is_some())
         };
         let counts =
             |path: &String| !is_generated(path) && !path.starts_with(OUTBOX) && !lane.run.is_document(path);
