@@ -149,3 +149,28 @@ fn a_run_of_any_kind_from_a_newer_version_is_refused_untouched() {
     }
     assert_eq!(digest(&project), before);
 }
+
+#[test]
+fn a_stored_key_goes_when_its_run_is_first_opened_and_the_agent_gets_it_from_the_settings() {
+    for release in releases() {
+        let project = unpacked(&release);
+        project.script(r#"mark("key", process.env.MY_API_KEY)"#);
+        let with_key = project
+            .read("tripdeck.toml")
+            .replace("\n[roles]", "\nenv = { MY_API_KEY = \"made-up-value\" }\n[roles]");
+        project.write("tripdeck.toml", &with_key);
+        project.sh(
+            r#"sed -i 's/"env": {}/"env": {"MY_API_KEY": "made-up-value"}/' .git/tripdeck/runs/*/run.json
+            chmod 755 .git/tripdeck"#,
+        );
+        let holders = || project.sh("grep -rl made-up .git || true").lines().count();
+        assert_eq!(holders(), RUNS.len());
+
+        let listed = project.run(&["list", "--json"]).exits(0).json();
+
+        assert_keeps(&stored(&release, "list.json", &project), &listed, "list --json");
+        assert_eq!((holders(), project.sh("stat -c %a .git/tripdeck").as_str()), (0, "700"));
+        project.run(&["resume", "loop"]).exits(0);
+        assert_eq!((holders(), project.marked("key").as_str()), (0, "made-up-value"));
+    }
+}

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::run::{Run, relocation};
+use crate::run::{Run, credentials, relocation};
 use crate::store::Store;
 use crate::{Code, Host, Problem, RepositoryInfo, Result, files, rehearsal};
 
@@ -39,8 +39,17 @@ impl Repository {
         if !crate::start::is_plain_name(name) {
             return Ok(None);
         }
-        let record = Store::of(&self.git.common_dir, name).record()?;
-        record.map(|record| relocation::open(&self.host, &self.git, record)).transpose()
+        let store = Store::of(&self.git.common_dir, name);
+        let Some(mut record) = store.record()? else { return Ok(None) };
+        // Only records without this were stored with their keys, in a folder that others could read.
+        if record.git_dir.is_none() {
+            // On a read-only disk, or with faulty settings, the run still opens. The next command tries again.
+            let _ = files::make_private_dir(&Store::home(&self.git.common_dir));
+            if let Ok(Some(without_keys)) = credentials::remove_stored(&self.host, &store, &record) {
+                record = without_keys;
+            }
+        }
+        relocation::open(&self.host, &self.git, record).map(Some)
     }
 
     /// A run that Tripdeck can act on.

@@ -1,14 +1,16 @@
 //! A run's record holds no key. The agents' settings that may have one are read again for each start.
 
+use std::collections::BTreeSet;
+
 use crate::config::Config;
-use crate::store::Frozen;
+use crate::store::{Frozen, Record, Store};
 use crate::{Code, Host, Problem, Result};
 
 use super::Run;
 
 impl Frozen {
     /// The agents with variables, and those of the user's own settings, whose arguments are as private.
-    pub fn private_agents(host: &Host, config: &Config) -> Result<Vec<String>> {
+    pub fn private_agents(host: &Host, config: &Config) -> Result<BTreeSet<String>> {
         let own = host.personal()?.agents;
         let private =
             config.agents.iter().filter(|(name, table)| !table.env.is_empty() || own.contains_key(*name));
@@ -16,12 +18,27 @@ impl Frozen {
     }
 
     pub fn remove_credentials(&mut self) {
-        for (_, table) in self.config.agents.iter_mut().filter(|(name, _)| self.private_agents.contains(name))
+        for (_, table) in
+            self.config.agents.iter_mut().filter(|(name, _)| self.private_agents.contains(*name))
         {
             table.env.clear();
             table.command.iter_mut().for_each(|words| words.truncate(1));
         }
     }
+}
+
+/// Takes the keys out of a record that was stored with them, unless a runner has it. `None` if nothing changed.
+pub(crate) fn remove_stored(host: &Host, store: &Store, record: &Record) -> Result<Option<Record>> {
+    let private_agents = Frozen::private_agents(host, &record.frozen.config)?;
+    if private_agents.is_subset(&record.frozen.private_agents) {
+        return Ok(None);
+    }
+    let Some(_lock) = store.lock_if_free()? else { return Ok(None) };
+    // A resume may have changed it just before it let go of the lock.
+    let Some(mut record) = store.record()? else { return Ok(None) };
+    record.frozen.private_agents.extend(private_agents);
+    store.put_record(&record)?;
+    store.record()
 }
 
 impl Run {

@@ -3,7 +3,7 @@
 //! A ticket spans repositories. [`Run::lanes`] gives the run as it is in each, so that whatever is
 //! done to code is written once, for a run with one worktree and one branch.
 
-mod credentials;
+pub(crate) mod credentials;
 mod documents;
 mod dropped;
 mod facts;

@@ -91,6 +91,11 @@ impl Store {
         }
     }
 
+    /// The same with no patience.
+    pub fn lock_if_free(&self) -> Result<Option<Lock>> {
+        Lock::if_free(&self.lock_path())
+    }
+
     pub fn is_locked(&self) -> bool {
         Lock::is_held(&self.lock_path())
     }

@@ -107,7 +107,7 @@ pub(crate) struct Frozen {
     pub plugins: Vec<Pin>,
     /// The agents whose variables and arguments are not stored.
     #[serde(default)]
-    pub private_agents: Vec<String>,
+    pub private_agents: BTreeSet<String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
