@@ -11,13 +11,6 @@ pub fn text(path: &str) -> Result<Option<String>> {
 }
 
 fn decode(bytes: &[u8]) -> String {
-    let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&rest.chunks(2).flat_map(<[u8; 2]>::try_from).map(unit).collect::<Vec<_>>())
-    };
-    let text = match bytes {
-        [0xFF, 0xFE, rest @ ..] => wide(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => wide(rest, u16::from_be_bytes),
-        _ => String::from_utf8_lossy(bytes).into_owned(),
-    };
+    let (text, _, _) = encoding_rs::UTF_8.decode(bytes);
     text.trim_start_matches('\u{feff}').replace("\r\n", "\n")
 }

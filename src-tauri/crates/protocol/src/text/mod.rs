@@ -3,6 +3,10 @@
 mod language;
 mod lines;
 
+use std::collections::{HashMap, VecDeque};
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+
 pub use language::{Language, foreign_prose};
 pub use lines::nesting;
 pub(crate) use lines::{Line, lines};
@@ -21,40 +25,60 @@ pub(crate) use pattern;
 pub(crate) const ODD_SPACES: [char; 3] = ['\u{a0}', '\u{202f}', '\u{3000}'];
 
 /// Reads UTF-8, or UTF-16 with a byte order mark, into text with `\n` line ends and no mark.
+///
+/// `None` if the bytes are malformed, or hold a NUL as binary files do.
 pub fn decode(bytes: &[u8]) -> Option<String> {
-    let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        let (pairs, odd) = rest.as_chunks::<2>();
-        let units: Vec<u16> = pairs.iter().copied().map(unit).collect();
-        String::from_utf16(&units).ok().filter(|_| odd.is_empty())
-    };
-    let mut text = match bytes {
-        [0xFF, 0xFE, rest @ ..] => wide(rest, u16::from_le_bytes)?,
-        [0xFE, 0xFF, rest @ ..] => wide(rest, u16::from_be_bytes)?,
-        _ => str::from_utf8(bytes).ok()?.to_owned(),
-    };
-    if text.starts_with('\u{feff}') || text.contains('\r') {
-        text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    let (text, _, is_malformed) = UTF_8.decode(bytes);
+    if is_malformed || text.contains('\0') {
+        return None;
     }
-    (!text.contains('\0')).then_some(text)
+    // A script that adds a mark to a file that has one leaves two.
+    let text = text.trim_start_matches('\u{feff}');
+    Some(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 /// `text` in the encoding and with the line ends of the file that it replaces. What is only added to stays as it is.
 pub fn encode_like(before: &[u8], text: &str) -> Vec<u8> {
-    let Some(old) = decode(before) else { return text.into() };
-    let units = |text: &str| -> Vec<u8> {
-        match before {
-            [0xFF, 0xFE, ..] => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-            [0xFE, 0xFF, ..] => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-            _ => text.into(),
-        }
+    let (encoding, mark_length) = Encoding::for_bom(before).unwrap_or((UTF_8, 0));
+    let windows_end = encode("\r\n", encoding);
+    let is_windows = before.windows(windows_end.len()).any(|bytes| bytes == windows_end);
+    let line_end = if is_windows { "\r\n" } else { "\n" };
+
+    let Some(old) = decode(before) else {
+        return with_original_lines(before, text, line_end);
     };
-    let (mark, windows_end) = (units("\u{feff}"), units("\r\n"));
     let (kept, rest) = match text.strip_prefix(&old) {
         Some(added) => (before, added),
-        None => (if before.starts_with(&mark) { &mark[..] } else { &[] }, text),
+        None => (&before[..mark_length], text),
     };
-    let is_windows = before.windows(windows_end.len()).any(|bytes| bytes == windows_end);
-    [kept, &units(&rest.replace('\n', if is_windows { "\r\n" } else { "\n" }))].concat()
+    [kept, &encode(&rest.replace('\n', line_end), encoding)].concat()
+}
+
+/// A malformed file is shown with replacement characters. Each line that was not edited gets its own bytes back.
+fn with_original_lines(before: &[u8], text: &str, line_end: &str) -> Vec<u8> {
+    let mut originals: HashMap<_, VecDeque<&[u8]>> = HashMap::new();
+    for line in before.split(|byte| *byte == b'\n') {
+        let line = line.strip_suffix(b"\r").unwrap_or(line);
+        originals.entry(String::from_utf8_lossy(line)).or_default().push_back(line);
+    }
+
+    let mut lines = Vec::new();
+    for line in text.split('\n') {
+        let original = originals.get_mut(line).and_then(VecDeque::pop_front);
+        lines.push(original.unwrap_or(line.as_bytes()));
+    }
+    lines.join(line_end.as_bytes())
+}
+
+/// `encoding_rs` reads UTF-16 but does not write it.
+fn encode(text: &str, encoding: &Encoding) -> Vec<u8> {
+    if encoding == UTF_16LE {
+        text.encode_utf16().flat_map(u16::to_le_bytes).collect()
+    } else if encoding == UTF_16BE {
+        text.encode_utf16().flat_map(u16::to_be_bytes).collect()
+    } else {
+        text.into()
+    }
 }
 
 /// Folds white space and control characters into single spaces.
@@ -195,14 +219,29 @@ mod tests {
     #[test]
     fn files_decode_alike_however_they_were_saved() {
         let wide: Vec<u8> = "\u{feff}a\r\né".encode_utf16().flat_map(u16::to_le_bytes).collect();
-        for bytes in ["a\né".as_bytes(), "\u{feff}a\r\né".as_bytes(), "a\ré".as_bytes(), &wide] {
+        let big_endian: Vec<u8> = "\u{feff}a\né".encode_utf16().flat_map(u16::to_be_bytes).collect();
+        let narrow = ["a\né", "\u{feff}a\r\né", "\u{feff}\u{feff}a\né", "a\ré"].map(str::as_bytes);
+        for bytes in narrow.into_iter().chain([wide.as_slice(), &big_endian]) {
             assert_eq!(decode(bytes).as_deref(), Some("a\né"));
             assert!(encode_like(bytes, "a\né\n").starts_with(bytes));
             assert_eq!(decode(&encode_like(bytes, "b\né")).as_deref(), Some("b\né"));
         }
         assert_eq!(encode_like("\u{feff}a\r\n".as_bytes(), "b\nc\n"), "\u{feff}b\r\nc\r\n".as_bytes());
-        assert_eq!(decode(b"\xff\x00\x01"), None);
-        assert_eq!(decode(b"a\0b\0"), None);
+    }
+
+    #[test]
+    fn malformed_and_binary_bytes_are_not_text() {
+        for bytes in [b"\xff\x00\x01".as_slice(), b"a\0b\0", b"caf\xe9", b"\xff\xfea\0b", b"\xff\xfe\x00\xd8"]
+        {
+            assert_eq!(decode(bytes), None, "{bytes:?}");
+        }
+    }
+
+    #[test]
+    fn malformed_bytes_survive_an_edit_of_another_line() {
+        let before = b"step: a\r\ncaf\xe9\r\ncaf\xe8\r\n";
+        let edited = "step: b\ncaf\u{fffd}\ncaf\u{fffd}\nnew\n";
+        assert_eq!(encode_like(before, edited), b"step: b\r\ncaf\xe9\r\ncaf\xe8\r\nnew\r\n");
     }
 
     #[test]
