@@ -55,41 +55,27 @@ fn parts(plan: &str) -> (&str, &str, &str) {
     split_front_matter(below).map_or(("", "", plan), |(yaml, rest)| (title, yaml, rest))
 }
 
-/// Whether a line means to YAML just what it spells.
-fn is_literal(line: &str) -> bool {
-    let Some((key, value)) = line.split_once(": ") else { return false };
-    let is_word = |text: &str| {
-        !text.is_empty() && text.bytes().all(|c| c.is_ascii_alphanumeric() || b"_-+:/".contains(&c))
-    };
-    let quoted = value.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
-    key.bytes().all(|c| c.is_ascii_lowercase() || c == b'_')
-        && quoted
-            .map_or(is_word(value) && !value.eq_ignore_ascii_case("null"), |text| !text.contains(['"', '\\']))
+/// The value on a key's own line, as text.
+fn value_on_line(yaml: &str, wanted: &str) -> Option<String> {
+    let mut pairs = yaml.lines().filter_map(|line| line.split_once(':'));
+    let (_, value) = pairs.find(|(key, _)| key.trim().eq_ignore_ascii_case(wanted))?;
+    match serde_saphyr::from_str::<BTreeMap<String, Option<String>>>(&format!("value: {value}")) {
+        Ok(mut entry) => entry.remove("value")?,
+        // Scripts put an instruction between quotes without escaping those in it, which is not YAML.
+        Err(_) => Some(value.trim().trim_matches('"').to_owned()),
+    }
 }
 
 impl FrontMatter {
     pub fn parse(plan: &str) -> Self {
         let (_, yaml, _) = parts(plan);
-        // A list reads thousands of plans, and few need the parser.
-        Self::read(yaml, !yaml.lines().all(is_literal))
-    }
-
-    fn read(yaml: &str, parses: bool) -> Self {
-        // One broken line, such as an instruction with a bare quote, must not hide the others.
-        let values: BTreeMap<String, Value> =
-            parses.then(|| serde_saphyr::from_str(yaml).ok()).flatten().unwrap_or_default();
-        let as_written = |wanted: &str| {
-            let mut pairs = yaml.lines().filter_map(|line| line.split_once(':'));
-            let (_, value) = pairs.find(|(key, _)| key.trim().eq_ignore_ascii_case(wanted))?;
-            let value = if value.contains('"') { value } else { value.split(" #").next()? };
-            Some(value.trim().trim_matches('"').to_owned())
-        };
+        let values: BTreeMap<String, Value> = serde_saphyr::from_str(yaml).unwrap_or_default();
         let get = |wanted: &str| {
             match values.iter().find(|(key, _)| key.trim().eq_ignore_ascii_case(wanted)) {
                 Some((_, Value::String(text))) => Some(text.clone()),
                 Some((_, Value::Null)) => None,
-                // To YAML `no` is false, and `007` is 7.
-                _ => as_written(wanted),
+                // To YAML `no` is false and `007` is 7, and one broken line must not hide the others.
+                _ => value_on_line(yaml, wanted),
             }
         };
         let word = |key| get(key).map(|text| text.trim().to_lowercase()).filter(|text| !text.is_empty());
@@ -178,21 +164,32 @@ mod tests {
     }
 
     #[test]
-    fn front_matter_that_is_spared_the_parser_reads_as_with_it() {
-        let values =
-            r#"done|007|no|null|NULL|~||-|a:|a: b|a #b|'a'|"a #b: 日本"|" a "|""|"|"a\nb"|"a" "b"|>"#;
-        let plans = values.split('|').flat_map(|value| {
-            ["", "  more\n", "step: again\n", "Step: again\n"]
-                .map(|next| format!("step: {value}\n{next}phase: a\n"))
-        });
-        for yaml in plans {
-            assert_eq!(
-                FrontMatter::parse(&format!("---\n{yaml}---\n")),
-                FrontMatter::read(&yaml, true),
-                "{yaml}"
-            );
+    fn a_value_is_text_whatever_it_looks_like() {
+        for (written, expected) in [
+            ("007", Some("007")),
+            ("no", Some("no")),
+            ("12 # a note", Some("12")),
+            ("'a'", Some("a")),
+            (r#""a #b: 日本""#, Some("a #b: 日本")),
+            ("a\n  b", Some("a b")),
+            ("null", None),
+        ] {
+            let front = FrontMatter::parse(&format!("---\ninstruction: {written}\n---\n"));
+            assert_eq!(front.instruction.as_deref(), expected, "{written}");
         }
-        assert!(parts(&new("Add a theme.", "2026-01-02T03:04:05+09:00")).1.lines().all(is_literal));
+    }
+
+    #[test]
+    fn a_line_that_is_not_yaml_hides_no_other() {
+        for instruction in [r#"Add a "dark" theme"#, r"Read C:\src", r#"Rename "a": b"#] {
+            let plan = format!(
+                "---\ninstruction: \"{instruction}\"\nphase: coding # now\nstep: x\niteration: 2\n---\n"
+            );
+            let front = FrontMatter::parse(&plan);
+            assert_eq!(front.instruction.as_deref(), Some(instruction));
+            assert_eq!(front.position(), Some(Position::new("coding", "x")));
+            assert_eq!(front.iteration, Some(2));
+        }
     }
 
     #[test]
