@@ -1,13 +1,12 @@
 //! Judges each command in a shell line by rules such as `git push` or `planner: npm *`.
 
 mod rules;
-mod shell;
-mod wrappers;
 
 use rules::{Rules, Verdict};
 use tripdeck_plugin::{
     Context, Decision, Manifest, Plugin, Result, RolePolicy, Setting, Settings, ToolCall, manifest,
 };
+use tripdeck_shell_line::ShellLine;
 
 pub struct CommandPolicy;
 
@@ -47,8 +46,10 @@ impl RolePolicy for CommandPolicy {
     fn judge_tool_call(context: &Context, call: &ToolCall) -> Result<Decision> {
         let Some(line) = &call.command else { return Ok(Decision::Allow) };
         let rules = Rules::read(&context.settings, context.role.as_deref())?;
-        let Some(commands) = shell::commands(line) else {
-            return Ok(Decision::deny("This line is nested too deeply to be judged. Write it more plainly."));
+        let Ok(ShellLine { commands, .. }) = tripdeck_shell_line::read(line) else {
+            return Ok(Decision::deny(
+                "This line is not valid Bash, or is nested too deeply to be judged. Write it more plainly.",
+            ));
         };
         let judged: Vec<_> =
             commands.iter().map(|command| (rules.judge(command), command.words.join(" "))).collect();

@@ -1,9 +1,7 @@
 //! The rules of one role, and which of them decides a command.
 
 use tripdeck_plugin::{Result, Settings};
-
-use crate::shell::Command;
-use crate::wrappers::program_name;
+use tripdeck_shell_line::{Command, program_name};
 
 /// From the mildest to the strictest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -138,7 +136,7 @@ mod tests {
         ];
         let settings = Settings { values: values.map(|(name, value)| (name.to_owned(), value)).into() };
         let rules = Rules::read(&settings, Some(role)).unwrap();
-        crate::shell::commands(line).unwrap().iter().map(|command| rules.judge(command)).max()
+        tripdeck_shell_line::read(line).unwrap().commands.iter().map(|command| rules.judge(command)).max()
     }
 
     #[test]

@@ -1,18 +1,25 @@
 //! The commands that a project-local change never needs.
 
-use super::shell::{self, Simple};
+use super::shell;
 use crate::text::pattern;
+
+const WRITES: &str = "writes to /etc, a shell profile or a global setting";
 
 /// How a shell line would change the machine rather than the project, if it would.
 pub fn changes_system(line: &str) -> Option<&'static str> {
-    shell::commands(line).iter().find_map(system_change)
+    let Ok(line) = tripdeck_shell_line::read(line) else {
+        return Some("cannot be read as Bash, so it might change the system");
+    };
+    if line.redirects.iter().any(|path| is_system_path(path)) {
+        return Some(WRITES);
+    }
+    shell::commands(&line).find_map(|words| system_change(&words))
 }
 
 /// Whether a shell line pushes to a remote, which is the person's decision.
 pub fn publishes(line: &str) -> bool {
-    shell::commands(line).iter().any(|command| {
-        pattern!(r"^git (?:-[cC] \S+ |--\S+ )*push\b|^gh pr (?:create|merge)\b")
-            .is_match(&command.words.join(" "))
+    shell::may_run(line, |command| {
+        pattern!(r"^git (?:-[cC] \S+ |--\S+ )*push\b|^gh pr (?:create|merge)\b").is_match(command)
     })
 }
 
@@ -20,9 +27,8 @@ pub fn publishes(line: &str) -> bool {
 ///
 /// Naming paths inside the working folder makes it safe.
 pub fn cleans_ignored_files(line: &str) -> bool {
-    shell::commands(line).iter().any(|command| {
-        let line = command.words.join(" ");
-        let Some(parts) = pattern!(r"^git ((?:-[cC] \S+ |--\S+ )*)clean\b(.*)").captures(&line) else {
+    shell::may_run(line, |command| {
+        let Some(parts) = pattern!(r"^git ((?:-[cC] \S+ |--\S+ )*)clean\b(.*)").captures(command) else {
             return false;
         };
         // What follows `-e` is spared, and no path to clean.
@@ -49,10 +55,9 @@ pub fn formats(line: &str) -> bool {
                   | prettier\ .*(?:--write|-w) | (?:eslint|ruff|stylelint|biome)\ .*--(?:fix|write) | rubocop\ .*-[aA]
                   | (?:npm\ run|bun\ run|run)?\ ?(?:format|fmt|lint:fix) )(?:\ |$)"
     );
-    shell::commands(line).iter().any(|command| {
-        let line = command.words.join(" ");
-        formatter.is_match(&launcher.replace(&line, ""))
-            && !pattern!(r" --(?:check|diff|dry-run)\b").is_match(&line)
+    shell::may_run(line, |command| {
+        formatter.is_match(&launcher.replace(command, ""))
+            && !pattern!(r" --(?:check|diff|dry-run)\b").is_match(command)
     })
 }
 
@@ -65,17 +70,13 @@ pub fn is_system_path(path: &str) -> bool {
     .is_match(path)
 }
 
-fn system_change(command: &Simple) -> Option<&'static str> {
-    const WRITES: &str = "writes to /etc, a shell profile or a global setting";
-    if command.redirects.iter().any(|path| is_system_path(path)) {
-        return Some(WRITES);
-    }
-    let (program, arguments) = command.words.split_first()?;
-    let has = |options: &[&str]| arguments.iter().any(|word| options.contains(&word.as_str()));
-    let verb = arguments.iter().find(|word| !word.starts_with('-')).map_or("", String::as_str);
+fn system_change(words: &[&str]) -> Option<&'static str> {
+    let (program, arguments) = words.split_first()?;
+    let has = |options: &[&str]| arguments.iter().any(|word| options.contains(word));
+    let verb = arguments.iter().find(|word| !word.starts_with('-')).copied().unwrap_or_default();
     let installs =
         ["install", "i", "add", "upgrade", "update", "remove", "uninstall", "purge", "link"].contains(&verb);
-    let global_install = match program.as_str() {
+    let global_install = match *program {
         "sudo" | "doas" | "su" | "pkexec" => return Some("runs as another user"),
         "systemctl" | "launchctl" | "service" => {
             let reads = has(&["status", "list", "list-units", "is-active", "show", "print", "--version"]);
@@ -169,6 +170,9 @@ mod tests {
             "cargo install ripgrep",
             "cp hosts /etc/hosts 2>/dev/null",
             "cp hosts /etc/hosts &>/dev/null",
+            "{ echo x; } > /etc/hosts",
+            "$(true) sudo ls",
+            "bash <<END\nsudo ls\nEND",
         ] {
             assert!(changes_system(line).is_some(), "{line}");
         }
@@ -190,6 +194,14 @@ mod tests {
         ] {
             assert_eq!(changes_system(line), None, "{line}");
         }
+    }
+
+    #[test]
+    fn a_line_that_cannot_be_read_breaks_every_rule() {
+        let line = "ls; echo 'open";
+        assert!(!shell::is_readable(line));
+        assert!(changes_system(line).is_some());
+        assert!(publishes(line) && cleans_ignored_files(line) && formats(line));
     }
 
     #[test]

@@ -5,4 +5,5 @@ mod shell;
 mod signals;
 
 pub use commands::{changes_system, cleans_ignored_files, formats, is_system_path, publishes};
+pub use shell::is_readable;
 pub use signals::Detection;

@@ -1,4 +1,4 @@
-//! Programs and keywords that start another command.
+//! Programs that start another command.
 
 pub enum Inner<'a> {
     Nothing,
@@ -31,25 +31,9 @@ const WRAPPERS: [(&str, &[&str]); 14] = [
 /// These do more than start their command, so `otherwise` holds for them too.
 const POWERFUL: [&str; 3] = ["npx", "sudo", "doas"];
 
+/// A program without its folder.
 pub fn program_name(program: &str) -> &str {
     program.rsplit('/').next().unwrap_or(program)
-}
-
-/// A command without the keywords and assignments before its program.
-pub fn without_syntax(words: &[String]) -> &[String] {
-    const KEYWORDS: [&str; 13] =
-        ["if", "then", "else", "elif", "fi", "while", "until", "do", "done", "esac", "!", "{", "}"];
-    let is_assignment = |word: &str| {
-        word.split_once('=')
-            .is_some_and(|(name, _)| name.chars().all(|c| c.is_alphanumeric() || "_+".contains(c)))
-    };
-    let skipped =
-        words.iter().take_while(|word| KEYWORDS.contains(&word.as_str()) || is_assignment(word)).count();
-    match &words[skipped..] {
-        [keyword, ..] if keyword == "for" || keyword == "case" => &[],
-        [keyword, _name, body @ ..] if keyword == "function" => without_syntax(body),
-        rest => rest,
-    }
 }
 
 /// What a command starts, and whether that is all it does.
@@ -62,6 +46,8 @@ pub fn inner(words: &[String]) -> (Inner<'_>, bool) {
     match name {
         "cd" => (Inner::Nothing, is_system),
         "command" if has("-v") || has("-V") => (Inner::Nothing, is_system),
+        // Alone, it gives its input to all that follows.
+        "exec" if arguments.is_empty() => (Inner::Input, false),
         "eval" => (Inner::Script(arguments.join(" ")), is_system),
         "find" => {
             let is_action = |word: &String| ["-exec", "-execdir", "-ok"].contains(&word.as_str());
@@ -71,13 +57,16 @@ pub fn inner(words: &[String]) -> (Inner<'_>, bool) {
             (Inner::Script(commands.map(quoted).collect::<Vec<_>>().join(";")), false)
         }
         _ if SHELLS.contains(&name) => {
-            let operands = after_options(arguments, &["-o", "-eo", "-euo", "-euxo", "-O"]);
+            let operands = after_shell_options(arguments);
             let options = &arguments[..arguments.len() - operands.len()];
+            let names_script =
+                |word: &String| word.starts_with('-') && !word.starts_with("--") && word.contains('c');
             match operands.first() {
-                Some(script) if options.iter().any(|word| !word.starts_with("--") && word.contains('c')) => {
+                Some(script) if options.iter().any(names_script) => {
                     (Inner::Script(script.clone()), is_system)
                 }
                 Some(_) if !has("-s") => (Inner::Nothing, false),
+                None if has("--version") => (Inner::Nothing, false),
                 _ => (Inner::Input, false),
             }
         }
@@ -85,6 +74,7 @@ pub fn inner(words: &[String]) -> (Inner<'_>, bool) {
             Some((_, with_value)) => {
                 let operands = after_options(arguments, with_value);
                 let command = operands.get(usize::from(name == "timeout")..).unwrap_or_default();
+                let command = from_program(command);
                 (Inner::Command(command), is_system && !POWERFUL.contains(&name) && !command.is_empty())
             }
             None => (Inner::Nothing, false),
@@ -98,6 +88,30 @@ fn after_options<'a>(mut words: &'a [String], with_value: &[&str]) -> &'a [Strin
         words = words.get(1 + usize::from(takes_value)..).unwrap_or_default();
     }
     words
+}
+
+/// A shell's options also begin with `+`, and `-o` takes a value at the end of any group, as in `-euo pipefail`.
+fn after_shell_options(mut words: &[String]) -> &[String] {
+    while let Some(option) = words.first().filter(|word| word.starts_with(['-', '+'])) {
+        let takes_value = match option.strip_prefix("--") {
+            Some(name) => name == "rcfile" || name == "init-file",
+            None => option.ends_with(['o', 'O']),
+        };
+        words = words.get(1 + usize::from(takes_value)..).unwrap_or_default();
+    }
+    words
+}
+
+/// Drops what cannot be a program: `!`, assignments, options, and numbers that an unlisted option took.
+fn from_program(words: &[String]) -> &[String] {
+    let is_assignment = |word: &str| {
+        word.split_once('=')
+            .is_some_and(|(name, _)| name.chars().all(|c| c.is_alphanumeric() || "_+".contains(c)))
+    };
+    let is_program = |word: &String| {
+        !(word == "!" || is_assignment(word) || word.starts_with('-') || word.parse::<u32>().is_ok())
+    };
+    &words[words.iter().position(is_program).unwrap_or(words.len())..]
 }
 
 /// Words as a line that reads back as the same words.
