@@ -47,7 +47,8 @@ impl RolePolicy for ArtifactSections {
 
 impl Validator for ArtifactSections {
     fn check_document(context: &Context, document: &Document) -> Result<Vec<Finding>> {
-        let (sections, severity) = (sections(&document.text), context.settings.severity("severity"));
+        let sections = sections(&document.text);
+        let severity = context.settings.severity("severity");
         let kinds = context.settings.table("sections").iter();
         let required =
             kinds.filter(|(kind, _)| kind.eq_ignore_ascii_case(&document.kind)).flat_map(|(_, names)| names);
@@ -79,7 +80,9 @@ struct Section {
 }
 
 fn sections(text: &str) -> Vec<Section> {
-    let (mut closed, mut open, mut in_heading) = (Vec::new(), Vec::<Section>::new(), false);
+    let mut closed = Vec::new();
+    let mut open = Vec::<Section>::new();
+    let mut in_heading = false;
     let line_ends: Vec<usize> = text.match_indices('\n').map(|(offset, _)| offset).collect();
     for (event, range) in Parser::new(text).into_offset_iter() {
         match event {
@@ -90,9 +93,9 @@ fn sections(text: &str) -> Vec<Section> {
                 in_heading = true;
             }
             Event::End(TagEnd::Heading(_)) => in_heading = false,
-            Event::Text(words) | Event::Code(words) => match open.last_mut().filter(|_| in_heading) {
-                Some(section) => section.title += &words,
-                None => open.iter_mut().for_each(|section| section.has_content = true),
+            Event::Text(words) | Event::Code(words) => match open.last_mut() {
+                Some(section) if in_heading => section.title += &words,
+                _ => open.iter_mut().for_each(|section| section.has_content = true),
             },
             _ => {}
         }

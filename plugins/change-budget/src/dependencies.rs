@@ -82,7 +82,8 @@ fn requirement(line: &str) -> Option<String> {
 }
 
 fn go(text: &str) -> Option<Names> {
-    let (mut names, mut in_block) = (Names::new(), false);
+    let mut names = Names::new();
+    let mut in_block = false;
     for line in text.lines().filter(|line| !line.contains("// indirect")) {
         match line.split_whitespace().collect::<Vec<_>>()[..] {
             ["require", "(", ..] => in_block = true,

@@ -78,16 +78,20 @@ fn questions(settings: &Settings, run: &Diff) -> Result<Vec<Decision>> {
     };
     let mut reasons: Vec<String> =
         [("files", files.len()), ("lines", lines)].into_iter().filter_map(over).collect();
-    for file in files.iter().filter(|_| settings.flag("dependencies")) {
-        let Some(read) = dependencies::reader(file.name()) else { continue };
-        let ((before, after), path) = (file.texts()?, &file.path);
-        match read(&after).or_else(|| after.is_empty().then(BTreeSet::new)) {
-            Some(names) => {
-                let old = read(&before).unwrap_or_default();
-                let added = names.difference(&old);
-                reasons.extend(added.map(|name| format!("The run adds the dependency `{name}` to {path}.")));
+    if settings.flag("dependencies") {
+        for file in &files {
+            let Some(read) = dependencies::reader(file.name()) else { continue };
+            let (before, after) = file.texts()?;
+            let path = &file.path;
+            match read(&after).or_else(|| after.is_empty().then(BTreeSet::new)) {
+                Some(names) => {
+                    let old = read(&before).unwrap_or_default();
+                    let added = names.difference(&old);
+                    reasons
+                        .extend(added.map(|name| format!("The run adds the dependency `{name}` to {path}.")));
+                }
+                None => reasons.push(format!("The run changes {path}, whose dependencies cannot be read.")),
             }
-            None => reasons.push(format!("The run changes {path}, whose dependencies cannot be read.")),
         }
     }
     Ok(reasons.into_iter().map(Decision::ask).collect())

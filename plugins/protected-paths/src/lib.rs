@@ -38,10 +38,12 @@ impl RolePolicy for ProtectedPaths {
     }
 
     fn judge_tool_call(context: &Context, call: &ToolCall) -> Result<Decision> {
+        if call.action != "write" {
+            return Ok(Decision::Allow);
+        }
         // The turn's outbox and what lies outside the worktree are not the project's files.
         let is_code = |path: &&str| !path.starts_with('/') && !path.starts_with(".tripdeck-outbox/");
-        let written =
-            call.paths.iter().map(String::as_str).filter(is_code).filter(|_| call.action == "write");
+        let written = call.paths.iter().map(String::as_str).filter(is_code);
         let paths = protected(context, written)?;
         Ok(if paths.is_empty() { Decision::Allow } else { refusal(&paths) })
     }
@@ -53,7 +55,10 @@ impl RolePolicy for ProtectedPaths {
 
     /// What is found here is a person's edit, or older than the rule. No agent may undo it, so a person decides.
     fn judge_gate(context: &Context, gate: &str, run: &Diff) -> Result<Vec<Decision>> {
-        let paths = protected(context, run.paths().filter(|_| finishes(gate)))?;
+        if !finishes(gate) {
+            return Ok(Vec::new());
+        }
+        let paths = protected(context, run.paths())?;
         let question = || Decision::ask(format!("The run changes protected paths: {}.", named(&paths)));
         Ok(if paths.is_empty() { Vec::new() } else { vec![question().about(paths.clone())] })
     }

@@ -40,7 +40,8 @@ impl FileChange {
     }
 
     fn undone(&self, after: &str) -> String {
-        let (mut lines, mut before) = ((1..).zip(after.split_inclusive('\n')).peekable(), String::new());
+        let mut lines = (1..).zip(after.split_inclusive('\n')).peekable();
+        let mut before = String::new();
         for hunk in &self.hunks {
             let end = hunk.new_start as usize + hunk.added.lines().count();
             while let Some((number, line)) = lines.next_if(|(number, _)| *number < end) {

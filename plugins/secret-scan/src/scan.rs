@@ -13,7 +13,8 @@ pub struct Secret<'a> {
 
 /// What keys and the names of variables are made of.
 const IN_WORD: [bool; 256] = {
-    let (mut table, mut byte) = ([false; 256], 0_u8);
+    let mut table = [false; 256];
+    let mut byte = 0_u8;
     while byte < 128 {
         table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
         byte += 1;
@@ -22,8 +23,10 @@ const IN_WORD: [bool; 256] = {
 };
 
 pub fn secrets(text: &str) -> Vec<Secret<'_>> {
-    let (bytes, mut found) = (text.as_bytes(), Vec::<Secret>::new());
-    let (mut at, mut line) = (0, 0);
+    let bytes = text.as_bytes();
+    let mut found = Vec::<Secret>::new();
+    let mut at = 0;
+    let mut line = 0;
     while let Some(&byte) = bytes.get(at) {
         if !IN_WORD[byte as usize] {
             line += u32::from(byte == b'\n');
@@ -32,7 +35,8 @@ pub fn secrets(text: &str) -> Vec<Secret<'_>> {
         }
         let start = at;
         at += bytes[at..].iter().take_while(|byte| IN_WORD[**byte as usize]).count();
-        let (word, rest) = (&text[start..at], &text[at..]);
+        let word = &text[start..at];
+        let rest = &text[at..];
         let known = tokens::recognize(word, &text[start..]).map(|(what, text)| (what, text, false));
         let secret =
             known.or_else(|| assignments::recognize(word, rest).map(|(what, text)| (what, text, true)));

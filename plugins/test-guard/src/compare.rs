@@ -62,7 +62,10 @@ fn harm(old: Option<&Test>, new: &Test) -> Option<Harm> {
     if new.is_focused && old.is_none_or(|old| !old.is_focused) {
         return Some(Harm::Focused);
     }
-    let old = old.filter(|_| !new.is_group)?;
+    if new.is_group {
+        return None;
+    }
+    let old = old?;
     let is_left_over = |line: &String| old.body.iter().any(|earlier| earlier.starts_with(line));
     let lost = (old.asserts && !new.asserts) || (!old.body.is_empty() && new.body.is_empty());
     lost.then(|| if new.body.iter().all(is_left_over) { Harm::Emptied } else { Harm::Weakened })

@@ -75,7 +75,8 @@ impl Language {
 
     pub fn tests(self, text: &str) -> Vec<Test> {
         let lines = self.code(text);
-        let (mut tests, mut marks) = (Vec::new(), String::new());
+        let mut tests = Vec::new();
+        let mut marks = String::new();
         let mut index = 0;
         while let Some(line) = lines.get(index) {
             let is_mark = line.text.starts_with(['@', '[']) || line.text.starts_with("#[");
@@ -97,7 +98,8 @@ impl Language {
     /// The lines that are neither blank nor comments.
     fn code(self, text: &str) -> Vec<Line<'_>> {
         let comment = if matches!(self, Self::Python | Self::Ruby) { "#" } else { "//" };
-        let (mut lines, mut in_comment) = (Vec::new(), false);
+        let mut lines = Vec::new();
+        let mut in_comment = false;
         for (number, whole) in (1..).zip(text.lines()) {
             let text = whole.trim();
             in_comment |= text.starts_with("/*");

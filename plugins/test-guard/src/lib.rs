@@ -34,11 +34,14 @@ impl Plugin for TestGuard {
 impl Validator for TestGuard {
     fn check_diff(context: &Context, diff: &Diff) -> Result<Vec<Finding>> {
         let ignored = Globs::new(context.settings.texts("ignore"))?;
-        let (mut before, mut after, mut findings) = (Vec::new(), Vec::new(), Vec::new());
+        let mut before = Vec::new();
+        let mut after = Vec::new();
+        let mut findings = Vec::new();
         for file in diff.files.iter().filter(|file| !ignored.matches(file.old_path())) {
             let [was, is] = [file.old_path(), &file.path].map(find::Language::of);
             if was.or(is).is_some() {
-                let ((old, new), path) = (file.texts()?, file.path.as_str());
+                let (old, new) = file.texts()?;
+                let path = file.path.as_str();
                 let tests = |language: Option<find::Language>, text: &str| {
                     language.map(|it| it.tests(text)).into_iter().flatten().map(|test| Version { path, test })
                 };

@@ -119,7 +119,9 @@ impl Preset {
 fn claude(wishes: &Wishes) -> Session {
     // Nobody is there to leave plan mode for, and the team has no further members.
     let mut off = vec!["EnterPlanMode", "ExitPlanMode", "EnterWorktree", "TeamCreate"];
-    off.extend(["Bash", "PowerShell", "Monitor"].into_iter().filter(|_| !wishes.commands));
+    if !wishes.commands {
+        off.extend(["Bash", "PowerShell", "Monitor"]);
+    }
     // `ask` outranks the person's allow list, and covers commands that it would think harmless.
     let options = json!({ "disallowedTools": off, "settings": { "permissions": { "ask": ["Bash"] } } });
     Session {

@@ -73,7 +73,7 @@ impl Launch {
         let mut child = started.map_err(|error| unavailable(format!("{}: {error}", program.display())))?;
         match (child.stdin().take(), child.stdout().take(), child.stderr().take()) {
             (Some(stdin), Some(stdout), Some(stderr)) => {
-                let group = child.id().filter(|_| cfg!(unix) && self.sandbox.is_none());
+                let group = if cfg!(unix) && self.sandbox.is_none() { child.id() } else { None };
                 let watchdog = group.and_then(|group| watchdog::for_program(group, &mark));
                 Ok((Process { child, watchdog }, stdin, stdout, stderr))
             }

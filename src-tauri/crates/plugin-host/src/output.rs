@@ -54,7 +54,9 @@ impl<T: Output> Output for Vec<T> {
 
 impl Output for Finding {
     fn cleaned(self) -> Result<Self, Fault> {
-        let (file, message, fix) = (self.file.cleaned()?, self.message.cleaned()?, self.fix.cleaned()?);
+        let file = self.file.cleaned()?;
+        let message = self.message.cleaned()?;
+        let fix = self.fix.cleaned()?;
         Ok(Self { file, message, fix, line: self.line.filter(|line| *line > 0), ..self })
     }
 }

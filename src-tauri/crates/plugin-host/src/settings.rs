@@ -33,7 +33,8 @@ pub(crate) fn read(declared: &[Setting], table: &Table) -> Result<Settings, BadS
         return Err(BadSettings::Unknown { name: name.clone(), known });
     }
     let value = |setting: &Setting| {
-        let (name, expected) = (setting.name.clone(), expectation(&setting.kind));
+        let name = setting.name.clone();
+        let expected = expectation(&setting.kind);
         let value = match table.get(&name) {
             Some(given) => from_json(&setting.kind, given).ok_or(BadSettings::WrongKind { name, expected }),
             None => setting.default.clone().ok_or(BadSettings::Missing { name, expected }),

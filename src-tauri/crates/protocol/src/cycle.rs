@@ -89,7 +89,8 @@ pub struct Facts {
 impl Facts {
     /// Whether whoever judged `tree` has seen the run's changes as they are now.
     pub(crate) fn has_changes_of(&self, tree: Option<&str>) -> bool {
-        let (seen, now) = (tree.unwrap_or_default().split(' '), self.tree.split(' '));
+        let seen = tree.unwrap_or_default().split(' ');
+        let now = self.tree.split(' ');
         tree.is_some()
             && seen.clone().count() == now.clone().count()
             && seen

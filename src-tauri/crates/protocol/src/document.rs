@@ -66,7 +66,7 @@ impl Document {
 
     fn take_field(&mut self, line: &Line) -> bool {
         let is_field = line.is_labelled(&FIELDS) && !line.raw.trim_start().starts_with('#');
-        if let Some(label) = line.label.clone().filter(|_| is_field) {
+        if is_field && let Some(label) = line.label.clone() {
             self.fields.push((label, line.value.trim_matches(['*', ' ', '"']).to_owned()));
         }
         is_field

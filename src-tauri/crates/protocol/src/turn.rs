@@ -146,7 +146,8 @@ impl Turn {
 
     /// Adds an output that is optional, and is not published.
     pub fn may_write(self, kind: &str, file: &str) -> Self {
-        let (kind, file) = (kind.to_owned(), file.to_owned());
+        let kind = kind.to_owned();
+        let file = file.to_owned();
         self.with_output(Output { kind, file, required: false, about: Vec::new(), target: None })
     }
 

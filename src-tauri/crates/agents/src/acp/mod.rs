@@ -124,7 +124,8 @@ impl Talk<'_> {
                 observer.say(EntryKind::Output, &format!("{line}\n"));
             }
         });
-        let (updates, requests) = (self.shared.clone(), self.shared.clone());
+        let updates = self.shared.clone();
+        let requests = self.shared.clone();
         let connected = Client
             .v1()
             .on_receive_notification(
@@ -197,10 +198,12 @@ impl Talk<'_> {
             if let Some(usage) = answer.usage {
                 *stream.tokens.get_or_insert(0) += usage.total_tokens;
             }
-            let refusal = stream.last_refusal.take().filter(|_| self.session.stops_when_refused);
+            let refusal = stream.last_refusal.take();
             text = match (answer.stop_reason, refusal) {
                 _ if stream.provider_failed => return Ok(errors::of_provider(&stream.last_chunk)),
-                (_, Some(reason)) if !self.launch.cancel.is_cancelled() => {
+                (_, Some(reason))
+                    if self.session.stops_when_refused && !self.launch.cancel.is_cancelled() =>
+                {
                     format!("That call was refused: {reason} Go on with the task without it.")
                 }
                 (StopReason::EndTurn, _) => return Ok(Ending::Finished),

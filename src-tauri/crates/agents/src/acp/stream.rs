@@ -103,8 +103,8 @@ impl Stream {
             SessionUpdate::ToolCallUpdate(update) => self.advance(update),
             SessionUpdate::UsageUpdate(usage) => {
                 if let Some(limit) = usage.meta.as_ref().and_then(|meta| meta.get("_claude/rateLimit")) {
-                    self.limit_resets_at =
-                        limit["resetsAt"].as_i64().filter(|_| limit["status"] == "rejected");
+                    let is_reached = limit["status"] == "rejected";
+                    self.limit_resets_at = if is_reached { limit["resetsAt"].as_i64() } else { None };
                 }
                 if let Some(cost) = usage.cost.filter(|cost| cost.currency.eq_ignore_ascii_case("USD")) {
                     self.observer.cost(cost.amount);
@@ -189,7 +189,8 @@ impl Stream {
 
 /// Folds an update into its call, and returns the call and any text that the tool gave back.
 fn merge(calls: &mut BTreeMap<String, Call>, update: ToolCallUpdate) -> (&mut Call, String) {
-    let (call, fields) = (calls.entry(update.tool_call_id.to_string()).or_default(), update.fields);
+    let call = calls.entry(update.tool_call_id.to_string()).or_default();
+    let fields = update.fields;
     call.kind = fields.kind.unwrap_or(call.kind);
     call.status = fields.status.unwrap_or(call.status);
     call.title = fields.title.unwrap_or_else(|| std::mem::take(&mut call.title));

@@ -20,7 +20,8 @@ pub(super) fn audit(documents: &Documents, facts: Option<&Facts>) -> Vec<Finding
     if documents.get(LOG).is_some_and(|log| log.trim().is_empty()) {
         findings.push(finding(strict, LOG, "The log is blank.".to_owned()));
     }
-    let (mailbox, verdict) = (Mailbox::read(documents), Verdict::parse(text(documents, VERDICT)));
+    let mailbox = Mailbox::read(documents);
+    let verdict = Verdict::parse(text(documents, VERDICT));
     let faults =
         [mailbox.as_ref().err().cloned(), verdict.clone().err(), slices::parse(text(documents, PLAN)).err()];
     for Fault { file, line, message } in faults.into_iter().flatten() {

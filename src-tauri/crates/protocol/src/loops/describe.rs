@@ -5,7 +5,8 @@ use crate::text::{demoted, quoted, sections, title};
 use crate::{Documents, Facts, results};
 
 pub(super) fn describe(documents: &Documents, facts: &Facts) -> (String, String) {
-    let (view, mission) = (view(documents, Some(facts)), summary(documents).mission.unwrap_or_default());
+    let view = view(documents, Some(facts));
+    let mission = summary(documents).mission.unwrap_or_default();
     let last = view.iterations.last();
     let checks = last.and_then(|last| last.checks.as_deref()).map(results::outcomes).unwrap_or_default();
     let criteria = last

@@ -54,12 +54,14 @@ fn preflight(documents: &Documents, facts: &Facts) -> Result<Next, Fault> {
         }
     }
     if mailbox.iteration >= mailbox.cap && !(redirected && facts.mailbox.quick) {
-        return Ok(match verdict.filter(|_| facts.mailbox.quick) {
-            Some(verdict) => Next::Blocked(Some(Question::Direction), not_quick(&verdict)),
-            None => Next::Blocked(Some(Question::Cap), at_cap(&mailbox, facts)),
+        return Ok(match verdict {
+            Some(verdict) if facts.mailbox.quick => {
+                Next::Blocked(Some(Question::Direction), not_quick(&verdict))
+            }
+            _ => Next::Blocked(Some(Question::Cap), at_cap(&mailbox, facts)),
         });
     }
-    let verdict = verdict.filter(|_| !redirected);
+    let verdict = if redirected { None } else { verdict };
     if let Some(reason) = verdict.as_ref().and_then(|verdict| stuck(&mailbox, facts, verdict)) {
         return Ok(Next::Blocked(Some(Question::Direction), reason));
     }
@@ -102,7 +104,7 @@ fn stop(mailbox: &Mailbox, facts: &Facts, verdict: &Verdict) -> Option<Next> {
         Word::Ship => {
             let is_on_newer_base =
                 verdict.tree() != Some(&facts.tree) && facts.has_changes_of(verdict.tree());
-            if let Some(checks) = owed_checks(mailbox, facts).filter(|_| is_on_newer_base) {
+            if is_on_newer_base && let Some(checks) = owed_checks(mailbox, facts) {
                 return Some(checks);
             }
             let retiring = mailbox.due == Some(Task::Retire);
@@ -131,7 +133,8 @@ fn stop(mailbox: &Mailbox, facts: &Facts, verdict: &Verdict) -> Option<Next> {
 fn not_quick(verdict: &Verdict) -> String {
     let failing: Vec<String> =
         verdict.criteria().into_iter().filter(|found| !found.passed).map(|found| found.name).collect();
-    let failing = Some(format!("It fails \"{}\".", failing.join("\", \""))).filter(|_| !failing.is_empty());
+    let failing =
+        if failing.is_empty() { None } else { Some(format!("It fails \"{}\".", failing.join("\", \""))) };
     let why = verdict.section(&["blocking issues"]).or(failing).unwrap_or_else(|| verdict.prose());
     format!(
         "The Evaluator does not pass the fix. {}\nSay how it should go on, and it gets another turn.",
@@ -156,8 +159,10 @@ fn at_cap(mailbox: &Mailbox, facts: &Facts) -> String {
 
 fn stuck(mailbox: &Mailbox, facts: &Facts, verdict: &Verdict) -> Option<String> {
     let iteration = mailbox.iteration;
-    let counts = iteration >= PATIENCE && facts.mailbox.despite_plateau != Some(iteration);
-    let failing = mailbox.plateau(verdict).filter(|_| counts)?;
+    if iteration < PATIENCE || facts.mailbox.despite_plateau == Some(iteration) {
+        return None;
+    }
+    let failing = mailbox.plateau(verdict)?;
     let names = verdict
         .criteria()
         .into_iter()
@@ -172,7 +177,8 @@ fn stuck(mailbox: &Mailbox, facts: &Facts, verdict: &Verdict) -> Option<String> 
 }
 
 fn begin(mailbox: &Mailbox, facts: &Facts, verdict: Option<&Verdict>) -> Step {
-    let (mut step, ended) = (StepBuilder::new(mailbox.documents, facts), mailbox.iteration);
+    let mut step = StepBuilder::new(mailbox.documents, facts);
+    let ended = mailbox.iteration;
     // Another tool kept no history, and its last iteration is about to be overwritten.
     if ended > 0 && history::last(mailbox.documents, ended, "verdict").is_none() {
         let own = if mailbox.verdict().is_ok_and(|verdict| verdict.is_some()) { 3 } else { 2 };
@@ -202,7 +208,8 @@ fn begin(mailbox: &Mailbox, facts: &Facts, verdict: Option<&Verdict>) -> Step {
 
 /// Names the product's commits in the verdict, and commits the mailbox.
 fn retire(mailbox: &Mailbox, facts: &Facts) -> Step {
-    let (mut step, known) = (StepBuilder::new(mailbox.documents, facts), &facts.mailbox);
+    let mut step = StepBuilder::new(mailbox.documents, facts);
+    let known = &facts.mailbox;
     let commits = if known.products.is_empty() { std::slice::from_ref(&known.head) } else { &known.products };
     let lines: String = commits.iter().map(|commit| format!("commit: {commit}\n")).collect();
     step.write(VERDICT, format!("{}\n\n{lines}", mailbox.text(VERDICT).trim_end()));

@@ -16,7 +16,8 @@ pub(super) fn turn(documents: &Documents, facts: &Facts, turn: &Turn, work: &Sub
         evaluation(&mut step, documents, facts, turn, work);
         return step.finish(&turn.id);
     }
-    let (iteration, report) = (turn.iteration, work.text("report"));
+    let iteration = turn.iteration;
+    let report = work.text("report");
     let (plan, sentence) = if turn.task == "repair" {
         step.write(&history::path(iteration, "repair"), titled("Repair", iteration, report));
         let mismatch = pattern!(r"(?im)^\W*(?:repair:\s*)?scope mismatch\W*(.*)$").captures(report);
@@ -74,8 +75,12 @@ fn commits(
     sentence: &str,
 ) -> Vec<Slice> {
     let owner = |path: &str| {
-        let claims = planned.iter().enumerate().filter(|_| turn.merges.is_none());
-        let claims = claims
+        if turn.merges.is_some() {
+            return None;
+        }
+        let claims = planned
+            .iter()
+            .enumerate()
             .filter_map(|(index, slice)| Some((slice.is_current(turn.iteration), slice.claim(path)?, index)));
         claims.max().map(|(.., index)| index)
     };
@@ -103,13 +108,14 @@ fn commits(
 
 fn evaluation(step: &mut StepBuilder, documents: &Documents, facts: &Facts, turn: &Turn, work: &Submission) {
     let Ok(Some(mut verdict)) = Verdict::parse(work.text("verdict")) else { return };
-    let report = Mailbox::read(documents)
-        .ok()
-        .and_then(|mailbox| mailbox.checks(facts))
-        .filter(|_| facts.checks.is_some());
+    let report = match Mailbox::read(documents) {
+        Ok(mailbox) if facts.checks.is_some() => mailbox.checks(facts),
+        _ => None,
+    };
     let failures = report.map(|report| results::failures(&report)).unwrap_or_default();
     let names: Vec<&str> = failures.iter().map(|line| line.split(": ").next().unwrap_or(line)).collect();
-    let (mut body, mut evidence) = (verdict.prose(), work.sentence().unwrap_or_else(|| tally(&verdict)));
+    let mut body = verdict.prose();
+    let mut evidence = work.sentence().unwrap_or_else(|| tally(&verdict));
     if verdict.word == Word::Ship && !names.is_empty() {
         evidence =
             format!("The Evaluator said SHIP, which does not stand while a check fails: {}", listed(&names));
@@ -124,7 +130,8 @@ fn evaluation(step: &mut StepBuilder, documents: &Documents, facts: &Facts, turn
         let paths = excerpt(&listed_briefly(&facts.mailbox.uncommitted), 400);
         body = format!("{UNCOMMITTED} {paths}, which no commit has.\n\n{body}");
     }
-    let (ruling, tree) = (verdict.ruling(), turn.fact("tree").unwrap_or_default());
+    let ruling = verdict.ruling();
+    let tree = turn.fact("tree").unwrap_or_default();
     let text =
         format!("VERDICT: {ruling}\n\n# Verdict — iteration {}\n\nTree: {tree}\n\n{body}", turn.iteration);
     let text = format!("{}\n", text.trim_end());

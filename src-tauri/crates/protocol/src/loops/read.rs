@@ -14,7 +14,8 @@ pub(super) fn last_verdict(documents: &Documents) -> Option<Verdict> {
 }
 
 pub fn summary(documents: &Documents) -> LoopSummary {
-    let (state, verdict) = (State::parse(text(documents, STATE)), last_verdict(documents));
+    let state = State::parse(text(documents, STATE));
+    let verdict = last_verdict(documents);
     let number = |key| state.number(key).ok().flatten();
     LoopSummary {
         iteration: number("iteration"),
@@ -93,12 +94,13 @@ pub(super) fn published(documents: &Documents) -> Vec<Published> {
 }
 
 pub fn view(documents: &Documents, facts: Option<&Facts>) -> LoopView {
-    let (mailbox, events) = (Mailbox::read(documents).ok(), events(documents));
+    let mailbox = Mailbox::read(documents).ok();
+    let events = events(documents);
     let (last, due) = mailbox.as_ref().map_or((0, None), |mailbox| (mailbox.iteration, mailbox.due));
-    let verdict = mailbox
-        .as_ref()
-        .and_then(|mailbox| mailbox.verdict().ok()?)
-        .filter(|_| due.is_none_or(|task| task == Task::Retire));
+    let verdict = match (&mailbox, due) {
+        (Some(mailbox), None | Some(Task::Retire)) => mailbox.verdict().ok().flatten(),
+        _ => None,
+    };
     // A typing error in STATE.md must not make a page of a million rows.
     let numbers = last.saturating_sub(999).max(1)..=last;
     let mut iterations: Vec<IterationView> =
@@ -151,8 +153,8 @@ pub fn view(documents: &Documents, facts: Option<&Facts>) -> LoopView {
 }
 
 fn iteration(documents: &Documents, facts: Option<&Facts>, events: &[Event], number: u32) -> IterationView {
-    let (kept, target) =
-        (|name| documents.get(&history::path(number, name)).cloned(), format!("iteration {number}"));
+    let kept = |name| documents.get(&history::path(number, name)).cloned();
+    let target = format!("iteration {number}");
     let logged = |role| events.iter().rfind(|event| event.target == target && event.agent == role);
     let checks = history::last(documents, number, "checks").map(|text| Document::parse(text));
     let checked_tree = checks.as_ref().and_then(|checks| checks.field("tree"));

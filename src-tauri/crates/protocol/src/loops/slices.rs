@@ -50,7 +50,8 @@ impl Planned {
 /// A folder covers everything below it, and `*` stands for part of a name.
 pub(super) fn covers(entry: &str, path: &str) -> bool {
     let tidy = |path: &str| path.trim().trim_start_matches("./").trim_end_matches('/').to_owned();
-    let (entry, path) = (tidy(entry), tidy(path));
+    let entry = tidy(entry);
+    let path = tidy(path);
     if !entry.contains('*') {
         return entry.is_empty() || entry == "." || path == entry || path.starts_with(&format!("{entry}/"));
     }

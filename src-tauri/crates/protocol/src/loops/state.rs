@@ -59,7 +59,9 @@ pub(super) fn with_key(text: &str, key: &str, value: Option<&str>) -> String {
     // Under a section, a bullet such as `- Status: rejected` is somebody's note. The key then goes after it.
     let is_note = text.lines().take(*last).any(|line| line.starts_with("## "))
         && text.lines().nth(*last).is_some_and(|line| line.starts_with([' ', '\t', '-', '*']));
-    lines.extend(written.clone().filter(|_| is_note).map(|line| Some(format!("\n{line}"))));
+    if is_note && let Some(line) = &written {
+        lines.push(Some(format!("\n{line}")));
+    }
     // The original driver reads the first line that starts with the key, and its checker the last.
     for (.., line) in state.entries.iter().filter(|(name, ..)| name == key) {
         if (line == last && !is_note) || lines[*line].as_ref().is_some_and(|text| text.starts_with(key)) {

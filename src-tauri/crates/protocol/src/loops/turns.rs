@@ -26,7 +26,8 @@ fn turn(mailbox: &Mailbox, id: String, role: &str, task: &str, title: String) ->
     let written = files.into_iter().filter(|(_, name)| !mailbox.text(name).trim().is_empty());
     let turn = written
         .fold(Turn::plain(id, role, task, title), |turn, (kind, name)| turn.reading(kind, [name.to_owned()]));
-    let (now, before) = (mailbox.iteration, mailbox.iteration.saturating_sub(1));
+    let now = mailbox.iteration;
+    let before = mailbox.iteration.saturating_sub(1);
     let redirections = mailbox.remarks(before, REDIRECTION);
     let notes = [before, now].into_iter().flat_map(|iteration| mailbox.remarks(iteration, NOTE));
     let said: Vec<String> = redirections
@@ -73,10 +74,14 @@ pub(super) fn repair(mailbox: &Mailbox) -> Turn {
 }
 
 pub(super) fn evaluate(mailbox: &Mailbox, facts: &Facts) -> Turn {
-    let (id, iteration) = (numbered(mailbox, "evaluate", "verdict"), mailbox.iteration);
+    let id = numbered(mailbox, "evaluate", "verdict");
+    let iteration = mailbox.iteration;
     let repair = Some(history::path(iteration, "repair")).filter(|path| mailbox.documents.contains_key(path));
-    let checks =
-        history::series(mailbox.documents, iteration, "checks").pop().filter(|_| facts.checks.is_some());
+    let checks = if facts.checks.is_some() {
+        history::series(mailbox.documents, iteration, "checks").pop()
+    } else {
+        None
+    };
     let confirmations = mailbox.remarks(iteration, CONFIRMATION);
     let mut turn = turn(mailbox, id, "evaluator", "evaluate", format!("Evaluate iteration {iteration}"))
         .writing("verdict", VERDICT.to_owned(), Vec::new())

@@ -36,7 +36,8 @@ impl Line<'_> {
 }
 
 pub(crate) fn lines(text: &str) -> Vec<Line<'_>> {
-    let (mut verbatim, mut headings) = (Vec::new(), Vec::new());
+    let mut verbatim = Vec::new();
+    let mut headings = Vec::new();
     for (event, range) in Parser::new(text).into_offset_iter() {
         match event {
             Event::Start(Tag::CodeBlock(_)) => verbatim.push(range),
@@ -47,10 +48,13 @@ pub(crate) fn lines(text: &str) -> Vec<Line<'_>> {
             _ => {}
         }
     }
-    let (mut verbatim, mut headings) = (verbatim.into_iter().peekable(), headings.into_iter().peekable());
-    let (mut lines, mut end) = (Vec::new(), 0);
+    let mut verbatim = verbatim.into_iter().peekable();
+    let mut headings = headings.into_iter().peekable();
+    let mut lines = Vec::new();
+    let mut end = 0;
     for whole in text.split_inclusive('\n') {
-        let (start, raw) = (end, whole.trim_end_matches(['\n', '\r']));
+        let start = end;
+        let raw = whole.trim_end_matches(['\n', '\r']);
         end += whole.len();
         while verbatim.next_if(|range| range.end <= start).is_some() {}
         let heading = headings.next_if(|(at, _)| *at < end).map(|(_, level)| level);

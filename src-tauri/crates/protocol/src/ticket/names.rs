@@ -174,8 +174,10 @@ impl<'a> Names<'a> {
     pub(super) fn parse(self, path: &str) -> Option<(Kind, u32)> {
         Kind::ALL.into_iter().find_map(|kind| {
             let digits = path.strip_prefix(&self.prefix(kind))?.strip_suffix(".md")?;
-            let number =
-                digits.parse::<u16>().ok().filter(|_| digits.bytes().all(|byte| byte.is_ascii_digit()))?;
+            if !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+                return None;
+            }
+            let number = digits.parse::<u16>().ok()?;
             Some((kind, number.into()))
         })
     }

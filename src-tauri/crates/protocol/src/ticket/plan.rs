@@ -6,7 +6,9 @@ use crate::text::{lines, one_line, pattern, section};
 pub(super) fn requirements(plan: &str) -> Vec<String> {
     let body =
         section(plan, &["fix requirements"]).or_else(|| section(plan, &["requirements"])).unwrap_or_default();
-    let (mut items, mut depth, mut open) = (Vec::<String>::new(), usize::MAX, false);
+    let mut items = Vec::<String>::new();
+    let mut depth = usize::MAX;
+    let mut open = false;
     for line in lines(&body).iter().filter(|line| !line.opaque) {
         match pattern!(r"^(\s*)\**\d+[.)]\**\s+(.*)$").captures(line.raw) {
             Some(parts) if parts[1].len() <= depth => {
@@ -14,11 +16,11 @@ pub(super) fn requirements(plan: &str) -> Vec<String> {
                 items.push(one_line(&parts[2]));
             }
             _ if line.is_blank() || line.heading.is_some() => open = false,
-            _ => items
-                .last_mut()
-                .filter(|_| open)
-                .into_iter()
-                .for_each(|item| *item += &format!(" {}", one_line(line.raw))),
+            _ => {
+                if open && let Some(item) = items.last_mut() {
+                    *item += &format!(" {}", one_line(line.raw));
+                }
+            }
         }
     }
     items

@@ -22,7 +22,8 @@ pub(super) fn turn(files: &Files, turn: &Turn, work: &Submission) -> Step {
 }
 
 fn plan(step: &mut StepBuilder, files: &Files, text: &str) -> String {
-    let (key, version) = (files.names.key, files.next_number(Kind::PlanVersion));
+    let key = files.names.key;
+    let version = files.next_number(Kind::PlanVersion);
     let own = pattern!(r"^\s*# (.*)\n")
         .captures(text)
         .filter(|parts| !pattern!(r"(?i)^(?:requirements|steps)").is_match(&parts[1]));
@@ -41,7 +42,8 @@ fn plan(step: &mut StepBuilder, files: &Files, text: &str) -> String {
 }
 
 fn work_log(step: &mut StepBuilder, files: &Files, turn: &Turn, work: &Submission) -> String {
-    let (path, repo) = (files.names.work_log(&turn.role), turn.repo.as_deref().unwrap_or_default());
+    let path = files.names.work_log(&turn.role);
+    let repo = turn.repo.as_deref().unwrap_or_default();
     let lane = files.facts.ticket.lanes.iter().find(|lane| lane.repo == repo).cloned().unwrap_or_default();
     let before = files
         .documents
@@ -79,10 +81,8 @@ fn numbered(
     work: &Submission,
     copies: &[(String, String)],
 ) -> String {
-    let (number, text) = (
-        files.next_number(kind),
-        work.text(if kind == Kind::ReleaseNotes { "report" } else { "ticket-report" }),
-    );
+    let number = files.next_number(kind);
+    let text = work.text(if kind == Kind::ReleaseNotes { "report" } else { "ticket-report" });
     let verdict = kind.labels().and_then(|labels| labels.read(text).ok());
     let lanes = Some(report::lanes(text))
         .filter(|lanes| !lanes.is_empty() && verdict.is_some_and(|verdict| !verdict.passes));
@@ -128,8 +128,10 @@ pub(super) fn results(files: &Files, kind: Kind, results: &[CheckResult]) -> Ste
         .filter_map(|result| result.repo.as_deref())
         .collect();
     lanes.dedup();
-    let head =
-        files.head(kind, LEAD).optional("Configuration", files.facts.checks.filter(|_| kind == Kind::Checks));
+    let mut head = files.head(kind, LEAD);
+    if kind == Kind::Checks {
+        head = head.optional("Configuration", files.facts.checks);
+    }
     let head = head.optional("Lanes", Some(lanes.join(", ")).filter(|lanes| !lanes.is_empty()));
     let head = head.tree(Some(&files.facts.tree));
     if kind == Kind::Ci {
@@ -150,8 +152,8 @@ pub fn ci(documents: &Documents, facts: &Facts, found: &[CheckResult]) -> Step {
 
 /// The step that publishes what a release did.
 pub fn released(documents: &Documents, facts: &Facts, lanes: &[Released]) -> Step {
-    let (files, lines) =
-        (Files::read(documents, facts), lanes.iter().map(Released::line).collect::<Vec<_>>());
+    let files = Files::read(documents, facts);
+    let lines = lanes.iter().map(Released::line).collect::<Vec<_>>();
     let text = files.head(Kind::Release, LEAD).tree(Some(&facts.tree)).above(&lines.join("\n"));
     let repos: Vec<&str> =
         lanes.iter().filter(|lane| lane.commit.is_some()).map(|lane| lane.repo.as_str()).collect();
@@ -159,7 +161,8 @@ pub fn released(documents: &Documents, facts: &Facts, lanes: &[Released]) -> Ste
 }
 
 fn own_file(files: &Files, kind: Kind, text: String, sentence: &str) -> Step {
-    let (mut step, number) = (StepBuilder::new(files.documents, files.facts, LEAD), files.next_number(kind));
+    let mut step = StepBuilder::new(files.documents, files.facts, LEAD);
+    let number = files.next_number(kind);
     let path = files.names.numbered(kind, number);
     step.write(&path, text);
     step.event(&format!("{}-written", kind.name()), &path, sentence);

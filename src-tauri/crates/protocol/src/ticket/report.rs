@@ -63,27 +63,26 @@ impl Labels {
 
     /// The one verdict of a report, or what is wrong with it.
     pub fn read(self, report: &str) -> Result<Verdict, String> {
-        let (mut found, mut inside) = (Vec::new(), false);
+        let mut found = Vec::new();
+        let mut inside = false;
         for line in lines(report).iter().filter(|line| !line.opaque && !line.is_blank()) {
             let plain = one_line(&line.plain());
-            let stated = pattern!(r"(?i)^\W*(?:\d+[.)]\s*)?(?:final |overall )?verdict\b")
-                .find(&plain)
-                .filter(|_| announces(line));
+            let stated = pattern!(r"(?i)^\W*(?:\d+[.)]\s*)?(?:final |overall )?verdict\b").find(&plain);
             match stated {
-                Some(word) => {
+                Some(word) if announces(line) => {
                     inside = true;
                     found.extend(self.opening(&plain[word.end()..]));
                 }
-                None if line.heading.is_some() && (!found.is_empty() || self.opening(&plain).is_empty()) => {
+                _ if line.heading.is_some() && (!found.is_empty() || self.opening(&plain).is_empty()) => {
                     inside = false
                 }
-                None if inside => {
+                _ if inside => {
                     let opening = self.opening(&plain);
                     // Only the first line can be the verdict. Below it, another one is a contradiction.
                     inside = !(found.is_empty() && opening.is_empty());
                     found.extend(opening);
                 }
-                None => {}
+                _ => {}
             }
         }
         found.dedup();

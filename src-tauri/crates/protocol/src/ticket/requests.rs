@@ -16,7 +16,8 @@ pub(super) fn answer(files: &Files, request: &Request) -> Result<Step, String> {
         return Err("it only reviews a pull request".to_owned());
     }
     let Due { stage, next } = super::leader::due(files);
-    let (mut lanes, mut merges) = (Vec::new(), None);
+    let mut lanes = Vec::new();
+    let mut merges = None;
     let (what, body) = match (request, &next) {
         (Request::Approve, Next::Wait(Question::Plan, _)) => {
             (PLAN_APPROVAL, "The plan is approved.".to_owned())
@@ -77,8 +78,8 @@ pub(super) fn answer(files: &Files, request: &Request) -> Result<Step, String> {
         }
     };
     let number = files.next_number(Kind::Person);
-    let (path, head) =
-        (files.names.numbered(Kind::Person, number), files.head(Kind::Person, PERSON).field("Kind", what));
+    let path = files.names.numbered(Kind::Person, number);
+    let head = files.head(Kind::Person, PERSON).field("Kind", what);
     let head = head
         .optional("Lanes", Some(lanes.join(", ")).filter(|lanes| !lanes.is_empty()))
         .optional("Merges", merges);
@@ -94,9 +95,12 @@ pub(super) fn answer(files: &Files, request: &Request) -> Result<Step, String> {
 
 /// Over several repositories, a path begins with the name of its own.
 fn lanes_of(files: &Files, comments: &[Comment]) -> Vec<String> {
-    let lanes = files.facts.ticket.lanes.iter().filter(|_| files.facts.ticket.lanes.len() > 1);
+    let lanes = &files.facts.ticket.lanes;
+    if lanes.len() < 2 {
+        return Vec::new();
+    }
     let is_meant = |repo: &String| comments.iter().any(|comment| comment.on.split('/').next() == Some(repo));
-    lanes.map(|lane| lane.repo.clone()).filter(is_meant).collect()
+    lanes.iter().map(|lane| lane.repo.clone()).filter(is_meant).collect()
 }
 
 pub(super) fn edits(documents: &Documents, facts: &Facts, what: &Note) -> Step {

@@ -55,7 +55,8 @@ impl Turn {
 }
 
 pub(super) fn plan(files: &Files) -> Turn {
-    let (version, what) = (files.plan_version() + 1, if files.is_bug() { "bug brief" } else { "plan" });
+    let version = files.plan_version() + 1;
+    let what = if files.is_bug() { "bug brief" } else { "plan" };
     let title = format!("{} the {what}", if files.plan().is_some() { "Rewrite" } else { "Write" });
     let said = files.said(PLAN_REVISION).chain(files.said(ESCALATION)).map(|record| record.path.clone());
     let turn = turn(files, format!("plan-{version}"), "architect", "plan", title)

@@ -49,12 +49,12 @@ fn unproven(files: &Files, work: &Submission) -> Option<String> {
 }
 
 fn unknown_lanes(files: &Files, text: &str) -> Option<String> {
+    if files.facts.ticket.kind == TicketKind::Review {
+        return None;
+    }
     let crew = files.crew();
     let is_known = |name: &String| crew.iter().any(|(repo, role)| report::means(name, repo, role));
-    let unknown = report::lanes(text)
-        .into_iter()
-        .find(|name| !is_known(name))
-        .filter(|_| files.facts.ticket.kind != TicketKind::Review)?;
+    let unknown = report::lanes(text).into_iter().find(|name| !is_known(name))?;
     let repos: Vec<&str> = files.facts.ticket.lanes.iter().map(|lane| lane.repo.as_str()).collect();
     Some(format!(
         "The line `Lanes:` names `{unknown}`, which is no lane of this ticket. The lanes are: {}.",

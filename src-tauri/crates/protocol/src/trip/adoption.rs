@@ -77,7 +77,8 @@ pub(super) fn step(documents: &Documents, facts: &Facts) -> Option<Step> {
     } else if claimed.is_none() {
         step.move_to(&Position::new("planning", "not-started"), 0);
     }
-    let (state, versions) = (State::read(documents, facts), last_versions(&Artifact::all(documents)));
+    let state = State::read(documents, facts);
+    let versions = last_versions(&Artifact::all(documents));
     let round = documents.keys().filter_map(|path| round_of(path)).max().unwrap_or(0);
     let is_past_planning = claimed.is_some_and(|position| position.phase != "planning");
     // A turn that is due may have a colleague's output beside it already.

@@ -108,7 +108,8 @@ fn log_transition(
     from: &Position,
     to: &Position,
 ) -> String {
-    let (round, iteration) = (state.planning.round, state.iteration());
+    let round = state.planning.round;
+    let iteration = state.iteration();
     let passed = match from.step.as_str() {
         _ if from == to || (from.phase != "planning" && to.phase == "planning") => None,
         "artifact-generation" => Some("All three drafts are in"),

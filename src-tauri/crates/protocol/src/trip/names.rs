@@ -79,7 +79,10 @@ impl Artifact {
         let (kind, name) = path.split_once("s/")?;
         let owner = Role::ALL.into_iter().find(|role| role.kind() == kind)?;
         let digits = name.strip_prefix(kind)?.strip_prefix("-v")?.strip_suffix(".md")?;
-        let version = digits.parse().ok().filter(|_| digits.len() <= 6 && !digits.starts_with(['0', '+']))?;
+        if digits.len() > 6 || digits.starts_with(['0', '+']) {
+            return None;
+        }
+        let version = digits.parse().ok()?;
         Some(Self { owner, version })
     }
 

@@ -49,8 +49,10 @@ pub(super) struct FrontMatter {
 /// A title that somebody has put on top, the front matter, and the rest.
 fn parts(plan: &str) -> (&str, &str, &str) {
     let top = plan.trim_start();
-    let below =
-        top.split_once('\n').filter(|_| !top.starts_with('-')).map_or(top, |(_, rest)| rest.trim_start());
+    let below = match top.split_once('\n') {
+        Some((_, rest)) if !top.starts_with('-') => rest.trim_start(),
+        _ => top,
+    };
     let title = &plan[..plan.len() - below.len()];
     split_front_matter(below).map_or(("", "", plan), |(yaml, rest)| (title, yaml, rest))
 }
@@ -148,7 +150,8 @@ pub(super) fn with_entry(plan: &str, heading: &str, entry: &str) -> String {
         return format!("{}\n\n{heading}\n\n{entry}\n", plan.trim_end());
     };
     let gap = if lines[range.clone()].iter().all(|line| line.trim().is_empty()) { "\n\n" } else { "\n" };
-    let (before, after) = (lines[..range.end].join("\n"), lines[range.end..].join("\n"));
+    let before = lines[..range.end].join("\n");
+    let after = lines[range.end..].join("\n");
     format!("{}{gap}{entry}\n\n{after}", before.trim_end()).trim_end().to_owned() + "\n"
 }
 

@@ -89,7 +89,7 @@ impl<'a> Planning<'a> {
             self.used.clear();
             self.forced.clear();
             self.reviews.clear();
-            let handover = Handover::read(self.documents).filter(|_| plan == 1);
+            let handover = if plan == 1 { Handover::read(self.documents) } else { None };
             if let Some(handover) = &handover {
                 // Its last versions stand in for the drafts.
                 (self.versions, self.round) =
@@ -188,14 +188,16 @@ impl<'a> Planning<'a> {
 
     fn review_round(&mut self, open: &[(Role, Role)], round_of_plan: u32) -> Replay<Vec<Objection>> {
         self.round += 1;
-        let (mut turns, mut assigned) = (Vec::new(), Vec::new());
+        let mut turns = Vec::new();
+        let mut assigned = Vec::new();
         for reviewer in Role::ALL {
             let authors = open.iter().filter(|(who, _)| *who == reviewer);
             let about: Vec<Artifact> = authors.map(|(_, author)| self.latest(*author)).collect();
             if about.is_empty() {
                 continue;
             }
-            let (name, path) = (reviewer.name(), names::plan_review(self.round, reviewer.name()));
+            let name = reviewer.name();
+            let path = names::plan_review(self.round, reviewer.name());
             let subjects: Vec<String> = about.iter().map(|artifact| artifact.name()).collect();
             let mut turn =
                 Turn::new(name, "review-plan", self.round, format!("Review {}", listed(&subjects)))
@@ -210,7 +212,7 @@ impl<'a> Planning<'a> {
                     .reading("response", responses);
                 turn = turn.told("again", "yes");
             }
-            self.mark_reviewed(&about, Some(name).filter(|_| self.documents.contains_key(&path)));
+            self.mark_reviewed(&about, self.documents.contains_key(&path).then_some(name));
             turns.push(turn);
             assigned.push((reviewer, about));
         }
@@ -336,8 +338,10 @@ impl<'a> Planning<'a> {
 
     fn moderate_turn(&self, dispute: &Objection) -> Option<Turn> {
         let forced = !self.forced.is_empty() && dispute.round == self.round;
-        let (author, reviewer) = (dispute.artifact.owner, dispute.reviewer?);
-        let (current, moderator) = (self.latest(author), author.third(reviewer));
+        let author = dispute.artifact.owner;
+        let reviewer = dispute.reviewer?;
+        let current = self.latest(author);
+        let moderator = author.third(reviewer);
         let title = format!("Moderate {} between {author} and {reviewer}", current.name());
         // Past the cap there is no response; the author's last one states its position.
         let response = names::response(dispute.round - u32::from(forced), author, reviewer.name());

@@ -36,7 +36,7 @@ pub(super) fn turn(documents: &Documents, facts: &Facts, turn: &Turn, work: &Sub
             }
         }
     }
-    let own = work.sentence().filter(|_| !work.undone);
+    let own = if work.undone { None } else { work.sentence() };
     let sentence =
         own.or_else(|| Some(entries.last()?.1.impact.clone())).unwrap_or_else(|| turn.title.clone());
     let mut step = StepBuilder::new(documents, facts, &turn.role);
@@ -85,7 +85,8 @@ impl Publisher<'_> {
     }
 
     fn artifact(&self, artifact: Artifact, text: &str) -> Entry {
-        let (kind, name) = (artifact.owner.kind(), artifact.name());
+        let kind = artifact.owner.kind();
+        let name = artifact.name();
         let (content, notes) = unframe(text, kind);
         let text = self
             .head(&format!("{} v{}", capitalize(kind), artifact.version))
@@ -228,7 +229,8 @@ pub(super) fn plan_review_head(round: u32, reviewer: &str, about: &[String]) -> 
 
 pub(super) fn checks(documents: &Documents, facts: &Facts, results: &[CheckResult]) -> Step {
     let number = Series::CHECKS.next_number(documents);
-    let (failed, body) = (results::failed(results), results::report(results));
+    let failed = results::failed(results);
+    let body = results::report(results);
     let head = Head::new(&format!("Checks {number}"))
         .field("Author", "Lead")
         .optional("Configuration", facts.checks);
@@ -241,7 +243,8 @@ pub(super) fn checks(documents: &Documents, facts: &Facts, results: &[CheckResul
             "Record that the checks failed",
         ),
     };
-    let (mut step, path) = (StepBuilder::new(documents, facts, LEAD), Series::CHECKS.path(number));
+    let mut step = StepBuilder::new(documents, facts, LEAD);
+    let path = Series::CHECKS.path(number);
     step.write(&path, head.above(&body));
     step.event(event, &path, &impact);
     step.finish_turn(&format!("checks-{number}"), sentence)

@@ -62,8 +62,8 @@ pub fn view(documents: &Documents, facts: Option<&Facts>) -> TripView {
     for (path, text) in others {
         let document = Document::parse(text);
         let record = state.coding.records.iter().find(|record| record.path() == *path);
-        let stamped = record.filter(|_| facts.is_some() && document.field("tree").is_some());
-        let current = stamped.map(|record| state.coding.holds(record));
+        let is_stamped = facts.is_some() && document.field("tree").is_some();
+        let current = if is_stamped { record.map(|record| state.coding.holds(record)) } else { None };
         if let Some(found) = review(path, &document, &view.artifacts, current) {
             view.reviews.push(found);
         } else if let Some(found) = response(path, &document) {
@@ -154,7 +154,8 @@ fn review(
 ) -> Option<ReviewView> {
     let parts = pattern!(r"^reviews/(round|code)-(\d+)-(planner|architect|constructor|person)\.md$")
         .captures(path)?;
-    let (is_code, number) = (&parts[1] == "code", parts[2].parse().ok());
+    let is_code = &parts[1] == "code";
+    let number = parts[2].parse().ok();
     let listed = document.field("artifacts reviewed").unwrap_or_default().to_lowercase();
     let listed: Vec<&str> = pattern!(r"[a-z]+-v\d+").find_iter(&listed).map(|name| name.as_str()).collect();
     let names = artifacts.iter().map(|artifact| artifact.name.clone());
@@ -167,8 +168,8 @@ fn review(
     Some(ReviewView {
         path: path.to_owned(),
         reviewer: parts[3].to_owned(),
-        round: number.filter(|_| !is_code),
-        number: number.filter(|_| is_code),
+        round: if is_code { None } else { number },
+        number: if is_code { number } else { None },
         current,
         sections: decided.map(|section| section.view()).collect(),
         coherence: review.coherence,
@@ -183,10 +184,7 @@ fn response(path: &str, document: &Document) -> Option<ResponseView> {
         author: parts[1].to_owned(),
         reviewer: parts[2].to_owned(),
         round: parts.get(3).and_then(|round| round.as_str().parse().ok()).unwrap_or(1),
-        about: document
-            .field("in response to")
-            .filter(|_| document.field("round").is_some())
-            .map(str::to_owned),
+        about: document.field("round").and(document.field("in response to")).map(str::to_owned),
         answer: answers::response(&document.body).map(|stated| stated.value),
         body: document.body.clone(),
     })
@@ -202,7 +200,7 @@ fn report(path: &str, document: Document, series: Option<Series>, current: Optio
         iteration: document.number("iteration"),
         result: result.and_then(|_| answers::test_result(&document.body)).map(|s| s.value.label().to_owned()),
         current,
-        evidence: document.field("evidence").filter(|_| result.is_some()).map(str::to_owned),
+        evidence: if result.is_some() { document.field("evidence").map(str::to_owned) } else { None },
         body: document.body,
     }
 }

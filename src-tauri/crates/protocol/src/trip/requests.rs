@@ -129,7 +129,8 @@ fn review_plan(step: &mut StepBuilder, state: &State, comments: &[Comment]) -> R
         Some(Question::Vote) => return Err("it waits for your vote on a rollback, not for a plan".to_owned()),
         _ => return Err("it does not wait for a decision on its plan".to_owned()),
     }
-    let (round, plan) = (state.planning.round + 1, state.planning.artifacts());
+    let round = state.planning.round + 1;
+    let plan = state.planning.artifacts();
     let path = names::plan_review(round, PERSON);
     let head = |about: &[Artifact]| {
         plan_review_head(round, "Person", &about.iter().map(|a| a.name()).collect::<Vec<_>>())
@@ -165,8 +166,8 @@ fn note(
     gist: &str,
 ) -> String {
     let number = Series::NOTE.next_number(documents);
-    let (path, head) =
-        (Series::NOTE.path(number), Head::new(&format!("Note {number}")).field("Author", "Person"));
+    let path = Series::NOTE.path(number);
+    let head = Head::new(&format!("Note {number}")).field("Author", "Person");
     step.write(&path, head.optional("For", readers).above(body));
     step.event("note-added", &path, &excerpt(gist, 200));
     format!("Leave note {number} for the next turns")
@@ -218,11 +219,13 @@ fn propose(
 
 fn vote(step: &mut StepBuilder, state: &State, support: bool, reason: &str) -> Result<String, String> {
     let open = state.rollbacks.iter().find(|rollback| rollback.is_open());
-    let Some(open) = open.filter(|_| question(state) == Some(Question::Vote)) else {
+    let (Some(open), Some(Question::Vote)) = (open, question(state)) else {
         return Err("it does not wait for your vote".to_owned());
     };
-    let (number, word) = (open.number, if support { "support" } else { "oppose" });
-    let (path, head) = (names::vote(number, PERSON), Head::new(&format!("Vote on Rollback v{number}")));
+    let number = open.number;
+    let word = if support { "support" } else { "oppose" };
+    let path = names::vote(number, PERSON);
+    let head = Head::new(&format!("Vote on Rollback v{number}"));
     step.write(
         &path,
         head.field("Author", "Person").above(&format!("**Vote**: {word}\n\n{}", quoted(reason))),

@@ -112,7 +112,8 @@ impl Review {
         let mut review = Self { sections, ..Self::default() };
         // With one thing to review, whatever the review says is about that.
         let fallback = (about.len() == 1).then_some(0);
-        let (mut current, mut level) = (fallback, 0);
+        let mut current = fallback;
+        let mut level = 0;
         let text = text.replace(ODD_SPACES, " ");
         let text = pattern!(r"([^\s>*+.-]|[a-z]\.) +(\*\*Proposal)").replace_all(&text, "$1\n$2");
         let lines = lines(&text);
@@ -123,14 +124,14 @@ impl Review {
                 review.overall = Decision::parse(&passage());
             } else if line.is_labelled(&DECISION) || line.is_labelled(&OVERALL) {
                 let decision = Decision::parse(&passage());
-                match subject(line.value, about).filter(|_| decision.is_none() && line.heading.is_some()) {
-                    Some(named) => {
+                match subject(line.value, about) {
+                    Some(named) if decision.is_none() && line.heading.is_some() => {
                         current = Some(named);
                         review.note_decision(current, trailing_decision(line.value));
                     }
                     // A heading may stand over a table or a list of decisions.
-                    None if decision.is_none() && line.heading.is_some() && fallback.is_none() => {}
-                    None => review.note_decision(current, decision),
+                    _ if decision.is_none() && line.heading.is_some() && fallback.is_none() => {}
+                    _ => review.note_decision(current, decision),
                 }
             } else if line.is_labelled(&CONCERN) {
                 let concern =
@@ -238,7 +239,7 @@ fn coherence(line: &Line, following: &[Line]) -> Option<String> {
 
 /// A line that is nothing but a subject's name serves as a heading too.
 fn heading_depth(line: &Line, about: &[String]) -> Option<usize> {
-    let bare = line.label.as_ref().filter(|_| line.value.is_empty());
+    let bare = if line.value.is_empty() { line.label.as_ref() } else { None };
     line.heading.or(bare.and_then(|label| subject(label, about)).map(|_| BOLD_LINE))
 }
 

@@ -109,7 +109,9 @@ pub(super) fn due(
     // Failed proposals count too, or a turn that keeps proposing would repeat for ever.
     let voted_on =
         rollbacks.iter().filter(|r| r.proposer.is_some() && (r.carried() || r.status == "rejected"));
-    if let Some(proposer) = open.proposer.filter(|_| voted_on.count() as u32 >= facts.trip.rollbacks) {
+    if let Some(proposer) = open.proposer
+        && voted_on.count() as u32 >= facts.trip.rollbacks
+    {
         let reason = format!(
             "The cap of {} rollback proposals is reached, and the {proposer} proposes another in {}:\n- {}\n\
              Decide it with your vote, or raise limits.rollbacks and resume.",
@@ -145,7 +147,8 @@ fn vote_turn(voter: Role, open: &Rollback, planning: &Planning, coding: &Coding)
 }
 
 fn decide(documents: &Documents, facts: &Facts, rollbacks: &[Rollback], open: &Rollback) -> Step {
-    let (number, support) = (open.number, open.support());
+    let number = open.number;
+    let support = open.support();
     let person = open.vote(PERSON).and_then(|vote| vote.support);
     let carried = person.unwrap_or(support >= MAJORITY);
     let mut step = StepBuilder::new(documents, facts, LEAD);

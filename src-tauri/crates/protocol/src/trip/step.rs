@@ -61,7 +61,8 @@ impl<'a> StepBuilder<'a> {
     }
 
     pub fn move_to(&mut self, position: &Position, iteration: u32) {
-        let (iteration, now) = (iteration.to_string(), self.now);
+        let iteration = iteration.to_string();
+        let now = self.now;
         let keys = [
             ("phase", position.phase.as_str()),
             ("step", &position.step),

@@ -13,7 +13,8 @@ const DECISIONS: &str =
 
 /// The rollback proposal, if the turn may make one and did. It then needs no other output.
 pub(super) fn proposal<'a>(turn: &Turn, work: &'a Submission) -> Option<&'a String> {
-    work.files.get(ROLLBACK).filter(|_| turn.outputs.iter().any(|output| output.file == ROLLBACK))
+    let may_propose = turn.outputs.iter().any(|output| output.file == ROLLBACK);
+    if may_propose { work.files.get(ROLLBACK) } else { None }
 }
 
 pub(super) fn findings(documents: &Documents, facts: &Facts, turn: &Turn, work: &Submission) -> Vec<String> {
@@ -58,9 +59,11 @@ pub(super) fn findings(documents: &Documents, facts: &Facts, turn: &Turn, work: 
 
 pub(super) fn evidence(turn: &Turn, work: &Submission) -> Option<String> {
     let output = turn.outputs.iter().find(|output| output.kind == "test-report")?;
-    let text = work.files.get(&output.file).filter(|_| proposal(turn, work).is_none())?;
+    let text = work.files.get(&output.file)?;
+    if proposal(turn, work).is_some() || answers::test_result(text)?.value != TestResult::Pass {
+        return None;
+    }
     answers::e2e_command(text)
-        .filter(|_| answers::test_result(text).is_some_and(|s| s.value == TestResult::Pass))
 }
 
 fn is_artifact(output: &Output) -> bool {
