@@ -26,6 +26,13 @@ const CASES = [
   ["An agent prints 1 GB in lines", "command", `yes $(seq -s - 30) | head -c ${GIGABYTE}; ${THEN}`],
   ["An agent prints 1 GB in one line", "command", `yes | tr -d '\\n' | head -c ${GIGABYTE}; ${THEN}`],
   [
+    "An agent adds 200 MB of code, in 25 files",
+    "command",
+    `out=$(echo .tripdeck-outbox/*/); case $out in *evaluate*) ${THEN};; esac
+     for file in $(seq 25); do seq $file 1200000 > part-$file.txt; done
+     echo Built. > $out/report.md; printf '~~~yaml\\nslices:\\n  - {id: all, writes: ["part-*"]}\\n~~~\\n' > $out/plan.md`,
+  ],
+  [
     "An ACP agent streams 1 GB",
     "acp",
     `${ANSWER}; answer '{"protocolVersion":1}'; answer '{"sessionId":"s"}'; read -r prompt

@@ -55,7 +55,13 @@ function turns(space, files) {
   /** @type {(figure: "ends" | "gap" | "checkout") => number} */
   const usual = (figure) => median(tickets.map((ticket) => ticket[figure]));
   const [ticket, ends, checkout] = [usual("gap"), usual("ends"), usual("checkout")];
+  const tripGaps = [1, 2, 3, 4, 5].map((number) => {
+    space.timed(".", "sync");
+    space.timed(shop, TRIPDECK, "trip", "start", `trip-${number}`, "Greet");
+    return mean(space.waits());
+  });
   return [
+    ratio(`Between a trip's turns, ${size}`, median(tripGaps), commit, 2),
     ratio(`Between a loop's turns, ${size}`, mean(loop), commit, 2),
     ratio(`The same at iteration ${ITERATIONS}, against the first ten`, late, early, 1.2),
     ratio(`Between a ticket's turns, ${size}`, ticket, commit, 2),

@@ -1,88 +1,34 @@
-//! The page's typed way into the shell, generated from the commands themselves.
+//! The page's types, generated from the engine's methods and the shell's own commands.
 
 use std::path::Path;
 
 use tauri_specta::{Builder, ErrorHandlingMode, collect_commands, collect_events};
+use tripdeck_engine::{Problem, Upload, calls};
 
-use crate::shell::{Changed, Opened};
-use crate::{commands, hands_on_commands, plugin_commands};
+use crate::shell::{self, FromEngine};
+use crate::{HandedOver, desktop};
 
 pub fn api() -> Builder<tauri::Wry> {
     Builder::new()
         .disable_serde_phases()
         .error_handling(ErrorHandlingMode::Throw)
-        .events(collect_events![Changed, Opened])
+        .events(collect_events![FromEngine, HandedOver])
         .commands(collect_commands![
-            commands::repositories,
-            commands::first_listings,
-            commands::launch_repository,
-            commands::choose_repository,
-            commands::open_repository,
-            commands::close_repository,
-            commands::diagnose,
-            commands::preview_start,
-            commands::list_runs,
-            commands::run_detail,
-            commands::transcript,
-            commands::start_trip,
-            commands::start_fix,
-            commands::keep_pasted,
-            commands::choose_attachments,
-            commands::start_loop,
-            commands::run_loop,
-            commands::raise_cap,
-            commands::start_ticket,
-            commands::proof,
-            commands::start_rehearsal,
-            commands::resume_run,
-            commands::pause_run,
-            commands::pause_all,
-            commands::stop_run,
-            commands::ask,
-            commands::open_link,
-            commands::reveal_worktree,
-            commands::changes,
-            commands::file_diff,
-            commands::mark_looked,
-            commands::mark_seen,
-            commands::proposal,
-            commands::merge_run,
-            commands::resolve_conflicts,
-            commands::open_pull_request,
-            commands::remove_worktree,
-            commands::restore_worktree,
-            commands::discard_run,
-            commands::worktrees,
-            commands::settings,
-            commands::save_settings,
-            commands::open_in,
-            commands::notify,
-            commands::personal_settings,
-            commands::save_personal_settings,
-            hands_on_commands::try_out,
-            hands_on_commands::end_tryout,
-            hands_on_commands::take_over,
-            hands_on_commands::hand_back,
-            hands_on_commands::repeat_turn,
-            hands_on_commands::code_steps,
-            hands_on_commands::rewind,
-            hands_on_commands::update_run,
-            hands_on_commands::update_all,
-            hands_on_commands::read_pull_request,
-            hands_on_commands::act_on_remarks,
-            hands_on_commands::set_remarks_aside,
-            plugin_commands::plugins,
-            plugin_commands::choose_plugin_file,
-            plugin_commands::inspect_plugin,
-            plugin_commands::install_plugin,
-            plugin_commands::upgrade_plugin,
-            plugin_commands::remove_plugin,
-            plugin_commands::enable_plugin,
-            plugin_commands::disable_plugin,
-            plugin_commands::try_plugin,
+            shell::call,
+            desktop::launch_folder,
+            desktop::choose_repository,
+            desktop::choose_attachments,
+            desktop::choose_plugin_file,
+            desktop::read_attachment,
+            desktop::open_link,
+            desktop::reveal_worktree,
+            desktop::open_in,
+            desktop::notify,
         ])
+        .typ::<calls::Methods>()
         // Thrown errors appear in no signature.
-        .typ::<tripdeck_engine::Problem>()
+        .typ::<Problem>()
+        .constant("LARGEST_UPLOAD", Upload::LARGEST)
 }
 
 pub fn write(file: &Path) -> Result<(), Box<dyn std::error::Error>> {

@@ -1,24 +1,23 @@
-//! The desktop shell: a window, and the engine's calls as commands. It holds no rules.
+//! The desktop shell: a window, and a session with the engine behind it. It holds no rules.
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
-mod ahead;
 mod bindings;
-mod commands;
+mod desktop;
 mod drawing;
-mod hands_on_commands;
 mod outside;
-mod plugin_commands;
 mod shell;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use serde::Serialize;
+use specta::Type;
 use tauri::{AppHandle, Manager};
 use tauri_plugin_window_state::StateFlags;
 use tauri_specta::Event;
 use tripdeck_engine::Host;
 
-use shell::{Opened, Shell};
+use shell::Shell;
 
 const USAGE: &str =
     "Usage: tripdeck-desktop [FOLDER]\n\nOpens Tripdeck's window, with the repository that FOLDER is in.";
@@ -41,8 +40,10 @@ fn main() -> ExitCode {
 }
 
 fn run(folder: Option<PathBuf>) -> Result<(), Box<dyn std::error::Error>> {
-    let (host, api) = (Host::detect()?, bindings::api());
+    let host = Host::detect()?;
     host.restart_with_login_path()?;
+    let folder = folder.map(std::path::absolute).transpose()?;
+    let api = bindings::api();
     tauri::Builder::default()
         .plugin(tauri_plugin_single_instance::init(hand_over))
         .plugin(tauri_plugin_window_state::Builder::new().with_state_flags(!StateFlags::VISIBLE).build())
@@ -55,12 +56,16 @@ fn run(folder: Option<PathBuf>) -> Result<(), Box<dyn std::error::Error>> {
             drawing::suit_the_machine(app);
             api.mount_events(app);
             app.manage(Shell::new(app.handle().clone(), host, folder));
-            let app = app.handle().clone();
-            tauri::async_runtime::spawn_blocking(move || app.state::<Shell>().read_ahead());
             Ok(())
         })
         .run(tauri::generate_context!())?;
     Ok(())
+}
+
+/// Another start of the program was given this folder.
+#[derive(Debug, Clone, Serialize, Type, Event)]
+struct HandedOver {
+    folder: String,
 }
 
 /// A second start brings the window forward, with the folder that it was given.
@@ -69,13 +74,13 @@ fn hand_over(app: &AppHandle, arguments: Vec<String>, from: String) {
         // A window manager may refuse either, and nothing depends on them.
         let _ = window.unminimize().and_then(|()| window.set_focus());
     }
-    let opened = arguments
-        .get(1)
-        .zip(app.try_state::<Shell>())
-        .map(|(folder, shell)| shell.open(&Path::new(&from).join(folder)));
-    match opened {
-        Some(Ok(repository)) => drop(Opened { repository }.emit(app)),
-        Some(Err(problem)) => eprintln!("{problem}"),
-        None => {}
+    // Events can be sent only once the set-up is over, and the shell is the last thing that it makes.
+    if let Some(folder) = arguments.get(1)
+        && app.try_state::<Shell>().is_some()
+    {
+        let folder = Path::new(&from).join(folder).display().to_string();
+        if let Err(error) = (HandedOver { folder }).emit(app) {
+            eprintln!("{error}");
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! The person's own editor and terminal.
+//! The user's own editor and terminal.
 
 use std::process::{Command, Stdio};
 

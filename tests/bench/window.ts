@@ -113,6 +113,49 @@ test("a change on disk, and an idle window", async () => {
   record("Disk to screen, 95th percentile of 40", times.sort((a, b) => a - b)[37] ?? Number.NaN, 100, "ms");
 });
 
+/** Makes the finished trip one of so many of Tripdeck's own, each with its branch and without a worktree. */
+function copyRun(home: Home, root: string, runs: number): void {
+  const store = join(root, ".git/tripdeck/runs");
+  const record = JSON.parse(readFileSync(join(store, "greet/run.json"), "utf8"));
+  const tip = readFileSync(join(root, ".git/refs/heads/trip/greet"), "utf8");
+  for (let run = 1; run < runs; run += 1) {
+    const name = `run-${run}`;
+    cpSync(join(store, "greet"), join(store, name), { recursive: true });
+    const copy = { ...record, name, branch: `trip/${name}`, worktree: join(home.path, "removed", name) };
+    writeFileSync(join(store, name, "run.json"), JSON.stringify(copy));
+    writeFileSync(join(root, ".git/refs/heads/trip", name), tip);
+  }
+}
+
+/** The median time from a change to one run's status until the list shows it. */
+async function timeToList(runs: number): Promise<number> {
+  const { root, app, openRepository } = await finishedTrip((home, root) => copyRun(home, root, runs));
+  await openRepository();
+  await app.browser.$(".run-row").waitForExist({ timeout: 60_000 });
+  await sleep(8000);
+  const file = join(root, ".git/tripdeck/runs/greet/state.json");
+  const state = JSON.parse(readFileSync(file, "utf8"));
+  const times: number[] = [];
+  for (let sample = 0; sample < 21; sample += 1) {
+    const [status, mark] = sample % 2 ? ["paused", "Paused"] : ["stopped", "Stopped"];
+    const changed = JSON.stringify({ ...state, status, updated_at: new Date().toISOString() });
+    times.push(await timeToScreen(app, mark, () => writeFileSync(file, changed)));
+    await sleep(500);
+  }
+  return median(times);
+}
+
+let timeWithOneRun = Number.NaN;
+
+test("a change to the only run", async () => {
+  timeWithOneRun = await timeToList(1);
+  expect(timeWithOneRun).toBeGreaterThan(0);
+});
+
+test("a change to one of 1,000 of Tripdeck's own runs", async () => {
+  rows.push(ratio("Disk to the list with 1,000 runs, against one run", await timeToList(1000), timeWithOneRun, 1.5));
+});
+
 test("a transcript of 100,000 lines", async () => {
   const { app, openRun } = await finishedTrip((_, root) => {
     const entry = (line: number): string =>

@@ -13,7 +13,8 @@ fn refused(project: &Project, arguments: &[&str], cause: &str, way_out: &str) {
     };
     let before = state();
     let ran = project.run(&[&["trip", "start"], arguments].concat()).exits(1).says(cause).says(way_out);
-    assert_eq!((ran.stdout.as_str(), ran.stderr.lines().count()), ("", 2), "{}", ran.stderr);
+    assert_eq!(ran.stdout, "");
+    assert!(ran.stderr.lines().skip(1).all(|line| line.starts_with("hint: ")), "{}", ran.stderr);
     assert_eq!(state(), before);
 }
 

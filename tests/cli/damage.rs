@@ -1,4 +1,4 @@
-//! A disk that fills up, and records that are cut short.
+//! A disk that fills up or cannot be written, and records that are cut short.
 
 use crate::project::*;
 
@@ -51,4 +51,15 @@ fn a_damaged_record_of_the_run_itself_is_named_and_nothing_is_changed() {
     project.run(&["approve", NAME]).exits(1).says("run.json");
     project.run(&["list"]).exits(0).says("blocked");
     assert_eq!(project.subjects(), subjects);
+}
+
+#[test]
+fn a_home_folder_that_cannot_be_written_is_named_with_the_way_out() {
+    let project = Project::new("");
+    let script = r#"mount --bind "$HOME" "$HOME" && mount -o remount,bind,ro "$HOME" && exec "$0" fix x"#;
+    let mut command = project.command("unshare");
+    command.args(["--user", "--map-root-user", "--mount", "sh", "-c", script]).arg(program());
+    let home = project.dir.join("home").display().to_string();
+    Ran::of(&mut command).exits(1).says(&home).says("cannot be written").says("Make it writable");
+    assert_eq!(project.git(&["branch", "--format=%(refname:short)"]), "main");
 }

@@ -5,90 +5,56 @@ import * as __TAURI_EVENT from "@tauri-apps/api/event";
 
 /** Commands */
 export const commands = {
-	repositories: () => __TAURI_INVOKE<RepositoryInfo[]>("repositories"),
-	/**  The repositories and their runs in one call, for the page's first frame. */
-	firstListings: () => __TAURI_INVOKE<Listing[]>("first_listings"),
-	/**  The repository that the program was started with. */
-	launchRepository: () => __TAURI_INVOKE<RepositoryInfo | null>("launch_repository"),
-	chooseRepository: () => __TAURI_INVOKE<RepositoryInfo | null>("choose_repository"),
-	openRepository: (path: string) => __TAURI_INVOKE<RepositoryInfo>("open_repository", { path }),
-	closeRepository: (root: string) => __TAURI_INVOKE<null>("close_repository", { root }),
-	diagnose: (root: string | null, logins: boolean) => __TAURI_INVOKE<Diagnosis>("diagnose", { root, logins }),
-	previewStart: (root: string) => __TAURI_INVOKE<StartPreview>("preview_start", { root }),
-	listRuns: (root: string) => __TAURI_INVOKE<RunSummary[]>("list_runs", { root }),
-	runDetail: (root: string, name: string) => __TAURI_INVOKE<RunDetail>("run_detail", { root, name }),
-	transcript: (root: string, name: string, turn: string, number: number, cursor: number) => __TAURI_INVOKE<TranscriptPage>("transcript", { root, name, turn, number, cursor }),
-	startTrip: (root: string, trip: NewTrip) => __TAURI_INVOKE<RunSummary>("start_trip", { root, trip }),
-	startFix: (root: string, fix: NewFix) => __TAURI_INVOKE<RunSummary>("start_fix", { root, fix }),
-	keepPasted: (name: string, base64: string) => __TAURI_INVOKE<string>("keep_pasted", { name, base64 }),
+	call: (method: string, params: Json) => __TAURI_INVOKE<Json>("call", { method, params }),
+	/**  The folder that the program was started with. */
+	launchFolder: () => __TAURI_INVOKE<string | null>("launch_folder"),
+	chooseRepository: () => __TAURI_INVOKE<string | null>("choose_repository"),
 	chooseAttachments: () => __TAURI_INVOKE<string[]>("choose_attachments"),
-	startLoop: (root: string, wanted: NewLoop, once: boolean) => __TAURI_INVOKE<RunSummary>("start_loop", { root, wanted, once }),
-	runLoop: (root: string, name: string, once: boolean) => __TAURI_INVOKE<null>("run_loop", { root, name, once }),
-	raiseCap: (root: string, name: string, maxIterations: number) => __TAURI_INVOKE<null>("raise_cap", { root, name, maxIterations }),
-	/**  The run is listed in its first lane's repository, which is opened. */
-	startTicket: (root: string, ticket: NewTicket) => __TAURI_INVOKE<Started>("start_ticket", { root, ticket }),
-	proof: (root: string, name: string, path: string) => __TAURI_INVOKE<Proof>("proof", { root, name, path }),
-	startRehearsal: (kind: Kind) => __TAURI_INVOKE<Started>("start_rehearsal", { kind }),
-	resumeRun: (root: string, name: string, reload: boolean) => __TAURI_INVOKE<null>("resume_run", { root, name, reload }),
-	pauseRun: (root: string, name: string) => __TAURI_INVOKE<null>("pause_run", { root, name }),
-	pauseAll: () => __TAURI_INVOKE<null>("pause_all"),
-	stopRun: (root: string, name: string) => __TAURI_INVOKE<null>("stop_run", { root, name }),
-	ask: (root: string, name: string, request: Request) => __TAURI_INVOKE<null>("ask", { root, name, request }),
+	choosePluginFile: () => __TAURI_INVOKE<string | null>("choose_plugin_file"),
+	/**  Reads a file of this machine, since the engine takes an attachment's content and never its path. */
+	readAttachment: (path: string) => __TAURI_INVOKE<Upload>("read_attachment", { path }),
 	/**  Opens a web or mail link outside the window. Any other kind could start a program. */
 	openLink: (url: string) => __TAURI_INVOKE<null>("open_link", { url }),
 	/**  Shows a run's worktree or, if it has none, its documents in the file manager. */
-	revealWorktree: (root: string, name: string) => __TAURI_INVOKE<null>("reveal_worktree", { root, name }),
-	changes: (root: string, name: string, sinceLook: boolean) => __TAURI_INVOKE<Changes>("changes", { root, name, sinceLook }),
-	fileDiff: (root: string, name: string, query: FileQuery) => __TAURI_INVOKE<FileDiff>("file_diff", { root, name, query }),
-	markLooked: (root: string, name: string, commit: string) => __TAURI_INVOKE<null>("mark_looked", { root, name, commit }),
-	markSeen: (root: string, name: string, path: string, content: string, seen: boolean) => __TAURI_INVOKE<null>("mark_seen", { root, name, path, content, seen }),
-	proposal: (root: string, name: string) => __TAURI_INVOKE<Proposal>("proposal", { root, name }),
-	mergeRun: (root: string, name: string, options: MergeOptions) => __TAURI_INVOKE<Merged>("merge_run", { root, name, options }),
-	resolveConflicts: (root: string, name: string, into: string | null) => __TAURI_INVOKE<null>("resolve_conflicts", { root, name, into }),
-	openPullRequest: (root: string, name: string, options: PullRequestOptions) => __TAURI_INVOKE<string>("open_pull_request", { root, name, options }),
-	removeWorktree: (root: string, name: string) => __TAURI_INVOKE<Removal>("remove_worktree", { root, name }),
-	restoreWorktree: (root: string, name: string) => __TAURI_INVOKE<null>("restore_worktree", { root, name }),
-	discardRun: (root: string, name: string) => __TAURI_INVOKE<Discarded>("discard_run", { root, name }),
-	worktrees: (root: string) => __TAURI_INVOKE<WorktreeInfo[]>("worktrees", { root }),
-	settings: (root: string) => __TAURI_INVOKE<SettingsView>("settings", { root }),
-	saveSettings: (root: string, before: Settings, after: Settings) => __TAURI_INVOKE<null>("save_settings", { root, before, after }),
-	openIn: (root: string, name: string, application: Application) => __TAURI_INVOKE<null>("open_in", { root, name, application }),
+	revealWorktree: (address: RunAddress) => __TAURI_INVOKE<null>("reveal_worktree", { address }),
+	openIn: (address: RunAddress, application: Application) => __TAURI_INVOKE<null>("open_in", { address, application }),
 	notify: (title: string, body: string) => __TAURI_INVOKE<null>("notify", { title, body }),
-	personalSettings: () => __TAURI_INVOKE<SettingsView>("personal_settings"),
-	savePersonalSettings: (before: Settings, after: Settings) => __TAURI_INVOKE<null>("save_personal_settings", { before, after }),
-	tryOut: (root: string, name: string) => __TAURI_INVOKE<null>("try_out", { root, name }),
-	endTryout: (root: string, name: string) => __TAURI_INVOKE<null>("end_tryout", { root, name }),
-	takeOver: (root: string, name: string) => __TAURI_INVOKE<null>("take_over", { root, name }),
-	handBack: (root: string, name: string) => __TAURI_INVOKE<null>("hand_back", { root, name }),
-	repeatTurn: (root: string, name: string, turn: string, note: string) => __TAURI_INVOKE<string>("repeat_turn", { root, name, turn, note }),
-	codeSteps: (root: string, name: string) => __TAURI_INVOKE<TurnCommit[]>("code_steps", { root, name }),
-	rewind: (root: string, name: string, step: string, note: string) => __TAURI_INVOKE<string>("rewind", { root, name, step, note }),
-	updateRun: (root: string, name: string) => __TAURI_INVOKE<Updated>("update_run", { root, name }),
-	updateAll: (root: string) => __TAURI_INVOKE<Updated[]>("update_all", { root }),
-	readPullRequest: (root: string, name: string) => __TAURI_INVOKE<Remark[]>("read_pull_request", { root, name }),
-	actOnRemarks: (root: string, name: string, ids: string[]) => __TAURI_INVOKE<null>("act_on_remarks", { root, name, ids }),
-	setRemarksAside: (root: string, name: string, ids: string[]) => __TAURI_INVOKE<null>("set_remarks_aside", { root, name, ids }),
-	plugins: (root: string | null) => __TAURI_INVOKE<PluginEntry[]>("plugins", { root }),
-	choosePluginFile: () => __TAURI_INVOKE<string | null>("choose_plugin_file"),
-	/**  Reads a file, an HTTPS address or one of Tripdeck's own plugins, and installs nothing. */
-	inspectPlugin: (root: string | null, source: string, sha256: string | null) => __TAURI_INVOKE<PluginOffer>("inspect_plugin", { root, source, sha256 }),
-	installPlugin: (digest: string) => __TAURI_INVOKE<null>("install_plugin", { digest }),
-	/**  Installs, and moves the repository's `source` and `sha256` to this version. */
-	upgradePlugin: (root: string, digest: string) => __TAURI_INVOKE<null>("upgrade_plugin", { root, digest }),
-	removePlugin: (name: string) => __TAURI_INVOKE<null>("remove_plugin", { name }),
-	/**  Switches a plugin on, or saves its settings, which are the text of a JSON object. */
-	enablePlugin: (root: string, name: string, settings: string) => __TAURI_INVOKE<null>("enable_plugin", { root, name, settings }),
-	disablePlugin: (root: string, name: string) => __TAURI_INVOKE<null>("disable_plugin", { root, name }),
-	tryPlugin: (root: string, name: string, settings: string, run: string) => __TAURI_INVOKE<PluginTrial>("try_plugin", { root, name, settings, run }),
 };
 
 /** Events */
 export const events = {
-	changed: makeEvent<Changed, Changed>("changed"),
-	opened: makeEvent<Opened, Opened>("opened"),
+	fromEngine: makeEvent<FromEngine, FromEngine>("from-engine"),
+	handedOver: makeEvent<HandedOver, HandedOver>("handed-over"),
 };
 
+/* Constants */
+export const LARGEST_UPLOAD = 20971520 as const;
+
 /* Types */
+/**  Makes one follow-up of these remarks, whose code is pushed to the same pull request. */
+export type ActOnRemarks = {
+	folder: EnginePath,
+	run: string,
+	ids: string[],
+};
+
+/**  Something to do with a run. */
+export type Action = "pause" | "stop" | "resume" | 
+/**  Run one more iteration, or several. */
+"iterate" | 
+/**  Raise the cap on iterations. */
+"raise" | "approve" | "revise" | "vote" | "rollback" | "followup" | 
+/**  Show its worktree. */
+"reveal" | "note" | 
+/**  Comment on an artifact. */
+"comment" | 
+/**  Send the code back. */
+"change" | "merge" | 
+/**  Open a pull request. */
+"propose" | "remove" | "restore" | "discard" | "try" | "takeover" | "handback" | "update" | "rewind" | 
+/**  Read its pull request's comments. */
+"remarks";
+
 export type AgentSetting = {
 	name: string,
 	/**  Whether it speaks ACP, rather than the command contract. */
@@ -134,6 +100,13 @@ export type ArtifactView = {
 	body: string,
 };
 
+/**  Stores a request, if the run's protocol would take it, and wakes the run. */
+export type Ask = {
+	folder: EnginePath,
+	run: string,
+	request: Request,
+};
+
 /**  One start of an agent for a turn. Checks and set-up appear too, with the role `lead`. */
 export type Attempt = {
 	/**  The turn's stable id, as in the `Turn:` line of its commit. */
@@ -165,9 +138,43 @@ export type AttemptState = "running" | "accepted" |
 /**  Ended by a stop, or by the runner's death. */
 "cancelled";
 
-/**  A cue to read a repository's runs again. */
-export type Changed = {
-	root: string,
+/**  The protocol's rules that its documents break. */
+export type Audit = {
+	folder: EnginePath,
+	run: string,
+};
+
+export type Availability = {
+	action: Action,
+	/**  Why it cannot be taken now; `None` if it can. */
+	refusal: string | null,
+};
+
+/**  What the validators say of a branch. */
+export type BranchCheck = {
+	/**  The names of those that were asked. */
+	validators: string[],
+	findings: PluginFinding[],
+};
+
+export type BuildPlugin = {
+	project: EnginePath,
+};
+
+/**  Cancels an operation on the run, and answers when that has ended. Its turns go on. */
+export type Cancel = {
+	folder: EnginePath,
+	run: string,
+};
+
+/**  One case of a `cases.toml`, as a plugin answered it. */
+export type CaseResult = {
+	name: string,
+	passed: boolean,
+	expected: string[],
+	/**  One line for each finding, objection or instruction, or the failure that took their place. */
+	answers: string[],
+	log: string,
 };
 
 export type ChangedFile = {
@@ -180,18 +187,18 @@ export type ChangedFile = {
 	binary: boolean,
 	/**  The id of its content. */
 	content: string,
-	/**  Whether the person marked it seen with this content. */
+	/**  Whether the user marked it seen with this content. */
 	seen: boolean,
 };
 
 /**  The difference between two commits of a run, apart from its own documents. */
 export type Changes = {
-	/**  Opaque ids. Pass both to get a file's diff, and `to` to say how far the person has looked. */
+	/**  Opaque ids. Pass both to get a file's diff, and `to` to say how far the user has looked. */
 	from: string,
 	to: string,
 	/**  Whether `to` includes a change that is held back for the user, and that is not committed. */
 	held: boolean,
-	/**  Whether the person has looked before, and the code has changed since. */
+	/**  Whether the user has looked before, and the code has changed since. */
 	changed_since_look: boolean,
 	/**  In order of path. In a ticket over several repositories, a path begins with the repository's name. */
 	files: ChangedFile[],
@@ -202,7 +209,13 @@ export type Check = {
 	command: string,
 };
 
-/**  What a person chose for one run, over `tripdeck.toml`. */
+/**  The same for what `HEAD` has changed since it left `base`. */
+export type CheckBranch = {
+	folder: EnginePath,
+	base: string,
+};
+
+/**  What the user chose for one run, over `tripdeck.toml`. */
 export type Choices = {
 	/**  One agent for every role. */
 	agent: string | null,
@@ -222,6 +235,10 @@ export type CiOutcome =
 /**  No check was reported. */
 "not-run";
 
+export type CloseRepository = {
+	folder: EnginePath,
+};
+
 /**  What front ends branch on, since messages change. */
 export type Code = "not-a-repository" | 
 /**  The run's name is bad or taken. */
@@ -230,12 +247,16 @@ export type Code = "not-a-repository" |
 "held" | 
 /**  The request does not apply as things stand. */
 "refused" | 
-/**  A plugin asks the person first. */
+/**  A plugin asks the user first. */
 "question" | 
 /**  A merge would conflict. */
 "conflict" | 
 /**  A plugin is missing, or gave no answer. */
 "plugin" | 
+/**  The user stopped it. */
+"cancelled" | 
+/**  A client has named a method that the API lacks, or has sent it what it does not take. */
+"unknown-method" | "bad-request" | 
 /**  Git, the disk or the system failed. */
 "system";
 
@@ -269,11 +290,28 @@ export type Decision =
 /**  A bare approval. A person or another tool may give one; an agent's is sent back. */
 "approve" | "approve-with-observations" | "approve-with-minor-suggestions" | "request-revision";
 
+/**  With `logins` it starts each installed client, which takes some seconds. */
+export type Diagnose = {
+	folder: EnginePath | null,
+	logins: boolean,
+};
+
 export type Diagnosis = {
 	version: number,
 	/**  Git, the sandbox and, inside a repository, its configuration. */
 	tools: ToolStatus[],
 	agents: AgentStatus[],
+};
+
+export type DisablePlugin = {
+	folder: EnginePath,
+	name: string,
+};
+
+/**  Forgets it. Work that its base lacks stays under a ref. */
+export type Discard = {
+	folder: EnginePath,
+	run: string,
 };
 
 /**  What is left of a run that was discarded. */
@@ -284,6 +322,34 @@ export type Discarded = {
 	kept_in: string | null,
 	kept_kb: number,
 };
+
+/**  Switches a plugin on, or replaces its settings, which are the text of a JSON object. */
+export type EnablePlugin = {
+	folder: EnginePath,
+	name: string,
+	settings: string,
+};
+
+export type EndTryout = {
+	folder: EnginePath,
+	run: string,
+};
+
+/**  `root` is that of a repository. An event can be missed, so keep a slow timer too. */
+export type EngineEvent = 
+/**  These runs of a watched repository have changed, come or gone. */
+{ kind: "runs-changed"; root: string; runs: string[] } | 
+/**  Any of them may have. */
+{ kind: "list-changed"; root: string } | 
+/**  What an operation that this client asked for is doing now. The next takes its place. */
+{ kind: "step"; root: string; run: string; text: string } | 
+/**  The same for what the user should be able to read afterwards. */
+{ kind: "progress"; root: string; run: string; text: string } | 
+/**  An operation that this client asked for has stored a request. Should the run refuse that later, it names this id. */
+{ kind: "queued"; root: string; run: string; request: string };
+
+/**  A path on the engine's machine, which may not be the client's. It is absolute, or begins with `~`. */
+export type EnginePath = string;
 
 /**  One piece of a transcript. Neighbouring messages, thoughts or outputs continue each other. */
 export type Entry = {
@@ -339,6 +405,148 @@ export type FileQuery = {
 
 export type FileStatus = "added" | "modified" | "deleted" | "renamed";
 
+/**
+ *  Looks in this repository, then in those beside it. Unless `exact`, the start of one run's name will do.
+ *  With `or_folder`, so will the path of any folder of documents, which the reading methods accept.
+ */
+export type FindRun = {
+	folder: EnginePath,
+	name: string,
+	exact: boolean,
+	or_folder: boolean,
+};
+
+/**  Something that is wrong with a run's documents. */
+export type Finding = {
+	/**  An error breaks a rule. Anything else is a warning. */
+	error: boolean,
+	file: string,
+	message: string,
+};
+
+export type FirstPartyPlugins = Record<string, never>;
+
+export type FromEngine = EngineEvent;
+
+export type GetChanges = {
+	folder: EnginePath,
+	run: string,
+	since_look: boolean,
+};
+
+/**  The steps that the code can be rewound to, oldest first within each lane. */
+export type GetCodeSteps = {
+	folder: EnginePath,
+	run: string,
+};
+
+export type GetDetail = {
+	folder: EnginePath,
+	run: string,
+};
+
+/**  All of its code as one unified diff. */
+export type GetDiff = {
+	folder: EnginePath,
+	run: string,
+};
+
+/**  The variables that a run's programs get, for a terminal of the user's. */
+export type GetEnvironment = {
+	folder: EnginePath,
+	run: string,
+};
+
+export type GetFileDiff = {
+	folder: EnginePath,
+	run: string,
+	query: FileQuery,
+};
+
+export type GetProgress = {
+	folder: EnginePath,
+	run: string,
+};
+
+export type GetProof = {
+	folder: EnginePath,
+	run: string,
+	path: string,
+};
+
+export type GetProposal = {
+	folder: EnginePath,
+	run: string,
+};
+
+/**  The repository that a folder is in. */
+export type GetRepository = {
+	folder: EnginePath,
+};
+
+/**  What its runners and operations have done, and why any failed. */
+export type GetRunLog = {
+	folder: EnginePath,
+	run: string,
+};
+
+export type GetSettings = {
+	folder: EnginePath,
+};
+
+/**  Unlike the list's, this one looks into the worktrees. */
+export type GetSummary = {
+	folder: EnginePath,
+	run: string,
+};
+
+export type GetTranscript = {
+	folder: EnginePath,
+	run: string,
+	turn: string,
+	number: number,
+	cursor: number,
+};
+
+export type GetTryout = {
+	folder: EnginePath,
+	run: string,
+};
+
+export type GetTryoutLog = {
+	folder: EnginePath,
+	run: string,
+	cursor: number,
+};
+
+/**  Of the user's own file, only the roles, the agents and the sandbox apply. */
+export type GetUserSettings = Record<string, never>;
+
+/**  The workspace around a folder. With `ensure`, its folders are made. */
+export type GetWorkspace = {
+	folder: EnginePath,
+	ensure: boolean,
+};
+
+export type Greeting = {
+	/**  Of the API. Methods and fields are added within a version, never changed. */
+	version: number,
+	/**  Of the program. */
+	tripdeck: string,
+	methods: string[],
+};
+
+/**  The runner commits the user's edits as theirs, and repeats whatever those have made stale. */
+export type HandBack = {
+	folder: EnginePath,
+	run: string,
+};
+
+/**  Another start of the program was given this folder. */
+export type HandedOver = {
+	folder: string,
+};
+
 export type HandoffFile = {
 	path: string,
 	/**
@@ -360,6 +568,45 @@ export type HandoffFile = {
 	lanes: string[],
 	/**  Markdown, without the title and the fields. */
 	body: string,
+};
+
+/**  Which API this is. */
+export type Hello = Record<string, never>;
+
+/**  Writes a first `tripdeck.toml`, unless there is one. Answers with what was there before. */
+export type Init = {
+	folder: EnginePath,
+};
+
+/**  Writes a mailbox, and starts nothing. */
+export type InitLoop = {
+	folder: EnginePath,
+	new: NewLoop,
+};
+
+export type InitWorkspace = {
+	folder: EnginePath,
+};
+
+/**
+ *  Reads a plugin, and installs nothing. `source` is an HTTPS address, the name of one that comes with
+ *  Tripdeck, or a path on the engine's machine, from `folder`. With `name`, any other plugin is refused.
+ */
+export type InspectPlugin = {
+	folder: EnginePath | null,
+	source: string,
+	sha256: string | null,
+	name: string | null,
+};
+
+/**  Installs the very bytes that this session has inspected. */
+export type InstallPlugin = {
+	digest: string,
+};
+
+/**  Whether no run has been set going here yet. */
+export type IsFirstRun = {
+	folder: EnginePath,
 };
 
 export type IterationView = {
@@ -387,6 +634,10 @@ export type IterationView = {
 	remarks: string[],
 };
 
+/**  A method's parameters or its answer. `Methods` has their types. */
+export type Json = unknown;
+
+/**  The kinds that have views of their own here. A summary's `kind` is one of these names. */
 export type Kind = "trip" | "loop" | "ticket";
 
 export type LaneSummary = {
@@ -409,10 +660,27 @@ export type LaneSummary = {
 	ci: CiOutcome | null,
 };
 
-export type Listing = {
-	repository: RepositoryInfo,
-	/**  Absent unless they were read ahead in time, and without a failure. */
-	runs: RunSummary[] | null,
+/**  Those that are installed, or that the repository switches on. With `offers`, also those that come with Tripdeck. */
+export type ListPlugins = {
+	folder: EnginePath | null,
+	offers: boolean,
+};
+
+/**  The most recently changed first. With `workspace`, also the runs that reach here from other repositories. */
+export type ListRuns = {
+	folder: EnginePath,
+	workspace: boolean,
+};
+
+/**  This walks every worktree to measure it, so it is slow. */
+export type ListWorktrees = {
+	folder: EnginePath,
+};
+
+/**  One entry of that list, if it is in it. */
+export type ListedRun = {
+	folder: EnginePath,
+	run: string,
 };
 
 export type Login = {
@@ -454,12 +722,33 @@ export type LoopView = {
 	events: Event[],
 };
 
+/**  Remembers the commit up to which the user has looked at the code. */
+export type MarkLooked = {
+	folder: EnginePath,
+	run: string,
+	commit: string,
+};
+
+/**  A file stays seen for as long as it has this content. */
+export type MarkSeen = {
+	folder: EnginePath,
+	run: string,
+	path: string,
+	content: string,
+	seen: boolean,
+};
+
 /**  What every role is given beside the instruction. */
 export type Material = {
-	/**  Paths of files of any type. */
-	files: string[],
+	files: Upload[],
 	/**  An issue's address or number, for `gh`. */
 	issue: string | null,
+};
+
+export type Merge = {
+	folder: EnginePath,
+	run: string,
+	options: MergeOptions,
 };
 
 /**  The commit's message for each way of merging. */
@@ -477,7 +766,7 @@ export type MergeOptions = {
 	/**  One commit without the run's documents. If absent, as the run's proposal says. */
 	code_only: boolean | null,
 	message: string | null,
-	/**  The person's word that what changed since it was done needs no new review. */
+	/**  The user's word that what changed since it was done needs no new review. */
 	without_review: boolean,
 };
 
@@ -487,7 +776,110 @@ export type Merged = {
 	commit: string | null,
 };
 
-/**  What a waiting run needs from a person. */
+/**  Each method's signature under its name, for the window's generated types. */
+export type Methods = {
+	hello: Signature<Hello, Greeting>,
+	repository: Signature<GetRepository, RepositoryInfo>,
+	watch: Signature<Watch, RepositoryInfo>,
+	repositories: Signature<Repositories, RepositoryInfo[]>,
+	open_repository: Signature<OpenRepository, RepositoryInfo>,
+	close_repository: Signature<CloseRepository, null>,
+	diagnose: Signature<Diagnose, Diagnosis>,
+	find_run: Signature<FindRun, RunAddress>,
+	list_runs: Signature<ListRuns, RunSummary[]>,
+	listed_run: Signature<ListedRun, RunSummary | null>,
+	summary: Signature<GetSummary, RunSummary>,
+	detail: Signature<GetDetail, RunDetail>,
+	progress: Signature<GetProgress, Progress>,
+	audit: Signature<Audit, Finding[]>,
+	transcript: Signature<GetTranscript, TranscriptPage>,
+	run_log: Signature<GetRunLog, string>,
+	proof: Signature<GetProof, Proof>,
+	changes: Signature<GetChanges, Changes>,
+	diff: Signature<GetDiff, string>,
+	file_diff: Signature<GetFileDiff, FileDiff>,
+	mark_looked: Signature<MarkLooked, null>,
+	mark_seen: Signature<MarkSeen, null>,
+	code_steps: Signature<GetCodeSteps, TurnCommit[]>,
+	proposal: Signature<GetProposal, Proposal>,
+	worktrees: Signature<ListWorktrees, WorktreeInfo[]>,
+	environment: Signature<GetEnvironment, ([string, string])[]>,
+	preview_start: Signature<PreviewStart, StartPreview>,
+	is_first_run: Signature<IsFirstRun, boolean>,
+	pause: Signature<Pause, boolean>,
+	pause_all: Signature<PauseAll, null>,
+	cancel: Signature<Cancel, null>,
+	stop: Signature<Stop, null>,
+	try_out: Signature<TryOut, null>,
+	end_tryout: Signature<EndTryout, null>,
+	tryout: Signature<GetTryout, Tryout | null>,
+	tryout_log: Signature<GetTryoutLog, TranscriptPage>,
+	read_pull_request: Signature<ReadPullRequest, Remark[]>,
+	set_remarks_aside: Signature<SetRemarksAside, null>,
+	settings: Signature<GetSettings, SettingsView>,
+	save_settings: Signature<SaveSettings, null>,
+	init: Signature<Init, SettingsView>,
+	user_settings: Signature<GetUserSettings, SettingsView>,
+	save_user_settings: Signature<SaveUserSettings, null>,
+	plugins: Signature<ListPlugins, PluginEntry[]>,
+	first_party_plugins: Signature<FirstPartyPlugins, string[]>,
+	inspect_plugin: Signature<InspectPlugin, PluginOffer>,
+	missing_plugins: Signature<MissingPlugins, MissingPlugin[]>,
+	install_plugin: Signature<InstallPlugin, null>,
+	upgrade_plugin: Signature<UpgradePlugin, null>,
+	remove_plugin: Signature<RemovePlugin, null>,
+	enable_plugin: Signature<EnablePlugin, null>,
+	set_plugin: Signature<SetPlugin, null>,
+	disable_plugin: Signature<DisablePlugin, null>,
+	try_plugin: Signature<TryPlugin, PluginTrial>,
+	validate_run: Signature<ValidateRun, PluginFinding[]>,
+	check_branch: Signature<CheckBranch, BranchCheck>,
+	new_plugin: Signature<NewPlugin, string>,
+	build_plugin: Signature<BuildPlugin, PluginVersion>,
+	test_plugin: Signature<TestPlugin, CaseResult[]>,
+	workspace: Signature<GetWorkspace, WorkspaceInfo>,
+	init_workspace: Signature<InitWorkspace, WorkspaceInfo>,
+	start_trip: Signature<StartTrip, RunSummary>,
+	start_fix: Signature<StartFix, RunSummary>,
+	init_loop: Signature<InitLoop, RunSummary>,
+	start_loop: Signature<StartLoop, RunSummary>,
+	run_mailbox: Signature<RunMailbox, RunSummary | null>,
+	run_loop: Signature<RunLoop, null>,
+	raise_cap: Signature<RaiseCap, null>,
+	start_ticket: Signature<StartTicket, Started>,
+	review_pull_request: Signature<ReviewPullRequest, Started>,
+	rehearse: Signature<Rehearse, Started>,
+	resume: Signature<Resume, null>,
+	ask: Signature<Ask, null>,
+	take_over: Signature<TakeOver, null>,
+	hand_back: Signature<HandBack, null>,
+	redo: Signature<Redo, string>,
+	rewind: Signature<Rewind, string>,
+	update: Signature<Update, Updated>,
+	update_all: Signature<UpdateAll, Updated[]>,
+	resolve_conflicts: Signature<ResolveConflicts, null>,
+	merge: Signature<Merge, Merged>,
+	open_pull_request: Signature<OpenPullRequest, string[]>,
+	act_on_remarks: Signature<ActOnRemarks, null>,
+	remove: Signature<Remove, Removal>,
+	restore: Signature<Restore, null>,
+	discard: Signature<Discard, Discarded>,
+	trip_script: Signature<TripScript, ScriptOutcome>,
+	recover: Signature<Recover, null>,
+};
+
+/**  A plugin that a repository names and that is not installed: what its source offers, or why that cannot be had. */
+export type MissingPlugin = {
+	offer: PluginOffer | null,
+	problem: Problem | null,
+};
+
+/**  Inspects each one that the `tripdeck.toml` of this repository or folder names, and that is not installed. */
+export type MissingPlugins = {
+	folder: EnginePath,
+};
+
+/**  What a waiting run needs from the user. */
 export type Needs = 
 /**  Approve or revise. */
 "plan" | 
@@ -505,11 +897,11 @@ export type Needs =
 "policy" | 
 /**  Somebody else has claimed a lane, or runs a loop in the checkout. Resume when they are done. */
 "claim" | 
-/**  Mend what `reason` names, then resume. */
+/**  Fix what `reason` names, then resume. */
 "resume" | 
 /**  Answer what a planning turn has asked, or approve to leave it to the agents. */
 "answers" | 
-/**  A check fails on the base too. Approve to have the agents mend it, or mend the base and update. */
+/**  A check fails on the base too. Approve to have the agents fix it, or fix the base and update. */
 "base" | 
 /**  It is done, and neither merged nor in a pull request. */
 "merge" | 
@@ -548,6 +940,11 @@ export type NewLoop = {
 	choices: Choices,
 };
 
+/**  Writes a working plugin into an empty folder, and answers with its name. */
+export type NewPlugin = {
+	project: EnginePath,
+};
+
 export type NewTicket = {
 	/**  `None` for work with no ticket, which is named after its description. */
 	key: string | null,
@@ -570,10 +967,38 @@ export type NewTrip = {
 	choices: Choices,
 };
 
-/**  Another start of the program handed a repository over. */
-export type Opened = {
-	repository: RepositoryInfo,
+/**  Answers with the address of each lane's. */
+export type OpenPullRequest = {
+	folder: EnginePath,
+	run: string,
+	options: PullRequestOptions,
 };
+
+/**  Watches a repository, and remembers it. */
+export type OpenRepository = {
+	folder: EnginePath,
+};
+
+export type OperationKind = "start" | "resume" | "request" | "takeover" | "redo" | "rewind" | "update" | "merge" | "propose" | "remove" | "restore" | "discard";
+
+export type OperationStatus = {
+	kind: OperationKind,
+	/**  What it is doing now, as a sentence. */
+	step: string | null,
+};
+
+/**  Lets the turns in flight finish, and starts no more. Says whether the run was running. */
+export type Pause = {
+	folder: EnginePath,
+	run: string,
+};
+
+/**  The same for every run on this machine. */
+export type PauseAll = Record<string, never>;
+
+export type PluginAction = "list" | "inspect" | "install" | 
+/**  Install what the repository names. */
+"sync" | "disable";
 
 export type PluginCapability = {
 	name: string,
@@ -613,7 +1038,7 @@ export type PluginManifest = {
 	schema: string,
 };
 
-/**  What a person is shown before they agree to install a plugin. */
+/**  What the user is shown before they agree to install a plugin. */
 export type PluginOffer = {
 	plugin: PluginVersion,
 	/**  The installed version of the same name. */
@@ -625,7 +1050,7 @@ export type PluginOffer = {
 /**  A role policy's objection. What it allows has no ruling. */
 export type PluginRuling = {
 	plugin: string,
-	/**  Whether it leaves the decision to the person. If not, it denies. */
+	/**  Whether it leaves the decision to the user. If not, it denies. */
 	ask: boolean,
 	reason: string,
 	/**  The changed paths that are meant; all of them if this is empty. */
@@ -665,12 +1090,30 @@ export type PolicyQuestion = {
 	paths: string[],
 };
 
+export type PreviewStart = {
+	folder: EnginePath,
+};
+
 export type Problem = {
 	code: Code,
 	/**  The cause, as a sentence. */
 	message: string,
-	/**  The way out. */
+	/**  The way out, in words that suit any front end. */
 	hint: string | null,
+	/**  The way out, for a front end to offer. */
+	suggestions: Suggestion[],
+};
+
+/**  What somebody who follows a run needs, again and again. */
+export type Progress = {
+	summary: RunSummary,
+	attempts: Attempt[],
+	events: Event[],
+	/**  The roles to show even while they wait. */
+	team: string[],
+	/**  Whether a request of the user's has yet to be taken up. */
+	has_requests: boolean,
+	refusals: Refusal[],
 };
 
 /**  A ticket's proof, fit to be shown. One that is neither a picture nor text, or is too large, has only its size. */
@@ -695,12 +1138,12 @@ export type Proposal = {
 	/**  The branch that it would go into. */
 	into: string | null,
 	/**  Why it cannot be merged or proposed now, if it cannot. */
-	obstacle: string | null,
-	/**  Whether the person can waive that, since all that is missing is a review of later changes. */
+	obstacle: Problem | null,
+	/**  Whether the user can waive that, since all that is missing is a review of later changes. */
 	can_waive: boolean,
 	/**  Whether a merge would run the checks first, as the base has moved. */
 	checks_first: boolean,
-	/**  How it is published unless the person chooses otherwise. */
+	/**  How it is published unless the user chooses otherwise. */
 	code_only: boolean,
 	branch: string | null,
 };
@@ -714,9 +1157,47 @@ export type PullRequestOptions = {
 	message: string | null,
 };
 
+/**  Gives a loop another cap on iterations, and goes on. */
+export type RaiseCap = {
+	folder: EnginePath,
+	run: string,
+	max_iterations: number,
+};
+
+/**  Reads each of its pull requests from the forge, and stores what they ask for. */
+export type ReadPullRequest = {
+	folder: EnginePath,
+	run: string,
+};
+
+/**  Finishes or undoes the operations whose processes have died. Every other method does this first. */
+export type Recover = {
+	folder: EnginePath,
+};
+
+/**  Cancels a turn in flight, which starts again with the note and loses no attempt. Answers with its title. */
+export type Redo = {
+	folder: EnginePath,
+	run: string,
+	turn: string | null,
+	note: string,
+};
+
+/**  Why a request was refused when its turn came. */
+export type Refusal = {
+	/**  As in the event `queued`. */
+	request: string,
+	cause: string,
+};
+
+/**  Makes a scratch repository, and starts a scripted run in it. */
+export type Rehearse = {
+	kind: Kind,
+};
+
 /**  A review thread that is unresolved, or a check that failed in CI. */
 export type Remark = {
-	/**  What the person picks it by. It stays the same until somebody adds to the thread. */
+	/**  What the user picks it by. It stays the same until somebody adds to the thread. */
 	id: string,
 	is_ci: boolean,
 	/**  Who began the thread, or the check's name. */
@@ -727,7 +1208,7 @@ export type Remark = {
 	lines: [number, number] | null,
 	text: string,
 	url: string,
-	/**  Whether the person has sent it to the agents, or set it aside. */
+	/**  Whether the user has sent it to the agents, or set it aside. */
 	handled: boolean,
 };
 
@@ -736,6 +1217,17 @@ export type Removal = {
 	saved_ref: string | null,
 	/**  Ignored files, submodules and nested repositories that could not be made again. They are kept, and a restore puts them back. */
 	kept: string[],
+};
+
+/**  Removes its worktrees, and loses nothing. */
+export type Remove = {
+	folder: EnginePath,
+	run: string,
+};
+
+/**  Uninstalls every version. Runs keep their copies, and a table that names it stays, to block new ones. */
+export type RemovePlugin = {
+	name: string,
 };
 
 export type ReportView = {
@@ -753,6 +1245,9 @@ export type ReportView = {
 	evidence: string | null,
 	body: string,
 };
+
+/**  The repositories that are remembered as open. They are watched from now on. */
+export type Repositories = Record<string, never>;
 
 export type RepositoryInfo = {
 	/**  The primary checkout; it identifies the repository. */
@@ -777,11 +1272,25 @@ repo: string | null } |
 /**  To what planning turns have asked. It goes into the plan. */
 { kind: "answers"; questions: string; text: string };
 
+/**  A part of a request that the user can set. */
+export type RequestOption = 
+/**  The branch to merge into. */
+"target" | 
+/**  The branch to push to. */
+"branch" | "message" | "code-only" | "no-fetch" | "turn" | "lane" | "folder" | "worktree" | "archive" | "budget";
+
 export type Requirement = {
 	number: number,
 	text: string,
 	/**  The paths of its proofs from the last QA pass. */
 	proofs: string[],
+};
+
+/**  Has the builder merge a branch into the run, and resolve the conflicts. */
+export type ResolveConflicts = {
+	folder: EnginePath,
+	run: string,
+	into: string | null,
 };
 
 export type ResponseView = {
@@ -793,6 +1302,27 @@ export type ResponseView = {
 	about: string | null,
 	answer: Answer | null,
 	body: string,
+};
+
+/**  Brings back its worktrees, and whichever documents are missing. */
+export type Restore = {
+	folder: EnginePath,
+	run: string,
+};
+
+/**  Reads `[agents]`, `[roles]` and `[limits]` again, or with `reload` everything, and goes on. */
+export type Resume = {
+	folder: EnginePath,
+	run: string,
+	reload: boolean,
+};
+
+/**  Has the reviewer review a pull request, in a detached worktree at its head. */
+export type ReviewPullRequest = {
+	folder: EnginePath,
+	repo: string | null,
+	number: number,
+	choices: Choices,
 };
 
 /**  What a review says about one thing. */
@@ -817,6 +1347,14 @@ export type ReviewView = {
 	sections: ReviewSection[],
 	coherence: string | null,
 	body: string,
+};
+
+/**  Sets the code back to a step. Answers with the ref that saves the later work. */
+export type Rewind = {
+	folder: EnginePath,
+	run: string,
+	step: string,
+	note: string | null,
 };
 
 export type RoleChoice = {
@@ -845,26 +1383,37 @@ export type RollbackView = {
 	support: number,
 };
 
+/**  The `folder` and the `run` that other calls take. */
+export type RunAddress = {
+	folder: EnginePath,
+	/**  Its name or, for documents that are no repository's run, the whole path of their folder. */
+	run: string,
+};
+
 export type RunDetail = {
 	summary: RunSummary,
+	/**  Every action, with whether it can be taken now. */
+	actions: Availability[],
 	/**  The one of these three that the summary's `kind` names is set. */
 	trip: TripView | null,
 	loop: LoopView | null,
 	ticket: TicketView | null,
 	/**  What plugins have found, oldest first. */
 	findings: RunFinding[],
-	/**  What plugins ask the person, while the run needs `policy`. */
+	/**  What plugins ask the user, while the run needs `policy`. */
 	questions: PolicyQuestion[],
 	/**  Every attempt at every turn, and every run of checks or set-up, oldest first. */
 	attempts: Attempt[],
 	commits: TurnCommit[],
-	/**  The person's requests that wait for the turns in flight to end. */
+	/**  The user's requests that wait for the turns in flight to end. */
 	pending: Request[],
+	/**  Why each request was refused that no longer applied when its turn came, oldest first. */
+	refusals: string[],
 	/**  The names of the files that it was started with. */
 	attachments: string[],
 	screenshots: Screenshot[],
 	remarks: Remark[],
-	/**  The product, if the person is trying it or has tried it. */
+	/**  The product, if the user is trying it or has tried it. */
 	tryout: Tryout | null,
 };
 
@@ -883,19 +1432,37 @@ export type RunFinding = {
 	found_at: string,
 };
 
+/**  The same for a loop that is listed. */
+export type RunLoop = {
+	folder: EnginePath,
+	run: string,
+	once: boolean,
+};
+
+/**
+ *  Sets the mailbox at `dir` going, whoever wrote it. With `worktree` it first gets one of its own.
+ *  Answers with its summary if there is nothing to run.
+ */
+export type RunMailbox = {
+	folder: EnginePath,
+	dir: string,
+	worktree: boolean,
+	once: boolean,
+};
+
 export type RunSummary = {
 	version: number,
 	name: string,
 	kind: Kind,
 	/**  Whether Tripdeck began it or has run it, and so has its turns and its diff. */
 	own: boolean,
-	/**  Whether it is a loop in the person's own checkout, which has nothing to merge or remove. */
+	/**  Whether it is a loop in the user's own checkout, which has nothing to merge or remove. */
 	in_place: boolean,
 	/**  Whether it is a loop that was started as a quick fix. */
 	quick: boolean,
 	/**  Whether its last runner left it done, whatever has changed since. */
 	was_done: boolean,
-	/**  Whether the person has its worktree, and has yet to hand it back. */
+	/**  Whether the user has its worktree, and has yet to hand it back. */
 	taken_over: boolean,
 	/**  The address of the issue that it was started from. */
 	issue: string | null,
@@ -905,6 +1472,10 @@ export type RunSummary = {
 	/**  Why it is not running, and the way on. Plain text, possibly several lines. */
 	reason: string | null,
 	needs: Needs | null,
+	/**  The ways on from `reason`. */
+	suggestions: Suggestion[],
+	/**  Set while it is being merged, removed or otherwise changed. */
+	operation: OperationStatus | null,
 	/**  The folder of its documents. */
 	path: string,
 	worktree: string | null,
@@ -934,10 +1505,45 @@ export type RunSummary = {
 	ticket: TicketSummary | null,
 };
 
+/**  Writes what differs between `before` and `after`, if the file is then still valid. */
+export type SaveSettings = {
+	folder: EnginePath,
+	before: Settings,
+	after: Settings,
+};
+
+export type SaveUserSettings = {
+	before: Settings,
+	after: Settings,
+};
+
 export type Screenshot = {
 	turn: string,
 	/**  Where the file is. It is read as a proof is. */
 	path: string,
+};
+
+/**  How one of the trip scripts ended. */
+export type ScriptOutcome = 
+/**  `json` is the text of one object. */
+{ kind: "answer"; json: string; warnings: string[] } | 
+/**  The same, with the key `error`. */
+{ kind: "refusal"; json: string } | 
+/**  What git said, and its exit code. */
+{ kind: "git"; output: string; code: number };
+
+/**  Switches a plugin on, and changes only the settings that are given, each as `KEY=VALUE`. */
+export type SetPlugin = {
+	folder: EnginePath,
+	name: string,
+	assignments: string[],
+};
+
+/**  They no longer call for the user, until somebody adds to them. */
+export type SetRemarksAside = {
+	folder: EnginePath,
+	run: string,
+	ids: string[],
 };
 
 export type Settings = {
@@ -960,7 +1566,7 @@ export type Settings = {
 	ask_plan: boolean,
 	ask_rollback: boolean,
 	ask_release: boolean,
-	/**  `None` where the person's own file leaves it to each project. */
+	/**  `None` where the user's own file leaves it to each project. */
 	sandbox: boolean | null,
 	writable: string[],
 };
@@ -975,7 +1581,26 @@ export type SettingsView = {
 
 export type Severity = "error" | "warning";
 
-/**  What a run started now would use, for a person to see first. */
+/**  Only for the window's generated types. */
+export type Signature<Params, Answer> = {
+	params: Params,
+	answer: Answer,
+};
+
+/**  A loop with a worktree, no plan and one iteration. */
+export type StartFix = {
+	folder: EnginePath,
+	new: NewFix,
+};
+
+/**  Writes a mailbox and sets it going. If it cannot run, nothing is made. */
+export type StartLoop = {
+	folder: EnginePath,
+	new: NewLoop,
+	once: boolean,
+};
+
+/**  What a run started now would use, for the user to see first. */
 export type StartPreview = {
 	/**  The branch that is checked out, if any. */
 	branch: string | null,
@@ -997,6 +1622,19 @@ export type StartPreview = {
 	ask_release: boolean,
 };
 
+/**  `folder` may be a workspace's own. The first lane's repository keeps the run. */
+export type StartTicket = {
+	folder: EnginePath,
+	new: NewTicket,
+};
+
+/**  Each start answers once the run's runner holds its lock. */
+export type StartTrip = {
+	folder: EnginePath,
+	new: NewTrip,
+};
+
+/**  A run that may be in another repository than the one that it was started from. */
 export type Started = {
 	repository: RepositoryInfo,
 	run: RunSummary,
@@ -1017,11 +1655,43 @@ export type StepView = {
 	state: StepState,
 };
 
+/**  Cancels an operation on the run, ends its turns, and answers when nothing of it is left running. */
+export type Stop = {
+	folder: EnginePath,
+	run: string,
+};
+
+export type Suggestion = { kind: "act"; action: Action; run: string } | 
+/**  Answer its questions. */
+{ kind: "answer"; run: string } | 
+/**  Resume it with all the settings as they are now. */
+{ kind: "reload"; run: string | null } | 
+/**  Have its conflicts with a branch resolved. */
+{ kind: "resolve"; run: string; into: string | null } | { kind: "merge-without-review"; run: string } | 
+/**  Make the same request again, with this set. */
+{ kind: "retry"; option: RequestOption; value: string | null } | { kind: "show"; run: string } | { kind: "show-diff"; run: string } | { kind: "follow"; run: string } | { kind: "list-turns"; run: string } | { kind: "list-runs" } | 
+/**  See which tools and agents are installed. */
+{ kind: "diagnose" } | 
+/**  Make a folder of repositories a workspace. */
+{ kind: "make-workspace" } | { kind: "plugin"; action: PluginAction; name: string | null };
+
 /**  What the project's manifests suggest. */
 export type Suggestions = {
 	checks: Check[],
 	setup: string | null,
 	copy: string[],
+};
+
+/**  The worktree is the user's once the turns in flight are over, and nothing starts until they hand it back. */
+export type TakeOver = {
+	folder: EnginePath,
+	run: string,
+};
+
+/**  Puts the project's cases to the plugin with this digest, which was inspected, or else to a new build. */
+export type TestPlugin = {
+	project: EnginePath,
+	digest: string | null,
 };
 
 export type TicketKind = "feature" | "bug" | 
@@ -1056,7 +1726,7 @@ export type TicketView = {
 export type ToolStatus = {
 	name: string,
 	ok: boolean,
-	/**  What was found, or what is wrong and how to mend it. */
+	/**  What was found, or what is wrong and how to fix it. */
 	detail: string,
 };
 
@@ -1067,6 +1737,13 @@ export type TranscriptPage = {
 	/**  Where the next page starts. A running attempt may add to it later. */
 	cursor: number,
 	more: boolean,
+};
+
+/**  Runs one of the trip scripts, as in `read-plan`. An argument that is left out is empty. */
+export type TripScript = {
+	folder: EnginePath,
+	script: string,
+	arguments: string[],
 };
 
 /**  The fields of a trip that `show --json` and `list --json` promise. */
@@ -1100,6 +1777,20 @@ export type TripView = {
 	events: Event[],
 };
 
+/**  Starts the run's product. It lasts no longer than this session's process. */
+export type TryOut = {
+	folder: EnginePath,
+	run: string,
+};
+
+/**  What an installed plugin would say of a run. Without `settings`, those of its table apply. */
+export type TryPlugin = {
+	folder: EnginePath,
+	name: string,
+	settings: string | null,
+	run: string,
+};
+
 /**  The product, as `[worktree] run` starts it. */
 export type Tryout = {
 	running: boolean,
@@ -1117,6 +1808,19 @@ export type TurnCommit = {
 	subject: string,
 };
 
+/**  Has the runner take in a base that has moved. */
+export type Update = {
+	folder: EnginePath,
+	run: string,
+	fetch: boolean,
+};
+
+/**  Every run that is neither merged nor removed. One that cannot be updated keeps no other from it. */
+export type UpdateAll = {
+	folder: EnginePath,
+	fetch: boolean,
+};
+
 /**  What came of updating one run. */
 export type Updated = {
 	run: string,
@@ -1125,7 +1829,25 @@ export type Updated = {
 	/**  Whether its runner is at work, so that it can be followed. */
 	running: boolean,
 	/**  Why it could not be updated, where several runs were. */
-	problem: string | null,
+	problem: Problem | null,
+};
+
+/**  The same, and moves the repository's `source` and `sha256` to this version. */
+export type UpgradePlugin = {
+	folder: EnginePath,
+	digest: string,
+};
+
+/**  A file of any type from the client's machine. It is sent whole, since the engine may run on another. */
+export type Upload = {
+	name: string,
+	base64: string,
+};
+
+/**  What the validators that are switched on now find in a run. They do not see another tool's. */
+export type ValidateRun = {
+	folder: EnginePath,
+	run: string,
 };
 
 export type VoteView = {
@@ -1134,6 +1856,19 @@ export type VoteView = {
 	support: boolean | null,
 	/**  The reasons, as Markdown. */
 	body: string,
+};
+
+/**  Sends events about a repository's runs from now on. */
+export type Watch = {
+	folder: EnginePath,
+};
+
+export type WorkspaceInfo = {
+	root: string,
+	/**  Each variable that names one of its paths, in the order of the original resolver. */
+	variables: ([string, string])[],
+	/**  The files that this call has made. */
+	written: string[],
 };
 
 export type WorktreeInfo = {

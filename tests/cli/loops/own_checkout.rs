@@ -48,7 +48,7 @@ fn an_edit_by_the_evaluator_voids_its_verdict_and_stays_while_its_litter_costs_n
 fn a_file_that_appears_outside_every_slice_and_stays_is_left_to_the_person() {
     let project = Project::new(r#"if (once("saved")) fs.writeFileSync("notes.txt", "mine");"#).with_loop(&[]);
     project.iterate().exits(3).says("notes.txt changed, outside the paths");
-    has(&project.feedback("lead"), "Anything else is the person's");
+    has(&project.feedback("lead"), "Anything else is the user's");
     project.run(&["resume", "loop"]).exits(0);
     assert_eq!(project.git(&["status", "--porcelain"]), "?? notes.txt\n?? tripdeck.toml");
 }

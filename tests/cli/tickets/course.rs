@@ -205,6 +205,7 @@ fn commits_on_a_lanes_branch_survive_its_restoring_and_unpushed_ones_on_the_base
     commit("mine.txt");
     project.git(&["-C", "api", "checkout", "--quiet", "main"]);
     project.run(&["followup", "T-1", "Louder"]).exits(0);
+    assert_eq!(project.turns("develop").len(), 2);
     assert_eq!(
         project.git(&["-C", "../remotes/api.git", "ls-tree", "--name-only", BRANCH]),
         "README.md\ngreeting.txt\nmine.txt"

@@ -12,7 +12,7 @@ const BOTH: [&str; 4] = ["--lane", "api", "--lane", "web:frontend-dev"];
 
 impl Project {
     /// A workspace whose repositories `api` and `web` each have a bare remote, on the mock forge.
-    fn workspace(script: &str, config: &str) -> Self {
+    pub fn workspace(script: &str, config: &str) -> Self {
         let project = Self::bare().configure(config).with_gh();
         project.script(script);
         project.run(&["ticket", "paths", "--init"]).exits(0);
@@ -32,7 +32,7 @@ impl Project {
         project
     }
 
-    fn ticket(&self, options: &[&str]) -> Ran {
+    pub fn ticket(&self, options: &[&str]) -> Ran {
         let kind: &[&str] = if options.contains(&"--kind") { &[] } else { &["--kind", "feature"] };
         self.run(&[&["ticket", "start", "T-1", "Greet the visitor"], kind, options].concat())
     }

@@ -22,7 +22,7 @@ fn edits_are_committed_as_the_persons_and_only_the_judging_is_repeated() {
             project.run(refused).exits(1).says(&format!("tripdeck handback {name}"));
         }
         assert_eq!(
-            project.tasks_of(|| drop(project.run(&["handback", name]).exits(0).says("kept as the person's"))),
+            project.tasks_of(|| drop(project.run(&["handback", name]).exits(0).says("kept as the user's"))),
             tasks
         );
         project.run(&["merge", name]).exits(0);
@@ -140,7 +140,7 @@ fn a_merge_without_a_new_review_is_logged_and_still_checked() {
         );
         has(
             &project.sh(&format!("grep -rh 'without a new review' '{}'", shown["path"].as_str().unwrap())),
-            "The person asked",
+            "The user asked",
         );
     }
 }

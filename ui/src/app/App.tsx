@@ -1,6 +1,7 @@
 import "./app.css";
-import { useIsMutating } from "@tanstack/react-query";
-import { useDeferredValue } from "react";
+import { useIsMutating, useQueryClient } from "@tanstack/react-query";
+import { useDeferredValue, useMemo } from "react";
+import { follow } from "../backend/follow";
 import { Boundary } from "../components/Boundary";
 import { NoticeList } from "../components/NoticeList";
 import { usePullRequests } from "../features/remarks/usePullRequests";
@@ -10,6 +11,7 @@ import { useQueue } from "../features/sidebar/useQueue";
 import { useBackendEvents } from "./useBackendEvents";
 import { useKeys } from "./useKeys";
 import { usePages } from "./usePages";
+import { useSafetyNet } from "./useSafetyNet";
 
 export function App() {
   const queue = useQueue();
@@ -17,7 +19,10 @@ export function App() {
   const drawn = useDeferredValue(queue);
   const Pages = usePages(queue.runs.length > 0 || !queue.loading);
   const busy = useIsMutating() > 0 || !Pages || drawn !== queue;
-  const { launching } = useBackendEvents();
+  const client = useQueryClient();
+  const onEvent = useMemo(() => follow(client), [client]);
+  const { launching } = useBackendEvents(onEvent);
+  useSafetyNet(queue, onEvent);
   useKeys(queue);
   useNotifications(queue);
   usePullRequests(queue);

@@ -1,30 +1,26 @@
-import { useQueryClient } from "@tanstack/react-query";
 import { useEffect } from "react";
-import { commands, events } from "../backend";
-import { coalesce } from "../backend/coalesce";
-import { refresh, repositoryKey } from "../backend/queries";
+import { call, commands, type EngineEvent, events } from "../backend";
 import { notify } from "../components/notices";
 import { useEnterRepository } from "../features/repositories/useEnterRepository";
 
-/** Follows changes on disk, and enters a repository that was named on a command line. */
-export function useBackendEvents(): { launching: boolean } {
-  const client = useQueryClient();
+/** Passes the engine's events on, and enters a repository that was named on a command line. */
+export function useBackendEvents(onEvent: (event: EngineEvent) => void): { launching: boolean } {
   const { mutate: enter } = useEnterRepository();
   const { mutate: launch, isIdle, isPending } = useEnterRepository();
   useEffect(() => {
-    const follow = coalesce((root) => refresh(client, repositoryKey(root)));
     const listeners = [
-      events.changed.listen(({ payload }) => follow(payload.root)),
-      events.opened.listen(({ payload }) => enter(async () => payload.repository)),
+      events.fromEngine.listen(({ payload }) => onEvent(payload)),
+      events.handedOver.listen(({ payload: { folder } }) => enter(() => call("open_repository", { folder }))),
     ];
     // Entering reads everything again, so nothing that changed before the page listened is missed.
     launch(async () => {
       await Promise.all(listeners);
-      return commands.launchRepository();
+      const folder = await commands.launchFolder();
+      return folder === null ? null : call("open_repository", { folder });
     });
     return () => {
       for (const listener of listeners) listener.then((stop) => stop()).catch(notify);
     };
-  }, [client, enter, launch]);
+  }, [onEvent, enter, launch]);
   return { launching: isIdle || isPending };
 }

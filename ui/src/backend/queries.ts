@@ -1,9 +1,10 @@
 import { QueryClient, type QueryKey, queryOptions } from "@tanstack/react-query";
-import { commands, type RunId } from ".";
+import { addressOf, call, type RunId, type RunSummary } from ".";
+import { keepUnchanged, Listing, withRun } from "./Listing";
 
-/** Change events keep the page current. These timers catch what the file watcher missed. */
+/** Change events keep the page current. These timers catch what the engine's watcher missed. */
 export const NET_MS = 30_000;
-const RUNNING_NET_MS = 2_000;
+export const RUNNING_NET_MS = 2_000;
 /** A view that appears within this of a read takes it as it is. A change event outdates it at any age. */
 const FRESH_MS = 2_000;
 
@@ -24,48 +25,70 @@ export async function refresh(client: QueryClient, queryKey: QueryKey): Promise<
 /** The prefix of every key whose data a change in this repository may outdate. */
 export const repositoryKey = (root: string) => ["repository", root] as const;
 
+/** The same for a change to one run. */
+export const runQueriesKey = ({ root, name }: RunId) => [...repositoryKey(root), "run", name] as const;
+
 export const repositoriesQuery = () =>
-  queryOptions({ queryKey: ["repositories"], queryFn: () => commands.repositories(), staleTime: FRESH_MS });
+  queryOptions({ queryKey: ["repositories"], queryFn: () => call("repositories", {}), staleTime: FRESH_MS });
 
 export const diagnosisQuery = (root: string | null) =>
-  queryOptions({ queryKey: ["diagnosis", root], queryFn: () => commands.diagnose(root, false) });
+  queryOptions({ queryKey: ["diagnosis", root], queryFn: () => call("diagnose", { folder: root, logins: false }) });
 
 export const previewQuery = (root: string) =>
-  queryOptions({ queryKey: ["preview", root], queryFn: () => commands.previewStart(root), gcTime: 0 });
+  queryOptions({ queryKey: ["preview", root], queryFn: () => call("preview_start", { folder: root }), gcTime: 0 });
 
+const listings = new WeakMap<QueryClient, Map<string, Listing>>();
+
+function listingOf(client: QueryClient, root: string): Listing {
+  const byRoot = listings.get(client) ?? new Map<string, Listing>();
+  const listing = byRoot.get(root) ?? new Listing();
+  listings.set(client, byRoot.set(root, listing));
+  return listing;
+}
+
+/** Its timers are in `useSafetyNet`, since each patch would start a timer of its own anew. */
 export const runsQuery = (root: string) =>
   queryOptions({
     queryKey: [...repositoryKey(root), "runs"],
-    queryFn: () => commands.listRuns(root),
+    queryFn: ({ client }) =>
+      listingOf(client, root).readAll(() => call("list_runs", { folder: root, workspace: false })),
     staleTime: FRESH_MS,
-    refetchInterval: ({ state }) => (state.data?.some((run) => run.status === "running") ? RUNNING_NET_MS : NET_MS),
+    structuralSharing: (before, after) => keepUnchanged(before as RunSummary[] | undefined, after as RunSummary[]),
   });
 
-/** Reads the runs of every open repository ahead of the views, which report what fails. */
-export async function readQueue(client: QueryClient): Promise<void> {
-  const { queryKey } = repositoriesQuery();
-  const listings = await commands.firstListings().catch(() => null);
-  // Views that could wait no longer read for themselves, and what they get is newer.
-  if (!listings || client.getQueryState(queryKey)) return;
-  const repositories = listings.map(({ repository }) => repository);
-  client.setQueryData(queryKey, repositories);
-  const reads = listings.map(({ repository: { root }, runs }) =>
-    runs ? client.setQueryData(runsQuery(root).queryKey, runs) : client.prefetchQuery(runsQuery(root)),
-  );
-  await Promise.all(reads);
+/** Reads one run again, and patches the list with it. */
+export async function refreshListedRun(client: QueryClient, id: RunId): Promise<void> {
+  const { queryKey } = runsQuery(id.root);
+  // A patch would hide the failure of a list that is still out of date.
+  if (client.getQueryState(queryKey)?.error) return refresh(client, queryKey);
+  try {
+    await listingOf(client, id.root).readOne(
+      id.name,
+      () => call("listed_run", addressOf(id)),
+      (summary) => client.setQueryData(queryKey, (runs) => runs && withRun(runs, id.name, summary)),
+    );
+  } catch {
+    // The sidebar shows the cause, if the whole list fails too.
+    await refresh(client, queryKey);
+  }
 }
 
-export const detailQuery = ({ root, name }: RunId) =>
+/** Reads the runs of every open repository before the first frame. The views report what fails. */
+export async function readQueue(client: QueryClient): Promise<void> {
+  const repositories = await client.fetchQuery(repositoriesQuery());
+  await Promise.all(repositories.map(({ root }) => client.prefetchQuery(runsQuery(root))));
+}
+
+export const detailQuery = (id: RunId) =>
   queryOptions({
-    queryKey: [...repositoryKey(root), "run", name],
-    queryFn: () => commands.runDetail(root, name),
-    refetchInterval: ({ state }) => (state.data?.summary.status === "running" ? RUNNING_NET_MS : NET_MS),
+    queryKey: [...runQueriesKey(id), "detail"],
+    queryFn: () => call("detail", addressOf(id)),
   });
 
-export const proposalQuery = ({ root, name }: RunId) =>
+export const proposalQuery = (id: RunId) =>
   queryOptions({
-    queryKey: [...repositoryKey(root), "proposal", name],
-    queryFn: () => commands.proposal(root, name),
+    queryKey: [...runQueriesKey(id), "proposal"],
+    queryFn: () => call("proposal", addressOf(id)),
     // A runner lets go of its lock a moment after it is done, and no file tells of that.
     refetchInterval: ({ state }) => (state.data?.obstacle ? RUNNING_NET_MS : false),
     gcTime: 0,
@@ -74,13 +97,21 @@ export const proposalQuery = ({ root, name }: RunId) =>
 export const settingsQuery = (root: string, isOwn = false) =>
   queryOptions({
     queryKey: [...repositoryKey(root), "settings", isOwn],
-    queryFn: () => (isOwn ? commands.personalSettings() : commands.settings(root)),
+    queryFn: () => (isOwn ? call("user_settings", {}) : call("settings", { folder: root })),
     gcTime: 0,
   });
 
 export const pluginsQuery = (root: string) =>
-  queryOptions({ queryKey: [...repositoryKey(root), "plugins"], queryFn: () => commands.plugins(root), gcTime: 0 });
+  queryOptions({
+    queryKey: [...repositoryKey(root), "plugins"],
+    queryFn: () => call("plugins", { folder: root, offers: true }),
+    gcTime: 0,
+  });
 
-/** It measures every worktree, so it follows the person's own actions and not each change on disk. */
+/** It measures every worktree, so it follows the user's own actions and not each change on disk. */
 export const worktreesQuery = (root: string) =>
-  queryOptions({ queryKey: ["worktrees", root], queryFn: () => commands.worktrees(root), refetchOnWindowFocus: false });
+  queryOptions({
+    queryKey: ["worktrees", root],
+    queryFn: () => call("worktrees", { folder: root }),
+    refetchOnWindowFocus: false,
+  });

@@ -1,12 +1,12 @@
 import { act, screen, waitFor } from "@testing-library/react";
 import { userEvent } from "@testing-library/user-event";
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { useMoves, usePlace } from "../app/navigation";
 import { NoticeList } from "../components/NoticeList";
 import { RequestDialog } from "../features/run/RequestDialog";
+import { fake } from "../testing/engine";
 import { detail } from "../testing/samples";
 import { show } from "../testing/show";
-import { commands } from ".";
 
 function Page() {
   const { overlay } = usePlace();
@@ -25,7 +25,7 @@ function Page() {
 /** Sends a note, and returns the means to end its command. */
 async function send(): Promise<{ succeed(): void; fail(cause: string): void }> {
   const ends = { succeed: () => {}, fail: (_: string) => {} };
-  vi.spyOn(commands, "ask").mockReturnValue(
+  fake("ask").mockReturnValue(
     new Promise((resolve, reject) => Object.assign(ends, { succeed: () => resolve(null), fail: reject })),
   );
   show(<Page />);

@@ -15,17 +15,21 @@ interface Props {
   ready?: boolean;
   /** Names the key that submits from inside a text area. */
   showsKey?: boolean;
+  /** What the action is doing, if it takes a while. */
+  progress?: ReactNode;
   children: ReactNode;
 }
 
 /** A dialog whose form runs one action, and shows why that failed. */
-export function ActionDialog({ title, description, action, submit, ready = true, showsKey, children }: Props) {
+export function ActionDialog(props: Props) {
+  const { title, description, action, submit, ready = true, showsKey, progress, children } = props;
   return (
     <Dialog title={title} description={description}>
       <Form onSubmit={() => action.mutate()}>
         <div className="dialog-body">{children}</div>
         <footer className="dialog-footer">
           {action.isError && <Failure error={action.error} />}
+          {progress}
           {showsKey && <kbd>{MODIFIER} Enter</kbd>}
           <Button type="submit" variant="primary" disabled={!ready || action.isPending}>
             {submit}

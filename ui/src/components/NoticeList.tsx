@@ -18,7 +18,7 @@ export function NoticeList() {
             {close}
           </div>
         ) : (
-          <Failure key={notice.message} error={notice}>
+          <Failure key={notice.message} error={notice} onSuggestion={() => dismiss(notice)}>
             {close}
           </Failure>
         );

@@ -1,10 +1,12 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { type ReactNode, useDeferredValue, useEffect, useRef } from "react";
+import { type ReactNode, useDeferredValue, useEffect, useMemo, useRef } from "react";
 import { Scroll } from "./Scroll";
 
 interface Props<Item> {
   label: string;
   items: Item[];
+  /** For items that change places, so that a row moves with its item and is not drawn again. */
+  keyOf?(item: Item): string;
   /** A row's usual height in pixels; rows are measured once drawn. */
   rowHeight: number;
   className?: string;
@@ -16,12 +18,19 @@ interface Props<Item> {
 }
 
 /** Draws only the rows in view, so a list's length costs nothing. */
-export function VirtualList<Item>({ label, items, rowHeight, className, reveal = -1, follow, children }: Props<Item>) {
+export function VirtualList<Item>(props: Props<Item>) {
+  const { label, items, keyOf, rowHeight, className, reveal = -1, follow, children } = props;
   const viewport = useRef<HTMLElement>(null);
   const atEnd = useRef(true);
   const lastTop = useRef(0);
+  // With each new function, all rows are laid out again.
+  const getItemKey = useMemo(() => {
+    const keys = keyOf && items.map(keyOf);
+    return keys && ((index: number) => keys[index] ?? index);
+  }, [items, keyOf]);
   const rows = useVirtualizer({
     count: items.length,
+    getItemKey,
     getScrollElement: () => viewport.current,
     estimateSize: () => rowHeight,
     // The rows just out of view can wait until those in view are drawn.

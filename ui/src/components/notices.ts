@@ -1,5 +1,5 @@
 import { useSyncExternalStore } from "react";
-import { type Explanation, explain } from "../backend/problem";
+import { type Explanation, explain, hasCode } from "../backend/problem";
 
 type Notice = Explanation & { isNews?: true };
 
@@ -21,12 +21,13 @@ function subscribe(listener: () => void): () => void {
 /** Shows a failure that has no form or panel of its own, until it is dismissed. */
 export function notify(error: unknown): void {
   const problem = explain(error);
-  publish([...notices.filter(({ message }) => message !== problem.message), problem]);
+  if (hasCode(error, "cancelled")) tell(problem.message);
+  else publish([...notices.filter(({ message }) => message !== problem.message), problem]);
 }
 
 /** Says what an action came to, where nothing else on the page would show it: for a moment, unless it `stays`. */
 export function tell(message: string, { stays = false } = {}): void {
-  const news: Notice = { message, hint: null, isNews: true };
+  const news: Notice = { ...explain(message), isNews: true };
   publish([...notices.filter(({ isNews }) => !isNews), news]);
   if (!stays) setTimeout(() => dismiss(news), NEWS_MS);
 }

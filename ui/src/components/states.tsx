@@ -1,6 +1,7 @@
 import { CircleAlert, type LucideIcon, RotateCw } from "lucide-react";
 import type { ReactNode } from "react";
-import { explain } from "../backend/problem";
+import { explain, hasCode } from "../backend/problem";
+import { Suggestions } from "../features/suggestions/Suggestions";
 import { Button } from "./Button";
 import { Spans } from "./Spans";
 
@@ -35,12 +36,22 @@ interface FailureProps {
   retry?: () => unknown;
   /** For one that stands in place of a page. */
   padded?: boolean;
+  /** Called when the user takes up one of the problem's suggestions, which may lead elsewhere. */
+  onSuggestion?(): void;
   children?: ReactNode;
 }
 
 /** The cause of a failure and the way out. */
-export function Failure({ error, retry, padded, children }: FailureProps) {
-  const { message, hint } = explain(error);
+export function Failure({ error, retry, padded, onSuggestion, children }: FailureProps) {
+  const { message, hint, suggestions, about } = explain(error);
+  // The user asked for it, so nothing went wrong.
+  if (hasCode(error, "cancelled")) {
+    return (
+      <p className="cancelled muted" role="status">
+        <Spans text={message} />
+      </p>
+    );
+  }
   const failure = (
     <div className="failure" role="alert">
       <CircleAlert aria-hidden />
@@ -53,6 +64,7 @@ export function Failure({ error, retry, padded, children }: FailureProps) {
             <Spans text={hint} />
           </p>
         )}
+        {suggestions.length > 0 && <Suggestions suggestions={suggestions} about={about} onChoose={onSuggestion} />}
       </div>
       {retry && (
         <Button icon={RotateCw} onClick={() => retry()}>

@@ -1,12 +1,16 @@
 import type {
+  Action,
   ArtifactView,
   Attempt,
+  Availability,
   ChangedFile,
   Decision,
   HandoffFile,
   IterationView,
   LaneSummary,
   LoopView,
+  Problem,
+  Proposal,
   ReportView,
   ResponseView,
   ReviewView,
@@ -36,6 +40,8 @@ export function summary(part: Partial<RunSummary> = {}): RunSummary {
     status: "running",
     reason: null,
     needs: null,
+    suggestions: [],
+    operation: null,
     path: "/shop/.worktrees/add-login/.workaholic/.trips/add-login",
     worktree: "/shop/.worktrees/add-login",
     branch: "trip/add-login",
@@ -75,6 +81,7 @@ export function trip(part: Partial<TripView> = {}): TripView {
 export function detail(part: Partial<RunDetail> = {}): RunDetail {
   return {
     summary: summary(),
+    actions: [],
     trip: trip(),
     loop: null,
     ticket: null,
@@ -83,10 +90,37 @@ export function detail(part: Partial<RunDetail> = {}): RunDetail {
     attempts: [],
     commits: [],
     pending: [],
+    refusals: [],
     attachments: [],
     screenshots: [],
     remarks: [],
     tryout: null,
+    ...part,
+  };
+}
+
+export function allowed(...actions: Action[]): Availability[] {
+  return actions.map((action) => ({ action, refusal: null }));
+}
+
+export function problem(part: Partial<Problem> = {}): Problem {
+  return { code: "refused", message: "It cannot be done.", hint: null, suggestions: [], ...part };
+}
+
+export function proposal(part: Partial<Proposal> = {}): Proposal {
+  return {
+    title: "Add login",
+    body: "",
+    messages: { merge: "Add login", squash: "Add login", code_only: "Add login" },
+    files: 1,
+    additions: 1,
+    deletions: 0,
+    into: "main",
+    obstacle: null,
+    can_waive: false,
+    checks_first: false,
+    code_only: true,
+    branch: null,
     ...part,
   };
 }

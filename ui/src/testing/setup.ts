@@ -1,11 +1,14 @@
-import { cleanup, configure } from "@testing-library/react";
+import { cleanup, configure, renderHook } from "@testing-library/react";
 import { afterEach, vi } from "vitest";
+import { dismiss, useNotices } from "../components/notices";
 
 // Only how long to wait before giving up, which a loaded machine needs.
 configure({ asyncUtilTimeout: 20_000 });
 
 afterEach(() => {
+  const notices = renderHook(useNotices).result.current;
   cleanup();
+  for (const notice of notices) dismiss(notice);
   localStorage.clear();
   vi.restoreAllMocks();
 });

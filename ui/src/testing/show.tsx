@@ -5,9 +5,9 @@ import { NavigationProvider } from "../app/navigation";
 import { createClient } from "../backend/queries";
 
 /** Renders a part of the page inside the providers that the whole has. */
-export function show(node: ReactNode): RenderResult {
+export function show(node: ReactNode, client = createClient()): RenderResult {
   return render(
-    <QueryClientProvider client={createClient()}>
+    <QueryClientProvider client={client}>
       <NavigationProvider>{node}</NavigationProvider>
     </QueryClientProvider>,
   );

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
-use tripdeck_engine::{Choices, Kind, Material};
+use tripdeck_engine::{Choices, Kind, Material, Result, Upload};
 
 use crate::context::Context;
+use crate::help;
 
 const EXIT_CODES: &str = "\
 Exit codes:
@@ -32,16 +33,25 @@ pub struct Arguments {
 impl Arguments {
     /// Exits if the command line is bad, or asks for help.
     pub fn read() -> Self {
-        Self::from_arg_matches(&describe_runs(Self::command()).get_matches())
-            .unwrap_or_else(|error| error.exit())
+        // Laying out the groups takes longer than parsing, so it is done only when clap has something to print.
+        let matches =
+            command().try_get_matches().unwrap_or_else(|_| help::with_groups(command()).get_matches());
+        Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
     }
+}
+
+pub fn command() -> clap::Command {
+    describe_runs(Arguments::command())
 }
 
 /// Nearly every command takes a run, so this is said once.
 fn describe_runs(command: clap::Command) -> clap::Command {
-    let describe = |argument: clap::Arg| match argument.get_id() == "run" && argument.get_help().is_none() {
-        true => argument.help("The run's name, as `tripdeck list` shows it"),
-        false => argument,
+    let describe = |argument: clap::Arg| {
+        if argument.get_id() == "run" && argument.get_help().is_none() {
+            argument.help("The run's name as `tripdeck list` shows it, or a start that no other has")
+        } else {
+            argument
+        }
     };
     command.mut_args(describe).mut_subcommands(describe_runs)
 }
@@ -68,9 +78,9 @@ pub enum Command {
         #[arg(long, value_name = "REF")]
         base: Option<String>,
         #[command(flatten)]
-        given: Given,
+        material: MaterialOptions,
         #[command(flatten)]
-        cast: Cast,
+        choices: ChoiceOptions,
         #[command(flatten)]
         following: Following,
     },
@@ -98,6 +108,9 @@ pub enum Command {
         run: String,
         /// A turn's id, as listed
         turn: Option<String>,
+        /// Print the run's own log instead: what its runners and operations did, and why any failed
+        #[arg(long, conflicts_with = "turn")]
+        runner: bool,
     },
     /// Go on with a run, reading [agents], [roles] and [limits] again
     Resume {
@@ -116,7 +129,7 @@ pub enum Command {
         #[arg(long, conflicts_with = "run")]
         all: bool,
     },
-    /// End the turns in flight now, saving their work
+    /// End the turns in flight now, saving their work; also cancels a merge or another operation in flight
     Stop { run: String },
     /// Approve what a run waits with: a plan, a human check, a plugin's question, a release
     Approve {
@@ -175,7 +188,11 @@ pub enum Command {
         following: Following,
     },
     #[command(flatten)]
-    HandsOn(crate::hands_on::HandsOn),
+    Tryout(crate::tryout::Tryout),
+    #[command(flatten)]
+    Takeover(crate::takeover::Takeover),
+    #[command(flatten)]
+    Rewind(crate::rewind::Rewind),
     /// Print a run's code diff, apart from its documents
     Diff { run: String },
     #[command(flatten)]
@@ -193,7 +210,10 @@ pub enum Command {
     /// Bring back removed or deleted worktrees, and a loop's or a ticket's deleted files
     Restore { run: String },
     /// Forget a run, and free its name and its disk; work that is not merged is kept under a ref
-    Discard { run: String },
+    Discard {
+        /// The run's whole name
+        run: String,
+    },
     /// List the runs' worktrees, with their unsaved work and size
     Worktrees(Format),
     /// Write a first tripdeck.toml, with checks from the project's manifests
@@ -218,6 +238,12 @@ pub enum Command {
     /// Print completions, the man page or the reference
     #[command(subcommand)]
     Generate(crate::generate::Generate),
+    /// Answer the API's requests, for another program to drive Tripdeck
+    Serve {
+        /// Speak JSON-RPC 2.0 on standard input and output, with one message on each line
+        #[arg(long, required = true)]
+        stdio: bool,
+    },
     /// Open the window
     Open {
         /// A repository to open in it [default: the one you are in]
@@ -244,9 +270,9 @@ pub enum Trip {
         #[arg(long)]
         ask_rollback: bool,
         #[command(flatten)]
-        given: Given,
+        material: MaterialOptions,
         #[command(flatten)]
-        cast: Cast,
+        choices: ChoiceOptions,
         #[command(flatten)]
         following: Following,
     },
@@ -255,17 +281,25 @@ pub enum Trip {
 }
 
 #[derive(Args)]
-pub struct Cast {
+pub struct ChoiceOptions {
     /// The agent for every role [default: as in tripdeck.toml, or claude]
     #[arg(long)]
     agent: Option<String>,
     /// Start no turn once the run has cost this many US dollars
-    #[arg(long, value_name = "USD")]
+    #[arg(long, value_name = "USD", value_parser = finite_number)]
     budget: Option<f64>,
 }
 
+/// JSON has neither NaN nor infinity, so the engine would take them for no budget at all.
+fn finite_number(text: &str) -> std::result::Result<f64, &'static str> {
+    match text.parse::<f64>() {
+        Ok(number) if number.is_finite() => Ok(number),
+        _ => Err("it is not an amount of money, such as 20 or 7.50"),
+    }
+}
+
 #[derive(Args)]
-pub struct Given {
+pub struct MaterialOptions {
     /// A file or a picture for every role to read; may be given several times
     #[arg(long, value_name = "FILE")]
     attach: Vec<PathBuf>,
@@ -274,16 +308,17 @@ pub struct Given {
     issue: Option<String>,
 }
 
-impl Given {
-    pub fn material(self, context: &Context) -> Material {
-        let path = |path: &PathBuf| context.folder.join(context.host.expand(path)).display().to_string();
-        Material { files: self.attach.iter().map(path).collect(), issue: self.issue }
+impl MaterialOptions {
+    pub fn read(self, context: &Context) -> Result<Material> {
+        let files =
+            self.attach.iter().map(|path| Upload::read(&context.resolve(path))).collect::<Result<_>>()?;
+        Ok(Material { files, issue: self.issue })
     }
 }
 
-impl From<Cast> for Choices {
-    fn from(cast: Cast) -> Self {
-        Self { agent: cast.agent, budget_usd: cast.budget, ..Self::default() }
+impl From<ChoiceOptions> for Choices {
+    fn from(options: ChoiceOptions) -> Self {
+        Self { agent: options.agent, budget_usd: options.budget, ..Self::default() }
     }
 }
 
@@ -329,4 +364,25 @@ pub struct Target {
 pub enum Vote {
     Support,
     Oppose,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_command_line_is_consistent() {
+        command().debug_assert();
+    }
+
+    #[test]
+    fn a_budget_is_a_finite_number() {
+        let parses = |budget| command().try_get_matches_from(["tripdeck", "fix", "x", budget]).is_ok();
+        assert!(parses("--budget=7.50"));
+        for budget in
+            ["--budget=NaN", "--budget=inf", "--budget=-infinity", "--budget=1e999", "--budget=much"]
+        {
+            assert!(!parses(budget), "{budget}");
+        }
+    }
 }

@@ -1,19 +1,25 @@
 //! The commands around a run's code: reading it, commenting on it, and its worktree.
 
-use tripdeck_engine::{Comment, Repository, Request, Result, RunDetail, WorktreeInfo};
+use std::io::IsTerminal;
+
+use tripdeck_engine::{Comment, JSON_VERSION, Request, Result, RunDetail, calls};
 
 use crate::Exit;
-use crate::output::{heading, line, safe, table};
+use crate::arguments::Format;
+use crate::context::{Context, Run};
+use crate::render::output::{error_line, heading, json, line, safe, table};
 
 const MOST_LISTED: usize = 10;
 
-pub fn diff(repository: &Repository, name: &str) -> Result<Exit> {
-    let diff = repository.diff(name)?;
+pub fn diff(context: &Context, run: &Run) -> Result<Exit> {
+    let diff = context.call(calls::GetDiff { folder: run.folder(), run: run.name() })?;
     if diff.trim().is_empty() {
-        eprintln!("{} has changed no code.", safe(name));
-        return Ok(Exit::Success);
+        error_line(format!("{run} has changed no code."));
+    } else if std::io::stdout().is_terminal() {
+        line(safe(&diff));
+    } else {
+        line(diff);
     }
-    line(if std::io::IsTerminal::is_terminal(&std::io::stdout()) { safe(&diff) } else { diff });
     Ok(Exit::Success)
 }
 
@@ -32,8 +38,8 @@ pub fn comment(run: &RunDetail, on: &str, text: String) -> Request {
     Request::Changes { text: String::new(), comments: vec![comment] }
 }
 
-pub fn remove(repository: &Repository, name: &str) -> Result<Exit> {
-    let removal = repository.remove(name)?;
+pub fn remove(context: &Context, run: &Run) -> Result<Exit> {
+    let removal = context.call(calls::Remove { folder: run.folder(), run: run.name() })?;
     if let Some(saved) = &removal.saved_ref {
         line(format!("Its uncommitted work is saved as {saved}."));
     }
@@ -42,20 +48,26 @@ pub fn remove(repository: &Repository, name: &str) -> Result<Exit> {
         removal.kept.iter().take(MOST_LISTED).for_each(|path| line(format!("  {}", safe(path))));
         if removal.kept.len() > MOST_LISTED {
             line(format!(
-                "  and {} more, which `tripdeck show {name} --json` lists",
+                "  and {} more, which `tripdeck show {run} --json` lists",
                 removal.kept.len() - MOST_LISTED
             ));
         }
     }
     line(format!(
-        "The worktree of {name} is removed, and its branch stays. `tripdeck restore {name}` brings it back."
+        "The worktree of {run} is removed, and its branch stays. `tripdeck restore {run}` brings it back."
     ));
     Ok(Exit::Success)
 }
 
-pub fn discard(repository: &Repository, name: &str) -> Result<Exit> {
-    let discarded = repository.discard(name)?;
-    line(format!("{name} is discarded."));
+pub fn restore(context: &Context, run: &Run) -> Result<Exit> {
+    context.call(calls::Restore { folder: run.folder(), run: run.name() })?;
+    line(format!("The worktree of {run} is back, with all that belongs to it."));
+    Ok(Exit::Success)
+}
+
+pub fn discard(context: &Context, run: &Run) -> Result<Exit> {
+    let discarded = context.call(calls::Discard { folder: run.folder(), run: run.name() })?;
+    line(format!("{run} is discarded."));
     if let Some(saved) = &discarded.saved_ref {
         line(format!("Its commits are kept as {saved}. `git branch NAME {saved}` makes a branch of them."));
     }
@@ -70,22 +82,25 @@ fn megabytes(size_kb: u32) -> String {
     format!("{:.1} MB", f64::from(size_kb) / 1024.0)
 }
 
-pub fn worktrees(worktrees: &[WorktreeInfo]) {
+pub fn worktrees(context: &Context, format: Format) -> Result<Exit> {
+    let worktrees = context.call(calls::ListWorktrees { folder: context.here() })?;
+    if format.json {
+        json(&serde_json::json!({ "version": JSON_VERSION, "worktrees": worktrees }));
+        return Ok(Exit::Success);
+    }
+
     let count = |count: Option<u32>| count.map_or_else(|| "-".to_owned(), |count| count.to_string());
-    let row = |worktree: &WorktreeInfo| {
-        let size = megabytes(worktree.size_kb);
-        let path = safe(worktree.problem.as_deref().or(worktree.path.as_deref()).unwrap_or("removed"));
-        vec![
+    let mut rows = vec![heading(&["RUN", "AHEAD", "BEHIND", "UNSAVED", "SIZE", "PATH"])];
+    for worktree in &worktrees {
+        rows.push(vec![
             safe(&worktree.run),
             count(worktree.ahead),
             count(worktree.behind),
             worktree.unsaved.len().to_string(),
-            size,
-            path,
-        ]
-    };
-    let rows = [heading(&["RUN", "AHEAD", "BEHIND", "UNSAVED", "SIZE", "PATH"])]
-        .into_iter()
-        .chain(worktrees.iter().map(row));
-    table(&rows.collect::<Vec<_>>());
+            megabytes(worktree.size_kb),
+            safe(worktree.problem.as_deref().or(worktree.path.as_deref()).unwrap_or("removed")),
+        ]);
+    }
+    table(&rows);
+    Ok(Exit::Success)
 }

@@ -4,17 +4,18 @@
 
 use std::collections::HashSet;
 use std::io::IsTerminal;
-use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use console::style;
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use tripdeck_engine::text::excerpt;
-use tripdeck_engine::{Attempt, AttemptState, Kind, LOOP_ROLES, Progress, Repository, Result, Status, trip};
+use tripdeck_engine::{Attempt, AttemptState, Method, Problem, Progress, Result, RunSummary, Status, calls};
 
+use crate::Exit;
 use crate::arguments::Following;
-use crate::output::{line, role, safe};
-use crate::{Exit, standing};
+use crate::context::{Context, Run};
+use crate::render::board::Board;
+use crate::render::output::{self, line, role, safe};
+use crate::render::status;
 
 /// Catches what the watcher misses, and keeps the clocks moving.
 const TICK: Duration = Duration::from_millis(250);
@@ -23,15 +24,36 @@ const REST: u32 = 20;
 /// How many ticks a runner gets to come back for a request that reached it as it left.
 const PATIENCE: u32 = 4;
 
+/// Makes a call that sets a run going, and follows the run from there.
+pub fn after(
+    context: &Context,
+    run: &Run,
+    call: impl Method<Answer = ()>,
+    following: Following,
+) -> Result<Exit> {
+    let follower = Follower::from_now(&context.progress(run)?);
+    context.call(call)?;
+    follower.finish(context, run, following)
+}
+
 /// What has been printed already.
 #[derive(Default)]
 pub struct Follower {
     events: usize,
+    /// The ids of the refused requests.
+    refused: HashSet<String>,
     begun: HashSet<(String, u32)>,
     set_back: HashSet<(String, u32)>,
     saved: HashSet<String>,
     /// What the run was last said to wait for.
     reason: Option<String>,
+}
+
+/// Something that a role did.
+struct Entry {
+    time: Option<jiff::Timestamp>,
+    role: String,
+    text: String,
 }
 
 impl Follower {
@@ -41,167 +63,176 @@ impl Follower {
 
     pub fn from_now(progress: &Progress) -> Self {
         let mut follower = Self::default();
-        follower.news(progress, false);
+        follower.new_lines(progress, false);
+        follower.new_refusals(progress);
         follower
     }
 
     /// Follows the run unless told not to, and exits by its last status.
-    pub fn finish(mut self, repository: &Repository, name: &str, following: Following) -> Result<Exit> {
-        if following.detach {
-            line(format!("It runs on its own. Follow it with `tripdeck follow {name}`."));
-            return Ok(Exit::Success);
+    pub fn finish(mut self, context: &Context, run: &Run, following: Following) -> Result<Exit> {
+        if following.detach || context.was_interrupted() {
+            line(format!("It runs on its own. Follow it with `tripdeck follow {run}`."));
+            // Without `--detach`, a script would take success to mean that the run is done.
+            return Ok(if following.detach { Exit::Success } else { Exit::Error });
         }
-        let subject = repository.subject(name)?;
-        let (cue, cues) = mpsc::channel();
-        let _watch = repository.watch(move || cue.send(()).unwrap_or_default());
+        let summary = self.follow(context, run)?;
+        line(status::outcome(&summary));
+        let was_refused = self.refused.iter().any(|request| context.has_made(request));
+        let least = if was_refused { Exit::Error } else { Exit::Success };
+        Ok(least.max(Exit::from(&summary)))
+    }
+
+    /// Returns when the run has come to rest.
+    fn follow(&mut self, context: &Context, run: &Run) -> Result<RunSummary> {
+        context.call(calls::Watch { folder: run.folder() })?;
         let board = std::io::stdout().is_terminal().then(Board::new);
         let mut patience = PATIENCE;
-        let summary = loop {
+        loop {
             let began = Instant::now();
-            let progress = subject.progress()?;
-            for text in self.news(&progress, board.is_none()) {
-                match &board {
-                    Some(board) => board.row.suspend(|| line(text)),
-                    None => line(text),
-                }
-            }
-            board.iter().for_each(|board| board.show(&progress));
+            let progress = context.progress(run)?;
+            self.print(&progress, board.as_ref());
             if progress.summary.status == Status::Running {
                 patience = PATIENCE;
                 // A long run takes longer to read, and should not be slowed by being watched.
                 std::thread::sleep((began.elapsed() * REST).min(TICK));
-                let _ = cues.recv_timeout(TICK);
-                cues.try_iter().for_each(drop);
+                context.wait_for_change(run, TICK);
             } else if progress.has_requests && patience > 0 {
                 patience -= 1;
                 std::thread::sleep(TICK);
             } else {
-                break progress.summary;
+                return Ok(progress.summary);
             }
-        };
-        drop(board);
-        standing::outcome(&summary);
-        Ok(Exit::from(&summary))
+        }
     }
 
-    /// The lines that are new since the last call.
-    fn news(&mut self, progress: &Progress, with_starts: bool) -> Vec<String> {
-        let mut lines = Vec::new();
-        let entry = |time: &str, who: &str, text: String| {
-            format!("{} {} {text}", style(clock(time)).dim(), role(who))
+    fn print(&mut self, progress: &Progress, board: Option<&Board>) {
+        // The board shows which turns have begun.
+        let lines = self.new_lines(progress, board.is_none());
+        let refusals = self.new_refusals(progress);
+        let print_news = || {
+            lines.iter().for_each(line);
+            for cause in &refusals {
+                output::problem(&Problem::refused(cause));
+            }
         };
+        let Some(board) = board else { return print_news() };
+        if !lines.is_empty() || !refusals.is_empty() {
+            board.print_above(print_news);
+        }
+        board.show(progress);
+    }
+
+    fn new_refusals(&mut self, progress: &Progress) -> Vec<String> {
+        let mut causes = Vec::new();
+        for refusal in &progress.refusals {
+            if self.refused.insert(refusal.request.clone()) {
+                causes.push(refusal.cause.clone());
+            }
+        }
+        causes
+    }
+
+    fn new_lines(&mut self, progress: &Progress, with_starts: bool) -> Vec<String> {
+        let mut entries = Vec::new();
         for event in progress.events.iter().skip(self.events) {
-            lines.push((
-                event.timestamp.clone(),
-                entry(&event.timestamp, &event.agent, safe(&excerpt(&event.impact, 300))),
-            ));
+            entries.push(Entry::new(&event.timestamp, &event.agent, safe(&excerpt(&event.impact, 300))));
         }
         self.events = self.events.max(progress.events.len());
         for attempt in &progress.attempts {
-            let key = (attempt.turn.clone(), attempt.number);
-            if self.begun.insert(key.clone()) && with_starts && attempt.state == AttemptState::Running {
-                let text = format!("Begins: {}", attempt.title);
-                lines.push((attempt.started_at.clone(), entry(&attempt.started_at, &attempt.role, text)));
-            }
-            let is_new = |patch: &&String| {
-                attempt.state == AttemptState::Cancelled && self.saved.insert((*patch).clone())
-            };
-            for patch in attempt.saved.iter().filter(is_new) {
-                let text = format!("What the unfinished turn left in the worktree is saved as {patch}");
-                lines.push((attempt.started_at.clone(), entry(&attempt.started_at, "lead", text)));
-            }
-            let setback = match attempt.state {
-                AttemptState::Rejected => "Sent back:",
-                AttemptState::Failed if attempt.agent.is_some() => "Failed:",
-                _ => continue,
-            };
-            if self.set_back.insert(key) {
-                let time = attempt.ended_at.clone().unwrap_or_default();
-                let text = format!(
-                    "{} {}",
-                    style(setback).yellow(),
-                    safe(&excerpt(&attempt.feedback.join(" "), 300))
-                );
-                lines.push((time.clone(), entry(&time, &attempt.role, text)));
+            entries.extend(self.new_entries(attempt, with_starts));
+        }
+        // Events are timed to the second, so a finer order would be false.
+        entries.sort_by_key(|entry| entry.time.map(jiff::Timestamp::as_second));
+
+        let mut lines: Vec<String> = entries.iter().map(Entry::line).collect();
+        lines.extend(self.new_reason(&progress.summary));
+        lines
+    }
+
+    fn new_entries(&mut self, attempt: &Attempt, with_starts: bool) -> Vec<Entry> {
+        let mut entries = Vec::new();
+        let key = (attempt.turn.clone(), attempt.number);
+        let is_new = self.begun.insert(key.clone());
+        if is_new && with_starts && attempt.state == AttemptState::Running {
+            entries.push(Entry::new(
+                &attempt.started_at,
+                &attempt.role,
+                format!("Begins: {}", attempt.title),
+            ));
+        }
+
+        if attempt.state == AttemptState::Cancelled {
+            for patch in &attempt.saved {
+                if self.saved.insert(patch.clone()) {
+                    let text = format!("What the unfinished turn left in the worktree is saved as {patch}");
+                    entries.push(Entry::new(&attempt.started_at, "lead", text));
+                }
             }
         }
-        lines.sort_by_key(|(time, _)| time.parse::<jiff::Timestamp>().ok().map(jiff::Timestamp::as_second));
-        let reason = progress.summary.reason.clone().filter(|_| progress.summary.status == Status::Running);
-        let is_new = std::mem::replace(&mut self.reason, reason.clone()) != reason;
-        lines
-            .into_iter()
-            .map(|(_, text)| text)
-            .chain(reason.filter(|_| is_new).map(|reason| safe(&reason)))
-            .collect()
-    }
-}
 
-fn clock(time: &str) -> String {
-    let local =
-        time.parse::<jiff::Timestamp>().map(|time| time.to_zoned_datetime(jiff::tz::TimeZone::system()));
-    local.map_or_else(|_| "--:--:--".to_owned(), |time| time.strftime("%H:%M:%S").to_string())
-}
-
-/// The lines at the foot of a terminal: one per role, and one for the run.
-struct Board {
-    row: ProgressBar,
-}
-
-impl Board {
-    fn new() -> Self {
-        let look = ProgressStyle::with_template("{msg}").unwrap_or_else(|_| ProgressStyle::default_spinner());
-        Self { row: ProgressBar::with_draw_target(None, ProgressDrawTarget::stdout()).with_style(look) }
-    }
-
-    fn show(&self, progress: &Progress) {
-        let running: Vec<&Attempt> =
-            progress.attempts.iter().filter(|attempt| attempt.state == AttemptState::Running).collect();
-        let busy = |attempt: &Attempt| {
-            let who = if attempt.agent.is_some() { &attempt.role } else { "tripdeck" };
-            format!("{} {} {}", style("●").cyan(), role(who), working(attempt))
+        let setback = match attempt.state {
+            AttemptState::Rejected => "Sent back:",
+            AttemptState::Failed if attempt.agent.is_some() => "Failed:",
+            _ => return entries,
         };
-        // A ticket has too many roles to list those that wait.
-        let team: &[&str] = match progress.summary.kind {
-            Kind::Trip => &trip::ROLES,
-            Kind::Loop => &LOOP_ROLES,
-            Kind::Ticket => &[],
-        };
-        let is = |attempt: &Attempt, who: &str| attempt.role == who && attempt.agent.is_some();
-        let row = |who: &&str| match running.iter().find(|attempt| is(attempt, who)) {
-            Some(attempt) => busy(attempt),
-            None => format!("{} {} {}", style("○").dim(), role(who), style("waits at the gate").dim()),
-        };
-        let others = running
-            .iter()
-            .filter(|attempt| !team.iter().any(|who| is(attempt, who)))
-            .map(|attempt| busy(attempt));
-        let footer =
-            style(format!("{} · Ctrl-C stops following, not the run", standing::position(&progress.summary)))
-                .dim();
-        let width = usize::from(console::Term::stdout().size().1);
-        let texts = [" ".to_owned()]
-            .into_iter()
-            .chain(team.iter().map(row))
-            .chain(others)
-            .chain([footer.to_string()]);
-        self.row.set_message(
-            texts
-                .map(|text| console::truncate_str(&text, width, "…").into_owned())
-                .collect::<Vec<_>>()
-                .join("\n"),
-        );
+        if self.set_back.insert(key) {
+            let feedback = safe(&excerpt(&attempt.feedback.join(" "), 300));
+            let text = format!("{} {feedback}", style(setback).yellow());
+            entries.push(Entry::new(attempt.ended_at.as_deref().unwrap_or_default(), &attempt.role, text));
+        }
+        entries
+    }
+
+    /// The reason of a run at rest is printed with its outcome.
+    fn new_reason(&mut self, summary: &RunSummary) -> Option<String> {
+        let reason = if summary.status == Status::Running { summary.reason.clone() } else { None };
+        if reason == self.reason {
+            return None;
+        }
+        self.reason = reason;
+        self.reason.as_deref().map(safe)
     }
 }
 
-impl Drop for Board {
-    fn drop(&mut self) {
-        self.row.finish_and_clear();
+impl Entry {
+    fn new(time: &str, role: &str, text: String) -> Self {
+        Self { time: time.parse().ok(), role: role.to_owned(), text }
+    }
+
+    fn line(&self) -> String {
+        let clock = match self.time {
+            Some(time) => {
+                time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%H:%M:%S").to_string()
+            }
+            None => "--:--:--".to_owned(),
+        };
+        format!("{} {} {}", style(clock).dim(), role(&self.role), self.text)
     }
 }
 
-fn working(attempt: &Attempt) -> String {
-    let now = jiff::Timestamp::now();
-    let seconds = now.as_second() - attempt.started_at.parse().unwrap_or(now).as_second();
-    let activity = style(safe(attempt.activity.as_deref().unwrap_or_default())).dim();
-    format!("{} ({}:{:02})  {activity}", attempt.title, seconds / 60, seconds % 60)
+#[cfg(test)]
+mod tests {
+    use tripdeck_engine::Refusal;
+
+    use super::*;
+
+    fn with_refusals(refusals: &[&str]) -> Progress {
+        let refusal = |id: &&str| Refusal { request: (*id).to_owned(), cause: (*id).to_owned() };
+        Progress {
+            summary: RunSummary::default(),
+            attempts: Vec::new(),
+            events: Vec::new(),
+            team: Vec::new(),
+            has_requests: false,
+            refusals: refusals.iter().map(refusal).collect(),
+        }
+    }
+
+    #[test]
+    fn a_refusal_is_news_once_and_only_if_it_came_after_the_command() {
+        let mut follower = Follower::from_now(&with_refusals(&["old"]));
+        let later = with_refusals(&["old", "new"]);
+        assert_eq!(follower.new_refusals(&later), ["new"]);
+        assert!(follower.new_refusals(&later).is_empty());
+    }
 }

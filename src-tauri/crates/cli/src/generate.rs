@@ -4,7 +4,7 @@ use clap::{Arg, Command, CommandFactory, Subcommand};
 use clap_complete::Shell;
 
 use crate::arguments::Arguments;
-use crate::output::line;
+use crate::render::output::line;
 
 #[derive(Subcommand)]
 pub enum Generate {
@@ -17,7 +17,8 @@ pub enum Generate {
 }
 
 pub fn run(what: Generate) {
-    let (mut command, mut bytes) = (Arguments::command(), Vec::new());
+    let mut command = Arguments::command();
+    let mut bytes = Vec::new();
     // Writing to memory cannot fail.
     match what {
         Generate::Completions { shell } => {
@@ -47,10 +48,13 @@ pub fn run(what: Generate) {
 fn leaves(command: &mut Command) -> Vec<Command> {
     let mut built = command.clone().disable_help_subcommand(true).term_width(0);
     built.build();
-    let (mut open, mut found) = (vec![built], Vec::new());
+    let mut open = vec![built];
+    let mut found = Vec::new();
     while let Some(command) = open.pop() {
         let below: Vec<Command> = command.get_subcommands().cloned().collect();
-        found.extend(below.is_empty().then_some(command));
+        if below.is_empty() {
+            found.push(command);
+        }
         open.extend(below.into_iter().rev());
     }
     found
@@ -60,16 +64,6 @@ fn section(command: &mut Command) -> String {
     let usage = command.render_usage().to_string();
     let usages: Vec<String> =
         usage.trim_start_matches("Usage:").lines().map(|line| format!("`{}`", line.trim())).collect();
-    let item = |argument: &Arg| {
-        let values: Vec<String> =
-            argument.get_possible_values().iter().map(|value| format!("`{}`", value.get_name())).collect();
-        let values = Some(values.join(", "))
-            .filter(|values| !values.is_empty() && argument.get_action().takes_values());
-        let text: Vec<String> =
-            argument.get_help().map(ToString::to_string).into_iter().chain(values).collect();
-        (!text.is_empty() || !argument.is_positional())
-            .then(|| format!("- `{argument}` {}", text.join(": ")).trim_end().to_owned() + "\n")
-    };
     let own =
         command.get_arguments().filter(|argument| !argument.is_global_set() && argument.get_id() != "help");
     let items: String = own.filter_map(item).collect();
@@ -80,4 +74,18 @@ fn section(command: &mut Command) -> String {
         command.get_about().cloned().unwrap_or_default(),
         if items.is_empty() { "" } else { "\n" }
     )
+}
+
+/// `None` for a positional argument of which there is nothing to say.
+fn item(argument: &Arg) -> Option<String> {
+    let mut parts: Vec<String> = argument.get_help().map(ToString::to_string).into_iter().collect();
+    let values: Vec<String> =
+        argument.get_possible_values().iter().map(|value| format!("`{}`", value.get_name())).collect();
+    if !values.is_empty() && argument.get_action().takes_values() {
+        parts.push(values.join(", "));
+    }
+    if parts.is_empty() && argument.is_positional() {
+        return None;
+    }
+    Some(format!("- `{argument}` {}", parts.join(": ")).trim_end().to_owned() + "\n")
 }

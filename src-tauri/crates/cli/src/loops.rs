@@ -3,36 +3,31 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
-use tripdeck_engine::{NewLoop, Pace, Repository, Result};
+use tripdeck_engine::{EnginePath, NewLoop, Problem, Progress, RequestOption, Result, Suggestion, calls};
 
-use crate::arguments::{Cast, Following, Given};
-use crate::context::Context;
+use crate::arguments::{ChoiceOptions, Following, MaterialOptions};
+use crate::context::{Context, Run};
 use crate::follow::Follower;
-use crate::output::{line, safe};
-use crate::{Exit, standing};
+use crate::render::output::{line, quoted, safe};
+use crate::render::status;
+use crate::{Exit, start};
+
+const DEFAULT_MAILBOX: &str = "loop";
 
 #[derive(Subcommand)]
 pub enum Loop {
-    /// Write a new mailbox for a goal; nothing runs yet
-    Init {
-        /// What to achieve; its first sentence is the mission
-        goal: String,
+    /// Write a new mailbox for a goal, and iterate over it
+    Start {
         #[command(flatten)]
-        place: Place,
-        /// The cap on iterations [default: 10]
-        #[arg(long, value_name = "N")]
-        max_iterations: Option<u32>,
-        /// The branch, tag or commit that its worktree starts from [default: HEAD]
-        #[arg(long, value_name = "REF", requires = "worktree")]
-        base: Option<String>,
-        /// Move a mailbox that is there already to loop-archive-DATE
+        options: LoopOptions,
+        /// Run exactly one iteration
         #[arg(long)]
-        archive: bool,
+        once: bool,
         #[command(flatten)]
-        given: Given,
-        #[command(flatten)]
-        cast: Cast,
+        following: Following,
     },
+    /// Write a new mailbox for a goal; nothing runs yet
+    Init(LoopOptions),
     /// Iterate until the verdict is SHIP, or a stop condition holds
     Run {
         #[command(flatten)]
@@ -46,6 +41,27 @@ pub enum Loop {
 }
 
 #[derive(Args)]
+pub struct LoopOptions {
+    /// What to achieve; its first sentence is the mission
+    goal: String,
+    #[command(flatten)]
+    place: Place,
+    /// The cap on iterations [default: 10]
+    #[arg(long, value_name = "N")]
+    max_iterations: Option<u32>,
+    /// The branch, tag or commit that its worktree starts from [default: HEAD]
+    #[arg(long, value_name = "REF", requires = "worktree")]
+    base: Option<String>,
+    /// Move a mailbox that is there already to loop-archive-DATE
+    #[arg(long)]
+    archive: bool,
+    #[command(flatten)]
+    material: MaterialOptions,
+    #[command(flatten)]
+    choices: ChoiceOptions,
+}
+
+#[derive(Args)]
 pub struct Place {
     /// The mailbox, whose folder's name is the run's [default: loop]
     #[arg(long, value_name = "D")]
@@ -55,67 +71,112 @@ pub struct Place {
     worktree: bool,
 }
 
+struct Mailbox {
+    /// A folder of the checkout that holds it.
+    folder: EnginePath,
+    /// Absolute, or from the top of that checkout.
+    dir: PathBuf,
+}
+
 impl Place {
-    /// The mailbox, and the checkout that holds it. The default is here if it exists, and else at the checkout's top.
-    fn find(&self, context: &Context) -> Result<(Repository, PathBuf)> {
-        let here =
-            Some(PathBuf::from("loop")).filter(|dir| context.folder.join(dir).join("STATE.md").exists());
-        let Some(dir) = self.dir.clone().or(here) else { return Ok((context.repository()?, "loop".into())) };
-        let dir = std::path::absolute(context.folder.join(&dir)).unwrap_or(dir);
+    /// The default is the mailbox here if there is one, and else the one at the checkout's top.
+    fn mailbox(&self, context: &Context) -> Mailbox {
+        let default_here = context.folder.join(DEFAULT_MAILBOX);
+        let dir = match &self.dir {
+            Some(dir) => context.resolve(dir).components().collect(),
+            None if default_here.join("STATE.md").exists() => default_here,
+            None => return Mailbox { folder: context.here(), dir: DEFAULT_MAILBOX.into() },
+        };
         let above = dir.ancestors().skip(1).find(|folder| folder.is_dir()).unwrap_or(&context.folder);
-        Ok((Repository::open(&context.host, above)?, dir))
+        Mailbox { folder: EnginePath::of(above), dir }
+    }
+}
+
+impl LoopOptions {
+    fn into_new_loop(self, context: &Context, mailbox: &Mailbox) -> Result<NewLoop> {
+        Ok(NewLoop {
+            dir: mailbox.dir.display().to_string(),
+            goal: self.goal,
+            max_iterations: self.max_iterations,
+            worktree: self.place.worktree,
+            base: self.base,
+            archive: self.archive,
+            material: self.material.read(context)?,
+            choices: self.choices.into(),
+        })
+    }
+}
+
+impl Mailbox {
+    fn run(&self) -> Run {
+        Run::new(self.folder.clone(), &self.dir.file_name().unwrap_or_default().to_string_lossy())
+    }
+
+    /// One that another tool wrote below the checkout's top is not listed, and is read by its path.
+    fn progress(&self, context: &Context) -> Option<Progress> {
+        let by_path = Run::new(self.folder.clone(), &self.dir.to_string_lossy());
+        context.progress(&self.run()).or_else(|_| context.progress(&by_path)).ok()
     }
 }
 
 pub fn run(context: &Context, command: Loop) -> Result<Exit> {
     match command {
-        Loop::Init { goal, place, max_iterations, base, archive, given, cast } => {
-            let (repository, dir) = place.find(context)?;
-            let new = NewLoop {
-                dir: dir.display().to_string(),
-                goal,
-                max_iterations,
-                worktree: place.worktree,
-                base,
-                archive,
-                material: given.material(context),
-                choices: cast.into(),
-            };
-            let run = repository.init_loop(&new)?;
-            let dir =
-                place.dir.map(|dir| format!(" --dir {}", crate::output::quoted(&dir))).unwrap_or_default();
-            line(format!("Wrote the mailbox {}", safe(&run.path)));
-            line(format!(
-                "Add a definition of done to its GOAL.md if you like, then run `tripdeck loop run{dir}`."
-            ));
-            Ok(Exit::Success)
+        Loop::Start { options, once, following } => {
+            let mailbox = options.place.mailbox(context);
+            let new = options.into_new_loop(context, &mailbox)?;
+            start::announce_first_run(context, &mailbox.folder);
+            let summary = context.call(calls::StartLoop { folder: mailbox.folder.clone(), new, once })?;
+            start::follow(context, mailbox.folder, &summary, following)
         }
-        Loop::Run { place, once, following } => {
-            let (repository, dir) = place.find(context)?;
-            let name = dir
-                .components()
-                .next_back()
-                .map(|part| part.as_os_str().to_string_lossy().into_owned())
-                .unwrap_or_default();
-            let before = repository
-                .subject(&name)
-                .or_else(|_| tripdeck_engine::Subject::folder(&dir))
-                .and_then(|subject| subject.progress());
-            if place.worktree {
-                repository.move_loop_to_worktree(&dir)?;
-            }
-            if before.as_ref().is_ok_and(|before| before.attempts.is_empty()) {
-                context.announce_first_run(&repository);
-            }
-            match repository.run_loop(&dir, if once { Pace::Once } else { Pace::Chain })? {
-                None => before
-                    .map_or_else(|_| Follower::from_start(), |before| Follower::from_now(&before))
-                    .finish(&repository, &name, following),
-                Some(run) => {
-                    standing::outcome(&run);
-                    Ok(Exit::from(&run))
-                }
-            }
+        Loop::Init(options) => init(context, options),
+        Loop::Run { place, once, following } => iterate(context, &place, once, following),
+    }
+}
+
+fn init(context: &Context, options: LoopOptions) -> Result<Exit> {
+    let dir_option =
+        options.place.dir.as_ref().map(|dir| format!(" --dir {}", quoted(dir))).unwrap_or_default();
+    let mailbox = options.place.mailbox(context);
+    let new = options.into_new_loop(context, &mailbox)?;
+    let summary = context.call(calls::InitLoop { folder: mailbox.folder, new })?;
+    line(format!("Wrote the mailbox {}", safe(&summary.path)));
+    line(format!(
+        "Add a definition of done to its GOAL.md if you like, then run `tripdeck loop run{dir_option}`."
+    ));
+    Ok(Exit::Success)
+}
+
+fn iterate(context: &Context, place: &Place, once: bool, following: Following) -> Result<Exit> {
+    let mailbox = place.mailbox(context);
+    let mut follower = Follower::from_start();
+    if let Some(before) = mailbox.progress(context) {
+        follower = Follower::from_now(&before);
+        if before.attempts.is_empty() {
+            start::announce_first_run(context, &mailbox.folder);
         }
     }
+
+    let outcome = context.call(calls::RunMailbox {
+        folder: mailbox.folder.clone(),
+        dir: mailbox.dir.display().to_string(),
+        worktree: place.worktree,
+        once,
+    });
+    match outcome.map_err(|problem| with_mailbox(problem, place))? {
+        Some(summary) => {
+            line(status::outcome(&summary));
+            Ok(Exit::from(&summary))
+        }
+        None => follower.finish(context, &mailbox.run(), following),
+    }
+}
+
+/// Puts the `--dir` that the user typed into a suggestion of a worktree, so that it reads as a whole command.
+fn with_mailbox(mut problem: Problem, place: &Place) -> Problem {
+    for suggestion in &mut problem.suggestions {
+        if let Suggestion::Retry { option: RequestOption::Worktree, value } = suggestion {
+            *value = place.dir.as_ref().map(|dir| dir.display().to_string());
+        }
+    }
+    problem
 }

@@ -3,25 +3,31 @@
 mod arguments;
 mod commands;
 mod context;
+mod editor;
 mod finish;
 mod follow;
 mod generate;
-mod hands_on;
+mod help;
+mod inspect;
+mod interrupt;
 mod loops;
-mod output;
 mod plugin;
 mod publish;
-mod report;
+mod render;
+mod rewind;
 mod scripts;
-mod standing;
+mod start;
+mod takeover;
 mod tickets;
+mod tryout;
+mod window;
 
 use std::process::ExitCode;
 
 use tripdeck_engine::{Code, Needs, RunSummary, Status};
 
 /// The exit codes that scripts rely on. Clap exits with 2 for a usage error.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Exit {
     Success = 0,
     Error = 1,
@@ -32,8 +38,10 @@ enum Exit {
 
 impl From<&RunSummary> for Exit {
     fn from(run: &RunSummary) -> Self {
+        if run.needs == Some(Needs::Claim) {
+            return Self::Held;
+        }
         match run.status {
-            _ if run.needs == Some(Needs::Claim) => Self::Held,
             Status::Running | Status::Done | Status::Idle => Self::Success,
             Status::Stopped | Status::Interrupted => Self::Error,
             Status::Waiting | Status::Paused => Self::Waiting,
@@ -47,7 +55,7 @@ fn main() -> ExitCode {
         return code;
     }
     let exit = commands::run(arguments::Arguments::read()).unwrap_or_else(|problem| {
-        output::problem(&problem);
+        render::output::problem(&problem);
         match problem.code {
             Code::Held => Exit::Held,
             Code::Plugin => Exit::Blocked,

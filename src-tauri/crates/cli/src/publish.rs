@@ -1,15 +1,20 @@
 //! The commands that bring a run and its base together: update, merge, pull request and its comments.
 
+use std::collections::HashMap;
+
 use clap::{Args, Subcommand};
 use console::style;
 use tripdeck_engine::text::{excerpt, listed};
-use tripdeck_engine::{JSON_VERSION, MergeOptions, PullRequestOptions, Remark, Repository, Result, Updated};
+use tripdeck_engine::{
+    JSON_VERSION, MergeOptions, Proposal, PullRequestOptions, Remark, Result, RunSummary, Updated, calls,
+};
 
 use crate::arguments::{Following, Format, Target};
-use crate::context::Context;
+use crate::context::{Context, Run};
 use crate::follow::Follower;
-use crate::output::{json, line, problem, safe};
-use crate::{Exit, standing};
+use crate::render::output::{self, json, line, safe};
+use crate::render::{status, suggestions};
+use crate::{Exit, editor};
 
 #[derive(Subcommand)]
 pub enum Publish {
@@ -92,155 +97,220 @@ impl Shape {
         (self.code_only || self.keep_history || self.with_history).then_some(self.code_only)
     }
 
-    fn read(self, repository: &Repository, draft: String) -> Result<(Option<bool>, Option<String>)> {
-        Ok((
-            self.code_only(),
-            if self.edit {
-                Some(repository.edit_message(&self.message.unwrap_or(draft))?)
-            } else {
-                self.message
-            },
-        ))
+    /// The user's own message, if they have one. `draft` is what they edit if they gave none.
+    fn message(
+        &self,
+        context: &Context,
+        run: &Run,
+        draft: impl FnOnce(Proposal) -> String,
+    ) -> Result<Option<String>> {
+        if !self.edit {
+            return Ok(self.message.clone());
+        }
+        let proposal = context.call(calls::GetProposal { folder: run.folder(), run: run.name() })?;
+        let draft = self.message.clone().unwrap_or_else(|| draft(proposal));
+        editor::edit(&run.folder(), &draft).map(Some)
     }
 }
 
 pub fn run(context: &Context, command: Publish) -> Result<Exit> {
     match command {
-        Publish::Update { run, no_fetch, following, .. } => {
-            update(context, run.as_deref(), !no_fetch, following)
+        Publish::Update { run: Some(run), no_fetch, following, .. } => {
+            update_one(context, &context.find(&run)?, !no_fetch, following)
         }
+        Publish::Update { run: None, no_fetch, following, .. } => update_all(context, !no_fetch, following),
         Publish::Merge { run, squash, without_review, shape, target } => {
-            let repository = context.holder(&run)?;
-            let proposal = repository.proposal(&run)?;
-            let draft = proposal.messages.of(squash, shape.code_only().unwrap_or(proposal.code_only));
-            let (code_only, message) = shape.read(&repository, draft.to_owned())?;
-            let options = MergeOptions { squash, into: target.into, code_only, message, without_review };
-            let merged = repository.merge(&run, &options, |news| line(safe(news)))?;
-            line(format!("Merged {run} into {} as {:.10}.", merged.into, merged.commit.unwrap_or_default()));
-            line(format!(
-                "`tripdeck remove {run}` removes its worktree, and `tripdeck discard {run}` forgets it."
-            ));
-            Ok(Exit::Success)
+            let run = context.find(&run)?;
+            let code_only = shape.code_only();
+            let message =
+                shape.message(context, &run, |proposal| merge_draft(proposal, squash, code_only))?;
+            merge(
+                context,
+                &run,
+                MergeOptions { squash, into: target.into, code_only, message, without_review },
+            )
         }
         Publish::Pr { run, branch, shape, target } => {
-            let repository = context.holder(&run)?;
-            let proposal = repository.proposal(&run)?;
-            let (code_only, message) =
-                shape.read(&repository, format!("{}\n\n{}", proposal.title, proposal.body))?;
-            line(repository.open_pull_request(
-                &run,
-                &PullRequestOptions { into: target.into, code_only, branch, message },
-            )?);
+            let run = context.find(&run)?;
+            let message = shape
+                .message(context, &run, |proposal| format!("{}\n\n{}", proposal.title, proposal.body))?;
+            let options =
+                PullRequestOptions { into: target.into, code_only: shape.code_only(), branch, message };
+            let addresses =
+                context.call(calls::OpenPullRequest { folder: run.folder(), run: run.name(), options })?;
+            addresses.iter().for_each(|address| line(safe(address)));
             Ok(Exit::Success)
         }
         Publish::Comments { run: Some(run), fix: Some(ids), following, .. } => {
-            context.act(&run, following, |repository| {
-                repository.act_on_remarks(&run, &picked(repository, &run, ids)?)
-            })
+            let run = context.find(&run)?;
+            let follower = Follower::from_now(&context.progress(&run)?);
+            let ids = picked(context, &run, ids)?;
+            context.call(calls::ActOnRemarks { folder: run.folder(), run: run.name(), ids })?;
+            follower.finish(context, &run, following)
         }
         Publish::Comments { run: Some(run), ignore: Some(ids), .. } => {
-            let repository = context.holder(&run)?;
-            repository.set_remarks_aside(&run, &picked(&repository, &run, ids)?)?;
-            standing::outcome(&repository.summary(&run)?);
+            let run = context.find(&run)?;
+            let ids = picked(context, &run, ids)?;
+            context.call(calls::SetRemarksAside { folder: run.folder(), run: run.name(), ids })?;
+            line(status::outcome(&context.summary(&run)?));
             Ok(Exit::Success)
         }
-        Publish::Comments { run, format, .. } => comments(context, run, format),
+        Publish::Comments { run: Some(run), format, .. } => comments(context, &[context.find(&run)?], format),
+        Publish::Comments { run: None, format, .. } => {
+            comments(context, &with_open_pull_requests(context)?, format)
+        }
     }
 }
 
-fn update(context: &Context, name: Option<&str>, fetch: bool, following: Following) -> Result<Exit> {
-    let repository = name.map_or_else(|| context.repository(), |name| context.holder(name))?;
-    let follower =
-        |name: &str| Ok((name.to_owned(), Follower::from_now(&repository.subject(name)?.progress()?)));
-    let own = || {
-        repository.runs().map(|runs| {
-            runs.into_iter().filter(|run| run.own && run.merged.is_none()).map(|run| run.name).collect()
-        })
-    };
-    let names: Vec<String> = name.map_or_else(own, |name| Ok(vec![name.to_owned()]))?;
-    let mut followers =
-        names.iter().map(|name| follower(name)).collect::<Result<indexmap::IndexMap<_, _>>>()?;
-    let all = name.map_or_else(
-        || repository.update_all(fetch),
-        |name| repository.update(name, fetch).map(|one| vec![one]),
-    )?;
+fn merge_draft(proposal: Proposal, squash: bool, code_only: Option<bool>) -> String {
+    if code_only.unwrap_or(proposal.code_only) {
+        proposal.messages.code_only
+    } else if squash {
+        proposal.messages.squash
+    } else {
+        proposal.messages.merge
+    }
+}
+
+fn merge(context: &Context, run: &Run, options: MergeOptions) -> Result<Exit> {
+    let merged = context.call(calls::Merge { folder: run.folder(), run: run.name(), options })?;
+    line(format!("Merged {run} into {} as {:.10}.", merged.into, merged.commit.unwrap_or_default()));
+    line(format!("`tripdeck remove {run}` removes its worktree, and `tripdeck discard {run}` forgets it."));
+    Ok(Exit::Success)
+}
+
+fn update_one(context: &Context, run: &Run, fetch: bool, following: Following) -> Result<Exit> {
+    let follower = Follower::from_now(&context.progress(run)?);
+    let updated = context.call(calls::Update { folder: run.folder(), run: run.name(), fetch })?;
+    show_update(&updated);
+    follow_update(context, run, &updated, follower, following)
+}
+
+fn update_all(context: &Context, fetch: bool, following: Following) -> Result<Exit> {
+    let mut followers = HashMap::new();
+    for summary in context.call(calls::ListRuns { folder: context.here(), workspace: false })? {
+        // If a run cannot be read, its update says why.
+        if summary.own
+            && summary.merged.is_none()
+            && let Ok(progress) = context.progress(&Run::new(context.here(), &summary.name))
+        {
+            followers.insert(summary.name, Follower::from_now(&progress));
+        }
+    }
+
+    let all = context.call(calls::UpdateAll { folder: context.here(), fetch })?;
     if all.is_empty() {
         line("There is no run to update.");
     }
-    for Updated { run, bases, problem, .. } in &all {
-        line(safe(&match (problem, bases.is_empty()) {
-            (Some(cause), _) => format!("{run} is not updated: {cause}"),
-            (None, true) => format!("{run} is up to date."),
-            (None, false) => format!("{run} takes in {}.", listed(bases)),
-        }));
-    }
-    let mut worst =
-        if all.iter().any(|updated| updated.problem.is_some()) { Exit::Error } else { Exit::Success };
-    for updated in all.iter().filter(|updated| updated.running && !updated.bases.is_empty()) {
-        let exit = followers.swap_remove(&updated.run).unwrap_or_default().finish(
-            &repository,
-            &updated.run,
-            following,
-        )?;
-        worst = if exit as u8 > worst as u8 { exit } else { worst };
+    all.iter().for_each(show_update);
+
+    let mut worst = Exit::Success;
+    for updated in &all {
+        let run = Run::new(context.here(), &updated.run);
+        let follower = followers.remove(&updated.run).unwrap_or_default();
+        worst = worst.max(follow_update(context, &run, updated, follower, following)?);
     }
     Ok(worst)
 }
 
-/// With no ids, all that wait on the pull request now.
-fn picked(repository: &Repository, name: &str, ids: Vec<String>) -> Result<Vec<String>> {
-    let waiting = repository.read_pull_request(name)?.into_iter().filter(|remark| !remark.handled);
-    Ok(if ids.is_empty() { waiting.map(|remark| remark.id).collect() } else { ids })
+fn show_update(Updated { run, bases, problem, .. }: &Updated) {
+    if let Some(problem) = problem {
+        line(safe(&format!("{run} is not updated: {problem}")));
+        suggestions::advice(&problem.suggestions).iter().for_each(line);
+    } else if bases.is_empty() {
+        line(safe(&format!("{run} is up to date.")));
+    } else {
+        line(safe(&format!("{run} takes in {}.", listed(bases))));
+    }
 }
 
-fn comments(context: &Context, name: Option<String>, format: Format) -> Result<Exit> {
-    let open = || {
-        context.runs().map(|runs| {
-            runs.into_iter()
-                .filter(|run| run.pull_request.is_some() && run.merged.is_none())
-                .map(|run| run.name)
-                .collect()
-        })
-    };
-    let (names, mut exit, mut read): (Vec<String>, _, _) =
-        (name.map_or_else(open, |name| Ok(vec![name]))?, Exit::Success, Vec::new());
-    for name in &names {
-        let repository = context.holder(name)?;
-        let remarks = match repository.read_pull_request(name) {
+fn follow_update(
+    context: &Context,
+    run: &Run,
+    updated: &Updated,
+    follower: Follower,
+    following: Following,
+) -> Result<Exit> {
+    if updated.problem.is_some() {
+        Ok(Exit::Error)
+    } else if updated.running && !updated.bases.is_empty() {
+        follower.finish(context, run, following)
+    } else {
+        Ok(Exit::Success)
+    }
+}
+
+fn read_remarks(context: &Context, run: &Run) -> Result<Vec<Remark>> {
+    context.call(calls::ReadPullRequest { folder: run.folder(), run: run.name() })
+}
+
+/// With no ids, all that wait on the pull request now.
+fn picked(context: &Context, run: &Run, ids: Vec<String>) -> Result<Vec<String>> {
+    // Read in either case, since the engine acts on what it has stored.
+    let remarks = read_remarks(context, run)?;
+    if !ids.is_empty() {
+        return Ok(ids);
+    }
+    Ok(remarks.into_iter().filter(|remark| !remark.handled).map(|remark| remark.id).collect())
+}
+
+fn with_open_pull_requests(context: &Context) -> Result<Vec<Run>> {
+    let all = context.runs()?;
+    let open = all.iter().filter(|run| run.pull_request.is_some() && run.merged.is_none());
+    open.map(|run| context.find_exactly(&run.name)).collect()
+}
+
+/// One pull request that cannot be read keeps no other from it.
+fn comments(context: &Context, runs: &[Run], format: Format) -> Result<Exit> {
+    let mut exit = Exit::Success;
+    let mut objects = Vec::new();
+    for run in runs {
+        let remarks = match read_remarks(context, run) {
             Ok(remarks) => remarks,
-            Err(cause) => {
-                problem(&cause);
+            Err(problem) => {
+                output::problem(&problem);
                 exit = Exit::Error;
                 continue;
             }
         };
-        let run = repository.summary(name)?;
-        read.push(serde_json::json!({ "name": name, "merged": run.merged, "comments": remarks }));
+        let summary = context.summary(run)?;
         if format.json {
-            continue;
+            objects.push(
+                serde_json::json!({ "name": run.name(), "merged": summary.merged, "comments": remarks }),
+            );
+        } else {
+            remarks.iter().for_each(show_remark);
+            line(safe(&pull_request_state(&summary, &remarks)));
         }
-        remarks.iter().for_each(show);
-        line(match (&run.merged, &run.pull_request, remarks.iter().any(|remark| !remark.handled)) {
-            (Some(merged), ..) => format!(
-                "The pull request of {name} is merged into {}. `tripdeck remove {name}` cleans up.",
-                safe(&merged.into)
-            ),
-            (_, None, _) => format!("The pull request of {name} was closed without a merge."),
-            (.., true) => format!(
-                "Pick those for a follow-up with `tripdeck comments {name} --fix ID...`, and set others aside with --ignore."
-            ),
-            (.., false) => format!("Nothing waits on the pull request of {name}."),
-        });
     }
-    match (format.json, names.is_empty()) {
-        (true, _) => json(&serde_json::json!({ "version": JSON_VERSION, "runs": read })),
-        (false, true) => line("No run has an open pull request."),
-        (false, false) => {}
+
+    if format.json {
+        json(&serde_json::json!({ "version": JSON_VERSION, "runs": objects }));
+    } else if runs.is_empty() {
+        line("No run has an open pull request.");
     }
     Ok(exit)
 }
 
-fn show(remark: &Remark) {
+fn pull_request_state(run: &RunSummary, remarks: &[Remark]) -> String {
+    let name = &run.name;
+    if let Some(merged) = &run.merged {
+        format!(
+            "The pull request of {name} is merged into {}. `tripdeck remove {name}` cleans up.",
+            merged.into
+        )
+    } else if run.pull_request.is_none() {
+        format!("The pull request of {name} was closed without a merge.")
+    } else if remarks.iter().any(|remark| !remark.handled) {
+        format!(
+            "Pick those for a follow-up with `tripdeck comments {name} --fix ID...`, and set others aside with --ignore."
+        )
+    } else {
+        format!("Nothing waits on the pull request of {name}.")
+    }
+}
+
+fn show_remark(remark: &Remark) {
     let line_number = remark.lines.map(|(first, _)| format!(":{first}")).unwrap_or_default();
     let place = remark
         .path

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use clap::Subcommand;
-use tripdeck_engine::{Code, Problem, Result, ScriptFailure, Scripts};
+use tripdeck_engine::{Code, Problem, Result, ScriptOutcome, calls};
 
 use crate::Exit;
 use crate::context::Context;
-use crate::output::{line, quoted, safe};
+use crate::render::output::{error_line, line, quoted, safe};
 
 const NAMES: [&str; 9] = [
     "ensure-worktree",
@@ -104,66 +104,69 @@ pub enum Script {
 }
 
 pub fn run(context: &Context, script: Script) -> Result<Exit> {
-    let scripts = Scripts { host: &context.host, folder: &context.folder };
-    let answer = match script {
-        Script::EnsureWorktree { name } => scripts.ensure_worktree(&name),
-        Script::ListTripWorktrees => scripts.list_trip_worktrees(),
-        Script::InitTrip { name, instruction } => scripts.init_trip(&name, &instruction),
-        Script::ValidateDevEnv { worktree } => scripts.validate_dev_env(&worktree),
-        Script::ReadPlan { trip_path } => scripts.read_plan(&trip_path),
-        Script::TripCommit { agent, phase, step, description } => scripts
-            .trip_commit([&agent, &phase, &step, &description], |text| {
-                eprintln!("[trip-commit] Warning: {text}")
-            }),
+    let (script, arguments) = match script {
+        Script::EnsureWorktree { name } => ("ensure-worktree", vec![name]),
+        Script::ListTripWorktrees => ("list-trip-worktrees", Vec::new()),
+        Script::InitTrip { name, instruction } => ("init-trip", vec![name, instruction]),
+        Script::ValidateDevEnv { worktree } => ("validate-dev-env", vec![worktree]),
+        Script::ReadPlan { trip_path } => ("read-plan", vec![trip_path]),
+        Script::TripCommit { agent, phase, step, description } => {
+            ("trip-commit", vec![agent, phase, step, description])
+        }
         Script::LogEvent { trip_path, agent, event, target, impact } => {
-            scripts.log_event(&trip_path, [&agent, &event, &target, &impact])
+            ("log-event", vec![trip_path, agent, event, target, impact])
         }
-        Script::CleanupWorktree { name } => scripts.cleanup_worktree(&name),
-        Script::Detect => scripts.detect(),
-        Script::Shims { into } => return shims(&context.folder.join(into)),
+        Script::CleanupWorktree { name } => ("cleanup-worktree", vec![name]),
+        Script::Detect => ("detect", Vec::new()),
+        Script::Shims { into } => return shims(&context.resolve(&into)),
     };
-    match answer {
-        Ok(value) => line(value),
-        Err(ScriptFailure::Refusal(value)) => {
-            eprintln!("{value}");
-            return Ok(Exit::Error);
+    match context.call(calls::TripScript { folder: context.here(), script: script.to_owned(), arguments })? {
+        ScriptOutcome::Answer { json, warnings } => {
+            for warning in warnings {
+                error_line(format!("[{script}] Warning: {warning}"));
+            }
+            line(json);
+            Ok(Exit::Success)
         }
-        Err(ScriptFailure::Git(said, code)) => {
-            eprintln!("{}", safe(&said));
+        ScriptOutcome::Refusal { json } => {
+            error_line(json);
+            Ok(Exit::Error)
+        }
+        ScriptOutcome::Git { output, code } => {
+            error_line(safe(&output));
+            // The originals exit with git's code, which is none of ours.
             std::process::exit(code)
         }
     }
-    Ok(Exit::Success)
 }
 
 fn shims(folder: &Path) -> Result<Exit> {
-    let write = |name: &str| -> std::io::Result<()> {
-        let path = folder.join(format!("{name}.sh"));
-        if std::fs::read(&path).is_ok_and(|old| !String::from_utf8_lossy(&old).contains(MARK)) {
-            let names = (1..).map(|count| path.with_added_extension(vec!["orig"; count].join(".")));
-            names
-                .into_iter()
-                .find(|spare| !spare.exists())
-                .map(|spare| std::fs::rename(&path, spare))
-                .transpose()?;
-        }
-        // Shims may be committed, so the PATH comes before this machine's own place for the program.
-        let program = quoted(&std::env::current_exe()?);
-        let start = format!("tripdeck=$(command -v tripdeck) || tripdeck={program}\nexec \"$tripdeck\"");
-        std::fs::write(&path, format!("#!/bin/sh\n{MARK}\n{start} trip {name} -- \"$@\"\n"))?;
-        #[cfg(unix)]
-        std::fs::set_permissions(&path, std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
-        Ok(())
-    };
-    std::fs::create_dir_all(folder).and_then(|()| NAMES.into_iter().try_for_each(write)).map_err(
-        |error| {
-            Problem::new(
-                Code::System,
-                format!("The shims could not be written into {}: {error}.", folder.display()),
-            )
-            .hint("Name a folder that you can write.")
-        },
-    )?;
+    let written = std::fs::create_dir_all(folder)
+        .and_then(|()| NAMES.iter().try_for_each(|name| write_shim(folder, name)));
+    if let Err(error) = written {
+        let cause = format!("The shims could not be written into {}: {error}.", folder.display());
+        return Err(Problem::new(Code::System, cause).hint("Name a folder that you can write."));
+    }
     line(format!("Wrote {} scripts into {}.", NAMES.len(), folder.display()));
     Ok(Exit::Success)
+}
+
+fn write_shim(folder: &Path, name: &str) -> std::io::Result<()> {
+    let path = folder.join(format!("{name}.sh"));
+    let is_the_users = std::fs::read(&path).is_ok_and(|old| !String::from_utf8_lossy(&old).contains(MARK));
+    if is_the_users {
+        let mut spare = path.with_added_extension("orig");
+        while spare.exists() {
+            spare.add_extension("orig");
+        }
+        std::fs::rename(&path, spare)?;
+    }
+
+    // Shims may be committed, so the PATH comes before this machine's own place for the program.
+    let program = quoted(std::env::current_exe()?);
+    let start = format!("tripdeck=$(command -v tripdeck) || tripdeck={program}\nexec \"$tripdeck\"");
+    std::fs::write(&path, format!("#!/bin/sh\n{MARK}\n{start} trip {name} -- \"$@\"\n"))?;
+    #[cfg(unix)]
+    std::fs::set_permissions(&path, std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
+    Ok(())
 }

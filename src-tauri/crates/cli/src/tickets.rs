@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand, ValueEnum};
+use indexmap::IndexMap;
 use tripdeck_engine::ticket::TicketKind;
-use tripdeck_engine::{Choices, NewLane, NewTicket, Result, Workspace};
+use tripdeck_engine::{Choices, EnginePath, NewLane, NewTicket, Result, Started, calls};
 
-use crate::arguments::{Cast, Following, Given};
+use crate::arguments::{ChoiceOptions, Following, MaterialOptions};
 use crate::context::Context;
-use crate::follow::Follower;
-use crate::output::{json, line, quoted};
-use crate::{Exit, standing};
+use crate::render::output::{json, line, quoted};
+use crate::{Exit, start};
 
 #[derive(Subcommand)]
 pub enum Ticket {
@@ -28,7 +28,7 @@ pub enum Ticket {
         no_key: bool,
         /// A feature gets a plan and its review, and a bug a brief and its reproduction
         #[arg(long)]
-        kind: Path,
+        kind: Kind,
         /// A repository of the workspace and its dev role; providers first [default: this one, backend-dev]
         #[arg(long = "lane", value_name = "REPO[:ROLE]")]
         lanes: Vec<String>,
@@ -39,9 +39,9 @@ pub enum Ticket {
         #[arg(long)]
         ask_plan: bool,
         #[command(flatten)]
-        given: Given,
+        material: MaterialOptions,
         #[command(flatten)]
-        cast: Cast,
+        choices: ChoiceOptions,
         #[command(flatten)]
         following: Following,
     },
@@ -54,7 +54,7 @@ pub enum Ticket {
         #[arg(long, value_name = "REPO")]
         lane: Option<String>,
         #[command(flatten)]
-        cast: Cast,
+        choices: ChoiceOptions,
         #[command(flatten)]
         following: Following,
     },
@@ -63,9 +63,18 @@ pub enum Ticket {
 }
 
 #[derive(ValueEnum, Clone, Copy)]
-pub enum Path {
+pub enum Kind {
     Feature,
     Bug,
+}
+
+impl From<Kind> for TicketKind {
+    fn from(kind: Kind) -> Self {
+        match kind {
+            Kind::Feature => Self::Feature,
+            Kind::Bug => Self::Bug,
+        }
+    }
 }
 
 #[derive(Args)]
@@ -85,64 +94,81 @@ pub struct Paths {
 }
 
 pub fn run(context: &Context, command: Ticket) -> Result<Exit> {
-    let ((repository, run), following) = match command {
-        Ticket::Paths(options) => return paths(context, options),
-        Ticket::Review { number, lane, cast, following } => (
-            context.host.review_pull_request(&context.folder, lane.as_deref(), number, &cast.into())?,
+    match command {
+        Ticket::Start {
+            key,
+            description,
+            no_key,
+            kind,
+            lanes,
+            base,
+            ask_plan,
+            material,
+            choices,
             following,
-        ),
-        Ticket::Start { key, description, no_key, kind, lanes, base, ask_plan, given, cast, following } => {
-            let lane = |lane: &String| {
-                let (repo, role) = lane
-                    .rsplit_once(':')
-                    .map_or((lane.as_str(), None), |(repo, role)| (repo, Some(role.to_owned())));
-                NewLane { repo: repo.to_owned(), role }
-            };
+        } => {
+            // With --no-key, the first argument is the description.
             let (key, description) = match description {
                 Some(description) if no_key => (None, format!("{key}\n\n{description}")),
                 Some(description) => (Some(key), description),
                 None => (None, key),
             };
-            let kind = match kind {
-                Path::Feature => TicketKind::Feature,
-                Path::Bug => TicketKind::Bug,
-            };
-            let choices = Choices { ask_plan: ask_plan.then_some(true), ..cast.into() };
             let new = NewTicket {
                 key,
                 description,
-                kind,
-                lanes: lanes.iter().map(lane).collect(),
+                kind: kind.into(),
+                lanes: lanes.iter().map(|lane| parse_lane(lane)).collect(),
                 base,
-                material: given.material(context),
-                choices,
+                material: material.read(context)?,
+                choices: Choices { ask_plan: ask_plan.then_some(true), ..choices.into() },
             };
-            context.repository().inspect(|repository| context.announce_first_run(repository)).ok();
-            (context.host.start_ticket(&context.folder, &new)?, following)
+            start::announce_first_run(context, &context.here());
+            let started = context.call(calls::StartTicket { folder: context.here(), new })?;
+            follow(context, started, following)
         }
-    };
-    standing::started(&run);
-    Follower::from_start().finish(&repository, &run.name, following)
+        Ticket::Review { number, lane, choices, following } => {
+            let review = calls::ReviewPullRequest {
+                folder: context.here(),
+                repo: lane,
+                number,
+                choices: choices.into(),
+            };
+            follow(context, context.call(review)?, following)
+        }
+        Ticket::Paths(options) => paths(context, options),
+    }
 }
 
-fn paths(context: &Context, Paths { ensure, json: as_json, from, init }: Paths) -> Result<Exit> {
-    let start = context.folder.join(context.host.expand(&from.unwrap_or_default()));
-    if let Some(folder) = init {
-        let folder = folder.map_or(start, |folder| context.folder.join(context.host.expand(&folder)));
-        let (workspace, written) = Workspace::init(&context.host, &folder)?;
-        written.iter().for_each(|path| line(format!("wrote {}", path.display())));
-        line(format!("workspace {}", workspace.paths.workspace.display()));
+fn parse_lane(lane: &str) -> NewLane {
+    match lane.rsplit_once(':') {
+        Some((repo, role)) => NewLane { repo: repo.to_owned(), role: Some(role.to_owned()) },
+        None => NewLane { repo: lane.to_owned(), role: None },
+    }
+}
+
+fn follow(context: &Context, started: Started, following: Following) -> Result<Exit> {
+    start::follow(context, EnginePath(started.repository.root), &started.run, following)
+}
+
+fn paths(context: &Context, options: Paths) -> Result<Exit> {
+    let resolve = |typed: PathBuf| EnginePath::of(context.resolve(&typed));
+    let start = options.from.map_or_else(|| context.here(), resolve);
+    if let Some(folder) = options.init {
+        let workspace = context.call(calls::InitWorkspace { folder: folder.map_or(start, resolve) })?;
+        for path in &workspace.written {
+            line(format!("wrote {path}"));
+        }
+        line(format!("workspace {}", workspace.root));
         return Ok(Exit::Success);
     }
-    let workspace = Workspace::around(&context.host, &start)?;
-    if ensure {
-        workspace.ensure()?;
-    }
-    let variables = workspace.paths.variables();
-    if as_json {
-        json(&indexmap::IndexMap::from(variables));
+
+    let workspace = context.call(calls::GetWorkspace { folder: start, ensure: options.ensure })?;
+    if options.json {
+        json(&workspace.variables.into_iter().collect::<IndexMap<_, _>>());
     } else {
-        variables.iter().for_each(|(name, path)| line(format!("export {name}={}", quoted(path))));
+        for (name, path) in &workspace.variables {
+            line(format!("export {name}={}", quoted(path)));
+        }
     }
     Ok(Exit::Success)
 }

@@ -3,21 +3,38 @@
 use std::collections::{BTreeSet, HashMap};
 use std::hash::{BuildHasher, RandomState};
 
-use crate::{Objects, Repository, Result, Trial, hunks};
+use crate::{CommitId, Error, ObjectId, Repository, Result, TreeId, hunks};
+
+/// What merging two commits would give, found without touching a checkout.
+pub struct Trial {
+    /// With conflict markers in the files that conflict.
+    pub tree: TreeId,
+    pub conflicts: Vec<String>,
+}
+
+pub fn try_merge(git: &Repository, ours: &CommitId, theirs: &CommitId) -> Result<Trial> {
+    let options = ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z"];
+    let mut fields =
+        git.git().tolerating(1).list([&options[..], &[ours.as_str(), theirs.as_str()]].concat())?;
+    if fields.is_empty() {
+        let output = "the commits cannot be merged".to_owned();
+        return Err(Error::Failed { command: "merge-tree".to_owned(), output, code: 1 });
+    }
+    Ok(Trial { tree: TreeId::new(fields.remove(0)), conflicts: fields })
+}
 
 #[derive(Clone)]
 pub struct Changeset<'a> {
-    objects: &'a Objects,
-    pub from: String,
-    pub to: String,
+    git: &'a Repository,
+    pub from: TreeId,
+    pub to: TreeId,
     /// In order.
     pub paths: Vec<String>,
 }
 
 impl<'a> Changeset<'a> {
-    /// `from` and `to` are trees.
-    pub fn new(objects: &'a Objects, from: &str, to: &str) -> Result<Self> {
-        Ok(Self { objects, paths: objects.changed_paths(from, to)?, from: from.into(), to: to.into() })
+    pub fn new(git: &'a Repository, from: &TreeId, to: &TreeId) -> Result<Self> {
+        Ok(Self { git, paths: git.objects.changed_paths(from, to)?, from: from.clone(), to: to.clone() })
     }
 
     pub fn is_empty(&self) -> bool {
@@ -37,36 +54,36 @@ impl<'a> Changeset<'a> {
 
     /// Whether it deletes one of these files and adds another file.
     pub fn may_move_one_of(&self, paths: &[String]) -> bool {
-        let lacks = |tree: &str, path: &String| self.objects.entry(tree, path).is_none();
+        let lacks = |tree: &TreeId, path: &String| self.git.objects.entry(tree, path).is_none();
         paths.iter().any(|path| lacks(&self.to, path))
             && self.paths.iter().any(|path| lacks(&self.from, path) && !paths.contains(path))
     }
 
     /// Makes this change, and nothing else, to another tree.
-    pub fn apply_to(&self, git: &Repository, tree: &str) -> Result<Trial> {
-        let clean = |tree: &str| Ok(Trial { tree: tree.to_owned(), conflicts: Vec::new() });
-        if tree == self.from {
+    pub fn apply_to(&self, tree: &TreeId) -> Result<Trial> {
+        let clean = |tree: &TreeId| Ok(Trial { tree: tree.clone(), conflicts: Vec::new() });
+        if *tree == self.from {
             return clean(&self.to);
         }
-        if tree == self.to || self.is_empty() {
+        if *tree == self.to || self.is_empty() {
             return clean(tree);
         }
         // Git before 2.40 cannot be told a merge's base, so it is given commits that have no other.
-        let base = self.objects.stand_in(&self.from, &[])?;
-        let ours = self.objects.stand_in(tree, &[&base])?;
-        let theirs = self.objects.stand_in(&self.to, &[&base])?;
-        git.try_merge(&ours, &theirs)
+        let base = self.git.objects.stand_in(&self.from, &[])?;
+        let ours = self.git.objects.stand_in(tree, &[&base])?;
+        let theirs = self.git.objects.stand_in(&self.to, &[&base])?;
+        try_merge(self.git, &ours, &theirs)
     }
 
     /// Whether every file that it changes is in `tree` as it leaves it.
-    pub fn is_whole_in(&self, tree: &str) -> Result<bool> {
-        let other = self.objects.changed_paths(&self.to, tree)?;
+    pub fn is_whole_in(&self, tree: &ObjectId) -> Result<bool> {
+        let other = self.git.objects.changed_paths(&self.to, tree)?;
         Ok(!other.iter().any(|path| self.paths.binary_search(path).is_ok()))
     }
 
     /// Whether `tree` has changed any of the same files, or has a file where this has a folder, or the reverse.
-    pub fn overlaps(&self, tree: &str) -> Result<bool> {
-        let other = self.objects.changed_paths(&self.from, tree)?;
+    pub fn overlaps(&self, tree: &ObjectId) -> Result<bool> {
+        let other = self.git.objects.changed_paths(&self.from, tree)?;
         let has_path_or_parent = |paths: &[String], path: &String| {
             let ends = path.match_indices('/').map(|(end, _)| end).chain([path.len()]);
             ends.into_iter().any(|end| paths.binary_search_by(|it| it.as_str().cmp(&path[..end])).is_ok())
@@ -111,12 +128,13 @@ impl<'a> Changeset<'a> {
     }
 
     /// The ids of a file's content before and after.
-    fn versions(&self, path: &str) -> [Option<String>; 2] {
-        [&self.from, &self.to].map(|tree| self.objects.entry(tree, path))
+    fn versions(&self, path: &str) -> [Option<ObjectId>; 2] {
+        [&self.from, &self.to].map(|tree| self.git.objects.entry(tree, path))
     }
 
     fn replacements(&self, path: &str) -> Result<Vec<(String, String)>> {
-        let [old, new] = [&self.from, &self.to].map(|tree| self.objects.file(tree, path).unwrap_or_default());
+        let [old, new] =
+            [&self.from, &self.to].map(|tree| self.git.objects.file(tree, path).unwrap_or_default());
         let found = hunks(&String::from_utf8_lossy(&old), &String::from_utf8_lossy(&new))?;
         Ok(found.into_iter().map(|hunk| (hunk.removed, hunk.added)).collect())
     }
@@ -132,7 +150,7 @@ impl<'a> Changeset<'a> {
             }
             for (side, change) in [self, other].into_iter().enumerate() {
                 for (tree, step) in [(&change.from, -1), (&change.to, 1)] {
-                    let bytes = self.objects.file(tree, path).unwrap_or_default();
+                    let bytes = self.git.objects.file(tree, path).unwrap_or_default();
                     for line in bytes.split_inclusive(|byte| *byte == b'\n') {
                         gains.entry(hasher.hash_one(line.trim_ascii_end())).or_default()[side] += step;
                     }
@@ -155,23 +173,24 @@ mod tests {
     fn a_change_brings_nothing_of_the_tree_that_it_was_made_on() {
         let shop = Shop::new("seq 20 > list");
         let with_secret = shop.tree("HEAD", "echo key > secret");
-        let change = Changeset::new(&shop.objects, &with_secret, &shop.tree(&with_secret, EDIT)).unwrap();
+        let change = Changeset::new(&shop.git, &with_secret, &shop.tree(with_secret.as_str(), EDIT)).unwrap();
         let target = shop.tree("HEAD", "sed -i s/^19$/nineteen/ list; git mv list moved");
 
-        let trial = change.apply_to(&shop.git, &target).unwrap();
+        let trial = change.apply_to(&target).unwrap();
 
-        assert_eq!(trial.tree, shop.tree(&target, "sed -i s/^2$/two/ moved"));
-        assert!(change.covers(&Changeset::new(&shop.objects, &target, &trial.tree).unwrap()));
-        let more = shop.tree(&trial.tree, "echo key > secret");
-        assert!(!change.covers(&Changeset::new(&shop.objects, &target, &more).unwrap()));
-        let less = shop.tree(&trial.tree, "sed -i /^9$/d moved");
-        assert!(!change.covers(&Changeset::new(&shop.objects, &target, &less).unwrap()));
+        assert_eq!(trial.tree, shop.tree(target.as_str(), "sed -i s/^2$/two/ moved"));
+        assert!(change.covers(&Changeset::new(&shop.git, &target, &trial.tree).unwrap()));
+        let more = shop.tree(trial.tree.as_str(), "echo key > secret");
+        assert!(!change.covers(&Changeset::new(&shop.git, &target, &more).unwrap()));
+        let less = shop.tree(trial.tree.as_str(), "sed -i /^9$/d moved");
+        assert!(!change.covers(&Changeset::new(&shop.git, &target, &less).unwrap()));
     }
 
     #[test]
     fn the_same_change_is_known_in_other_surroundings_and_from_its_revert() {
         let shop = Shop::new("seq 20 > list");
-        let change_on = |tree: &str| Changeset::new(&shop.objects, tree, &shop.tree(tree, EDIT)).unwrap();
+        let change_on =
+            |tree: &TreeId| Changeset::new(&shop.git, tree, &shop.tree(tree.as_str(), EDIT)).unwrap();
         let change = change_on(&shop.tree("HEAD", "true"));
         let elsewhere = change_on(&shop.tree("HEAD", "sed -i 's/^1$/0\\n1/' list"));
         assert!(change.is_same_as(&elsewhere).unwrap());
@@ -182,8 +201,7 @@ mod tests {
     fn a_larger_change_includes_one_whose_every_replacement_it_makes() {
         let shop = Shop::new("seq 20 > list");
         let start = shop.tree("HEAD", "true");
-        let change =
-            |script: &str| Changeset::new(&shop.objects, &start, &shop.tree("HEAD", script)).unwrap();
+        let change = |script: &str| Changeset::new(&shop.git, &start, &shop.tree("HEAD", script)).unwrap();
         for (larger, smaller, includes) in [
             ("sed -i 's/^2$/two/; s/^3$/three/; /^9$/d' list", EDIT, true),
             ("sed -i 's/^2$/twenty-two/' list", EDIT, false),
@@ -199,8 +217,7 @@ mod tests {
     fn a_file_in_the_place_of_a_folder_overlaps() {
         let shop = Shop::new("seq 20 > list");
         let start = shop.tree("HEAD", "true");
-        let change =
-            Changeset::new(&shop.objects, &start, &shop.tree("HEAD", "mkdir a; echo 1 > a/b")).unwrap();
+        let change = Changeset::new(&shop.git, &start, &shop.tree("HEAD", "mkdir a; echo 1 > a/b")).unwrap();
         for (script, overlaps) in
             [("echo 1 > a", true), ("mkdir -p a/b; echo 1 > a/b/c", true), ("mkdir a; echo 1 > a/bc", false)]
         {

@@ -1,4 +1,4 @@
-//! One checkout that a run works in: a worktree of its own, or the person's, which it only borrows.
+//! One checkout that a run works in: a worktree of its own, or the user's.
 
 use std::ffi::{OsStr, OsString};
 use std::fs;
@@ -6,31 +6,31 @@ use std::path::{Path, PathBuf};
 
 use crate::command::Git;
 use crate::worktrees::{ALL_CORES, unfinished_operation};
-use crate::{Error, Memory, Objects, Result, folders};
+use crate::{CommitId, Error, IndexCache, ObjectId, Objects, Repository, Result, TreeId, folders, snapshot};
 
 const COMMIT: [&str; 3] = ["commit", "--quiet", "--cleanup=whitespace"];
 pub(crate) const NO_HOOKS: [&str; 2] = ["-c", "core.hooksPath=/dev/null"];
 /// It would detach, and be killed half-way with the sandbox.
 const NO_HOUSEKEEPING: [&str; 4] = ["-c", "gc.auto=0", "-c", "maintenance.auto=false"];
 
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Checkout {
     pub path: PathBuf,
-    /// The git directory of the repository that it must belong to.
-    pub common_dir: PathBuf,
-    /// Whether it is the person's, in which nothing may be moved, undone or unstaged.
-    pub borrowed: bool,
-    /// An index to use in place of the checkout's own, so that what the person has staged stays.
+    /// The repository that it must belong to.
+    pub repository: Repository,
+    /// Whether it is the user's, in which nothing may be moved, undone or unstaged.
+    pub is_users: bool,
+    /// An index to use in place of the checkout's own, so that what the user has staged stays.
     pub index: Option<PathBuf>,
     /// A folder that counts even where an ignore rule covers it.
     pub forced: Option<String>,
     /// Paths that never count, even where an ignore rule lets them back in.
     pub never: Vec<String>,
-    /// An ignore file for this checkout alone, in place of the person's global one.
+    /// An ignore file for this checkout alone, in place of the user's global one.
     pub excludes: PathBuf,
     /// Where the `.git` of a repository that was made inside it is moved to.
     pub set_aside: PathBuf,
-    pub memory: Memory,
+    pub cache: IndexCache,
 }
 
 pub(crate) fn excludes_option(file: &Path) -> [OsString; 2] {
@@ -41,7 +41,9 @@ pub(crate) fn excludes_option(file: &Path) -> [OsString; 2] {
 
 pub(crate) fn copy_index(from: &Path, to: &Path) -> Result<()> {
     let copy = || {
-        to.parent().map(fs::create_dir_all).transpose()?;
+        if let Some(folder) = to.parent() {
+            fs::create_dir_all(folder)?;
+        }
         let written = from.metadata()?.modified()?;
         fs::copy(from, to)?;
         // Git distrusts the entries that are as young as their index.
@@ -54,13 +56,13 @@ impl Checkout {
     /// Where this worktree's own `HEAD` and index are.
     ///
     /// Every command starts here. Left to itself, git would answer a missing link by looking upward,
-    /// and would then find and change the person's own checkout.
+    /// and would then find and change the user's own checkout.
     pub fn git_dir(&self) -> Result<PathBuf> {
         let link = fs::read_to_string(self.path.join(".git")).unwrap_or_default();
         let target = link.strip_prefix("gitdir:").map_or(".git", str::trim);
         let belongs = |folder: &PathBuf| {
-            folder.parent() == Some(&self.common_dir.join("worktrees"))
-                || (self.borrowed && *folder == self.common_dir)
+            folder.parent() == Some(&self.repository.common_dir.join("worktrees"))
+                || (self.is_users && *folder == self.repository.common_dir)
         };
         let target = dunce::canonicalize(self.path.join(target)).ok().filter(belongs);
         target.ok_or_else(|| Error::NotAWorktree(self.path.clone()))
@@ -81,23 +83,88 @@ impl Checkout {
     }
 
     /// The branch that is checked out, and its commit.
-    pub fn head(&self, objects: &Objects) -> Result<(Option<String>, String)> {
+    pub fn head(&self) -> Result<(Option<String>, CommitId)> {
         let path = self.git_dir()?.join("HEAD");
         let head = fs::read_to_string(&path).map_err(Error::at(&path))?;
         let Some(branch) = head.trim().strip_prefix("ref: refs/heads/") else {
-            return Ok((None, head.trim().to_owned()));
+            return Ok((None, CommitId::new(head.trim())));
         };
         let unborn = || Error::Failed {
             command: "rev-parse".to_owned(),
             output: format!("{branch} has no commit"),
             code: 1,
         };
-        Ok((Some(branch.to_owned()), objects.tip(branch).ok_or_else(unborn)?))
+        Ok((Some(branch.to_owned()), self.repository.refs.branch(branch).ok_or_else(unborn)?))
     }
 
     /// The merge, rebase or the like that is unfinished here, which a commit would become part of.
     pub fn unfinished_operation(&self) -> Result<Option<&'static str>> {
         Ok(unfinished_operation(&self.git_dir()?))
+    }
+
+    pub(crate) fn objects(&self) -> &Objects {
+        &self.repository.objects
+    }
+
+    /// Where the history of its submodules is.
+    pub fn modules_dir(&self) -> Result<PathBuf> {
+        Ok(self.git_dir()?.join("modules"))
+    }
+
+    fn index_path(&self) -> Result<PathBuf> {
+        match &self.index {
+            Some(index) => Ok(index.clone()),
+            None => Ok(self.git_dir()?.join("index")),
+        }
+    }
+
+    /// Stages every file that is not ignored, and returns their tree.
+    pub fn snapshot(&self) -> Result<TreeId> {
+        match snapshot::scan(self) {
+            Ok(tree) if self.objects().has(&tree) => return Ok(tree),
+            // `git gc` knows nothing of a separate index, and prunes what only that holds.
+            _ if self.index.is_some() => self.seed_index()?,
+            Ok(_) => self.cache.set_tree(&self.index_path()?, None),
+            Err(error) => return Err(error),
+        }
+        snapshot::scan(self)
+    }
+
+    /// The same, without a look at the files if the last one was a moment ago and nothing has started since.
+    ///
+    /// It misses an edit that the user has just made, so it must not come before anything that can write.
+    pub fn recent_snapshot(&self) -> Result<TreeId> {
+        if self.cache.was_just_scanned() { snapshot::staged_code(self) } else { self.snapshot() }
+    }
+
+    /// Call this when something starts that may write to the files.
+    pub fn forget_files(&self) {
+        self.cache.set_scanned(None);
+    }
+
+    pub fn staged_tree(&self) -> Result<TreeId> {
+        if let Some(tree) = self.cache.tree(&self.index_path()?) {
+            return Ok(tree);
+        }
+        let tree = TreeId::new(self.git()?.run(["write-tree"])?);
+        self.note_staged(tree.clone())?;
+        Ok(tree)
+    }
+
+    /// Remembers the tree that the index is known to hold, as just after a commit.
+    pub fn note_staged(&self, tree: TreeId) -> Result<()> {
+        self.cache.set_tree(&self.index_path()?, Some(tree));
+        Ok(())
+    }
+
+    /// Makes the index equal to a tree, and leaves the files alone.
+    pub fn stage_tree(&self, tree: &ObjectId) -> Result<()> {
+        let tree = self.objects().tree_of(tree)?;
+        if self.cache.tree(&self.index_path()?).as_ref() == Some(&tree) {
+            return Ok(());
+        }
+        self.forget_files();
+        self.git()?.run(["read-tree", "--reset", tree.as_str()]).map(drop)
     }
 
     /// Starts the separate index as a copy of the checkout's own, which knows the files' times.
@@ -123,17 +190,21 @@ impl Checkout {
 
     /// Shows paths that were committed through the separate index as committed in the checkout's own.
     pub fn settle_own_index(&self, paths: &[String]) -> Result<()> {
-        for some in paths.chunks(500).filter(|_| self.index.is_some()) {
+        if self.index.is_none() {
+            return Ok(());
+        }
+        for some in paths.chunks(500) {
             let options = ["reset", "--quiet", "--no-refresh", "HEAD", "--"];
             self.git_with_own_index()?.run(options.into_iter().chain(some.iter().map(String::as_str)))?;
         }
         Ok(())
     }
 
-    /// The same for a commit whose maker was killed first. What the person has staged since stays.
-    pub fn settle_own_index_after(&self, commit: &str) -> Result<()> {
+    /// The same for a commit whose maker was killed first. What the user has staged since stays.
+    pub fn settle_own_index_after(&self, commit: &CommitId) -> Result<()> {
         let parent = format!("{commit}^");
-        let mut paths = self.git()?.list(["diff-tree", "-r", "--name-only", "-z", &parent, commit])?;
+        let mut paths =
+            self.git()?.list(["diff-tree", "-r", "--name-only", "-z", &parent, commit.as_str()])?;
         let staged = self.git_with_own_index()?.list([
             "diff-index",
             "--cached",
@@ -147,35 +218,36 @@ impl Checkout {
     }
 
     /// Puts `HEAD` back if something moved it, and keeps the files as they are.
-    pub fn reclaim(&self, objects: &Objects, branch: Option<&str>, commit: &str) -> Result<()> {
-        if self.head(objects).is_ok_and(|(on, at)| on.as_deref() == branch && at == commit) {
+    pub fn reclaim(&self, branch: Option<&str>, commit: &CommitId) -> Result<()> {
+        if self.head().is_ok_and(|(on, at)| on.as_deref() == branch && at == *commit) {
             return Ok(());
         }
         match branch.map(|branch| format!("refs/heads/{branch}")) {
             Some(name) => {
-                self.git()?.run(["update-ref", &name, commit])?;
+                self.git()?.run(["update-ref", &name, commit.as_str()])?;
                 self.git()?.run(["symbolic-ref", "HEAD", &name])?
             }
-            None => self.git()?.run(["update-ref", "--no-deref", "HEAD", commit])?,
+            None => self.git()?.run(["update-ref", "--no-deref", "HEAD", commit.as_str()])?,
         };
         self.forget_files();
         self.git_with_own_index()?.run(["reset", "--quiet"]).map(drop)
     }
 
     /// Takes the last commit off the branch again, and leaves the files and both indexes alone.
-    pub fn take_back(&self, commit: &str, parent: &str) -> Result<()> {
-        self.git()?.run(["update-ref", "HEAD", parent, commit]).map(drop)
+    pub fn take_back(&self, commit: &CommitId, parent: &CommitId) -> Result<()> {
+        self.git()?.run(["update-ref", "HEAD", parent.as_str(), commit.as_str()]).map(drop)
     }
 
     /// Makes the files equal to `tree`. After a [`Self::snapshot`], new files go too.
-    pub fn restore(&self, tree: &str) -> Result<()> {
-        self.git()?.run(["read-tree", "--reset", "-u", tree]).map(drop)
+    pub fn restore(&self, tree: &ObjectId) -> Result<()> {
+        self.git()?.run(["read-tree", "--reset", "-u", tree.as_str()]).map(drop)
     }
 
     /// Checks a commit out on no branch, over whatever is there, on all cores and without hooks.
-    pub fn move_to(&self, commit: &str) -> Result<()> {
+    pub fn move_to(&self, commit: &CommitId) -> Result<()> {
         let git = self.git()?.without_hooks().with(ALL_CORES).with(NO_HOOKS);
-        git.run(["checkout", "--quiet", "--force", "--no-recurse-submodules", "--detach", commit]).map(drop)
+        git.run(["checkout", "--quiet", "--force", "--no-recurse-submodules", "--detach", commit.as_str()])
+            .map(drop)
     }
 
     pub fn stage(&self, paths: &[String]) -> Result<()> {
@@ -188,12 +260,19 @@ impl Checkout {
 
     /// The paths that are staged against `parent` and have changed again since, as a formatter leaves them.
     /// A submodule that has yet to follow its staged commit is not among them.
-    pub fn changed_after_staging(&self, parent: &str) -> Result<Vec<String>> {
+    pub fn changed_after_staging(&self, parent: &CommitId) -> Result<Vec<String>> {
         let mut paths =
             self.git()?.list(["diff", "--name-only", "--no-renames", "--ignore-submodules", "-z"])?;
         if !paths.is_empty() {
-            let staged =
-                self.git()?.list(["diff", "--cached", "--name-only", "--no-renames", "-z", parent, "--"])?;
+            let staged = self.git()?.list([
+                "diff",
+                "--cached",
+                "--name-only",
+                "--no-renames",
+                "-z",
+                parent.as_str(),
+                "--",
+            ])?;
             paths.retain(|path| staged.contains(path));
         }
         Ok(paths)
@@ -235,7 +314,7 @@ impl Checkout {
     }
 
     /// Gives the next commit a second parent, or takes that back.
-    pub fn set_merge_head(&self, commit: Option<&str>) -> Result<()> {
+    pub fn set_merge_head(&self, commit: Option<&CommitId>) -> Result<()> {
         let [head, mode] = ["MERGE_HEAD", "MERGE_MODE"];
         let git_dir = self.git_dir()?;
         let Some(commit) = commit else {
@@ -301,14 +380,14 @@ impl Checkout {
         let common = &repository.common_dir;
         Self {
             path: path.to_owned(),
-            common_dir: common.clone(),
-            borrowed: path == repository.root,
+            repository: repository.clone(),
+            is_users: path == repository.root,
             index: None,
             forced: None,
             never: Vec::new(),
             excludes: common.join("none"),
             set_aside: common.join("aside"),
-            memory: Memory::default(),
+            cache: IndexCache::default(),
         }
     }
 }

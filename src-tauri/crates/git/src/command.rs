@@ -44,6 +44,8 @@ impl Git {
         let held = HELD.lock().ok().and_then(|held| held.as_ref()?.try_clone().ok());
         command.arg("-C").arg(folder).stdin(held.map_or_else(Stdio::null, Stdio::from));
         command.envs([("GIT_TERMINAL_PROMPT", "0"), ("GIT_OPTIONAL_LOCKS", "0")]);
+        // Only git's words tell a locked file from other failures, so they must not be translated.
+        command.env("LANGUAGE", "en");
         for variable in REPOSITORY_VARIABLES {
             command.env_remove(variable);
         }
@@ -84,11 +86,22 @@ impl Git {
             }
             let said = String::from_utf8_lossy(&[output.stderr, output.stdout].concat()).trim().to_owned();
             tries -= 1;
+            tracing::debug!("`git {command}` ended with {}: {said}", output.status);
             if tries == 0 || !said.contains(".lock'") {
                 return Err(Error::Failed { command, output: said, code: output.status.code().unwrap_or(1) });
             }
             std::thread::sleep(Duration::from_millis(100));
         }
+    }
+
+    /// Sends the output to the end of a file, so that none of it is in memory.
+    pub fn append_to(
+        mut self,
+        file: &File,
+        arguments: impl IntoIterator<Item = impl AsRef<OsStr>>,
+    ) -> Result<()> {
+        self.command.stdout(file.try_clone().map_err(Error::NotStarted)?);
+        self.bytes(arguments).map(drop)
     }
 
     pub fn run(self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<String> {
@@ -98,5 +111,30 @@ impl Git {
     /// Runs a command that was given `-z`.
     pub fn list(self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<Vec<String>> {
         Ok(self.run(arguments)?.split('\0').filter(|item| !item.is_empty()).map(str::to_owned).collect())
+    }
+}
+
+#[cfg(test)]
+#[cfg(unix)]
+mod tests {
+    use super::*;
+    use crate::testing::Shop;
+
+    #[test]
+    fn git_answers_in_english_whatever_the_users_language() {
+        let shop = Shop::new("touch file");
+        // Without an installed locale nothing is translated, so glibc's plain one stands in for German.
+        shop.sh("mkdir locales; ln -s /usr/lib/locale/C.utf8 locales/de_DE.UTF-8");
+        let mut git = Git::new(&shop.root);
+        git.command.env("LOCPATH", shop.root.join("locales")).env("LC_ALL", "de_DE.UTF-8");
+        let is_english =
+            |(name, value): (&OsStr, Option<&OsStr>)| name == "LANGUAGE" && value == Some("en".as_ref());
+        // This is what counts on a machine that lacks git's translations.
+        let asks_for_english = git.command.get_envs().any(is_english);
+
+        let said = git.run(["branch", "main"]).unwrap_err().to_string();
+
+        assert!(said.contains("already exists"), "{said}");
+        assert!(asks_for_english);
     }
 }

@@ -2,7 +2,7 @@
 
 use git2::{Delta, DiffFile, DiffFindOptions, DiffOptions, FileMode, Patch};
 
-use crate::{Objects, Result};
+use crate::{ObjectId, Objects, Result};
 
 /// One file on each side of a change.
 pub struct Edit {
@@ -23,33 +23,35 @@ pub struct Hunk {
     pub added: String,
 }
 
-impl Objects {
-    pub fn merge_base(&self, commit: &str, other: &str) -> Option<String> {
-        self.0.merge_base(commit.parse().ok()?, other.parse().ok()?).ok().map(|id| id.to_string())
-    }
-
-    /// Hands over each file in turn, so that no more than one is in memory.
-    pub fn edits(&self, from: &str, to: &str, mut each: impl FnMut(Edit) -> Result<()>) -> Result<()> {
-        let mut options = DiffOptions::new();
-        options.include_typechange(true).skip_binary_check(true);
-        let mut diff =
-            self.0.diff_tree_to_tree(Some(&self.tree(from)?), Some(&self.tree(to)?), Some(&mut options))?;
-        diff.find_similar(Some(DiffFindOptions::new().renames(true)))?;
-        let path =
-            |file: DiffFile| String::from_utf8_lossy(file.path_bytes().unwrap_or_default()).into_owned();
-        let content = |file: DiffFile| -> Result<Vec<u8>> {
-            let is_blob = !file.id().is_zero() && file.mode() != FileMode::Commit;
-            Ok(if is_blob { self.0.find_blob(file.id())?.content().to_vec() } else { Vec::new() })
-        };
-        diff.deltas().try_for_each(|delta| {
-            let contents = [content(delta.old_file())?, content(delta.new_file())?];
-            each(Edit {
-                old_path: (delta.status() != Delta::Added).then(|| path(delta.old_file())),
-                new_path: (delta.status() != Delta::Deleted).then(|| path(delta.new_file())),
-                contents: (delta.new_file().mode() != FileMode::Commit).then_some(contents),
-            })
+/// Hands over each file in turn, so that no more than one is in memory.
+pub fn edits(
+    objects: &Objects,
+    from: &ObjectId,
+    to: &ObjectId,
+    mut each: impl FnMut(Edit) -> Result<()>,
+) -> Result<()> {
+    let library = objects.library()?;
+    let mut options = DiffOptions::new();
+    options.include_typechange(true).skip_binary_check(true);
+    let mut diff = library.diff_tree_to_tree(
+        Some(&objects.tree(from)?),
+        Some(&objects.tree(to)?),
+        Some(&mut options),
+    )?;
+    diff.find_similar(Some(DiffFindOptions::new().renames(true)))?;
+    let path = |file: DiffFile| String::from_utf8_lossy(file.path_bytes().unwrap_or_default()).into_owned();
+    let content = |file: DiffFile| -> Result<Vec<u8>> {
+        let is_blob = !file.id().is_zero() && file.mode() != FileMode::Commit;
+        Ok(if is_blob { library.find_blob(file.id())?.content().to_vec() } else { Vec::new() })
+    };
+    diff.deltas().try_for_each(|delta| {
+        let contents = [content(delta.old_file())?, content(delta.new_file())?];
+        each(Edit {
+            old_path: (delta.status() != Delta::Added).then(|| path(delta.old_file())),
+            new_path: (delta.status() != Delta::Deleted).then(|| path(delta.new_file())),
+            contents: (delta.new_file().mode() != FileMode::Commit).then_some(contents),
         })
-    }
+    })
 }
 
 /// What turns one text into another.

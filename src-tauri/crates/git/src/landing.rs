@@ -2,98 +2,201 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::Path;
-use std::time::{Duration, Instant};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant, SystemTime};
 
 use crate::checkout::NO_HOOKS;
 use crate::command::Git;
 use crate::worktrees::unfinished_operation;
-use crate::{Error, Objects, Result};
+use crate::{Commit, CommitId, Error, ObjectId, Objects, Result, TreeId, folders};
 
 /// An editor or a prompt may hold the index for a moment.
 const INDEX_PATIENCE: Duration = Duration::from_secs(2);
 
 /// A merge into the branch that a checkout is on.
 pub struct Landing<'a> {
+    pub checkout: &'a Path,
+    pub objects: &'a Objects,
     /// The commit that the branch is at.
-    pub base: &'a str,
+    pub base: &'a CommitId,
     /// The tree that it must have afterwards.
-    pub tree: &'a str,
+    pub tree: &'a TreeId,
     /// The second parent of a merge commit. Without one, the commit is a plain one.
-    pub history: Option<&'a str>,
+    pub history: Option<&'a CommitId>,
     pub message: &'a str,
+    /// Where a file goes that is about to be set back, if neither side of the merge has it so.
+    pub rescued: &'a Path,
 }
 
 impl Landing<'_> {
     /// Makes the commit with the user's hooks and signing, or changes nothing.
     ///
     /// Nothing may be staged there, and no file that the merge touches may have edits.
-    pub fn commit_in(&self, checkout: &Path, objects: &Objects) -> Result<String> {
-        let git_dir = Git::new(checkout).run(["rev-parse", "--absolute-git-dir"])?;
-        let git_dir = Path::new(&git_dir);
-        if let Some(what) = unfinished_operation(git_dir) {
-            return Err(refused(format!("a {what} is unfinished in {}", checkout.display())));
+    pub fn commit(&self) -> Result<CommitId> {
+        let git_dir = self.git_dir()?;
+        if let Some(what) = unfinished_operation(&git_dir) {
+            return Err(refused(format!("a {what} is unfinished in {}", self.checkout.display())));
         }
-        let git = || {
-            let since = Instant::now();
-            while git_dir.join("index.lock").exists() && since.elapsed() < INDEX_PATIENCE {
-                std::thread::sleep(Duration::from_millis(20));
-            }
-            Git::new(checkout)
-        };
-        let merge = ["merge", "--quiet", "--no-autostash", "--no-overwrite-ignore", "--no-edit"];
-        let message = ["--cleanup=whitespace", "--message", self.message];
-        let merged = match self.history {
-            Some(tip) => {
-                git().run([&merge[..], &["--no-ff", "--no-squash", "--commit"], &message, &[tip]].concat())
-            }
-            None => {
-                let commit = objects.stand_in(self.tree, &[self.base])?;
-                // That commit only carries the tree, and is never part of the branch.
-                git()
-                    .run([&merge[..], &["--squash", "--ff", "--no-verify-signatures", &commit]].concat())
-                    .and_then(|_| git().run([&["commit", "--quiet"], &message[..]].concat()))
-            }
-        };
-        let head = git().run(["rev-parse", "HEAD"])?;
-        // A post-commit hook may have added commits of its own.
-        let made = objects.history(&head, self.base)?.pop();
-        let fault = match (merged, made) {
-            (Err(error), _) => error,
-            (Ok(_), None) => return Err(refused("it made no commit".to_owned())),
-            (Ok(_), Some(commit)) => {
-                let altered = objects.changed_paths(self.tree, &commit.id)?;
+        let merged = self.merge(&git_dir);
+        let fault = match self.first_commit()? {
+            None => merged.err().unwrap_or_else(|| refused("it made no commit".to_owned())),
+            Some(commit) if merged.is_err() && !self.is_ours(&commit) => merged.err().unwrap_or_else(moved),
+            Some(commit) => {
+                let altered = self.objects.changed_paths(self.tree, &commit.id)?;
                 if altered.is_empty() {
                     return Ok(commit.id);
                 }
-                let parent = commit.parent.as_deref().unwrap_or(self.base);
-                git().run(["reset", "--quiet", "--soft", parent])?;
+                self.take_back(&git_dir, &commit)?;
                 refused(format!(
                     "the commit was not what had been reviewed, and is taken back. A hook changed {}",
                     altered.join(", ")
                 ))
             }
         };
-        self.unstage(objects, git).and(Err(fault))
+        let mut staged = patient_git(self.checkout, &git_dir).list(STAGED)?;
+        if !staged.is_empty() {
+            let own = self.objects.changed_paths(self.base, self.tree)?;
+            staged.retain(|path| own.binary_search(path).is_ok());
+            self.set_back(&git_dir, &staged)?;
+            // Any other file that a hook has staged may be the user's, and is only unstaged.
+            patient_git(self.checkout, &git_dir).run(["reset", "--quiet"])?;
+        }
+        Err(fault)
     }
 
-    /// Takes back the merge's own files. Any other that a hook has staged may be the user's, and is only unstaged.
-    fn unstage(&self, objects: &Objects, git: impl Fn() -> Git) -> Result<()> {
-        let own: BTreeSet<String> = objects.changed_paths(self.base, self.tree)?.into_iter().collect();
-        let mut staged = git().list(["diff", "--cached", "--name-only", "--no-renames", "-z"])?;
-        if staged.is_empty() {
-            return Ok(());
+    /// Clears up after a merge that began at one time and was cut short at another. Returns its commit, if it made one.
+    ///
+    /// What was written later is the user's, and stays.
+    pub fn recover(&self, life: std::ops::RangeInclusive<SystemTime>) -> Result<Option<CommitId>> {
+        let git_dir = self.git_dir()?;
+        let was_written = |path: &Path| {
+            path.symlink_metadata().and_then(|found| found.modified()).is_ok_and(|time| life.contains(&time))
+        };
+        let branch = Git::new(self.checkout).run(["rev-parse", "--git-path", &self.head_ref()?])?;
+        let locks = [git_dir.join("index"), git_dir.join("HEAD"), self.checkout.join(branch)];
+        for lock in locks.map(|path| path.with_added_extension("lock")) {
+            if was_written(&lock) {
+                folders::remove(&lock)?;
+            }
         }
-        staged.retain(|path| own.contains(path));
-        for some in staged.chunks(500) {
-            let restore = ["restore", "--quiet", "--no-recurse-submodules", "--staged", "--worktree", "--"];
-            git()
-                .with(["--literal-pathspecs"])
-                .with(NO_HOOKS)
-                .run(restore.into_iter().chain(some.iter().map(String::as_str)))?;
+
+        if let Some(commit) = self.first_commit()? {
+            if self.objects.tree_of(&commit.id)? == *self.tree {
+                return Ok(Some(commit.id));
+            }
+            if !self.is_ours(&commit) || self.head()? != commit.id {
+                return Ok(None);
+            }
+            self.take_back(&git_dir, &commit)?;
         }
-        git().run(["reset", "--quiet"]).map(drop)
+        if self.head()? != *self.base {
+            return Ok(None);
+        }
+        let mut own = self.objects.changed_paths(self.base, self.tree)?;
+        self.run_on(&git_dir, &["reset", "--quiet", "--"], &own)?;
+        own.retain(|path| {
+            let file = self.checkout.join(path);
+            was_written(&file) || file.symlink_metadata().is_err()
+        });
+        self.set_back(&git_dir, &own)?;
+        for name in ["MERGE_HEAD", "MERGE_MODE", "MERGE_MSG", "SQUASH_MSG", "AUTO_MERGE"] {
+            if was_written(&git_dir.join(name)) {
+                folders::remove(&git_dir.join(name))?;
+            }
+        }
+        Ok(None)
     }
+
+    fn merge(&self, git_dir: &Path) -> Result<String> {
+        let git = || patient_git(self.checkout, git_dir);
+        let merge = ["merge", "--quiet", "--no-autostash", "--no-overwrite-ignore", "--no-edit"];
+        let message = ["--cleanup=whitespace", "--message", self.message];
+        if let Some(tip) = self.history {
+            let options = ["--no-ff", "--no-squash", "--commit"];
+            return git().run([&merge[..], &options, &message, &[tip.as_str()]].concat());
+        }
+        // That commit only carries the tree, and is never part of the branch.
+        let commit = self.objects.stand_in(self.tree, &[self.base])?;
+        git().run([&merge[..], &["--squash", "--ff", "--no-verify-signatures", commit.as_str()]].concat())?;
+        git().run([&["commit", "--quiet"], &message[..]].concat())
+    }
+
+    fn git_dir(&self) -> Result<PathBuf> {
+        Git::new(self.checkout).run(["rev-parse", "--absolute-git-dir"]).map(PathBuf::from)
+    }
+
+    fn head(&self) -> Result<CommitId> {
+        Git::new(self.checkout).run(["rev-parse", "HEAD"]).map(CommitId::new)
+    }
+
+    fn head_ref(&self) -> Result<String> {
+        Git::new(self.checkout).run(["rev-parse", "--symbolic-full-name", "HEAD"])
+    }
+
+    /// The one on top of the base. A post-commit hook may have added more.
+    fn first_commit(&self) -> Result<Option<Commit>> {
+        Ok(self.objects.history(&self.head()?, self.base)?.pop())
+    }
+
+    fn is_ours(&self, commit: &Commit) -> bool {
+        commit.parent.as_ref() == Some(self.base) && self.message.lines().next() == Some(commit.subject())
+    }
+
+    fn take_back(&self, git_dir: &Path, commit: &Commit) -> Result<()> {
+        let parent = commit.parent.as_ref().unwrap_or(self.base);
+        patient_git(self.checkout, git_dir).run(["reset", "--quiet", "--soft", parent.as_str()]).map(drop)
+    }
+
+    /// Makes some of the merge's files as they were before it.
+    fn set_back(&self, git_dir: &Path, paths: &[String]) -> Result<()> {
+        let mut earlier = Vec::new();
+        // Last first, so that a folder is empty when a file is to take its place.
+        for path in paths.iter().rev() {
+            let file = self.checkout.join(path);
+            if file.symlink_metadata().is_ok_and(|found| found.is_file()) && !self.is_known(path)? {
+                folders::relocate(&file, &self.rescued.join(path))?;
+            }
+            if self.objects.file(self.base, path).is_some() || self.objects.is_submodule(self.base, path) {
+                earlier.push(path.clone());
+            } else if file.symlink_metadata().is_ok_and(|found| !found.is_dir()) {
+                folders::remove(&file)?;
+                let above = file.ancestors().skip(1).take_while(|folder| *folder != self.checkout);
+                above.take_while(|folder| fs::remove_dir(folder).is_ok()).count();
+            }
+        }
+        self.run_on(git_dir, &["reset", "--quiet", "--"], paths)?;
+        self.run_on(git_dir, &["restore", "--quiet", "--no-recurse-submodules", "--worktree", "--"], &earlier)
+    }
+
+    /// Whether a file is as one side of the merge has it.
+    fn is_known(&self, path: &str) -> Result<bool> {
+        let content = ObjectId::new(Git::new(self.checkout).run(["hash-object", "--", path])?);
+        let sides = [self.objects.entry(self.base, path), self.objects.entry(self.tree, path)];
+        Ok(sides.contains(&Some(content)))
+    }
+
+    fn run_on(&self, git_dir: &Path, command: &[&str], paths: &[String]) -> Result<()> {
+        for some in paths.chunks(500) {
+            let git = patient_git(self.checkout, git_dir);
+            let arguments = command.iter().copied().chain(some.iter().map(String::as_str));
+            git.with(["--literal-pathspecs"]).with(NO_HOOKS).run(arguments)?;
+        }
+        Ok(())
+    }
+}
+
+const STAGED: [&str; 5] = ["diff", "--cached", "--name-only", "--no-renames", "-z"];
+
+fn patient_git(checkout: &Path, git_dir: &Path) -> Git {
+    let since = Instant::now();
+    while git_dir.join("index.lock").exists() && since.elapsed() < INDEX_PATIENCE {
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    Git::new(checkout)
+}
+
+fn moved() -> Error {
+    refused("the branch has moved".to_owned())
 }
 
 fn refused(output: String) -> Error {
@@ -103,7 +206,7 @@ fn refused(output: String) -> Error {
 /// What lies in a checkout, unknown to the tree `from`, where the tree `to` has or needs something else.
 ///
 /// Git overwrites these without a word if they are ignored, even when it is told not to.
-pub fn in_the_way(checkout: &Path, objects: &Objects, from: &str, to: &str) -> Result<Vec<String>> {
+pub fn in_the_way(checkout: &Path, objects: &Objects, from: &ObjectId, to: &ObjectId) -> Result<Vec<String>> {
     let mut found = BTreeSet::new();
     for change in objects.changes(from, to)? {
         let path = change.path;
@@ -134,7 +237,7 @@ pub fn in_the_way(checkout: &Path, objects: &Objects, from: &str, to: &str) -> R
 fn untracked_below(
     checkout: &Path,
     objects: &Objects,
-    tree: &str,
+    tree: &ObjectId,
     path: &str,
     found: &mut BTreeSet<String>,
 ) -> Result<()> {
@@ -142,7 +245,9 @@ fn untracked_below(
     let Ok(there) = place.symlink_metadata() else { return Ok(()) };
     let is_tracked = objects.entry(tree, path).is_some();
     if !there.is_dir() {
-        found.extend((!is_tracked).then(|| path.to_owned()));
+        if !is_tracked {
+            found.insert(path.to_owned());
+        }
         return Ok(());
     }
     for entry in fs::read_dir(&place).map_err(Error::at(&place))? {
@@ -188,17 +293,57 @@ mod tests {
         for ending in ["true", "false"] {
             let shop = Shop::new("echo 1 > mine; echo 1 > gone");
             let tree = shop.tree("HEAD", "echo 1 > new; rm gone");
-            let base = shop.sh("git reset -q --hard; git rev-parse HEAD");
+            let base = CommitId::new(shop.sh("git reset -q --hard; git rev-parse HEAD"));
             shop.sh(&format!(
                 "echo 2 > mine; echo 1 > draft; mkdir .git/hooks; cd .git/hooks
                  echo 'echo x >> ../runs; echo 2 > new; git add --all; {ending}' > pre-commit; chmod +x pre-commit"
             ));
 
-            let landing = Landing { base: &base, tree: &tree, history: None, message: "Land" };
-            landing.commit_in(&shop.root, &shop.objects).unwrap_err();
+            let rescued = shop.root.join("../rescued");
+            landing(&shop, &base, &tree, &rescued).commit().unwrap_err();
 
-            assert_eq!(shop.sh("git rev-parse HEAD"), base);
+            assert_eq!(shop.sh("git rev-parse HEAD"), base.as_str());
+            assert_eq!(shop.sh("cat ../rescued/new"), "2");
             assert_eq!(shop.sh("git status --short; cat mine gone ../runs"), " M mine\n?? draft\n2\n1\nx");
+        }
+    }
+
+    fn landing<'a>(shop: &'a Shop, base: &'a CommitId, tree: &'a TreeId, rescued: &'a Path) -> Landing<'a> {
+        Landing {
+            checkout: &shop.root,
+            objects: &shop.objects,
+            base,
+            tree,
+            history: None,
+            message: "Land",
+            rescued,
+        }
+    }
+
+    #[test]
+    fn a_merge_that_was_cut_short_is_undone_and_what_the_user_did_since_stays() {
+        let change = "mkdir -p deep/er; echo 1 > deep/er/new; echo 2 > a; echo 2 > b; rm gone";
+        for (killed, status) in [
+            ("true", " M b\nM  mine"),
+            (": > .git/index.lock; : > a; rm gone", " M b\nM  mine"),
+            (&format!("{change}; git add --all; echo 1 > .git/SQUASH_MSG"), " M b\nM  mine"),
+            (&format!("{change}; echo hook > a; git add --all; git commit -qm Land"), " M b\nM  mine"),
+        ] {
+            let shop = Shop::new("for name in a b gone mine; do echo 1 > $name; done; touch -d yesterday *");
+            let tree = shop.tree("HEAD", change);
+            let base = CommitId::new(shop.sh("git reset -q --hard; git rev-parse HEAD"));
+            shop.sh("echo 2 > mine; git add mine; git stash -q");
+            let life =
+                SystemTime::now() - Duration::from_secs(1)..=SystemTime::now() + Duration::from_secs(60);
+            shop.sh(killed);
+            shop.sh("echo later > b; touch -d tomorrow b");
+
+            let rescued = shop.root.join("../rescued");
+            assert_eq!(landing(&shop, &base, &tree, &rescued).recover(life).unwrap(), None, "{killed}");
+
+            shop.sh("git stash pop -q --index; test ! -e deep; test ! -e .git/SQUASH_MSG");
+            assert_eq!(shop.sh("git status --short"), status, "{killed}");
+            assert_eq!(shop.sh("git rev-parse HEAD; cat b"), format!("{base}\nlater"));
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What refs say, now and by their logs.
 
-use crate::{Objects, Result};
+use crate::{CommitId, Objects, Result};
 
 /// A branch here, or as a remote was last seen to have it.
 #[derive(Debug, Clone, PartialEq)]
@@ -8,38 +8,41 @@ pub struct Tip {
     /// As in `main` or `origin/main`.
     pub label: String,
     pub reference: String,
-    pub commit: String,
+    pub commit: CommitId,
 }
 
-impl Objects {
+#[derive(Clone)]
+pub struct Refs(pub(crate) Objects);
+
+impl Refs {
     /// The commit that a local branch is at.
-    pub fn tip(&self, branch: &str) -> Option<String> {
-        self.reference(&format!("refs/heads/{branch}"))
+    pub fn branch(&self, branch: &str) -> Option<CommitId> {
+        self.get(&format!("refs/heads/{branch}"))
     }
 
-    pub fn reference(&self, name: &str) -> Option<String> {
-        self.0.refname_to_id(name).ok().map(|id| id.to_string())
+    pub fn get(&self, name: &str) -> Option<CommitId> {
+        self.0.library().ok()?.refname_to_id(name).ok().map(CommitId::new)
     }
 
     /// The branch here, then on each remote.
     pub fn tips(&self, branch: &str) -> Vec<Tip> {
-        let remotes = self.0.remotes();
+        let remotes = self.0.library().ok().and_then(|library| library.remotes().ok());
         let names = remotes.iter().flat_map(|names| names.iter_bytes()).map(String::from_utf8_lossy);
         let local = ("refs/heads", branch.to_owned());
         let remote = names.map(|remote| ("refs/remotes", format!("{remote}/{branch}")));
         let tip = |(folder, label): (&str, String)| {
             let reference = format!("{folder}/{label}");
-            Some(Tip { commit: self.reference(&reference)?, label, reference })
+            Some(Tip { commit: self.get(&reference)?, label, reference })
         };
         [local].into_iter().chain(remote).filter_map(tip).collect()
     }
 
     /// The commits that a ref has been at, as far as its log goes back.
-    pub fn former_commits(&self, name: &str) -> Vec<String> {
+    pub fn former_commits(&self, name: &str) -> Vec<CommitId> {
         let log = self.log(name);
         // Once older entries have expired, the commit that the first one left is named nowhere else.
         let ids = log.iter().flat_map(|log| log.iter()).flat_map(|entry| [entry.id_new(), entry.id_old()]);
-        let mut commits: Vec<String> = ids.filter(|id| !id.is_zero()).map(|id| id.to_string()).collect();
+        let mut commits: Vec<CommitId> = ids.filter(|id| !id.is_zero()).map(CommitId::new).collect();
         commits.dedup();
         commits
     }
@@ -56,13 +59,17 @@ impl Objects {
     }
 
     fn log(&self, name: &str) -> Option<git2::Reflog> {
+        let library = self.0.library().ok()?;
         // libgit2 would make the file.
-        self.0.commondir().join("logs").join(name).is_file().then(|| self.0.reflog(name).ok())?
+        if !library.commondir().join("logs").join(name).is_file() {
+            return None;
+        }
+        library.reflog(name).ok()
     }
 
     pub fn branches(&self) -> Result<Vec<String>> {
         let mut names = Vec::new();
-        for branch in self.0.branches(Some(git2::BranchType::Local))? {
+        for branch in self.0.library()?.branches(Some(git2::BranchType::Local))? {
             names.push(String::from_utf8_lossy(branch?.0.name_bytes()?).into_owned());
         }
         names.sort();
@@ -70,9 +77,9 @@ impl Objects {
     }
 
     /// The names of the refs that begin so.
-    pub fn references(&self, prefix: &str) -> Result<Vec<String>> {
+    pub fn below(&self, prefix: &str) -> Result<Vec<String>> {
         let mut names = Vec::new();
-        for reference in self.0.references_glob(&format!("{prefix}*"))? {
+        for reference in self.0.library()?.references_glob(&format!("{prefix}*"))? {
             names.push(String::from_utf8_lossy(reference?.name_bytes()).into_owned());
         }
         Ok(names)

@@ -2,36 +2,33 @@
 
 use std::collections::BTreeMap;
 
-use crate::{Repository, Result};
+use crate::{CommitId, Repository, Result};
 
-impl Repository {
-    pub fn remotes(&self) -> Vec<String> {
-        self.git().run(["remote"]).unwrap_or_default().lines().map(str::to_owned).collect()
-    }
+pub struct Remotes<'a>(pub(crate) &'a Repository);
 
-    /// One of git's settings, unless it is unset or empty.
-    pub fn setting(&self, key: &str) -> Option<String> {
-        self.git().run(["config", "--get", key]).ok().filter(|value| !value.is_empty())
+impl Remotes<'_> {
+    pub fn names(&self) -> Vec<String> {
+        self.0.git().run(["remote"]).unwrap_or_default().lines().map(str::to_owned).collect()
     }
 
     /// The remote that `branch` follows, or else `origin`, or else the only one.
-    pub fn remote_for(&self, branch: &str) -> Option<String> {
-        let mut remotes = self.remotes();
+    pub fn of_branch(&self, branch: &str) -> Option<String> {
+        let mut remotes = self.names();
         if remotes.len() <= 1 {
             return remotes.pop();
         }
-        let followed = self.setting(&format!("branch.{branch}.remote"));
+        let followed = self.0.setting(&format!("branch.{branch}.remote"));
         followed.into_iter().chain(["origin".to_owned()]).find(|name| remotes.contains(name))
     }
 
     /// It may contain a password, so it is not for messages or files.
     pub fn fetch_address(&self, remote: &str) -> Result<String> {
-        self.git().run(["remote", "get-url", "--", remote])
+        self.0.git().run(["remote", "get-url", "--", remote])
     }
 
     /// Likewise.
     pub fn push_address(&self, remote: &str) -> Result<String> {
-        self.git().run(["remote", "get-url", "--push", "--", remote])
+        self.0.git().run(["remote", "get-url", "--push", "--", remote])
     }
 
     /// What reads from the place that a remote pushes to: its name, unless it fetches from elsewhere.
@@ -41,9 +38,9 @@ impl Repository {
     }
 
     /// Fetches one ref of a remote into one here, and returns its commit.
-    pub fn fetch(&self, remote: &str, theirs: &str, ours: &str) -> Result<String> {
+    pub fn fetch(&self, remote: &str, theirs: &str, ours: &str) -> Result<CommitId> {
         self.fetch_refspec(remote, &format!("+{theirs}:{ours}"))?;
-        self.git().run(["rev-parse", "--verify", ours])
+        self.0.git().run(["rev-parse", "--verify", ours]).map(CommitId::new)
     }
 
     /// Fetches the commits of a branch from where the remote pushes to.
@@ -52,28 +49,37 @@ impl Repository {
     }
 
     fn fetch_refspec(&self, source: &str, refspec: &str) -> Result<()> {
-        self.git()
+        self.0
+            .git()
             .run(["fetch", "--quiet", "--no-write-fetch-head", "--no-tags", "--", source, refspec])
             .map(drop)
     }
 
-    pub fn is_on_remote(&self, remote: &str, branch: &str) -> Result<bool> {
-        Ok(!self.git().run(["ls-remote", "--", remote, &format!("refs/heads/{branch}")])?.is_empty())
+    pub fn has_branch(&self, remote: &str, branch: &str) -> Result<bool> {
+        Ok(!self.0.git().run(["ls-remote", "--", remote, &format!("refs/heads/{branch}")])?.is_empty())
     }
 
     /// The commit of each branch whose name begins with `prefix`, where the remote pushes to.
-    pub fn pushed_branches(&self, remote: &str, prefix: &str) -> Result<BTreeMap<String, String>> {
+    pub fn pushed_branches(&self, remote: &str, prefix: &str) -> Result<BTreeMap<String, CommitId>> {
         let pattern = format!("refs/heads/{prefix}*");
-        let listing = self.git().run(["ls-remote", "--heads", "--", &self.push_source(remote)?, &pattern])?;
+        let listing =
+            self.0.git().run(["ls-remote", "--heads", "--", &self.push_source(remote)?, &pattern])?;
         let entries = listing.lines().filter_map(|line| line.split_once("\trefs/heads/"));
-        Ok(entries.map(|(commit, branch)| (branch.to_owned(), commit.to_owned())).collect())
+        Ok(entries.map(|(commit, branch)| (branch.to_owned(), CommitId::new(commit))).collect())
     }
 
     /// Pushes only if the branch is still at `expected` or, for `None`, does not exist. The remote checks that
     /// as it moves the branch. The caller must know that `commit` contains `expected`, or commits are lost.
-    pub fn push(&self, remote: &str, commit: &str, branch: &str, expected: Option<&str>) -> Result<()> {
-        let lease = format!("--force-with-lease=refs/heads/{branch}:{}", expected.unwrap_or_default());
+    pub fn push(
+        &self,
+        remote: &str,
+        commit: &CommitId,
+        branch: &str,
+        expected: Option<&CommitId>,
+    ) -> Result<()> {
+        let lease =
+            format!("--force-with-lease=refs/heads/{branch}:{}", expected.cloned().unwrap_or_default());
         let refspec = format!("{commit}:refs/heads/{branch}");
-        self.git().run(["push", "--quiet", &lease, "--", remote, &refspec]).map(drop)
+        self.0.git().run(["push", "--quiet", &lease, "--", remote, &refspec]).map(drop)
     }
 }

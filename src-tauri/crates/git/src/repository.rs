@@ -4,15 +4,17 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::command::Git;
-use crate::{Error, Objects, Result};
+use crate::{CommitId, Diff, Error, ObjectId, Objects, Refs, Remotes, Result, TreeId, Worktrees};
 
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Repository {
     /// The primary checkout or, for a bare repository, the checkout that it was found from.
     pub root: PathBuf,
     pub common_dir: PathBuf,
-    /// The checkout that it was found from, whose `HEAD` a person means.
+    /// The checkout that it was found from, whose `HEAD` a user means.
     pub current: PathBuf,
+    pub objects: Objects,
+    pub refs: Refs,
 }
 
 /// Whether it looks so on the disk, whatever git says.
@@ -45,9 +47,22 @@ impl Repository {
         let primary = common_dir
             .parent()
             .filter(|parent| common_dir.ends_with(".git") && (*parent == current || !bare()));
-        let repository = Self { root: primary.unwrap_or(&current).to_owned(), common_dir, current };
-        repository.objects()?;
+        let repository =
+            Self { current: current.clone(), ..Self::at(primary.unwrap_or(&current), &common_dir) };
+        repository.objects.library()?;
         Ok(repository)
+    }
+
+    /// A repository that was discovered earlier.
+    pub fn at(root: &Path, common_dir: &Path) -> Self {
+        let objects = Objects::new(common_dir);
+        Self {
+            root: root.to_owned(),
+            common_dir: common_dir.to_owned(),
+            current: root.to_owned(),
+            refs: Refs(objects.clone()),
+            objects,
+        }
     }
 
     /// The same repository, as seen from its primary checkout.
@@ -55,19 +70,28 @@ impl Repository {
         Self { current: self.root.clone(), ..self.clone() }
     }
 
-    pub fn objects(&self) -> Result<Objects> {
-        Objects::open(&self.common_dir)
+    pub fn worktrees(&self) -> Worktrees<'_> {
+        Worktrees(self)
+    }
+
+    pub fn remotes(&self) -> Remotes<'_> {
+        Remotes(self)
+    }
+
+    pub fn diff<'a>(&'a self, from: &'a ObjectId, to: &'a ObjectId) -> Diff<'a> {
+        Diff { git: self, from, to }
     }
 
     pub(crate) fn git(&self) -> Git {
         Git::new(&self.current)
     }
 
-    /// The commit that a person's revision names, if it names one.
-    pub fn resolve(&self, revision: &str) -> Option<String> {
+    /// The commit that a user's revision names, if it names one.
+    pub fn resolve(&self, revision: &str) -> Option<CommitId> {
         self.git()
             .run(["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")])
             .ok()
+            .map(CommitId::new)
     }
 
     pub fn current_branch(&self) -> Option<String> {
@@ -79,14 +103,15 @@ impl Repository {
         ["GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"].iter().all(|who| self.git().run(["var", who]).is_ok())
     }
 
-    /// The person's own ignore file for all repositories, if they named one.
+    /// The user's own ignore file for all repositories, if they named one.
     pub fn global_excludes(&self) -> Option<PathBuf> {
         self.git().run(["config", "--path", "core.excludesFile"]).ok().map(PathBuf::from)
     }
 
     /// Adds patterns to `info/exclude`, once each.
     pub fn exclude(&self, patterns: &[&str]) -> Result<()> {
-        let (folder, path) = (self.common_dir.join("info"), self.common_dir.join("info/exclude"));
+        let folder = self.common_dir.join("info");
+        let path = folder.join("exclude");
         let mut text = match fs::read(&path) {
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => Vec::new(),
             other => other.map_err(Error::at(&path))?,
@@ -94,7 +119,9 @@ impl Repository {
         let present = String::from_utf8_lossy(&text).into_owned();
         for pattern in patterns.iter().filter(|pattern| present.lines().all(|line| line.trim() != **pattern))
         {
-            text.extend(text.last().is_some_and(|last| *last != b'\n').then_some(b'\n'));
+            if text.last().is_some_and(|last| *last != b'\n') {
+                text.push(b'\n');
+            }
             text.extend(format!("{pattern}\n").bytes());
         }
         if text == present.as_bytes() {
@@ -131,27 +158,53 @@ impl Repository {
         !name.starts_with('-') && self.git().run(["check-ref-format", &format!("refs/heads/{name}")]).is_ok()
     }
 
-    /// A patch for `git apply`, binary files included.
-    pub fn patch(&self, from: &str, to: &str) -> Result<Vec<u8>> {
-        self.git().bytes(["diff-tree", "-p", "--binary", "--no-renames", from, to])
+    /// The paths with uncommitted changes in any checkout, each with whether it is staged.
+    pub fn uncommitted(checkout: &Path, excludes: Option<&Path>) -> Result<Vec<(String, bool)>> {
+        let git = Git::new(checkout).with(excludes.into_iter().flat_map(crate::checkout::excludes_option));
+        let status = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"];
+        // A build may leave files in a submodule.
+        let entries = git.list(status.into_iter().chain(["--ignore-submodules=untracked"]))?;
+        let entry = |entry: &String| Some((entry.get(3..)?.to_owned(), !entry.starts_with([' ', '?'])));
+        Ok(entries.iter().filter_map(entry).collect())
     }
 
-    /// A diff to be read, with `prefix` before each path.
-    pub fn diff(&self, from: &str, to: &str, prefix: &str) -> Result<String> {
-        let [old, new] = [format!("--src-prefix=a/{prefix}"), format!("--dst-prefix=b/{prefix}")];
-        self.git().with(["-c", "core.quotePath=false"]).run([
-            "diff-tree",
-            "-p",
-            "--find-renames",
-            &old,
-            &new,
-            from,
-            to,
-        ])
+    /// A commit of the user's on no branch, signed if theirs are. Its message, in `file`, goes past their hook first.
+    pub fn commit_tree(&self, tree: &TreeId, parents: &[&CommitId], file: &Path) -> Result<CommitId> {
+        let file = file.to_string_lossy();
+        self.git().run(["hook", "run", "--ignore-missing", "commit-msg", "--", &file])?;
+        let signs = self.git().run(["config", "--bool", "commit.gpgSign"]).is_ok_and(|value| value == "true");
+        let options = parents.iter().flat_map(|parent| ["-p", parent.as_str()]).chain(signs.then_some("-S"));
+        self.git()
+            .run(["commit-tree", "-F", &file].into_iter().chain(options).chain([tree.as_str()]))
+            .map(CommitId::new)
+    }
+
+    /// The shell words that start the user's editor.
+    pub fn editor(&self) -> Result<String> {
+        self.git().run(["var", "GIT_EDITOR"])
+    }
+
+    pub fn set_ref(&self, name: &str, commit: &CommitId) -> Result<()> {
+        self.git().run(["update-ref", "--create-reflog", name, commit.as_str()]).map(drop)
+    }
+
+    /// Has `git branch -d` take a branch for merged as long as this ref has all of it. Its own upstream comes first.
+    pub fn mark_merged_by(&self, branch: &str, name: &str) -> Result<()> {
+        let [remote, merge] = ["remote", "merge"].map(|key| format!("branch.{branch}.{key}"));
+        if self.git().run(["config", &merge]).is_err() {
+            self.git().run(["config", &remote, "."])?;
+            self.git().run(["config", &merge, name])?;
+        }
+        Ok(())
+    }
+
+    /// One of git's settings, unless it is unset or empty.
+    pub fn setting(&self, key: &str) -> Option<String> {
+        self.git().run(["config", "--get", key]).ok().filter(|value| !value.is_empty())
     }
 
     /// The messages in a commit's history that hold `words`.
-    pub fn messages_with(&self, commit: &str, words: &str) -> Result<Vec<String>> {
+    pub fn messages_with(&self, commit: &CommitId, words: &str) -> Result<Vec<String>> {
         let search = format!("--grep={words}");
         self.git().list([
             "log",
@@ -160,7 +213,7 @@ impl Repository {
             "--format=%B",
             "--fixed-strings",
             &search,
-            commit,
+            commit.as_str(),
             "--",
         ])
     }
@@ -174,7 +227,7 @@ impl Repository {
     pub fn create(folder: &Path, author: &str, email: &str, message: &str) -> Result<Self> {
         let git = || Git::new(folder);
         git().run(["init", "--quiet", "--initial-branch=main", "--template="])?;
-        // The person's signing key and hooks belong to their own repositories.
+        // The user's signing key and hooks belong to their own repositories.
         let own = [
             ("user.name", author),
             ("user.email", email),

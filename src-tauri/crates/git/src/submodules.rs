@@ -1,12 +1,12 @@
 //! The submodules of a worktree. Git keeps their history with the worktree, and deletes it with that.
 
 use std::ffi::OsStr;
-use std::fs;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use crate::command::Git;
 use crate::worktrees::link_target;
-use crate::{Checkout, Error, Result, folders};
+use crate::{Checkout, Error, ObjectId, Result, TreeId, folders};
 
 /// The last commit that a worktree's submodule has taken from the primary checkout's.
 const FROM_PRIMARY: &str = "refs/remotes/primary/HEAD";
@@ -19,45 +19,38 @@ pub struct Submodule {
     git_dir: PathBuf,
 }
 
-impl Checkout {
-    /// Where the history of its submodules is.
-    pub fn modules_dir(&self) -> Result<PathBuf> {
-        Ok(self.git_dir()?.join("modules"))
-    }
-
-    /// Each before those within it.
-    ///
-    /// One whose `.git` leads anywhere else is left out: git would run what its configuration names.
-    pub fn submodules(&self) -> Result<Vec<Submodule>> {
-        let modules = self.modules_dir()?;
-        let submodule = |path: String| {
-            let folder = self.path.join(&path);
-            let git_dir = link_target(&folder).filter(|dir| dir.starts_with(&modules) && dir.is_dir())?;
-            Some(Submodule { path, folder, git_dir })
-        };
-        Ok(declared(&self.path).into_iter().filter_map(submodule).collect())
-    }
-
-    /// Whether any submodule, checked out or not, has a commit or a stash that its remotes lack.
-    pub fn has_submodule_commits(&self) -> Result<bool> {
-        let mut folders = vec![self.modules_dir()?];
-        while let Some(folder) = folders.pop() {
-            if folder.join("HEAD").is_file() {
-                // One that cannot be read may have some.
-                if has_own_commits(&folder).unwrap_or(true) {
-                    return Ok(true);
-                }
-                folders.push(folder.join("modules"));
-            } else if folder.is_dir() {
-                let entries = fs::read_dir(&folder).map_err(Error::at(&folder))?;
-                folders.extend(entries.flatten().map(|entry| entry.path()));
+/// Whether any submodule of a checkout, checked out or not, has a commit or a stash that its remotes lack.
+pub fn has_submodule_commits(checkout: &Checkout) -> Result<bool> {
+    let mut folders = vec![checkout.modules_dir()?];
+    while let Some(folder) = folders.pop() {
+        if folder.join("HEAD").is_file() {
+            // One that cannot be read may have some.
+            if has_own_commits(&folder).unwrap_or(true) {
+                return Ok(true);
             }
+            folders.push(folder.join("modules"));
+        } else if folder.is_dir() {
+            let entries = fs::read_dir(&folder).map_err(Error::at(&folder))?;
+            folders.extend(entries.flatten().map(|entry| entry.path()));
         }
-        Ok(false)
     }
+    Ok(false)
 }
 
 impl Submodule {
+    /// Each before those within it.
+    ///
+    /// One whose `.git` leads anywhere else is left out: git would run what its configuration names.
+    pub fn all_in(checkout: &Checkout) -> Result<Vec<Self>> {
+        let modules = checkout.modules_dir()?;
+        let submodule = |path: String| {
+            let folder = checkout.path.join(&path);
+            let git_dir = link_target(&folder).filter(|dir| dir.starts_with(&modules) && dir.is_dir())?;
+            Some(Self { path, folder, git_dir })
+        };
+        Ok(declared(&checkout.path).into_iter().filter_map(submodule).collect())
+    }
+
     fn git(&self) -> Git {
         let pinned =
             [OsStr::new("--git-dir"), self.git_dir.as_ref(), "--work-tree".as_ref(), self.folder.as_ref()];
@@ -72,34 +65,37 @@ impl Submodule {
     }
 
     /// The tree of its files that are not ignored. Its index stays as it is.
-    pub fn snapshot(&self) -> Result<String> {
-        self.with_staged_files(|git| git().run(["write-tree"]))
+    pub fn snapshot(&self) -> Result<TreeId> {
+        self.with_staged_files(|git| git().run(["write-tree"])).map(TreeId::new)
     }
 
     /// Each path that differs between two snapshots, with whether it is new.
-    pub fn changes(&self, from: &str, to: &str) -> Result<Vec<crate::Change>> {
-        crate::Objects::open(&self.git_dir)?.changes(from, to)
+    pub fn changes(&self, from: &TreeId, to: &TreeId) -> Result<Vec<crate::Change>> {
+        crate::Objects::new(&self.git_dir).changes(from, to)
     }
 
-    /// A patch for `git apply` in the checkout's root.
-    pub fn patch(&self, from: &str, to: &str) -> Result<Vec<u8>> {
+    /// Writes a patch for `git apply` in the checkout's root.
+    pub fn write_patch(&self, from: &TreeId, to: &TreeId, file: &File) -> Result<()> {
         let [old, new] = [format!("--src-prefix=a/{}/", self.path), format!("--dst-prefix=b/{}/", self.path)];
-        self.git().bytes(["diff-tree", "-p", "--binary", "--no-renames", &old, &new, from, to])
+        self.git().append_to(
+            file,
+            ["diff-tree", "-p", "--binary", "--no-renames", &old, &new, from.as_str(), to.as_str()],
+        )
     }
 
     /// Makes its files equal to a snapshot.
-    pub fn restore(&self, tree: &str) -> Result<()> {
-        self.with_staged_files(|git| git().run(["read-tree", "--reset", "-u", tree])).map(drop)
+    pub fn restore(&self, tree: &TreeId) -> Result<()> {
+        self.with_staged_files(|git| git().run(["read-tree", "--reset", "-u", tree.as_str()])).map(drop)
     }
 
     /// Keeps one of its commits under a ref in the same submodule of another checkout, if that lacks it.
-    pub fn give_commit(&self, commit: &str, other: &Path, name: &str) -> Result<()> {
+    pub fn give_commit(&self, commit: &ObjectId, other: &Path, name: &str) -> Result<()> {
         let Some(theirs) = self.twin_in(other) else { return Ok(()) };
         theirs.fetch(commit, self, name).map(drop)
     }
 
     /// The reverse. Says whether it took the commit.
-    pub fn take_commit(&self, commit: &str, other: &Path) -> Result<bool> {
+    pub fn take_commit(&self, commit: &ObjectId, other: &Path) -> Result<bool> {
         self.twin_in(other).map_or(Ok(false), |theirs| self.fetch(commit, &theirs, FROM_PRIMARY))
     }
 
@@ -109,8 +105,8 @@ impl Submodule {
         git_dir.is_dir().then(|| Self { path: self.path.clone(), folder, git_dir })
     }
 
-    fn fetch(&self, commit: &str, from: &Self, name: &str) -> Result<bool> {
-        let has = |submodule: &Self| submodule.git().run(["cat-file", "-e", commit]).is_ok();
+    fn fetch(&self, commit: &ObjectId, from: &Self, name: &str) -> Result<bool> {
+        let has = |submodule: &Self| submodule.git().run(["cat-file", "-e", commit.as_str()]).is_ok();
         if has(self) || !has(from) {
             return Ok(false);
         }
@@ -174,11 +170,11 @@ fn has_own_commits(git_dir: &Path) -> Result<bool> {
 }
 
 /// Whether the submodule in `folder` has a commit that none of its remotes was seen to have.
-pub fn is_unpushed(folder: &Path, commit: &str) -> bool {
+pub fn is_unpushed(folder: &Path, commit: &ObjectId) -> bool {
     let search = || {
         let repository = git2::Repository::open(folder)?;
         let mut walk = repository.revwalk()?;
-        walk.push(commit.parse()?)?;
+        walk.push(commit.oid()?)?;
         for reference in repository.references_glob("refs/remotes/*")?.flatten() {
             if reference.name_bytes() != FROM_PRIMARY.as_bytes() {
                 walk.hide(reference.peel_to_commit()?.id())?;

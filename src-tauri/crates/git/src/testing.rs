@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::Command;
 
-use crate::{Objects, Repository};
+use crate::{Objects, Repository, TreeId};
 
 pub(crate) struct Shop {
     pub root: PathBuf,
@@ -20,7 +20,7 @@ impl Shop {
         std::fs::create_dir(&root).unwrap();
         sh(&root, script);
         let git = Repository::create(&root, "Tests", "tests@example.invalid", "Begin").unwrap();
-        Self { objects: git.objects().unwrap(), root, git, _folder: folder }
+        Self { objects: git.objects.clone(), root, git, _folder: folder }
     }
 
     pub fn sh(&self, script: &str) -> String {
@@ -28,10 +28,10 @@ impl Shop {
     }
 
     /// Commits what `script` changes on top of `parent`, and returns the tree.
-    pub fn tree(&self, parent: &str, script: &str) -> String {
-        self.sh(&format!(
+    pub fn tree(&self, parent: &str, script: &str) -> TreeId {
+        TreeId::new(self.sh(&format!(
             "git read-tree --reset -u {parent}; git clean -qfd; {script}; git add --all; git write-tree"
-        ))
+        )))
     }
 }
 

@@ -4,8 +4,8 @@ use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::folders::{real, remove};
-use crate::{Error, Repository, Result, relink_submodules};
+use crate::folders::{self, real};
+use crate::{CommitId, Error, Repository, Result, relink_submodules};
 
 /// Has a checkout write its files on all cores.
 pub(crate) const ALL_CORES: [&str; 2] = ["-c", "checkout.workers=0"];
@@ -28,48 +28,53 @@ pub enum Use {
     Operation(&'static str),
 }
 
-impl Repository {
+pub struct Worktrees<'a>(pub(crate) &'a Repository);
+
+impl Worktrees<'_> {
     /// Checks `commit` out on a new branch. It tracks nothing, so the shared configuration is not written.
-    pub fn add_worktree(&self, path: &Path, branch: &str, commit: &str) -> Result<()> {
+    pub fn add(&self, path: &Path, branch: &str, commit: &CommitId) -> Result<()> {
         let arguments = ["worktree", "add", "--quiet", "--no-track", "-b", branch].map(OsStr::new);
-        self.git()
+        self.0
+            .git()
             .with(ALL_CORES)
-            .run(arguments.into_iter().chain([path.as_os_str(), commit.as_ref()]))
+            .run(arguments.into_iter().chain([path.as_os_str(), commit.as_str().as_ref()]))
             .map(drop)
     }
 
     /// Checks an existing branch out again, after its folder was deleted.
-    pub fn readd_worktree(&self, path: &Path, branch: &str) -> Result<()> {
+    pub fn add_again(&self, path: &Path, branch: &str) -> Result<()> {
         let arguments = ["worktree", "add", "--quiet", "--force"].map(OsStr::new);
-        self.git()
+        self.0
+            .git()
             .with(ALL_CORES)
             .run(arguments.into_iter().chain([path.as_os_str(), branch.as_ref()]))
             .map(drop)
     }
 
     /// The command that makes a detached checkout, on all cores. It runs hooks, so the caller decides where it runs.
-    pub fn scratch_command(path: &Path, commit: &str) -> Vec<OsString> {
+    pub fn scratch_command(path: &Path, commit: &CommitId) -> Vec<OsString> {
         let words =
             ["git"].into_iter().chain(ALL_CORES).chain(["worktree", "add", "--quiet", "--force", "--detach"]);
-        words.map(OsString::from).chain([path.into(), commit.into()]).collect()
+        words.map(OsString::from).chain([path.into(), commit.as_str().into()]).collect()
     }
 
     /// Checks a commit out on no branch.
-    pub fn add_detached_worktree(&self, path: &Path, commit: &str) -> Result<()> {
+    pub fn add_detached(&self, path: &Path, commit: &CommitId) -> Result<()> {
         let arguments = Self::scratch_command(path, commit).into_iter().skip(1 + ALL_CORES.len());
-        self.git().with(ALL_CORES).run(arguments).map(drop)
+        self.0.git().with(ALL_CORES).run(arguments).map(drop)
     }
 
     /// Registers a detached worktree, and leaves its files to [`crate::Checkout::move_to`].
-    pub fn add_empty_worktree(&self, path: &Path, commit: &str) -> Result<()> {
+    pub fn add_empty(&self, path: &Path, commit: &CommitId) -> Result<()> {
         let arguments = ["worktree", "add", "--quiet", "--no-checkout", "--detach"].map(OsStr::new);
-        self.git().run(arguments.into_iter().chain([path.as_os_str(), commit.as_ref()])).map(drop)
+        self.0.git().run(arguments.into_iter().chain([path.as_os_str(), commit.as_str().as_ref()])).map(drop)
     }
 
     /// The folder and the branch of every worktree that is on one.
-    pub fn worktrees(&self) -> Result<Vec<(PathBuf, String)>> {
-        let (mut found, mut folder) = (Vec::new(), PathBuf::new());
-        for field in self.git().list(["worktree", "list", "--porcelain", "-z"])? {
+    pub fn list(&self) -> Result<Vec<(PathBuf, String)>> {
+        let mut found = Vec::new();
+        let mut folder = PathBuf::new();
+        for field in self.0.git().list(["worktree", "list", "--porcelain", "-z"])? {
             if let Some(path) = field.strip_prefix("worktree ") {
                 folder = path.into();
             } else if let Some(branch) = field.strip_prefix("branch refs/heads/") {
@@ -77,7 +82,7 @@ impl Repository {
             }
         }
         // A copy of a repository still lists the worktrees of the original.
-        found.retain(|(folder, _)| link_target(folder).is_none_or(|dir| dir.starts_with(&self.common_dir)));
+        found.retain(|(folder, _)| link_target(folder).is_none_or(|dir| dir.starts_with(&self.0.common_dir)));
         Ok(found)
     }
 
@@ -93,7 +98,7 @@ impl Repository {
         let linked =
             self.records().into_iter().filter_map(|record| Some((recorded_folder(&record)?, record)));
         let ours = linked.filter(|(folder, record)| link_target(folder).as_ref() == Some(record));
-        for (folder, git_dir) in [(self.root.clone(), self.common_dir.clone())].into_iter().chain(ours) {
+        for (folder, git_dir) in [(self.0.root.clone(), self.0.common_dir.clone())].into_iter().chain(ours) {
             for (file, line, what) in signs {
                 if fs::read_to_string(git_dir.join(file)).is_ok_and(|text| text.lines().any(|it| it == line))
                 {
@@ -101,7 +106,7 @@ impl Repository {
                 }
             }
         }
-        let checkout = self.worktrees()?.into_iter().find(|(path, on)| on == branch && path.is_dir());
+        let checkout = self.list()?.into_iter().find(|(path, on)| on == branch && path.is_dir());
         Ok(checkout.map(|(path, _)| (path, Use::CheckedOut)))
     }
 
@@ -110,15 +115,16 @@ impl Repository {
     /// Unlike `git worktree repair`, it never takes a worktree from a repository that still has it.
     pub fn relink(&self, path: &Path) -> Result<Link> {
         let Some(theirs) = link_target(path) else { return Ok(Link::None) };
-        let (path, ours) =
-            (real(path), self.common_dir.join("worktrees").join(theirs.file_name().unwrap_or_default()));
+        let path = real(path);
+        let ours = self.0.common_dir.join("worktrees").join(theirs.file_name().unwrap_or_default());
         if recorded_folder(&theirs).as_ref() == Some(&path) {
             return Ok(if theirs == ours { Link::Ours } else { Link::Foreign });
         }
         if !ours.is_dir() {
             return Ok(Link::None);
         }
-        let (link, back) = (path.join(".git"), ours.join("gitdir"));
+        let link = path.join(".git");
+        let back = ours.join("gitdir");
         relink_submodules(&path, &ours)?;
         fs::write(&back, format!("{}\n", link.display())).map_err(Error::at(back))?;
         fs::write(&link, format!("gitdir: {}\n", ours.display())).map_err(Error::at(link))?;
@@ -126,8 +132,8 @@ impl Repository {
     }
 
     /// Where `git worktree move` has taken the worktree that was made at `path`, on this branch.
-    pub fn moved_worktree(&self, path: &Path, branch: &str) -> Option<PathBuf> {
-        let record = self.common_dir.join("worktrees").join(path.file_name()?);
+    pub fn moved_from(&self, path: &Path, branch: &str) -> Option<PathBuf> {
+        let record = self.0.common_dir.join("worktrees").join(path.file_name()?);
         let head = fs::read_to_string(record.join("HEAD")).ok()?;
         let folder = recorded_folder(&record)?;
         (head.trim() == format!("ref: refs/heads/{branch}") && link_target(&folder)? == record)
@@ -143,20 +149,20 @@ impl Repository {
     }
 
     fn records(&self) -> Vec<PathBuf> {
-        let entries = fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten().flatten();
+        let entries = fs::read_dir(self.0.common_dir.join("worktrees")).into_iter().flatten().flatten();
         entries.map(|entry| entry.path()).collect()
     }
 
     /// Deletes a worktree with whatever is in it, however far its creation or an earlier removal came.
     ///
     /// Git's own command refuses a half-made one, which stays locked and keeps its path from being used again.
-    pub fn remove_worktree(&self, path: &Path) -> Result<()> {
+    pub fn remove(&self, path: &Path) -> Result<()> {
         let path = real(path);
         // Out of its place first, since half a worktree would read as files that the user has deleted.
         let mut name = OsString::from(".removing-");
         name.push(path.file_name().unwrap_or_default());
         let trash = path.with_file_name(name);
-        remove(&trash)?;
+        folders::remove(&trash)?;
         if path.symlink_metadata().is_ok() {
             fs::rename(&path, &trash).map_err(Error::at(&path))?;
         }
@@ -166,9 +172,9 @@ impl Repository {
             // Without these two, git overlooks whatever a kill leaves of the rest, and prunes it in time.
             [record.join("locked"), record.join("gitdir"), record]
                 .iter()
-                .try_for_each(|path| remove(path))?;
+                .try_for_each(|path| folders::remove(path))?;
         }
-        remove(&trash)
+        folders::remove(&trash)
     }
 }
 
@@ -210,8 +216,9 @@ mod tests {
         shell("mkdir real; ln -s real linked; echo 1 > file");
         let repository =
             Repository::create(folder.path(), "Tests", "tests@example.invalid", "Begin").unwrap();
+        let head = repository.resolve("HEAD").unwrap();
         let path = folder.path().join("linked/deep/half");
-        repository.add_worktree(&folder.path().join("real/half"), "other", "HEAD").unwrap();
+        repository.worktrees().add(&folder.path().join("real/half"), "other", &head).unwrap();
         for damage in [
             "true",
             "rm $record/index real/deep/half/file",
@@ -221,9 +228,9 @@ mod tests {
             "rm $record/HEAD $record/commondir real/deep/half/.git",
             "rm -r real/deep",
         ] {
-            repository.add_detached_worktree(&path, "HEAD").unwrap();
+            repository.worktrees().add_detached(&path, &head).unwrap();
             shell(&format!("record=.git/worktrees/half1; echo initializing > $record/locked; {damage}"));
-            repository.remove_worktree(&path).unwrap();
+            repository.worktrees().remove(&path).unwrap();
             shell("test \"$(ls .git/worktrees)\" = half; test ! -e real/deep/half; test -f real/half/file");
         }
     }

@@ -14,7 +14,7 @@ use crate::{Event, Finding, Published, Request, Submission, Turn};
 pub type Documents = BTreeMap<String, String>;
 
 /// A set of rules that the runner can carry out.
-pub trait Protocol {
+pub trait Protocol: Sync {
     /// The name that agents and JSON know it by.
     fn name(&self) -> &'static str;
 

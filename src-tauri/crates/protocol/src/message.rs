@@ -1,6 +1,6 @@
 //! The message of the commit that a run lands as, fit for `git log`.
 
-use crate::text::{commit_sentence, excerpt, one_line, title};
+use crate::text::{capitalize, commit_sentence, excerpt, one_line, pattern, title};
 
 const WIDTH: usize = 72;
 /// A sentence that cannot be cut at a clause stays whole up to this length.
@@ -99,6 +99,20 @@ pub fn wrapped(text: &str) -> String {
         lines.push(line.trim_end().to_owned());
     }
     lines.join("\n")
+}
+
+/// What a template for a commit's subject may hold. A capital makes the value begin with one.
+pub const PLACEHOLDERS: [&str; 4] = ["{Agent}", "{agent}", "{Sentence}", "{sentence}"];
+
+/// A commit's subject from the project's template.
+pub fn subject(template: &str, agent: &str, sentence: &str) -> String {
+    let value = |found: &regex::Captures| match &found[0] {
+        "{Agent}" => capitalize(agent),
+        "{agent}" => agent.to_lowercase(),
+        "{Sentence}" => capitalize(sentence),
+        _ => sentence.chars().take(1).flat_map(char::to_lowercase).chain(sentence.chars().skip(1)).collect(),
+    };
+    pattern!(r"\{(?:[Aa]gent|[Ss]entence)\}").replace_all(template, value).into_owned()
 }
 
 #[cfg(test)]

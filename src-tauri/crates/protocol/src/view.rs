@@ -1,15 +1,15 @@
 //! What the front ends are shown of every protocol alike.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use specta::Type;
 
-#[derive(Debug, Clone, PartialEq, Serialize, Type)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
 pub struct StepView {
     pub label: String,
     pub state: StepState,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Type)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Type)]
 #[serde(rename_all = "kebab-case")]
 pub enum StepState {
     Done,
@@ -35,7 +35,7 @@ impl StepView {
 }
 
 /// One row of a run's log. A loop's rows have the iteration as their target, and may have no time.
-#[derive(Debug, Clone, PartialEq, Serialize, Type)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
 pub struct Event {
     pub timestamp: String,
     pub agent: String,
@@ -45,7 +45,7 @@ pub struct Event {
 }
 
 /// Something that is wrong with a run's documents.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
 pub struct Finding {
     /// An error breaks a rule. Anything else is a warning.
     pub error: bool,

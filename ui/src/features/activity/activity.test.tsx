@@ -1,6 +1,7 @@
 import { screen } from "@testing-library/react";
-import { expect, test, vi } from "vitest";
-import { commands, type Entry, type TranscriptPage } from "../../backend";
+import { expect, test } from "vitest";
+import type { Entry, TranscriptPage } from "../../backend";
+import { fake } from "../../testing/engine";
 import { attempt } from "../../testing/samples";
 import { show } from "../../testing/show";
 import { matches } from "./filter";
@@ -32,7 +33,7 @@ test("fragments join across pages, and tool calls stay apart", () => {
 });
 
 test("a transcript is read page by page to its end, each line once", async () => {
-  vi.spyOn(commands, "transcript").mockImplementation(async (_root, _name, _turn, _number, cursor) =>
+  fake("transcript").mockImplementation(async ({ cursor }) =>
     cursor < 4
       ? { ...page({ kind: "output", text: `${cursor}\n` }), cursor: cursor + 1, more: cursor < 3 }
       : { ...page(), cursor },

@@ -1,20 +1,20 @@
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { useEffect } from "react";
-import { type Attempt, commands, type RunId } from "../../backend";
-import { repositoryKey } from "../../backend/queries";
+import { type Attempt, addressOf, call, type RunId } from "../../backend";
+import { runQueriesKey } from "../../backend/queries";
 import { extend, type Transcript, UNREAD } from "./transcript";
 
 const LIVE_MS = 500;
 
 /** Reads page after page to the end, and then only what a running attempt adds. */
-export function useTranscript({ root, name }: RunId, attempt: Attempt): UseQueryResult<Transcript> {
+export function useTranscript(id: RunId, attempt: Attempt): UseQueryResult<Transcript> {
   const { turn, number, started_at } = attempt;
   const running = attempt.state === "running";
   const query = useQuery({
-    queryKey: [...repositoryKey(root), "transcript", name, turn, number, started_at],
+    queryKey: [...runQueriesKey(id), "transcript", turn, number, started_at],
     queryFn: async ({ client, queryKey }) => {
       const known = client.getQueryData<Transcript>(queryKey) ?? UNREAD;
-      return extend(known, await commands.transcript(root, name, turn, number, known.cursor));
+      return extend(known, await call("transcript", { ...addressOf(id), turn, number, cursor: known.cursor }));
     },
     structuralSharing: false,
     refetchInterval: ({ state }) => (state.data?.more && !state.error ? 1 : running && LIVE_MS),

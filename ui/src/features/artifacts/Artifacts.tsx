@@ -3,17 +3,17 @@ import { FileText, Send } from "lucide-react";
 import { useState } from "react";
 import { usePlace } from "../../app/navigation";
 import { useShortcuts } from "../../app/useShortcuts";
-import { type ArtifactView, commands } from "../../backend";
+import { type ArtifactView, addressOf, call } from "../../backend";
 import { useAction } from "../../backend/useAction";
 import { Boundary } from "../../components/Boundary";
 import { Button } from "../../components/Button";
 import { Segmented } from "../../components/Segmented";
 import { Empty } from "../../components/states";
+import { allows } from "../../runs/actions";
 import type { TripProps } from "../../runs/props";
 import { count } from "../../text/format";
 import { ARTIFACT_KINDS } from "../../trip/roles";
 import { useDrafts } from "../comments/useDrafts";
-import { abilitiesOf } from "../run/abilities";
 import { ArtifactColumn } from "./ArtifactColumn";
 import { Compare, CompareControls } from "./Compare";
 import { type Mode, parseFocus } from "./focus";
@@ -38,11 +38,11 @@ function Views({ id, run, trip, focus }: TripProps & { focus: string | null }) {
   const [chosenPair, setPair] = useState<Pair | null>(named ? pairEndingAt(trip.artifacts, named) : null);
   const [alone, setAlone] = useState<string | null>(null);
   const drafts = useDrafts(id, "plan");
-  const can = abilitiesOf(run);
-  const send = useAction(() =>
-    drafts.send((comments) => commands.ask(id.root, id.name, { kind: "comments", comments })),
+  const send = useAction(
+    () => drafts.send((comments) => call("ask", { ...addressOf(id), request: { kind: "comments", comments } })),
+    { run: id },
   );
-  const sendable = can.comment && drafts.comments.length > 0;
+  const sendable = allows(run, "comment") && drafts.comments.length > 0;
   useShortcuts({
     h: () => setMode(mode === "history" ? "read" : "history"),
     d: () => setMode(mode === "compare" ? "read" : "compare"),
@@ -63,9 +63,9 @@ function Views({ id, run, trip, focus }: TripProps & { focus: string | null }) {
   };
   const hint = (): string | null => {
     if (mode === "history") return "Each version, and the reviews and votes that led to the next";
-    if (mode === "compare" || !can.comment) return null;
+    if (mode === "compare" || !allows(run, "comment")) return null;
     if (!sendable) return "Select a passage to comment on it";
-    return can.approve ? "Their authors answer with a new version" : "They go to the author's next turn";
+    return allows(run, "approve") ? "Their authors answer with a new version" : "They go to the author's next turn";
   };
   return (
     <>
@@ -97,7 +97,7 @@ function Views({ id, run, trip, focus }: TripProps & { focus: string | null }) {
                 versions={trip.artifacts.filter(({ kind }) => kind === it.kind)}
                 target={named?.kind === it.kind ? { version: named.version, quote: start.quote } : null}
                 drafts={drafts}
-                writable={can.comment}
+                writable={allows(run, "comment")}
                 alone={alone !== null}
                 onToggleAlone={() => setAlone(alone ? null : it.kind)}
                 onChanges={showChanges}

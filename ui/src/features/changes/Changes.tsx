@@ -8,10 +8,10 @@ import { Button } from "../../components/Button";
 import { Segmented } from "../../components/Segmented";
 import { Empty, Failure, Loading } from "../../components/states";
 import { useStored } from "../../components/useStored";
+import { allows } from "../../runs/actions";
 import { outlineOf } from "../../runs/outline";
 import type { RunProps } from "../../runs/props";
 import { useDrafts } from "../comments/useDrafts";
-import { abilitiesOf } from "../run/abilities";
 import { Files } from "./Files";
 import { RequestChangesDialog } from "./RequestChangesDialog";
 import type { Layout } from "./rows";
@@ -31,13 +31,12 @@ export function Changes({ id, run }: RunProps) {
   const layout = storedLayout ?? "unified";
   const { changes, error, retry, setSeen } = useChanges(id, sinceLook);
   const drafts = useDrafts(id, "code");
-  const can = abilitiesOf(run);
   const { judges, builder } = outlineOf(run);
   const request = (): void => setOverlay({ kind: "request-changes" });
   useShortcuts({
     u: () => setLayout(layout === "split" ? "unified" : "split"),
     l: () => setSinceLook(!sinceLook),
-    r: can.change && request,
+    r: allows(run, "change") && request,
   });
 
   const dialog = overlay?.kind === "request-changes" && (
@@ -65,7 +64,7 @@ export function Changes({ id, run }: RunProps) {
           onChange={(value) => setSinceLook(value === "since")}
         />
         <Segmented label="Layout of the diff" options={LAYOUTS} value={layout} onChange={setLayout} />
-        {can.change && (
+        {allows(run, "change") && (
           <Button
             icon={MessageSquareWarning}
             className="button push"
@@ -95,7 +94,7 @@ export function Changes({ id, run }: RunProps) {
             changes={changes}
             layout={layout}
             drafts={drafts}
-            writable={can.change}
+            writable={allows(run, "change")}
             onSeen={setSeen}
           />
           <Verdicts judges={judges} commit={changes.held || run.ticket ? null : changes.to} />

@@ -1,6 +1,6 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Binary, FileCheck, FileWarning, type LucideIcon } from "lucide-react";
-import { type ChangedFile, type Changes, commands, type RunId } from "../../backend";
+import { addressOf, type ChangedFile, type Changes, call, type RunId } from "../../backend";
 import { inWorker } from "../../code/inWorker";
 import { Mark } from "../../components/Badge";
 import { CopyButton } from "../../components/CopyButton";
@@ -25,7 +25,8 @@ export function FilePage({ id, changes: { from, to }, file, review, onSeen }: Pr
     // Not by `to`: most commits hold only documents, and leave this file as it is.
     queryKey: ["diff", id, from, path, file.content],
     queryFn: async () => {
-      const { patch, old_text, new_text } = await commands.fileDiff(id.root, id.name, { from, to, path, old_path });
+      const query = { from, to, path, old_path };
+      const { patch, old_text, new_text } = await call("file_diff", { ...addressOf(id), query });
       return patch === null ? null : inWorker("buildDiff", { path, patch, oldText: old_text, newText: new_text });
     },
     enabled: !file.binary,

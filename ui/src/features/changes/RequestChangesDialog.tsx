@@ -1,6 +1,6 @@
 import { useState } from "react";
 import { useMoves } from "../../app/navigation";
-import { commands, type RunId } from "../../backend";
+import { addressOf, call, type RunId } from "../../backend";
 import { useAction } from "../../backend/useAction";
 import { ActionDialog } from "../../components/ActionDialog";
 import { Field } from "../../components/Form";
@@ -24,10 +24,12 @@ export function RequestChangesDialog({ id, builder, drafts, looked }: Props) {
   const { comments } = drafts;
   const send = useAction(
     async () => {
-      await drafts.send((comments) => commands.ask(id.root, id.name, { kind: "changes", text: text.trim(), comments }));
-      if (looked) await commands.markLooked(id.root, id.name, looked).catch(notify);
+      await drafts.send((comments) =>
+        call("ask", { ...addressOf(id), request: { kind: "changes", text: text.trim(), comments } }),
+      );
+      if (looked) await call("mark_looked", { ...addressOf(id), commit: looked }).catch(notify);
     },
-    { inlineError: true, move: () => setOverlay(null) },
+    { run: id, inlineError: true, move: () => setOverlay(null) },
   );
   return (
     <ActionDialog

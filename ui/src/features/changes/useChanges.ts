@@ -1,8 +1,8 @@
 import { keepPreviousData, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { useEffect, useRef } from "react";
-import { type ChangedFile, type Changes, commands, type RunId } from "../../backend";
+import { type ChangedFile, type Changes, call, type RunId } from "../../backend";
 import { hasCode } from "../../backend/problem";
-import { NET_MS, refresh, repositoryKey } from "../../backend/queries";
+import { refresh, runQueriesKey } from "../../backend/queries";
 import { notify } from "../../components/notices";
 
 interface Review {
@@ -12,15 +12,14 @@ interface Review {
   setSeen(file: ChangedFile, seen: boolean): void;
 }
 
-/** A run's changed files. Leaving the view records how far the person has looked. */
+/** A run's changed files. Leaving the view records how far the user has looked. */
 export function useChanges({ root, name }: RunId, sinceLook: boolean): Review {
   const client = useQueryClient();
-  const queryKey = [...repositoryKey(root), "changes", name, sinceLook];
+  const queryKey = [...runQueriesKey({ root, name }), "changes", sinceLook];
   const { data, error, refetch } = useQuery({
     queryKey,
-    queryFn: () => commands.changes(root, name, sinceLook),
+    queryFn: () => call("changes", { folder: root, run: name, since_look: sinceLook }),
     placeholderData: keepPreviousData,
-    refetchInterval: NET_MS,
     gcTime: 0,
   });
 
@@ -31,7 +30,7 @@ export function useChanges({ root, name }: RunId, sinceLook: boolean): Review {
   useEffect(
     () => () => {
       if (!looked.current) return;
-      commands.markLooked(root, name, looked.current).catch((problem) => {
+      call("mark_looked", { folder: root, run: name, commit: looked.current }).catch((problem) => {
         // The view also closes because its run was discarded.
         if (!hasCode(problem, "not-found")) notify(problem);
       });
@@ -40,7 +39,8 @@ export function useChanges({ root, name }: RunId, sinceLook: boolean): Review {
   );
 
   const mark = useMutation({
-    mutationFn: ({ path, content, seen }: ChangedFile) => commands.markSeen(root, name, path, content, seen),
+    mutationFn: ({ path, content, seen }: ChangedFile) =>
+      call("mark_seen", { folder: root, run: name, path, content, seen }),
     onError: notify,
     onSettled: () => refresh(client, queryKey),
   });

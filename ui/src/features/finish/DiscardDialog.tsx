@@ -1,9 +1,10 @@
 import { useMoves } from "../../app/navigation";
-import { commands, type Discarded, type RunId } from "../../backend";
+import { addressOf, call, type Discarded, type RunId } from "../../backend";
 import { useAction } from "../../backend/useAction";
 import { ActionDialog } from "../../components/ActionDialog";
 import { tell } from "../../components/notices";
 import { diskSize } from "../../text/format";
+import { Operation, useOperation } from "../run/Operation";
 
 /** Where the user finds what is left of a run. */
 function leftBehind(name: string, { saved_ref, kept_in, kept_kb }: Discarded): string {
@@ -15,9 +16,12 @@ function leftBehind(name: string, { saved_ref, kept_in, kept_kb }: Discarded): s
   return parts.filter(Boolean).join(" ");
 }
 
-export function DiscardDialog({ id: { root, name } }: { id: RunId }) {
+export function DiscardDialog({ id }: { id: RunId }) {
+  const { name } = id;
+  const operation = useOperation(id);
   const { showStart } = useMoves();
-  const discard = useAction(() => commands.discardRun(root, name), {
+  const discard = useAction(() => call("discard", addressOf(id)), {
+    run: id,
     onDone: (discarded) => tell(leftBehind(name, discarded), { stays: true }),
     inlineError: true,
     move: () => showStart(),
@@ -27,6 +31,7 @@ export function DiscardDialog({ id: { root, name } }: { id: RunId }) {
       title={`Discard ${name}`}
       description="It leaves the list for good, and its name is free again."
       action={discard}
+      progress={operation && <Operation id={id} text={operation} />}
       submit="Discard run"
     >
       <p>Its worktree, its branch and its transcripts are deleted. A pull request stays open.</p>

@@ -1,10 +1,10 @@
-import { useQuery } from "@tanstack/react-query";
+import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { PencilLine } from "lucide-react";
 import { useState } from "react";
 import { useMoves } from "../../app/navigation";
-import { commands, type Proposal } from "../../backend";
-import { hasCode } from "../../backend/problem";
-import { previewQuery, proposalQuery } from "../../backend/queries";
+import { addressOf, call, type Proposal } from "../../backend";
+import { explain, hasCode } from "../../backend/problem";
+import { previewQuery, proposalQuery, refresh, runsQuery } from "../../backend/queries";
 import { useAction } from "../../backend/useAction";
 import { Button } from "../../components/Button";
 import { Dialog } from "../../components/Dialog";
@@ -16,6 +16,7 @@ import { Markdown } from "../../markdown/Markdown";
 import { outlineOf } from "../../runs/outline";
 import type { RunProps } from "../../runs/props";
 import { count, MODIFIER } from "../../text/format";
+import { Operation, useOperation } from "../run/Operation";
 
 type Way = "merge" | "squash" | "pull-request";
 
@@ -29,7 +30,7 @@ const WAYS: Record<Way, { label: string; effect: string; submit: string }> = {
   },
 };
 
-/** What would be written, unless the person edits it. */
+/** What would be written, unless the user edits it. */
 function wordsOf({ title, body, messages }: Proposal, way: Way, codeOnly: boolean): { title: string; body: string } {
   if (way === "pull-request") return { title, body };
   const [subject = "", ...rest] = messages[codeOnly ? "code_only" : way].split("\n\n");
@@ -57,27 +58,41 @@ export function MergeDialog({ id, run, first }: RunProps & { first: Way }) {
   const unreviewed = typed.waived
     ? null
     : "The code has changed since it was reviewed. Have it reviewed, or say above that it needs none.";
-  const obstacle = waivable ? unreviewed : (proposal?.obstacle ?? null);
-  const options = { inlineError: true, move: () => setOverlay(null) };
-  const finish = useAction<unknown>(
-    () =>
-      proposing
-        ? commands.openPullRequest(root, name, { ...shape, into: null, branch: typed.branch?.trim() || null })
-        : commands.mergeRun(root, name, {
-            ...shape,
-            squash: way === "squash",
-            into: chosen,
-            without_review: waivable && (typed.waived ?? false),
-          }),
-    options,
-  );
-  const resolve = useAction(() => commands.resolveConflicts(root, name, chosen), options);
+  const named = proposal?.obstacle ? { ...proposal.obstacle, about: addressOf(id) } : null;
+  const obstacle = waivable ? unreviewed : named;
+
+  const client = useQueryClient();
+  const openPullRequest = () =>
+    call("open_pull_request", {
+      ...addressOf(id),
+      options: { ...shape, into: null, branch: typed.branch?.trim() || null },
+    });
+  const merge = async () => {
+    const without_review = waivable && (typed.waived ?? false);
+    const options = { ...shape, squash: way === "squash", into: chosen, without_review };
+    await call("merge", { ...addressOf(id), options });
+    // The base has moved, so other runs may conflict with it now.
+    void refresh(client, runsQuery(root).queryKey);
+  };
+  const inDialog = { run: id, inlineError: true, move: () => setOverlay(null) };
+  const finish = useAction<unknown>(proposing ? openPullRequest : merge, inDialog);
+  const resolve = useAction(() => call("resolve_conflicts", { ...addressOf(id), into: chosen }), inDialog);
+  const operation = useOperation(id, run.summary.operation);
   const conflict = hasCode(finish.error, "conflict");
   const busy = finish.isPending || resolve.isPending;
-  const failure = resolve.error ?? finish.error;
+  // After a conflict, the dialog's own button is the suggestion.
+  const failure = resolve.error ?? (conflict ? { ...explain(finish.error), suggestions: [] } : finish.error);
+  // While an operation lasts, it is itself the obstacle.
+  const problem = busy || operation ? null : (obstacle ?? failure);
   const forget = (): void => {
     finish.reset();
     resolve.reset();
+  };
+  // The suggestions that leave this dialog open are those to merge.
+  const switchToMerge = (): void => {
+    setWay("merge");
+    change({ message: undefined });
+    forget();
   };
   // A ticket opens its pull requests at its release.
   const ways: Way[] = run.ticket ? ["merge", "squash"] : ["merge", "squash", "pull-request"];
@@ -175,7 +190,8 @@ export function MergeDialog({ id, run, first }: RunProps & { first: Way }) {
           )}
         </div>
         <footer className="dialog-footer">
-          {obstacle ? <Failure error={obstacle} /> : failure ? <Failure error={failure} /> : null}
+          {problem ? <Failure error={problem} onSuggestion={switchToMerge} /> : null}
+          {operation && <Operation id={id} text={operation} />}
           <kbd>{MODIFIER} Enter</kbd>
           <Button type="submit" variant="primary" disabled={!proposal || obstacle !== null || busy}>
             {finish.isPending

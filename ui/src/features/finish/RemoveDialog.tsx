@@ -1,11 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
 import { useMoves } from "../../app/navigation";
-import { commands, type RunId } from "../../backend";
+import { addressOf, call, type RunId } from "../../backend";
 import { worktreesQuery } from "../../backend/queries";
 import { useAction } from "../../backend/useAction";
 import { ActionDialog } from "../../components/ActionDialog";
 import { Scroll } from "../../components/Scroll";
 import { Failure, Loading } from "../../components/states";
+import { Operation, useOperation } from "../run/Operation";
 
 function Paths({ title, paths }: { title: string; paths: string[] }) {
   if (paths.length === 0) return null;
@@ -20,7 +21,9 @@ function Paths({ title, paths }: { title: string; paths: string[] }) {
 }
 
 /** Names what a worktree holds that no commit does, before it goes. */
-export function RemoveDialog({ id: { root, name } }: { id: RunId }) {
+export function RemoveDialog({ id }: { id: RunId }) {
+  const { root, name } = id;
+  const operation = useOperation(id);
   const { setOverlay } = useMoves();
   const { data, error, refetch, isFetchedAfterMount } = useQuery(worktreesQuery(root));
   // A ticket has one in each of its repositories, and they go together.
@@ -29,7 +32,8 @@ export function RemoveDialog({ id: { root, name } }: { id: RunId }) {
   const all = (key: "unsaved" | "irreplaceable"): string[] =>
     worktrees.flatMap((it) => it[key].map((path) => (worktrees.length > 1 ? `${it.repo}/${path}` : path)));
   const problem = worktrees.flatMap((it) => it.problem ?? []).join("\n");
-  const remove = useAction(() => commands.removeWorktree(root, name), {
+  const remove = useAction(() => call("remove", addressOf(id)), {
+    run: id,
     inlineError: true,
     move: () => setOverlay(null),
   });
@@ -38,6 +42,7 @@ export function RemoveDialog({ id: { root, name } }: { id: RunId }) {
       title={`Remove the worktree of ${name}`}
       description="Its branch stays, and you can restore it later."
       action={remove}
+      progress={operation && <Operation id={id} text={operation} />}
       submit="Remove worktree"
       ready={worktree !== undefined}
     >

@@ -1,14 +1,15 @@
 import { useState } from "react";
 import { useMoves } from "../../app/navigation";
-import { commands, type RunId } from "../../backend";
+import { addressOf, call, type RunId } from "../../backend";
 import { useAction } from "../../backend/useAction";
 import { ActionDialog } from "../../components/ActionDialog";
 import { Field } from "../../components/Form";
 
-export function RedoDialog({ id: { root, name }, turn }: { id: RunId; turn: string }) {
+export function RedoDialog({ id, turn }: { id: RunId; turn: string }) {
   const { showTab } = useMoves();
   const [note, setNote] = useState("");
-  const redo = useAction(() => commands.repeatTurn(root, name, turn, note), {
+  const redo = useAction(() => call("redo", { ...addressOf(id), turn, note }), {
+    run: id,
     inlineError: true,
     move: () => showTab("activity", "newest"),
   });

@@ -1,7 +1,7 @@
 import { screen } from "@testing-library/react";
 import { userEvent } from "@testing-library/user-event";
-import { expect, test, vi } from "vitest";
-import { commands } from "../../backend";
+import { expect, test } from "vitest";
+import { fake } from "../../testing/engine";
 import { show } from "../../testing/show";
 import { RewindDialog } from "./RewindDialog";
 
@@ -11,12 +11,12 @@ test.each([
   { steps: ["api-start", "api-1", "web-start", "web-1"], usual: "web-start" },
   { steps: ["api-start"], usual: "api-start" },
 ])("of $steps, a rewind goes to $usual unless another is chosen", async ({ steps, usual }) => {
-  vi.spyOn(commands, "codeSteps").mockResolvedValue(
+  fake("code_steps").mockResolvedValue(
     steps.map((commit) => ({ turn: commit.slice("api-".length), commit, subject: commit })),
   );
-  const rewind = vi.spyOn(commands, "rewind").mockResolvedValue("refs/saved");
+  const rewind = fake("rewind").mockResolvedValue("refs/saved");
   show(<RewindDialog id={{ root: "/shop", name: "PAY-12" }} />);
   await screen.findAllByRole("option");
   await userEvent.click(screen.getByText("Rewind"));
-  expect(rewind).toHaveBeenCalledWith("/shop", "PAY-12", usual, "");
+  expect(rewind).toHaveBeenCalledWith({ folder: "/shop", run: "PAY-12", step: usual, note: "" });
 });

@@ -1,13 +1,14 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { useMoves } from "../../app/navigation";
-import { commands, type RunId, type TurnCommit } from "../../backend";
+import { addressOf, call, type RunId, type TurnCommit } from "../../backend";
 import { useAction } from "../../backend/useAction";
 import { ActionDialog } from "../../components/ActionDialog";
 import { Field } from "../../components/Form";
 import { tell } from "../../components/notices";
 import { Failure, Loading } from "../../components/states";
 import { shortId } from "../../text/format";
+import { Operation, useOperation } from "../run/Operation";
 
 /** The step before the last change. Each lane's steps begin with its start, which is all that an untouched lane has. */
 function usualStep(steps: TurnCommit[]): TurnCommit | undefined {
@@ -15,17 +16,18 @@ function usualStep(steps: TurnCommit[]): TurnCommit | undefined {
 }
 
 export function RewindDialog({ id }: { id: RunId }) {
-  const { root, name } = id;
+  const operation = useOperation(id);
   const { setOverlay } = useMoves();
   const {
     data: steps,
     error,
     refetch,
-  } = useQuery({ queryKey: ["steps", id], queryFn: () => commands.codeSteps(root, name), gcTime: 0 });
+  } = useQuery({ queryKey: ["steps", id], queryFn: () => call("code_steps", addressOf(id)), gcTime: 0 });
   const [chosen, setChosen] = useState<string | null>(null);
   const [note, setNote] = useState("");
   const commit = chosen ?? usualStep(steps ?? [])?.commit ?? "";
-  const rewind = useAction(() => commands.rewind(root, name, commit.slice(0, 10), note), {
+  const rewind = useAction(() => call("rewind", { ...addressOf(id), step: commit.slice(0, 10), note }), {
+    run: id,
     inlineError: true,
     onDone: (saved) => tell(`The later work is saved as ${saved}.`),
     move: () => setOverlay(null),
@@ -35,6 +37,7 @@ export function RewindDialog({ id }: { id: RunId }) {
       title="Rewind the code"
       description="The later work is saved under a ref. The plan stays, and is not paid for again."
       action={rewind}
+      progress={operation && <Operation id={id} text={operation} />}
       submit="Rewind"
       ready={commit !== ""}
     >

@@ -1,6 +1,6 @@
 import { useState } from "react";
 import { useMoves } from "../../app/navigation";
-import { commands, type LoopSummary, type RunId } from "../../backend";
+import { addressOf, call, type LoopSummary, type RunId } from "../../backend";
 import { useAction } from "../../backend/useAction";
 import { ActionDialog } from "../../components/ActionDialog";
 import { Field } from "../../components/Form";
@@ -8,11 +8,12 @@ import { count } from "../../text/format";
 
 const USUAL_RAISE = 5;
 
-export function CapDialog({ id: { root, name }, loop }: { id: RunId; loop: LoopSummary }) {
+export function CapDialog({ id, loop }: { id: RunId; loop: LoopSummary }) {
   const { setOverlay } = useMoves();
   const [used] = useState(loop.iteration ?? 0);
   const [text, setText] = useState(String(used + USUAL_RAISE));
-  const raise = useAction(() => commands.raiseCap(root, name, Number(text)), {
+  const raise = useAction(() => call("raise_cap", { ...addressOf(id), max_iterations: Number(text) }), {
+    run: id,
     inlineError: true,
     move: () => setOverlay(null),
   });

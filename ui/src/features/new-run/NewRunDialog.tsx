@@ -1,9 +1,10 @@
 import "./new-run.css";
-import { useQuery } from "@tanstack/react-query";
-import { useState } from "react";
+import { useQuery, useQueryClient } from "@tanstack/react-query";
+import { useEffect, useRef, useState } from "react";
 import { useMoves, usePlace } from "../../app/navigation";
 import type { Kind, RepositoryInfo, StartPreview, TicketKind } from "../../backend";
-import { previewQuery } from "../../backend/queries";
+import { useStep } from "../../backend/progress";
+import { previewQuery, runsQuery } from "../../backend/queries";
 import { useAction } from "../../backend/useAction";
 import { Button } from "../../components/Button";
 import { Dialog } from "../../components/Dialog";
@@ -14,6 +15,8 @@ import { KIND_OPTIONS, KINDS } from "../../runs/kinds";
 import { MODIFIER } from "../../text/format";
 import { OpenRepositoryDialog } from "../repositories/OpenRepository";
 import { preferredRepository } from "../repositories/preferred";
+import { Operation } from "../run/Operation";
+import { runKey } from "../sidebar/queue";
 import { Consequences } from "./Consequences";
 import { BLANK, type Draft, faultsOf, nameOf } from "./draft";
 import { LaneFields } from "./LaneFields";
@@ -38,6 +41,9 @@ const PROMPTS: Record<Choice, { label: string; placeholder: string }> = {
   },
 };
 
+/** The form as it was when a suggestion led away from it. The next one opens with that. */
+let interrupted: { root: string; draft: Draft } | null = null;
+
 export function NewRunDialog({ repositories }: { repositories: RepositoryInfo[] }) {
   const first = preferredRepository(repositories, usePlace().root);
   if (!first) return <OpenRepositoryDialog />;
@@ -50,8 +56,14 @@ export function NewRunDialog({ repositories }: { repositories: RepositoryInfo[] 
 
 function NewRunForm({ repositories, firstRoot }: { repositories: RepositoryInfo[]; firstRoot: string }) {
   const { showRun } = useMoves();
-  const [root, setRoot] = useState(firstRoot);
-  const [draft, setDraft] = useState(BLANK);
+  const [root, setRoot] = useState(interrupted?.root ?? firstRoot);
+  const [draft, setDraft] = useState(interrupted?.draft ?? BLANK);
+  useEffect(() => {
+    interrupted = null;
+  }, []);
+  const keepDraft = (): void => {
+    interrupted = { root, draft };
+  };
   const [tried, setTried] = useState(false);
   const { data: preview, error, refetch } = useQuery(previewQuery(root));
   const start = useAction((read: StartPreview) => startRun(root, draft, read), {
@@ -59,11 +71,23 @@ function NewRunForm({ repositories, firstRoot }: { repositories: RepositoryInfo[
     move: (id) => showRun(id, draft.quick ? "changes" : null),
   });
 
+  // The engine may choose the name and the repository, so the steps are those of a run that was not there before.
+  const client = useQueryClient();
+  const earlierRuns = useRef(new Set<string>());
+  const step = useStep(start.isPending, (run) => !earlierRuns.current.has(runKey(run)));
+  const listedRuns = (): string[] =>
+    repositories.flatMap(({ root }) => {
+      const runs = client.getQueryData(runsQuery(root).queryKey) ?? [];
+      return runs.map(({ name }) => runKey({ root, name }));
+    });
+
   const change = (part: Partial<Draft>): void => setDraft((old) => ({ ...old, ...part }));
   const faults = tried ? faultsOf(draft) : {};
   const submit = (): void => {
     setTried(true);
-    if (preview && Object.keys(faultsOf(draft)).length === 0) start.mutate(preview);
+    if (!preview || Object.keys(faultsOf(draft)).length > 0) return;
+    earlierRuns.current = new Set(listedRuns());
+    start.mutate(preview);
   };
 
   const { kind, quick } = draft;
@@ -162,14 +186,15 @@ function NewRunForm({ repositories, firstRoot }: { repositories: RepositoryInfo[
             </Field>
           )}
         </div>
-        {error && <Failure error={error} retry={refetch} />}
+        {error && <Failure error={error} retry={refetch} onSuggestion={keepDraft} />}
         {!error && !preview && <Loading what="tripdeck.toml" />}
         {preview && kind === "ticket" && <LaneFields preview={preview} {...fields} />}
         {preview && <TeamFields preview={preview} {...fields} />}
         {preview && <Consequences draft={draft} preview={preview} />}
       </div>
       <footer className="dialog-footer">
-        {start.isError && <Failure error={start.error} />}
+        {start.isError && <Failure error={start.error} onSuggestion={keepDraft} />}
+        {step && <Operation id={step.run} text={step.text} />}
         <p className="muted least-turns">At least {KINDS[kind].turns} turns</p>
         <kbd>{MODIFIER} Enter</kbd>
         <Button type="submit" variant="primary" disabled={!preview || start.isPending}>

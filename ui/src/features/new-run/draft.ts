@@ -1,4 +1,4 @@
-import type { Kind, NewLane, TicketKind } from "../../backend";
+import type { Kind, NewLane, TicketKind, Upload } from "../../backend";
 
 /** The form as typed. What is `null` or absent follows the instruction or `tripdeck.toml`. */
 export interface Draft {
@@ -6,7 +6,7 @@ export interface Draft {
   /** A loop with no ceremony. */
   quick: boolean;
   instruction: string;
-  files: string[];
+  files: Upload[];
   issue: string;
   name: string | null;
   base: string | null;
@@ -58,7 +58,7 @@ const FILLER = new Set(["a", "an", "the", "to", "of", "for", "in", "on", "and", 
 
 /** A trip's name, or a loop's mailbox. */
 export function nameOf({ kind, quick, name, instruction }: Draft): string {
-  // A quick fix with no name of the person's is given one that is free.
+  // A quick fix with no name of the user's is given one that is free.
   if (name !== null || quick) return name?.trim() ?? "";
   const plain = instruction.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
   const words = (plain.match(/[a-z0-9]+/g) ?? []).filter((word) => !FILLER.has(word));

@@ -1,4 +1,4 @@
-import { commands, type RunId, type StartPreview } from "../../backend";
+import { call, type RunId, type StartPreview } from "../../backend";
 import { lanesOf, toChoices } from "./cast";
 import { type Draft, nameOf } from "./draft";
 
@@ -8,18 +8,14 @@ export async function startRun(root: string, draft: Draft, preview: StartPreview
   const choices = toChoices(draft, preview);
   const material = { files: draft.files, issue: draft.issue.trim() || null };
   if (draft.quick) {
-    const { name } = await commands.startFix(root, { name: nameOf(draft) || null, text, base, material, choices });
+    const fix = { name: nameOf(draft) || null, text, base, material, choices };
+    const { name } = await call("start_fix", { folder: root, new: fix });
     return { root, name };
   }
   switch (draft.kind) {
     case "trip": {
-      const { name } = await commands.startTrip(root, {
-        name: nameOf(draft),
-        instruction: text,
-        base,
-        material,
-        choices,
-      });
+      const trip = { name: nameOf(draft), instruction: text, base, material, choices };
+      const { name } = await call("start_trip", { folder: root, new: trip });
       return { root, name };
     }
     case "loop": {
@@ -34,7 +30,8 @@ export async function startRun(root: string, draft: Draft, preview: StartPreview
         material,
         choices,
       };
-      return { root, name: (await commands.startLoop(root, loop, draft.once)).name };
+      const { name } = await call("start_loop", { folder: root, new: loop, once: draft.once });
+      return { root, name };
     }
     case "ticket": {
       const ticket = {
@@ -47,7 +44,8 @@ export async function startRun(root: string, draft: Draft, preview: StartPreview
         choices,
       };
       // It is listed in its first lane's repository, which need not be this one.
-      const { repository, run } = await commands.startTicket(root, ticket);
+      const { repository, run } = await call("start_ticket", { folder: root, new: ticket });
+      await call("open_repository", { folder: repository.root });
       return { root: repository.root, name: run.name };
     }
   }

@@ -3,6 +3,7 @@ import { Command } from "cmdk";
 import { useState } from "react";
 import { useMoves } from "../../app/navigation";
 import { Dialog } from "../../components/Dialog";
+import { Spans } from "../../components/Spans";
 import type { Queue } from "../sidebar/useQueue";
 import { search } from "./search";
 import { useEntries } from "./useEntries";
@@ -19,10 +20,11 @@ export function Palette({ queue }: { queue: Queue }) {
         <Command.List tabIndex={0}>
           {groups.map(({ heading, entries }) => (
             <Command.Group key={heading} heading={heading}>
-              {entries.map(({ id, title, detail, icon: Icon, shortcut, act }) => (
+              {entries.map(({ id, title, detail, icon: Icon, shortcut, refusal, act }) => (
                 <Command.Item
                   key={id ?? title}
                   value={id ?? title}
+                  disabled={refusal !== undefined}
                   onSelect={() => {
                     setOverlay(null);
                     act();
@@ -31,6 +33,11 @@ export function Palette({ queue }: { queue: Queue }) {
                   <Icon aria-hidden className="muted" />
                   <span className="truncate">{title}</span>
                   {detail && <span className="muted truncate">{detail}</span>}
+                  {refusal && (
+                    <span className="refusal truncate" title={refusal}>
+                      <Spans text={refusal} />
+                    </span>
+                  )}
                   {shortcut && <kbd className="push">{shortcut}</kbd>}
                 </Command.Item>
               ))}

@@ -25,7 +25,7 @@ import { HISTORY } from "../artifacts/focus";
 import { tabsOf } from "../run/tabs";
 import { useRunActions } from "../run/useRunActions";
 import { usePauseAll } from "../sidebar/PauseAll";
-import { runKey, standing } from "../sidebar/queue";
+import { standing } from "../sidebar/queue";
 import type { Queue } from "../sidebar/useQueue";
 import { useRehearsal } from "../start/useRehearsal";
 import { useUpdateAll } from "../update/useUpdateAll";
@@ -33,13 +33,14 @@ import type { PaletteEntry, PaletteGroup } from "./search";
 
 const NO_RUN: RunId = { root: "", name: "" };
 
-function useRunEntries(): Record<"views" | "actions" | "documents", PaletteEntry[]> {
+function useRunEntries(): Record<"views" | "actions" | "refused" | "documents", PaletteEntry[]> {
   const { run: id } = usePlace();
   const { showTab, setOverlay } = useMoves();
   const { data: run } = useQuery({ ...detailQuery(id ?? NO_RUN), enabled: id !== null });
   const actionsOf = useRunActions(id ?? NO_RUN);
-  if (!id || !run) return { views: [], actions: [], documents: [] };
+  if (!id || !run) return { views: [], actions: [], refused: [], documents: [] };
 
+  const actions = Object.values(actionsOf(run));
   return {
     views: [
       ...tabsOf(run).map((tab, index) => ({
@@ -52,7 +53,9 @@ function useRunEntries(): Record<"views" | "actions" | "documents", PaletteEntry
         ? [{ title: "Why the plan changed", icon: Waypoints, act: () => showTab("artifacts", HISTORY) }]
         : []),
     ],
-    actions: Object.values(actionsOf(run)).filter(({ offered }) => offered),
+    actions: actions.filter(({ offered }) => offered),
+    // Under another id, so that one which becomes possible is a new entry, and can be selected.
+    refused: actions.filter(({ refusal }) => refusal).map((action) => ({ ...action, id: `refused ${action.title}` })),
     documents: outlineOf(run).documents.map(({ path, title }) => ({
       id: path,
       title,
@@ -66,7 +69,7 @@ function useRunEntries(): Record<"views" | "actions" | "documents", PaletteEntry
 /** Everything that can be done from here. Views come first, so that a stray Enter decides nothing. */
 export function useEntries(queue: Queue): PaletteGroup[] {
   const { showRun, showStart, showRepository, setOverlay } = useMoves();
-  const { views, actions, documents } = useRunEntries();
+  const { views, actions, refused, documents } = useRunEntries();
   const rehearsal = useRehearsal();
   const pauseAll = usePauseAll();
   const updateAll = useUpdateAll();
@@ -98,8 +101,8 @@ export function useEntries(queue: Queue): PaletteGroup[] {
       act: () => showRepository(root, page),
     })),
   );
-  const runs = queue.runs.map(({ id, summary, repository }) => ({
-    id: runKey(id),
+  const runs = queue.runs.map(({ id, key, summary, repository }) => ({
+    id: key,
     title: summary.name,
     detail: `${standing(summary)} · ${repository.name}`,
     icon: runLook(summary).icon,
@@ -112,5 +115,6 @@ export function useEntries(queue: Queue): PaletteGroup[] {
     { heading: "Repositories", entries: pages },
     { heading: "Runs", entries: runs },
     { heading: "Documents", entries: documents },
+    { heading: "Not possible now", entries: refused },
   ];
 }

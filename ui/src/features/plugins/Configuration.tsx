@@ -1,5 +1,5 @@
 import { useState } from "react";
-import { commands, type PluginTable, type PluginVersion, type RepositoryInfo } from "../../backend";
+import { call, type PluginTable, type PluginVersion, type RepositoryInfo } from "../../backend";
 import { useAction } from "../../backend/useAction";
 import { Button } from "../../components/Button";
 import { Form } from "../../components/Form";
@@ -24,10 +24,13 @@ export function Configuration({ repository, plugin: { manifest }, table, onSave 
   const [edit, setEdit] = useState<Values | null>(null);
   const [tried, setTried] = useState(false);
   const values = edit ?? toValues(settings, table?.settings ?? "{}");
-  const save = useAction((json: string) => commands.enablePlugin(root, manifest.name, json), {
-    inlineError: true,
-    onDone: () => setEdit(null),
-  });
+  const save = useAction(
+    (json: string) => call("enable_plugin", { folder: root, name: manifest.name, settings: json }),
+    {
+      inlineError: true,
+      onDone: () => setEdit(null),
+    },
+  );
   /** The settings as JSON, or `null` with their faults marked. */
   const read = (): string | null => {
     setTried(true);

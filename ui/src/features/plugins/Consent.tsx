@@ -1,7 +1,7 @@
 import { TriangleAlert } from "lucide-react";
 import { useState } from "react";
 import { useMoves } from "../../app/navigation";
-import { commands, type PluginOffer, type PluginTable, type RepositoryInfo } from "../../backend";
+import { call, type PluginOffer, type PluginTable, type RepositoryInfo } from "../../backend";
 import { useAction } from "../../backend/useAction";
 import { Button } from "../../components/Button";
 import { Checkbox, Form } from "../../components/Form";
@@ -30,8 +30,9 @@ export function Consent({ repository, offer, table: current, onBack }: Props) {
   const [enable, setEnable] = useState(!replaces);
   const install = useAction(
     async () => {
-      await (upgrade ? commands.upgradePlugin(root, plugin.digest) : commands.installPlugin(plugin.digest));
-      if (canEnable && enable) await commands.enablePlugin(root, name, "{}");
+      if (upgrade) await call("upgrade_plugin", { folder: root, digest: plugin.digest });
+      else await call("install_plugin", { digest: plugin.digest });
+      if (canEnable && enable) await call("enable_plugin", { folder: root, name, settings: "{}" });
     },
     { inlineError: true, move: () => showRepository(root, "plugins", name) },
   );

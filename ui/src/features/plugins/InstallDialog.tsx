@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { FolderOpen } from "lucide-react";
 import { useState } from "react";
 import type { PluginOrigin } from "../../app/navigation";
-import { commands, type PluginEntry, type RepositoryInfo } from "../../backend";
+import { call, commands, type PluginEntry, type RepositoryInfo } from "../../backend";
 import { Button } from "../../components/Button";
 import { Dialog } from "../../components/Dialog";
 import { Field, Form } from "../../components/Form";
@@ -24,7 +24,7 @@ export function InstallDialog({ repository, entries, first }: Props) {
   const [asked, setAsked] = useState(first);
   const offer = useQuery({
     queryKey: ["plugin offer", asked],
-    queryFn: () => asked && commands.inspectPlugin(repository.root, asked.source, asked.sha256),
+    queryFn: () => asked && call("inspect_plugin", { folder: repository.root, ...asked, name: null }),
     // What the person reads must not change under them.
     staleTime: Number.POSITIVE_INFINITY,
     refetchOnWindowFocus: false,

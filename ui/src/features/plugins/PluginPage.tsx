@@ -1,6 +1,6 @@
 import { ArrowUpCircle, Download, Trash2 } from "lucide-react";
 import { type PluginOrigin, useMoves } from "../../app/navigation";
-import { commands, type PluginEntry, type RepositoryInfo } from "../../backend";
+import { call, type PluginEntry, type RepositoryInfo } from "../../backend";
 import { useAction } from "../../backend/useAction";
 import { Badge } from "../../components/Badge";
 import { Button, IconButton } from "../../components/Button";
@@ -24,7 +24,7 @@ export function PluginPage({ repository, entry, onInstall }: Props) {
   const { showRepository, setOverlay } = useMoves();
   // The list is in groups, so a plugin that changes its group must be named to stay in view.
   const keepInView = (): void => showRepository(root, "plugins", name);
-  const disable = useAction(() => commands.disablePlugin(root, name));
+  const disable = useAction(() => call("disable_plugin", { folder: root, name }));
   const version = installed ?? offered;
   const missing = missingOrigin(entry);
   const firstParty = offered && { source: offered.source, sha256: null };

@@ -1,7 +1,8 @@
 import { act, screen, waitFor } from "@testing-library/react";
 import { userEvent } from "@testing-library/user-event";
 import { expect, test, vi } from "vitest";
-import { commands, drops, type PluginEntry, type PluginVersion } from "../../backend";
+import { drops, type PluginEntry, type PluginVersion } from "../../backend";
+import { fake } from "../../testing/engine";
 import { show } from "../../testing/show";
 import { Plugins } from "./Plugins";
 
@@ -23,14 +24,14 @@ function version(digest: string, capabilities = [READ]): PluginVersion {
 async function open(installed: PluginVersion | null, offered: PluginVersion) {
   const table = { settings: "{}", source: ADDRESS, sha256: "a" };
   const entry: PluginEntry = { name: "guard", installed, offered: null, table, problem: null };
-  vi.spyOn(commands, "plugins").mockResolvedValue([entry]);
-  vi.spyOn(commands, "listRuns").mockResolvedValue([]);
+  fake("plugins").mockResolvedValue([entry]);
+  fake("list_runs").mockResolvedValue([]);
   const offer = { plugin: offered, replaces: installed, new_capabilities: [READ] };
   const spies = {
     listen: vi.spyOn(drops, "listen").mockResolvedValue(() => {}),
-    inspect: vi.spyOn(commands, "inspectPlugin").mockResolvedValue(offer),
-    install: vi.spyOn(commands, "installPlugin").mockResolvedValue(null),
-    upgrade: vi.spyOn(commands, "upgradePlugin").mockResolvedValue(null),
+    inspect: fake("inspect_plugin").mockResolvedValue(offer),
+    install: fake("install_plugin").mockResolvedValue(null),
+    upgrade: fake("upgrade_plugin").mockResolvedValue(null),
   };
   show(<Plugins repository={{ root: "/shop", name: "shop", rehearsal: false }} />);
   await screen.findByText("Add a plugin");
@@ -41,11 +42,11 @@ test("a plugin of the team that is missing is fetched by its digest, and install
   const { inspect, install, upgrade } = await open(null, version("a"));
   await userEvent.click(screen.getByText("Install missing (1)"));
   const agree = await screen.findByText("Agree and install");
-  expect(inspect).toHaveBeenCalledWith("/shop", ADDRESS, "a");
+  expect(inspect).toHaveBeenCalledWith({ folder: "/shop", source: ADDRESS, sha256: "a", name: null });
   expect(screen.getByRole("dialog").textContent).toMatch(/<b>Guards<\/b>.*Read tracked files/);
   expect(install).not.toHaveBeenCalled();
   await userEvent.click(agree);
-  await waitFor(() => expect(install).toHaveBeenCalledWith("a"));
+  await waitFor(() => expect(install).toHaveBeenCalledWith({ digest: "a" }));
   expect(upgrade).not.toHaveBeenCalled();
 });
 
@@ -53,10 +54,10 @@ test("a dropped file that is another version names what it newly asks for, and m
   const { listen, inspect, upgrade } = await open(version("a", []), version("b"));
   act(() => listen.mock.lastCall?.[0](["/downloads/guard.wasm"]));
   const agree = await screen.findByText("Agree and upgrade");
-  expect(inspect).toHaveBeenCalledWith("/shop", "/downloads/guard.wasm", null);
+  expect(inspect).toHaveBeenCalledWith({ folder: "/shop", source: "/downloads/guard.wasm", sha256: null, name: null });
   expect(screen.getByRole("dialog").textContent).toMatch(/New: read-files.*It replaces version a/);
   await userEvent.click(agree);
-  await waitFor(() => expect(upgrade).toHaveBeenCalledWith("/shop", "b"));
+  await waitFor(() => expect(upgrade).toHaveBeenCalledWith({ folder: "/shop", digest: "b" }));
 });
 
 test("an address is not fetched without its digest", async () => {

@@ -1,11 +1,11 @@
 import { useMoves } from "../../app/navigation";
-import { commands } from "../../backend";
+import { call } from "../../backend";
 import { useAction } from "../../backend/useAction";
 import { ActionDialog } from "../../components/ActionDialog";
 
 export function RemovePluginDialog({ name, enabled }: { name: string; enabled: boolean }) {
   const { setOverlay } = useMoves();
-  const remove = useAction(() => commands.removePlugin(name), { inlineError: true, move: () => setOverlay(null) });
+  const remove = useAction(() => call("remove_plugin", { name }), { inlineError: true, move: () => setOverlay(null) });
   return (
     <ActionDialog
       title={`Remove ${name}`}

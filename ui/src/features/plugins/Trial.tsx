@@ -1,7 +1,7 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Ban, CircleHelp, FlaskConical } from "lucide-react";
 import { useState } from "react";
-import { commands, type PluginTrial } from "../../backend";
+import { call, type PluginTrial } from "../../backend";
 import { runsQuery } from "../../backend/queries";
 import { Badge } from "../../components/Badge";
 import { Button } from "../../components/Button";
@@ -19,7 +19,7 @@ export function Trial({ root, name, readSettings }: { root: string; name: string
   const [chosen, setChosen] = useState<string | null>(null);
   const run = (runs.find((it) => it.name === chosen) ?? runs[0])?.name;
   const trial = useMutation({
-    mutationFn: (input: { run: string; settings: string }) => commands.tryPlugin(root, name, input.settings, input.run),
+    mutationFn: (input: { run: string; settings: string }) => call("try_plugin", { folder: root, name, ...input }),
   });
   const start = (): void => {
     const settings = readSettings();

@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { RotateCw } from "lucide-react";
 import { useState } from "react";
 import { useMoves } from "../../app/navigation";
-import { commands } from "../../backend";
+import { addressOf, call } from "../../backend";
 import { useAction } from "../../backend/useAction";
 import { Button } from "../../components/Button";
 import { Dialog } from "../../components/Dialog";
@@ -13,23 +13,27 @@ import type { RunProps } from "../../runs/props";
 import { RemarkCard } from "./RemarkCard";
 import { pullRequestQuery } from "./usePullRequests";
 
-/** A pull request's open threads and failed checks, of which the person picks some. */
+/** A pull request's open threads and failed checks, of which the user picks some. */
 export function RemarksDialog({ id, run: { remarks } }: RunProps) {
   const { setOverlay } = useMoves();
   const { error, refetch, isFetching } = useQuery({ ...pullRequestQuery(id), refetchOnMount: "always" });
   const [flipped, setFlipped] = useState<ReadonlyMap<string, boolean>>(new Map());
   const picked = remarks.filter((it) => flipped.get(it.id) ?? !it.handled).map((it) => it.id);
-  const send = useAction((act: typeof commands.actOnRemarks) => act(id.root, id.name, picked), {
-    inlineError: true,
-    move: () => setOverlay(null),
-  });
+  const send = useAction(
+    (method: "act_on_remarks" | "set_remarks_aside") => call(method, { ...addressOf(id), ids: picked }),
+    {
+      run: id,
+      inlineError: true,
+      move: () => setOverlay(null),
+    },
+  );
   const idle = picked.length > 0 && !send.isPending;
   return (
     <Dialog
       title="Comments on the pull request"
       description="Those that you pick become one follow-up, which is pushed to the same pull request."
     >
-      <Form onSubmit={() => send.mutate(commands.actOnRemarks)}>
+      <Form onSubmit={() => send.mutate("act_on_remarks")}>
         <div className="dialog-body">
           {error && <Failure error={error} />}
           {remarks.length === 0 &&
@@ -63,7 +67,7 @@ export function RemarksDialog({ id, run: { remarks } }: RunProps) {
           <Button icon={RotateCw} disabled={isFetching} onClick={() => refetch()}>
             Read again
           </Button>
-          <Button className="button push" disabled={!idle} onClick={() => send.mutate(commands.setRemarksAside)}>
+          <Button className="button push" disabled={!idle} onClick={() => send.mutate("set_remarks_aside")}>
             Set aside
           </Button>
           <Button type="submit" variant="primary" disabled={!idle}>

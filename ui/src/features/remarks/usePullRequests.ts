@@ -1,5 +1,5 @@
 import { queryOptions, useQueries } from "@tanstack/react-query";
-import { commands, type RunId } from "../../backend";
+import { addressOf, call, type RunId } from "../../backend";
 import type { Queue } from "../sidebar/useQueue";
 
 const POLL_MS = 180_000;
@@ -8,7 +8,7 @@ const POLL_MS = 180_000;
 export const pullRequestQuery = (id: RunId) =>
   queryOptions({
     queryKey: ["pull request", id],
-    queryFn: () => commands.readPullRequest(id.root, id.name),
+    queryFn: () => call("read_pull_request", addressOf(id)),
     staleTime: 30_000,
   });
 

@@ -1,17 +1,25 @@
 import { FolderOpen } from "lucide-react";
 import { useState } from "react";
-import { commands } from "../../backend";
+import { call, commands, type RepositoryInfo } from "../../backend";
 import { Button } from "../../components/Button";
 import { Dialog } from "../../components/Dialog";
 import { Form } from "../../components/Form";
 import { Failure } from "../../components/states";
 import { useEnterRepository } from "./useEnterRepository";
 
+async function browse(): Promise<RepositoryInfo | null> {
+  const folder = await commands.chooseRepository();
+  return folder === null ? null : call("open_repository", { folder });
+}
+
 export function OpenRepositoryForm() {
   const [path, setPath] = useState("");
   const open = useEnterRepository({ inlineError: true, onDone: () => setPath("") });
   return (
-    <Form className="open-repository" onSubmit={() => open.mutate(() => commands.openRepository(path.trim()))}>
+    <Form
+      className="open-repository"
+      onSubmit={() => open.mutate(() => call("open_repository", { folder: path.trim() }))}
+    >
       <div className="row">
         <input
           name="path"
@@ -24,7 +32,7 @@ export function OpenRepositoryForm() {
         <Button type="submit" disabled={open.isPending || !path.trim()}>
           Open
         </Button>
-        <Button icon={FolderOpen} disabled={open.isPending} onClick={() => open.mutate(commands.chooseRepository)}>
+        <Button icon={FolderOpen} disabled={open.isPending} onClick={() => open.mutate(browse)}>
           Browse…
         </Button>
       </div>

@@ -1,6 +1,6 @@
 import { Drama, FolderGit2, Plus, Settings, X } from "lucide-react";
 import { useMoves, usePlace } from "../../app/navigation";
-import { commands, type RepositoryInfo } from "../../backend";
+import { call, type RepositoryInfo } from "../../backend";
 import { useAction } from "../../backend/useAction";
 import { IconButton } from "../../components/Button";
 
@@ -9,7 +9,7 @@ export function RepositoryList({ repositories }: { repositories: RepositoryInfo[
   const { setOverlay, showStart, showRepository } = useMoves();
   const close = useAction((root: string) => {
     if (place.root === root) showStart(null);
-    return commands.closeRepository(root);
+    return call("close_repository", { folder: root });
   });
   return (
     <div className="repositories">

@@ -5,8 +5,8 @@ import { Boundary } from "../../components/Boundary";
 import { Button } from "../../components/Button";
 import { Scroll } from "../../components/Scroll";
 import { Empty } from "../../components/states";
+import { allows } from "../../runs/actions";
 import type { TripProps } from "../../runs/props";
-import { abilitiesOf } from "../run/abilities";
 import { RollbackCard } from "./RollbackCard";
 import { VoteForm } from "./VoteForm";
 
@@ -14,8 +14,7 @@ const RULE = "While coding, anyone may propose to go back to planning. Two of th
 
 export function Rollbacks({ id, run, trip }: TripProps) {
   const { setOverlay } = useMoves();
-  const can = abilitiesOf(run);
-  const propose = can.rollback && (
+  const propose = allows(run, "rollback") && (
     <Button icon={Undo2} onClick={() => setOverlay({ kind: "request", request: "rollback" })}>
       Propose a rollback
     </Button>
@@ -41,7 +40,7 @@ export function Rollbacks({ id, run, trip }: TripProps) {
           </Boundary>
         ))}
       </Scroll>
-      {can.vote && <VoteForm id={id} />}
+      {allows(run, "vote") && <VoteForm id={id} />}
     </>
   );
 }

@@ -1,6 +1,6 @@
 import { ThumbsDown, ThumbsUp } from "lucide-react";
 import { useState } from "react";
-import { commands, type RunId } from "../../backend";
+import { addressOf, call, type RunId } from "../../backend";
 import { useAction } from "../../backend/useAction";
 import { Button } from "../../components/Button";
 import { Field } from "../../components/Form";
@@ -9,8 +9,8 @@ import { Failure } from "../../components/states";
 export function VoteForm({ id }: { id: RunId }) {
   const [reason, setReason] = useState("");
   const vote = useAction(
-    (support: boolean) => commands.ask(id.root, id.name, { kind: "vote", support, reason: reason.trim() }),
-    { inlineError: true },
+    (support: boolean) => call("ask", { ...addressOf(id), request: { kind: "vote", support, reason: reason.trim() } }),
+    { run: id, inlineError: true },
   );
   const disabled = !reason.trim() || vote.isPending;
   return (

@@ -1,7 +1,7 @@
 import { screen } from "@testing-library/react";
 import { expect, test } from "vitest";
-import type { TicketSummary } from "../../backend";
-import { detail, lane, summary } from "../../testing/samples";
+import type { Suggestion, TicketSummary } from "../../backend";
+import { allowed, detail, lane, summary } from "../../testing/samples";
 import { show } from "../../testing/show";
 import { Banner } from "./Banner";
 
@@ -31,4 +31,28 @@ test("each pull request of a ticket is named once", () => {
   };
   expect(linksOf(ticket)).toEqual([API, WEB]);
   screen.getByText("It has 2 pull requests.");
+});
+
+const id = { root: "/shop", name: "add-login" };
+
+test("a reason's suggestions add only the buttons that the page lacks and the run allows", () => {
+  const suggestions: Suggestion[] = [
+    { kind: "act", action: "resume", run: id.name },
+    { kind: "act", action: "takeover", run: id.name },
+    { kind: "act", action: "rewind", run: id.name },
+    { kind: "reload", run: null },
+    { kind: "show", run: id.name },
+    { kind: "diagnose" },
+  ];
+  const blocked = summary({ status: "blocked", reason: "The agent is missing.", suggestions });
+  show(<Banner id={id} run={detail({ summary: blocked, actions: allowed("resume", "takeover") })} />);
+  const buttons = screen.getAllByRole("button").map((button) => button.textContent);
+  expect(buttons).toEqual(["Take over", "See the agents and tools", "Reload settings and resume"]);
+});
+
+test("an answer that the engine would refuse is disabled, and says why", () => {
+  const actions = [...allowed("revise"), { action: "approve", refusal: "It is being updated." } as const];
+  show(<Banner id={id} run={detail({ summary: summary({ status: "waiting", needs: "plan" }), actions })} />);
+  expect(screen.getByText("Approve plan")).toMatchObject({ disabled: true, title: "It is being updated." });
+  expect(screen.getByText("Ask for revision")).toHaveProperty("disabled", false);
 });

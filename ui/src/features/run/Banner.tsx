@@ -1,17 +1,18 @@
 import { Archive, ArchiveRestore, ArrowDownToLine, ArrowUpToLine, Check, Hand, PencilLine, Trash2 } from "lucide-react";
 import { Fragment } from "react";
 import { useMoves } from "../../app/navigation";
-import type { RunSummary } from "../../backend";
+import { type Action, addressOf, type RunSummary, type Suggestion } from "../../backend";
 import { type Look, Mark } from "../../components/Badge";
 import { Button } from "../../components/Button";
 import { Scroll } from "../../components/Scroll";
 import { Spans } from "../../components/Spans";
 import { Link } from "../../markdown/Link";
+import { allows, refusalOf } from "../../runs/actions";
 import { runLook } from "../../runs/badges";
 import type { RunProps } from "../../runs/props";
 import { shortId } from "../../text/format";
 import { Questions } from "../findings/Questions";
-import { abilitiesOf } from "./abilities";
+import { Suggestions } from "../suggestions/Suggestions";
 import { decisionOf } from "./decisions";
 import { useShownTab } from "./tabs";
 import { useRunControls } from "./useRunControls";
@@ -58,6 +59,24 @@ function wordsFor(summary: RunSummary): { headline: string | null; detail: strin
   return { headline: decision?.headline ?? null, detail: decision?.detail ?? reason };
 }
 
+/** The banner or the header has a button of its own for each of these, whenever it is allowed. */
+const BUTTONS: Action[] = [
+  "pause",
+  "stop",
+  "resume",
+  "iterate",
+  "raise",
+  "approve",
+  "revise",
+  "vote",
+  "followup",
+  "merge",
+  "restore",
+  "try",
+  "handback",
+  "remarks",
+];
+
 /** Why a run stands still, and the decision that sets it going. */
 export function Banner({ id, run }: RunProps) {
   const tab = useShownTab(run);
@@ -65,12 +84,26 @@ export function Banner({ id, run }: RunProps) {
   const { send, busy } = useRunControls(id);
   const { headline, detail, links } = wordsFor(run.summary);
   if (!headline && !detail) return null;
-  const can = abilitiesOf(run);
   const { read, approve, revise } = decisionOf(run.summary) ?? {};
   const { needs, removed, taken_over } = run.summary;
-  const look = can.handback ? TAKEN_OVER : removed && needs === null ? REMOVED : runLook(run.summary);
+  const look = allows(run, "handback") ? TAKEN_OVER : removed && needs === null ? REMOVED : runLook(run.summary);
   // Answering is what questions are for, and leaving them to the team the way out.
   const answers = needs === "answers";
+  const offersUpdate =
+    allows(run, "update") && (needs === "update" || needs === "base" || run.summary.conflicts.length > 0);
+  const offersReload = allows(run, "resume") && (needs === "resume" || run.summary.status === "blocked") && !revise;
+
+  const addsSomething = (suggestion: Suggestion): boolean => {
+    if (suggestion.kind === "reload") return !offersReload;
+    if (!("run" in suggestion) || suggestion.run !== id.name) return true;
+    if (suggestion.kind === "resolve") return !offersUpdate;
+    if (suggestion.kind === "show-diff") return tab !== "changes" && read?.tab !== "changes";
+    if (suggestion.kind !== "act") return suggestion.kind !== "show" && suggestion.kind !== "answer";
+    const hasButton = suggestion.action === "update" ? offersUpdate : BUTTONS.includes(suggestion.action);
+    return !hasButton && allows(run, suggestion.action);
+  };
+  // They are the ways on from the reason, and make no sense without it.
+  const suggestions = detail === run.summary.reason ? run.summary.suggestions.filter(addsSomething) : [];
   return (
     <section className="banner" data-tone={look.tone} aria-label="What the run waits for">
       <Mark {...look} />
@@ -89,6 +122,7 @@ export function Banner({ id, run }: RunProps) {
           <Spans text={detail ?? ""} />
         )}
       </Scroll>
+      <Suggestions suggestions={suggestions} about={addressOf(id)} />
       {read && read.tab !== tab && (
         <Button variant={approve ? "plain" : "primary"} onClick={() => showTab(read.tab)}>
           {read.label}
@@ -98,22 +132,30 @@ export function Banner({ id, run }: RunProps) {
         <Button
           icon={PencilLine}
           variant={approve && !answers ? "plain" : "primary"}
+          disabled={!allows(run, "revise")}
+          title={refusalOf(run, "revise")}
           onClick={() => setOverlay({ kind: "request", request: revise.request })}
         >
           {revise.label}
         </Button>
       )}
       {approve && (
-        <Button icon={Check} variant={answers ? "plain" : "primary"} disabled={busy} onClick={() => send("approve")}>
+        <Button
+          icon={Check}
+          variant={answers ? "plain" : "primary"}
+          disabled={busy || !allows(run, "approve")}
+          title={refusalOf(run, "approve")}
+          onClick={() => send("approve")}
+        >
           {approve}
         </Button>
       )}
-      {can.handback && (
+      {allows(run, "handback") && (
         <Button icon={Hand} variant="primary" disabled={busy} onClick={() => send("handback")}>
           Hand back
         </Button>
       )}
-      {can.update && (needs === "update" || needs === "base" || run.summary.conflicts.length > 0) && (
+      {offersUpdate && (
         <Button
           icon={ArrowDownToLine}
           variant={approve ? "plain" : "primary"}
@@ -123,27 +165,27 @@ export function Banner({ id, run }: RunProps) {
           Update
         </Button>
       )}
-      {can.remarks && !taken_over && run.summary.status === "done" && (
+      {allows(run, "remarks") && !taken_over && run.summary.status === "done" && (
         <Button variant={needs === "comments" ? "primary" : "plain"} onClick={() => setOverlay({ kind: "remarks" })}>
           Comments
         </Button>
       )}
-      {can.raise && (
+      {allows(run, "raise") && (
         <Button icon={ArrowUpToLine} variant="primary" onClick={() => setOverlay({ kind: "cap" })}>
           Raise the cap
         </Button>
       )}
-      {can.restore && (
+      {allows(run, "restore") && (
         <Button icon={ArchiveRestore} disabled={busy} onClick={() => send("restore")}>
           Restore worktree
         </Button>
       )}
-      {can.remove && run.summary.merged && (
+      {allows(run, "remove") && run.summary.merged && (
         <Button icon={Trash2} onClick={() => setOverlay({ kind: "remove", run: id })}>
           Remove worktree
         </Button>
       )}
-      {can.resume && (run.summary.needs === "resume" || run.summary.status === "blocked") && !revise && (
+      {offersReload && (
         <Button
           disabled={busy}
           title="Take all of tripdeck.toml as it is now; checks run again"

@@ -1,6 +1,6 @@
 import { useState } from "react";
 import { type RequestKind, useMoves } from "../../app/navigation";
-import { commands, type Request } from "../../backend";
+import { addressOf, call, type Request } from "../../backend";
 import { useAction } from "../../backend/useAction";
 import { ActionDialog } from "../../components/ActionDialog";
 import { Field } from "../../components/Form";
@@ -65,11 +65,12 @@ function toRequest(kind: RequestKind, text: string): Request {
   return { kind: kind === "followup" || kind === "note" ? kind : "revise", text };
 }
 
-/** A request to the team that needs the person's own words. */
+/** A request to the team that needs the user's own words. */
 export function RequestDialog({ id, run: { summary }, kind }: RunProps & { kind: RequestKind }) {
   const { setOverlay } = useMoves();
   const [text, setText] = useState("");
-  const send = useAction(() => commands.ask(id.root, id.name, toRequest(kind, text.trim())), {
+  const send = useAction(() => call("ask", { ...addressOf(id), request: toRequest(kind, text.trim()) }), {
+    run: id,
     inlineError: true,
     move: () => setOverlay(null),
   });

@@ -9,6 +9,7 @@ import { outlineOf } from "../../runs/outline";
 import type { RunProps } from "../../runs/props";
 import { duration } from "../../text/format";
 import { describeSpending, spendingOf } from "../overview/spending";
+import { Operation, useOperation } from "./Operation";
 import { Steps } from "./Steps";
 import { type RunAction, useRunActions } from "./useRunActions";
 
@@ -45,6 +46,7 @@ export function RunHeader({ id, run }: RunProps) {
   const { summary } = run;
   const actions = useRunActions(id)(run);
   const { merge, note, resume } = actions;
+  const operation = useOperation(id, summary.operation);
   useShortcuts({ m: merge.offered && merge.act, t: note.offered && note.act });
   return (
     <header className="run-header">
@@ -63,7 +65,10 @@ export function RunHeader({ id, run }: RunProps) {
         </span>
         <ActionButton action={actions.try} title="Start the product on this run's ports" />
         <ActionButton action={actions.pause} title="Let running turns finish, then rest" />
-        <ActionButton action={actions.stop} title="End running turns now; you can resume" />
+        {/* An operation can be stopped too, and has its Cancel for that. */}
+        {summary.status === "running" && (
+          <ActionButton action={actions.stop} title="End running turns now; you can resume" />
+        )}
         <ActionButton action={actions.once} />
         {!resume.offered && <ActionButton action={actions.run} variant="primary" />}
         <ActionButton action={resume} variant={actions.revise.offered ? "plain" : "primary"} />
@@ -76,7 +81,7 @@ export function RunHeader({ id, run }: RunProps) {
       </div>
       <div className="row run-about">
         {summary.scripted && <RehearsalBadge />}
-        <p className="truncate muted">{summary.about}</p>
+        {operation ? <Operation id={id} text={operation} /> : <p className="truncate muted">{summary.about}</p>}
         <Facts run={run} />
       </div>
       <Steps steps={outlineOf(run).steps} />

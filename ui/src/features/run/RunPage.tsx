@@ -14,6 +14,7 @@ import { RemarksDialog } from "../remarks/RemarksDialog";
 import { Banner } from "./Banner";
 import { DocumentSheet } from "./DocumentSheet";
 import { Pending } from "./Pending";
+import { Refusals } from "./Refusals";
 import { RequestDialog } from "./RequestDialog";
 import { RunHeader } from "./RunHeader";
 import { RunTabs } from "./RunTabs";
@@ -31,6 +32,7 @@ export function RunPage({ id }: { id: RunId }) {
       <RunHeader id={id} run={run} />
       <Banner id={id} run={run} />
       <Pending requests={run.pending} />
+      <Refusals id={id} refusals={run.refusals} />
       {run.tryout && <TryoutPanel id={id} tryout={run.tryout} />}
       <RunTabs id={id} run={run} />
       {overlay?.kind === "redo" && <RedoDialog id={id} turn={overlay.turn} />}

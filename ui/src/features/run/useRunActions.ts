@@ -25,13 +25,15 @@ import {
   Vote,
 } from "lucide-react";
 import { type Overlay, type RequestKind, useMoves } from "../../app/navigation";
-import type { RunDetail, RunId } from "../../backend";
-import { abilitiesOf } from "./abilities";
+import type { Action, RunDetail, RunId } from "../../backend";
+import { allows, refusalOf } from "../../runs/actions";
 import { decisionOf } from "./decisions";
 import { type Control, useRunControls } from "./useRunControls";
 
 export interface RunAction {
   offered: boolean;
+  /** Why it is not offered. */
+  refusal?: string;
   title: string;
   icon: LucideIcon;
   act(): void;
@@ -41,11 +43,7 @@ export interface RunAction {
 
 type Effect = Pick<RunAction, "act" | "busy">;
 
-function action(offered: boolean, title: string, icon: LucideIcon, effect: Effect): RunAction {
-  return { offered, title, icon, ...effect };
-}
-
-/** What a person can do with a run, in the palette's order. It takes the run later, which may not be read yet. */
+/** What the user can do with a run, in the palette's order. It takes the run later, which may not be read yet. */
 export function useRunActions(id: RunId) {
   const { showTab, setOverlay } = useMoves();
   const { send, busy } = useRunControls(id);
@@ -58,42 +56,43 @@ export function useRunActions(id: RunId) {
     setOverlay({ kind: "request-changes" });
   };
   return (run: RunDetail) => {
-    const can = abilitiesOf(run);
-    const { approve = "", revise } = decisionOf(run.summary) ?? {};
+    const action = (name: Action, title: string, icon: LucideIcon, effect: Effect): RunAction => ({
+      offered: allows(run, name),
+      refusal: refusalOf(run, name),
+      title,
+      icon,
+      ...effect,
+    });
+    const { approve = "Approve", revise } = decisionOf(run.summary) ?? {};
     return {
-      approve: action(can.approve, approve, Check, sends("approve")),
-      revise: action(can.revise, revise?.label ?? "", PencilLine, asks(revise?.request ?? "revise")),
-      raise: action(can.raise, "Raise the cap", ArrowUpToLine, opens({ kind: "cap" })),
-      once: action(can.iterate, "Run one iteration", StepForward, sends("once")),
-      run: action(can.iterate, "Run until it ships", Play, sends("run")),
-      vote: action(can.vote, "Vote on the rollback", Vote, { act: () => showTab("rollbacks") }),
-      pause: action(can.pause, "Pause", Pause, sends("pause")),
-      stop: action(can.stop, "Stop", Square, sends("stop")),
-      resume: action(can.resume, "Resume", Play, sends("resume")),
-      reload: action(can.resume, "Reload settings and resume", Play, sends("reload")),
-      followup: action(can.followup, "Follow up", MessageSquarePlus, asks("followup")),
-      rollback: action(can.rollback, "Propose a rollback", Undo2, asks("rollback")),
-      note: action(can.note, "Note to the next turn", StickyNote, asks("note")),
-      change: action(can.change, "Request changes to the code", MessageSquareWarning, { act: requestChanges }),
-      try: action(can.try, "Try it", AppWindow, sends("try")),
-      takeover: action(can.takeover, "Take over the worktree", Hand, sends("takeover")),
-      handback: action(can.handback, "Hand the worktree back", Hand, sends("handback")),
-      update: action(can.update, "Update from the base", ArrowDownToLine, sends("update")),
-      rewind: action(can.rewind, "Rewind the code", History, opens({ kind: "rewind" })),
-      remarks: action(can.remarks, "Comments on the pull request", GitPullRequest, opens({ kind: "remarks" })),
-      merge: action(can.merge, "Merge or squash", GitMerge, opens({ kind: "merge", way: "merge" })),
-      propose: action(
-        can.propose,
-        "Open a pull request",
-        GitPullRequest,
-        opens({ kind: "merge", way: "pull-request" }),
-      ),
-      editor: action(can.reveal, "Open in the editor", CodeXml, launches("editor")),
-      terminal: action(can.reveal, "Open in a terminal", SquareTerminal, launches("terminal")),
-      reveal: action(can.reveal, "Show the worktree", FolderOpen, launches("reveal")),
-      remove: action(can.remove, "Remove the worktree", Trash2, opens({ kind: "remove", run: id })),
-      restore: action(can.restore, "Restore the worktree", ArchiveRestore, sends("restore")),
-      discard: action(can.discard, "Discard the run", Trash2, opens({ kind: "discard", run: id })),
+      approve: action("approve", approve, Check, sends("approve")),
+      revise: action("revise", revise?.label ?? "Ask for revision", PencilLine, asks(revise?.request ?? "revise")),
+      raise: action("raise", "Raise the cap", ArrowUpToLine, opens({ kind: "cap" })),
+      once: action("iterate", "Run one iteration", StepForward, sends("once")),
+      run: action("iterate", "Run until it ships", Play, sends("run")),
+      vote: action("vote", "Vote on the rollback", Vote, { act: () => showTab("rollbacks") }),
+      pause: action("pause", "Pause", Pause, sends("pause")),
+      stop: action("stop", "Stop", Square, sends("stop")),
+      resume: action("resume", "Resume", Play, sends("resume")),
+      reload: action("resume", "Reload settings and resume", Play, sends("reload")),
+      followup: action("followup", "Follow up", MessageSquarePlus, asks("followup")),
+      rollback: action("rollback", "Propose a rollback", Undo2, asks("rollback")),
+      note: action("note", "Note to the next turn", StickyNote, asks("note")),
+      change: action("change", "Request changes to the code", MessageSquareWarning, { act: requestChanges }),
+      try: action("try", "Try it", AppWindow, sends("try")),
+      takeover: action("takeover", "Take over the worktree", Hand, sends("takeover")),
+      handback: action("handback", "Hand the worktree back", Hand, sends("handback")),
+      update: action("update", "Update from the base", ArrowDownToLine, sends("update")),
+      rewind: action("rewind", "Rewind the code", History, opens({ kind: "rewind" })),
+      remarks: action("remarks", "Comments on the pull request", GitPullRequest, opens({ kind: "remarks" })),
+      merge: action("merge", "Merge or squash", GitMerge, opens({ kind: "merge", way: "merge" })),
+      propose: action("propose", "Open a pull request", GitPullRequest, opens({ kind: "merge", way: "pull-request" })),
+      editor: action("reveal", "Open in the editor", CodeXml, launches("editor")),
+      terminal: action("reveal", "Open in a terminal", SquareTerminal, launches("terminal")),
+      reveal: action("reveal", "Show the worktree", FolderOpen, launches("reveal")),
+      remove: action("remove", "Remove the worktree", Trash2, opens({ kind: "remove", run: id })),
+      restore: action("restore", "Restore the worktree", ArchiveRestore, sends("restore")),
+      discard: action("discard", "Discard the run", Trash2, opens({ kind: "discard", run: id })),
     };
   };
 }

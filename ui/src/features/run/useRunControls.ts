@@ -1,45 +1,43 @@
-import { commands, type RunId } from "../../backend";
+import { addressOf, call, commands, type RunId } from "../../backend";
 import { useAction } from "../../backend/useAction";
 import { report } from "../update/useUpdateAll";
 
-export type Control =
-  | "pause"
-  | "stop"
-  | "resume"
-  | "reload"
-  | "run"
-  | "once"
-  | "approve"
-  | "reveal"
-  | "editor"
-  | "terminal"
-  | "restore"
-  | "try"
-  | "end-try"
-  | "takeover"
-  | "handback"
-  | "update";
+type Command = (id: RunId) => Promise<unknown>;
 
-/** The things that a person does to a run with one click. */
-export function useRunControls({ root, name }: RunId): { send(control: Control): void; busy: boolean } {
-  const calls: Record<Control, () => Promise<unknown>> = {
-    pause: () => commands.pauseRun(root, name),
-    stop: () => commands.stopRun(root, name),
-    resume: () => commands.resumeRun(root, name, false),
-    reload: () => commands.resumeRun(root, name, true),
-    run: () => commands.runLoop(root, name, false),
-    once: () => commands.runLoop(root, name, true),
-    approve: () => commands.ask(root, name, { kind: "approve" }),
-    reveal: () => commands.revealWorktree(root, name),
-    editor: () => commands.openIn(root, name, "editor"),
-    terminal: () => commands.openIn(root, name, "terminal"),
-    restore: () => commands.restoreWorktree(root, name),
-    try: () => commands.tryOut(root, name),
-    "end-try": () => commands.endTryout(root, name),
-    takeover: () => commands.takeOver(root, name),
-    handback: () => commands.handBack(root, name),
-    update: async () => report([await commands.updateRun(root, name)]),
-  };
-  const action = useAction((control: Control) => calls[control]());
+async function update(id: RunId, fetch: boolean): Promise<void> {
+  const updated = await call("update", { ...addressOf(id), fetch });
+  report([{ root: id.root, updated }]);
+}
+
+const COMMANDS = {
+  pause: (id) => call("pause", addressOf(id)),
+  stop: (id) => call("stop", addressOf(id)),
+  resume: (id) => call("resume", { ...addressOf(id), reload: false }),
+  reload: (id) => call("resume", { ...addressOf(id), reload: true }),
+  run: (id) => call("run_loop", { ...addressOf(id), once: false }),
+  once: (id) => call("run_loop", { ...addressOf(id), once: true }),
+  approve: (id) => call("ask", { ...addressOf(id), request: { kind: "approve" } }),
+  reveal: (id) => commands.revealWorktree(addressOf(id)),
+  editor: (id) => commands.openIn(addressOf(id), "editor"),
+  terminal: (id) => commands.openIn(addressOf(id), "terminal"),
+  restore: (id) => call("restore", addressOf(id)),
+  try: (id) => call("try_out", addressOf(id)),
+  "end-try": (id) => call("end_tryout", addressOf(id)),
+  takeover: (id) => call("take_over", addressOf(id)),
+  handback: (id) => call("hand_back", addressOf(id)),
+  update: (id) => update(id, true),
+  "update-offline": (id) => update(id, false),
+} satisfies Record<string, Command>;
+
+/** `resolve` names the branch with which the run conflicts, unless that is its base. */
+export type Control = keyof typeof COMMANDS | { resolve: string | null };
+
+/** The things that the user does to a run with one click. */
+export function useRunControls(id: RunId): { send(control: Control): void; busy: boolean } {
+  const perform = (control: Control): Promise<unknown> =>
+    typeof control === "string"
+      ? COMMANDS[control](id)
+      : call("resolve_conflicts", { ...addressOf(id), into: control.resolve });
+  const action = useAction(perform, { run: id });
   return { send: action.mutate, busy: action.isPending };
 }

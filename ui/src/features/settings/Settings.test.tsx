@@ -1,7 +1,8 @@
 import { cleanup, screen, waitFor } from "@testing-library/react";
 import { userEvent } from "@testing-library/user-event";
-import { beforeEach, expect, test, vi } from "vitest";
-import { commands, type SettingsView } from "../../backend";
+import { beforeEach, expect, test } from "vitest";
+import type { SettingsView } from "../../backend";
+import { fake } from "../../testing/engine";
 import { settings } from "../../testing/samples";
 import { show } from "../../testing/show";
 import { Settings } from "./Settings";
@@ -9,9 +10,9 @@ import { Settings } from "./Settings";
 beforeEach(() => {
   const suggestions = { checks: [], setup: null, copy: [] };
   const view: SettingsView = { path: "/shop/tripdeck.toml", exists: true, settings: settings(), suggestions };
-  vi.spyOn(commands, "settings").mockResolvedValue(view);
-  vi.spyOn(commands, "personalSettings").mockResolvedValue(view);
-  vi.spyOn(commands, "diagnose").mockReturnValue(new Promise(() => {}));
+  fake("settings").mockResolvedValue(view);
+  fake("user_settings").mockResolvedValue(view);
+  fake("diagnose").mockReturnValue(new Promise(() => {}));
 });
 
 async function writable(): Promise<HTMLTextAreaElement> {
@@ -20,7 +21,7 @@ async function writable(): Promise<HTMLTextAreaElement> {
 }
 
 test("the team's and the person's edits each wait until they are saved", async () => {
-  const save = vi.spyOn(commands, "saveSettings").mockResolvedValue(null);
+  const save = fake("save_settings").mockResolvedValue(null);
   show(<Settings root="/shop" />);
   await userEvent.type(await writable(), "/team");
   await userEvent.click(screen.getByText("Mine"));
@@ -31,7 +32,7 @@ test("the team's and the person's edits each wait until they are saved", async (
   expect((await writable()).value).toBe("/team");
   await userEvent.click(screen.getByText("Save"));
   await waitFor(() => expect(screen.getByRole("status").textContent).toMatch(/^Saved\..*your own settings/));
-  expect(save).toHaveBeenCalledWith("/shop", settings(), settings({ writable: ["/team"] }));
+  expect(save).toHaveBeenCalledWith({ folder: "/shop", before: settings(), after: settings({ writable: ["/team"] }) });
   await userEvent.click(screen.getByText("Mine"));
   expect((await writable()).value).toBe("/mine");
 });

@@ -1,7 +1,7 @@
 import "./settings.css";
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { commands, type Settings as Saved, type SettingsView } from "../../backend";
+import { call, type Settings as Saved, type SettingsView } from "../../backend";
 import { settingsQuery } from "../../backend/queries";
 import { useAction } from "../../backend/useAction";
 import { Button } from "../../components/Button";
@@ -71,8 +71,8 @@ function Editor({ root, view, isOwn }: { root: string; view: SettingsView; isOwn
   const save = useAction(
     () =>
       isOwn
-        ? commands.savePersonalSettings(before, toSettings(form))
-        : commands.saveSettings(root, before, toSettings(form)),
+        ? call("save_user_settings", { before, after: toSettings(form) })
+        : call("save_settings", { folder: root, before, after: toSettings(form) }),
     {
       inlineError: true,
       onDone: discard,

@@ -1,9 +1,9 @@
 import { Pause } from "lucide-react";
-import { commands } from "../../backend";
+import { call } from "../../backend";
 import { useAction } from "../../backend/useAction";
 import { IconButton } from "../../components/Button";
 
-export const usePauseAll = () => useAction(() => commands.pauseAll());
+export const usePauseAll = () => useAction(() => call("pause_all", {}));
 
 export function PauseAll() {
   const pause = usePauseAll();

@@ -1,5 +1,6 @@
-import { memo, useEffect, useRef } from "react";
+import { memo, useEffect, useMemo, useRef } from "react";
 import { useMoves, usePlace } from "../../app/navigation";
+import { isSameRun } from "../../backend";
 import { Mark } from "../../components/Badge";
 import { Loading } from "../../components/states";
 import { VirtualList } from "../../components/VirtualList";
@@ -7,13 +8,25 @@ import { runLook } from "../../runs/badges";
 import { KINDS } from "../../runs/kinds";
 import { decisionOf } from "../run/decisions";
 import { PauseAll } from "./PauseAll";
-import { GROUPS, type Group, type QueuedRun, runKey, standing } from "./queue";
+import { GROUPS, type Group, type QueuedRun, standing } from "./queue";
 import type { Queue } from "./useQueue";
 
 type Row = QueuedRun | { heading: Group; size: number };
 
+function rowsOf(all: QueuedRun[]): Row[] {
+  return GROUPS.flatMap((group): Row[] => {
+    const runs = all.filter((run) => run.group === group);
+    return runs.length > 0 ? [{ heading: group, size: runs.length }, ...runs] : [];
+  });
+}
+
+function keyOf(row: Row): string {
+  return "heading" in row ? row.heading : row.key;
+}
+
 export function RunList({ queue }: { queue: Queue }) {
   const { run: current } = usePlace();
+  const rows = useMemo(() => rowsOf(queue.runs), [queue.runs]);
   if (queue.runs.length === 0) {
     return (
       <div className="fill">
@@ -21,13 +34,9 @@ export function RunList({ queue }: { queue: Queue }) {
       </div>
     );
   }
-  const rows = GROUPS.flatMap((group): Row[] => {
-    const runs = queue.runs.filter((run) => run.group === group);
-    return runs.length > 0 ? [{ heading: group, size: runs.length }, ...runs] : [];
-  });
-  const isCurrent = (row: Row): boolean => current !== null && "id" in row && runKey(row.id) === runKey(current);
+  const isCurrent = (row: Row): boolean => current !== null && "id" in row && isSameRun(row.id, current);
   return (
-    <VirtualList label="Runs" items={rows} rowHeight={44} reveal={rows.findIndex(isCurrent)}>
+    <VirtualList label="Runs" items={rows} keyOf={keyOf} rowHeight={44} reveal={rows.findIndex(isCurrent)}>
       {(row) =>
         "heading" in row ? (
           <div className="group-heading">

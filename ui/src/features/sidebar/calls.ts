@@ -1,8 +1,8 @@
 import type { RunSummary } from "../../backend";
 import { NEEDS } from "../../runs/needs";
-import { type QueuedRun, runKey } from "./queue";
+import type { QueuedRun } from "./queue";
 
-/** What needed the person at the last look, and in which repositories that look was taken. */
+/** What needed the user at the last look, and in which repositories that look was taken. */
 export interface Known {
   listed: string[];
   needs: Map<string, string>;
@@ -17,14 +17,14 @@ function need({ status, needs }: RunSummary): string {
   return status === "interrupted" ? "was interrupted" : NEEDS[needs ?? "resume"].call;
 }
 
-/** The runs that newly need the person. What a repository held when it was first read is no news. */
+/** The runs that newly need the user. What a repository held when it was first read is no news. */
 export function callsFor(known: Known, runs: QueuedRun[], listed: string[]): { calls: Call[]; known: Known } {
   const needing = runs.filter(({ group }) => group === "Needs you");
   const calls = needing
-    .filter(({ id, summary }) => known.listed.includes(id.root) && known.needs.get(runKey(id)) !== need(summary))
+    .filter(({ id, key, summary }) => known.listed.includes(id.root) && known.needs.get(key) !== need(summary))
     .map(({ summary, repository }) => ({
       title: `${summary.name} ${need(summary)}`,
       body: `${repository.name}: ${(summary.reason ?? summary.about ?? "").split("\n")[0]}`,
     }));
-  return { calls, known: { listed, needs: new Map(needing.map(({ id, summary }) => [runKey(id), need(summary)])) } };
+  return { calls, known: { listed, needs: new Map(needing.map(({ key, summary }) => [key, need(summary)])) } };
 }

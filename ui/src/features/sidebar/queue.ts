@@ -1,4 +1,4 @@
-import type { RepositoryInfo, RunId, RunSummary, Status } from "../../backend";
+import { isSameRun, type RepositoryInfo, type RunId, type RunSummary, type Status } from "../../backend";
 import { NEEDS } from "../../runs/needs";
 
 export const GROUPS = ["Needs you", "Running", "On hold", "Finished"] as const;
@@ -6,9 +6,13 @@ export type Group = (typeof GROUPS)[number];
 
 export interface QueuedRun {
   id: RunId;
+  key: string;
   repository: RepositoryInfo;
   summary: RunSummary;
   group: Group;
+  /** What it is sorted by: the lowest rank first, then the latest time. */
+  rank: number;
+  time: number;
 }
 
 const GROUP_OF: Record<Status, Group> = {
@@ -23,7 +27,7 @@ const GROUP_OF: Record<Status, Group> = {
 };
 
 function groupOf({ status, needs, removed }: RunSummary): Group {
-  // Removing a run's worktree is how a person takes it off their list.
+  // Removing a run's worktree is how the user takes it off their list.
   if (removed && needs === null && status !== "done") return "On hold";
   return needs === "merge" || needs === "comments" ? "Needs you" : GROUP_OF[status];
 }
@@ -37,23 +41,31 @@ function recency(summary: RunSummary): number {
   return Date.parse((summary.status === "running" ? summary.started_at : summary.updated_at) ?? "") || 0;
 }
 
-/** One list over all repositories: by group, then newest first. Finished work waits behind what holds a run up. */
+/** A run that has not changed keeps its object, so that its row is not drawn again. */
+const queued = new WeakMap<RunSummary, QueuedRun>();
+
+function toQueued(repository: RepositoryInfo, summary: RunSummary): QueuedRun {
+  const known = queued.get(summary);
+  if (known?.repository === repository) return known;
+
+  const id = { root: repository.root, name: summary.name };
+  const group = groupOf(summary);
+  // Finished work waits behind what holds a run up.
+  const rank = GROUPS.indexOf(group) + (summary.needs === "merge" ? 0.5 : 0);
+  const run = { id, key: runKey(id), repository, summary, group, rank, time: recency(summary) };
+  queued.set(summary, run);
+  return run;
+}
+
+/** One list over all repositories: by group, then newest first. */
 export function toQueue(listings: { repository: RepositoryInfo; runs: RunSummary[] }[]): QueuedRun[] {
   return listings
-    .flatMap(({ repository, runs }) =>
-      runs.map((summary) => {
-        const ready = summary.needs === "merge";
-        const group = groupOf(summary);
-        const run: QueuedRun = { id: { root: repository.root, name: summary.name }, repository, summary, group };
-        return { run, rank: GROUPS.indexOf(group) + (ready ? 0.5 : 0), time: recency(summary) };
-      }),
-    )
-    .sort((a, b) => a.rank - b.rank || b.time - a.time)
-    .map(({ run }) => run);
+    .flatMap(({ repository, runs }) => runs.map((summary) => toQueued(repository, summary)))
+    .sort((a, b) => a.rank - b.rank || b.time - a.time);
 }
 
 export function neighbour(runs: QueuedRun[], current: RunId | null, step: 1 | -1): QueuedRun | undefined {
-  const index = current ? runs.findIndex((run) => runKey(run.id) === runKey(current)) : -1;
+  const index = current ? runs.findIndex((run) => isSameRun(run.id, current)) : -1;
   return index < 0 ? runs[0] : runs[index + step];
 }
 

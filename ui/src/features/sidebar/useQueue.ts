@@ -1,5 +1,5 @@
 import { type UseQueryResult, useQueries, useQuery } from "@tanstack/react-query";
-import { useCallback } from "react";
+import { useCallback, useMemo } from "react";
 import type { RepositoryInfo, RunSummary } from "../../backend";
 import { repositoriesQuery, runsQuery } from "../../backend/queries";
 import { type QueuedRun, toQueue } from "./queue";
@@ -18,24 +18,33 @@ const NONE: RepositoryInfo[] = [];
 
 export function useQueue(): Queue {
   const { data: repositories = NONE, isPending, error, refetch } = useQuery(repositoriesQuery());
-  // It runs again only when a listing changes, and not at every move in the window.
+  // It runs again only when a listing changes, and not at every move in the window. React Query compares arrays and
+  // plain objects place by place, and would copy each run that has moved. It leaves a map as it is.
   const combine = useCallback(
-    (listings: UseQueryResult<RunSummary[]>[]): Queue => {
-      const reads = repositories.map((repository, index) => ({ repository, read: listings[index] }));
-      return {
-        repositories,
-        runs: toQueue(reads.map(({ repository, read }) => ({ repository, runs: read?.data ?? [] }))),
-        listed: reads.filter(({ read }) => read?.data).map(({ repository }) => repository.root),
-        loading: isPending || listings.some((read) => read.isPending),
-        failures: [
-          ...(error ? [{ root: null, error, retry: refetch }] : []),
-          ...reads.flatMap(({ repository: { root }, read }) =>
-            read?.error ? [{ root, error: read.error, retry: read.refetch }] : [],
-          ),
-        ],
-      };
-    },
-    [repositories, isPending, error, refetch],
+    (listings: UseQueryResult<RunSummary[]>[]) =>
+      new Map(
+        listings.map(({ data, isPending, error, refetch }, index) => [
+          repositories[index]?.root,
+          { data, isPending, error, refetch },
+        ]),
+      ),
+    [repositories],
   );
-  return useQueries({ queries: repositories.map(({ root }) => runsQuery(root)), combine });
+  const listings = useQueries({ queries: repositories.map(({ root }) => runsQuery(root)), combine });
+
+  return useMemo(() => {
+    const reads = repositories.map((repository) => ({ repository, read: listings.get(repository.root) }));
+    return {
+      repositories,
+      runs: toQueue(reads.map(({ repository, read }) => ({ repository, runs: read?.data ?? [] }))),
+      listed: reads.filter(({ read }) => read?.data).map(({ repository }) => repository.root),
+      loading: isPending || reads.some(({ read }) => read?.isPending),
+      failures: [
+        ...(error ? [{ root: null, error, retry: refetch }] : []),
+        ...reads.flatMap(({ repository: { root }, read }) =>
+          read?.error ? [{ root, error: read.error, retry: read.refetch }] : [],
+        ),
+      ],
+    };
+  }, [repositories, listings, isPending, error, refetch]);
 }

@@ -1,6 +1,6 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { CircleAlert, CircleCheck, CircleDashed } from "lucide-react";
-import { type AgentStatus, commands, type LoginState } from "../../backend";
+import { type AgentStatus, call, type LoginState } from "../../backend";
 import { diagnosisQuery } from "../../backend/queries";
 import { type Look, Mark } from "../../components/Badge";
 import { CopyButton } from "../../components/CopyButton";
@@ -23,7 +23,7 @@ const LOGINS: Record<LoginState, string> = {
 export function Machine({ root }: { root: string | null }) {
   const { data, error, refetch } = useQuery(diagnosisQuery(root));
   // This starts each agent, so it waits to be asked for.
-  const logins = useMutation({ mutationFn: () => commands.diagnose(root, true) });
+  const logins = useMutation({ mutationFn: () => call("diagnose", { folder: root, logins: true }) });
   if (error) return <Failure error={error} retry={refetch} />;
   if (!data) return <Loading what="what is installed" />;
   const again = (

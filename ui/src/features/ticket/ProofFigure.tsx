@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { commands, type RunId } from "../../backend";
+import { addressOf, call, type RunId } from "../../backend";
 import { Scroll } from "../../components/Scroll";
 import { Failure, Loading } from "../../components/states";
 import { diskSize } from "../../text/format";
@@ -11,7 +11,7 @@ export function ProofFigure({ id, path, pass }: { id: RunId; path: string; pass:
   const [undrawable, setUndrawable] = useState<string | null>(null);
   const { data, error, refetch } = useQuery({
     queryKey: ["proof", id, path, pass],
-    queryFn: () => commands.proof(id.root, id.name, path),
+    queryFn: () => call("proof", { ...addressOf(id), path }),
     staleTime: Number.POSITIVE_INFINITY,
     gcTime: 30_000,
   });

@@ -1,19 +1,29 @@
 import type { UseMutationResult } from "@tanstack/react-query";
-import { commands, type Updated } from "../../backend";
+import { call, type Updated } from "../../backend";
 import { useAction } from "../../backend/useAction";
 import { notify, tell } from "../../components/notices";
 
-export function report(all: Updated[]): void {
-  const lines = all.flatMap(({ run, bases, problem }) => {
-    if (problem) notify(`${run} is not updated: ${problem}`);
-    return problem ? [] : bases.length > 0 ? `${run} takes in ${bases.join(" and ")}.` : `${run} is up to date.`;
-  });
-  if (lines.length > 0 || all.length === 0) tell(lines.join("\n") || "There is no run to update.");
+/** Says what came of updating runs. A run that could not be updated gets a notice of its own. */
+export function report(results: { root: string; updated: Updated }[]): void {
+  const lines: string[] = [];
+  for (const { root, updated } of results) {
+    const { run, bases, problem } = updated;
+    if (problem) {
+      notify({ ...problem, message: `${run} is not updated: ${problem.message}`, about: { folder: root, run } });
+    } else {
+      lines.push(bases.length > 0 ? `${run} takes in ${bases.join(" and ")}.` : `${run} is up to date.`);
+    }
+  }
+  if (lines.length > 0) tell(lines.join("\n"));
+  if (results.length === 0) tell("There is no run to update.");
+}
+
+async function updateAll(root: string) {
+  const all = await call("update_all", { folder: root, fetch: true });
+  return all.map((updated) => ({ root, updated }));
 }
 
 /** Updates every run of these repositories. */
-export function useUpdateAll(): UseMutationResult<Updated[], unknown, string[]> {
-  return useAction(async (roots: string[]) => (await Promise.all(roots.map(commands.updateAll))).flat(), {
-    onDone: report,
-  });
+export function useUpdateAll(): UseMutationResult<unknown, unknown, string[]> {
+  return useAction(async (roots: string[]) => (await Promise.all(roots.map(updateAll))).flat(), { onDone: report });
 }

@@ -2,7 +2,7 @@ import "./worktrees.css";
 import { useQuery } from "@tanstack/react-query";
 import { ArchiveRestore, ArrowDownToLine, Check, GitBranch, RotateCw, Trash2, TriangleAlert } from "lucide-react";
 import { useMoves } from "../../app/navigation";
-import { commands, type WorktreeInfo } from "../../backend";
+import { call, type WorktreeInfo } from "../../backend";
 import { worktreesQuery } from "../../backend/queries";
 import { useAction } from "../../backend/useAction";
 import { Badge } from "../../components/Badge";
@@ -65,7 +65,7 @@ export function Worktrees({ root }: { root: string }) {
 function Worktree({ root, worktree, shared }: { root: string; worktree: WorktreeInfo; shared: boolean }) {
   const { run: name, branch, path, base, ahead, behind, unsaved, environment, own, running, problem } = worktree;
   const { showRun, setOverlay } = useMoves();
-  const restore = useAction(() => commands.restoreWorktree(root, name));
+  const restore = useAction(() => call("restore", { folder: root, run: name }), { run: { root, name } });
   const faults = environment.filter(({ status }) => status !== "ok");
   const facts = [
     shared && worktree.repo,

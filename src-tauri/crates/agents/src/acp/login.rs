@@ -5,7 +5,7 @@ use std::time::Duration;
 use agent_client_protocol::v1::ConnectionTo;
 use agent_client_protocol::v1::schema::NewSessionRequest;
 use agent_client_protocol::{Agent, Client};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use specta::Type;
 use tokio::sync::watch;
@@ -18,14 +18,14 @@ use crate::{Ending, Launch, Tail};
 const STATUS_PATIENCE: Duration = Duration::from_secs(6);
 const LOG_IN: &str = "Start it once in a terminal, and log in there";
 
-#[derive(Debug, Clone, PartialEq, Serialize, Type)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
 pub struct Login {
     pub state: LoginState,
     /// What the client said, or why nothing is known.
     pub detail: String,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Type)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Type)]
 #[serde(rename_all = "kebab-case")]
 pub enum LoginState {
     LoggedIn,

@@ -10,89 +10,76 @@ pub use arguments::Plugin;
 use arguments::{Consent, Digest};
 pub use report::findings;
 use tripdeck_engine::{
-    Candidate, Code, Host, JSON_VERSION, PluginEntry, PluginFinding, Problem, Repository, Result, Severity,
-    build_plugin, new_plugin,
+    Code, EnginePath, JSON_VERSION, PluginEntry, PluginFinding, PluginOffer, PluginVersion, Problem, Result,
+    Severity, calls,
 };
 
 use crate::Exit;
-use crate::output::{self, json, line};
+use crate::arguments::Format;
+use crate::context::Context;
+use crate::render::output::{self, json, line, safe};
 
-struct Context<'a> {
-    host: &'a Host,
-    folder: &'a Path,
-}
-
-pub fn run(host: &Host, folder: &Path, command: Plugin) -> Result<Exit> {
-    let context = Context { host, folder };
+pub fn run(context: &Context, command: Plugin) -> Result<Exit> {
     match command {
-        Plugin::List(format) if format.json => {
-            json(&serde_json::json!({ "version": JSON_VERSION, "plugins": context.entries()? }))
-        }
-        Plugin::List(_) => report::list(&context.entries()?, &host.first_party_plugins()),
+        Plugin::List(format) => list(context, format)?,
         Plugin::Inspect { source, digest, format } => {
-            let installed = context.entry(&source).and_then(|entry| entry.installed);
-            let plugin = match installed.filter(|_| digest.sha256.is_none()) {
-                Some(plugin) => plugin,
-                None => context.inspect(&source, &digest)?.offer.plugin,
-            };
+            let plugin = installed_or_inspected(context, source, digest)?;
             if format.json { json(&plugin) } else { report::plugin(&plugin) }
         }
         Plugin::Install { source, digest, consent } => {
-            context.install(&context.inspect(&source, &digest)?, consent)?
+            install(context, &inspect(context, source, digest.sha256)?, consent)?
         }
         Plugin::Upgrade { name, source, digest, consent } => {
-            context.upgrade(&name, source, &digest, consent)?
+            upgrade(context, &name, source, digest, consent)?
         }
-        Plugin::Sync(consent) => return context.sync(consent),
+        Plugin::Sync(consent) => return sync(context, consent),
         Plugin::Enable { name, settings } => {
-            context.repository()?.set_plugin(&name, &settings)?;
+            context.call(calls::SetPlugin {
+                folder: context.here(),
+                name: name.clone(),
+                assignments: settings,
+            })?;
             line(format!(
                 "{name} is on in tripdeck.toml, for new runs and for `tripdeck resume RUN --reload`."
             ));
         }
         Plugin::Disable { name } => {
-            context.repository()?.disable_plugin(&name)?;
+            context.call(calls::DisablePlugin { folder: context.here(), name: name.clone() })?;
             line(format!("{name} is off, for new runs and for `tripdeck resume RUN --reload`."));
         }
         Plugin::Try { name, run, format } => {
-            let trial = context.repository()?.try_plugin(&name, None, &run)?;
-            if format.json { json(&trial) } else { report::trial(&name, &run, &trial) }
+            let run = context.find(&run)?;
+            let trial = context.call(calls::TryPlugin {
+                folder: run.folder(),
+                name: name.clone(),
+                settings: None,
+                run: run.name(),
+            })?;
+            if format.json { json(&trial) } else { report::trial(&name, &run.name(), &trial) }
         }
-        Plugin::Remove { name } => {
-            host.remove_plugin(&name)?;
-            line(format!("{name} is removed."));
-            if context.entry(&name).is_some_and(|entry| entry.table.is_some()) {
-                line(format!(
-                    "It is still on here, which blocks new runs until `tripdeck plugin disable {name}`."
-                ));
-            }
+        Plugin::Remove { name } => remove(context, &name)?,
+        Plugin::New { project } => {
+            let name =
+                context.call(calls::NewPlugin { project: EnginePath::of(context.resolve(&project)) })?;
+            report::created(&name, &project);
         }
-        Plugin::New { project } => report::created(&new_plugin(&folder.join(&project))?, &project),
         Plugin::Build(project) => {
-            report::built(&build_plugin(host, &folder.join(project.path))?.offer.plugin)
+            let project = EnginePath::of(context.resolve(&project.path));
+            report::built(&context.call(calls::BuildPlugin { project })?);
         }
-        Plugin::Test { project, component } => {
-            let project = folder.join(project.path);
-            let plugin = match component {
-                Some(file) => host.inspect_plugin(folder, &file, None)?,
-                None => build_plugin(host, &project)?,
-            };
-            let results = plugin.test(host, &project)?;
-            report::cases(&results);
-            return Ok(if results.iter().all(|case| case.passed()) { Exit::Success } else { Exit::Error });
-        }
+        Plugin::Test { project, component } => return test(context, &project.path, component),
     }
     Ok(Exit::Success)
 }
 
-pub fn check_branch(repository: &Repository, base: &str, as_json: bool) -> Result<Exit> {
-    let check = repository.check_branch(base)?;
+pub fn check_branch(context: &Context, base: &str, as_json: bool) -> Result<Exit> {
+    let check = context.call(calls::CheckBranch { folder: context.here(), base: base.to_owned() })?;
     if as_json {
         json(
             &serde_json::json!({ "version": JSON_VERSION, "validators": check.validators, "findings": check.findings }),
-        )
+        );
     } else {
-        report::branch(base, &check)
+        report::branch(base, &check);
     }
     Ok(if has_errors(&check.findings) { Exit::Error } else { Exit::Success })
 }
@@ -101,98 +88,150 @@ pub fn has_errors(findings: &[PluginFinding]) -> bool {
     findings.iter().any(|finding| finding.severity == Severity::Error)
 }
 
-impl Context<'_> {
-    fn repository(&self) -> Result<Repository> {
-        Repository::open(self.host, self.folder)
-    }
-
-    fn entries(&self) -> Result<Vec<PluginEntry>> {
-        self.host.plugins(self.repository().ok().as_ref())
-    }
-
-    /// Plugins are the user's, so a repository whose configuration is broken does not stand in the way.
-    fn entry(&self, name: &str) -> Option<PluginEntry> {
-        self.entries().or_else(|_| self.host.plugins(None)).ok()?.into_iter().find(|entry| entry.name == name)
-    }
-
-    fn inspect(&self, source: &str, digest: &Digest) -> Result<Candidate> {
-        self.host.inspect_plugin(self.folder, source, digest.sha256.as_deref())
-    }
-
-    fn install(&self, candidate: &Candidate, consent: Consent) -> Result<()> {
-        let plugin = &candidate.offer.plugin;
-        let name = &plugin.manifest.name;
-        agree(candidate, consent)?;
-        candidate.install(self.host)?;
-        line(format!("Installed {name} {}.", plugin.manifest.version));
-        match self.entry(name).and_then(|entry| entry.table) {
-            None => line(format!("`tripdeck plugin enable {name}` switches it on in a repository.")),
-            Some(table) if table.sha256.as_ref().is_some_and(|digest| *digest != plugin.digest) => {
-                line(format!(
-                    "tripdeck.toml names another sha256 for it. To use this one: tripdeck plugin upgrade {name} {}",
-                    output::safe(&plugin.source)
-                ))
-            }
-            Some(_) => {}
-        }
-        Ok(())
-    }
-
-    fn upgrade(&self, name: &str, source: Option<String>, digest: &Digest, consent: Consent) -> Result<()> {
-        let latest = self.host.plugins(None)?.into_iter().find(|entry| entry.name == name);
-        let latest = latest.and_then(|entry| entry.installed).ok_or_else(|| {
-            Problem::new(Code::NotFound, format!("The plugin `{name}` is not installed."))
-                .hint("Install it with `tripdeck plugin install`.")
-        })?;
-        let candidate = self.inspect(&source.unwrap_or(latest.source), digest)?.named(name)?;
-        agree(&candidate, Consent { yes: consent.yes || candidate.offer.new_capabilities.is_empty() })?;
-        match self.repository() {
-            Ok(repository) => repository.upgrade_plugin(&candidate)?,
-            Err(_) => candidate.install(self.host)?,
-        }
-        let version = &candidate.offer.plugin.manifest.version;
-        line(format!("{name} is now {version}, for new runs and for `tripdeck resume RUN --reload`."));
-        Ok(())
-    }
-
-    /// One that cannot be had does not keep the others from being installed.
-    fn sync(&self, consent: Consent) -> Result<Exit> {
-        let root = match self.repository() {
-            // The root of a ticket's workspace need not be a repository.
-            Err(_) if self.folder.join("tripdeck.toml").exists() => self.folder.to_owned(),
-            repository => repository?.info().root.into(),
-        };
-        let mut exit = Exit::Success;
-        for candidate in self.host.missing_plugins(&root)? {
-            if let Err(problem) = candidate.and_then(|candidate| self.install(&candidate, consent)) {
-                output::problem(&problem);
-                exit = Exit::Error;
-            }
-        }
-        if exit == Exit::Success {
-            line("Every plugin that tripdeck.toml names is installed.");
-        }
-        Ok(exit)
-    }
+/// Without a folder, no repository's tables are read.
+fn entries(context: &Context, folder: Option<EnginePath>) -> Result<Vec<PluginEntry>> {
+    context.call(calls::ListPlugins { folder, offers: false })
 }
 
-/// Shows what a plugin asks for, and goes on only if the person agrees.
-fn agree(candidate: &Candidate, consent: Consent) -> Result<()> {
-    report::offer(&candidate.offer);
-    let declined =
-        Problem::new(Code::Refused, format!("{} was not installed.", candidate.offer.plugin.manifest.name));
+/// Plugins are the user's, so a repository whose configuration is broken does not stand in the way.
+fn entry(context: &Context, name: &str) -> Option<PluginEntry> {
+    let all = entries(context, Some(context.here())).or_else(|_| entries(context, None)).ok()?;
+    all.into_iter().find(|entry| entry.name == name)
+}
+
+fn list(context: &Context, format: Format) -> Result<()> {
+    let plugins = entries(context, Some(context.here()))?;
+    if format.json {
+        json(&serde_json::json!({ "version": JSON_VERSION, "plugins": plugins }));
+    } else {
+        report::list(&plugins, &context.call(calls::FirstPartyPlugins {})?);
+    }
+    Ok(())
+}
+
+fn inspect(context: &Context, source: String, sha256: Option<String>) -> Result<PluginOffer> {
+    context.call(calls::InspectPlugin { folder: Some(context.here()), source, sha256, name: None })
+}
+
+fn installed_or_inspected(context: &Context, source: String, digest: Digest) -> Result<PluginVersion> {
+    if digest.sha256.is_none()
+        && let Some(plugin) = entry(context, &source).and_then(|entry| entry.installed)
+    {
+        return Ok(plugin);
+    }
+    Ok(inspect(context, source, digest.sha256)?.plugin)
+}
+
+fn install(context: &Context, offer: &PluginOffer, consent: Consent) -> Result<()> {
+    let plugin = &offer.plugin;
+    let name = &plugin.manifest.name;
+    agree(offer, consent)?;
+    context.call(calls::InstallPlugin { digest: plugin.digest.clone() })?;
+    line(format!("Installed {name} {}.", plugin.manifest.version));
+
+    let Some(table) = entry(context, name).and_then(|entry| entry.table) else {
+        line(format!("`tripdeck plugin enable {name}` switches it on in a repository."));
+        return Ok(());
+    };
+    if table.sha256.is_some_and(|digest| digest != plugin.digest) {
+        let source = safe(&plugin.source);
+        line(format!(
+            "tripdeck.toml names another sha256 for it. To use this one: tripdeck plugin upgrade {name} {source}"
+        ));
+    }
+    Ok(())
+}
+
+fn upgrade(
+    context: &Context,
+    name: &str,
+    source: Option<String>,
+    digest: Digest,
+    consent: Consent,
+) -> Result<()> {
+    let latest = entries(context, None)?.into_iter().find(|entry| entry.name == name);
+    let Some(latest) = latest.and_then(|entry| entry.installed) else {
+        return Err(Problem::new(Code::NotFound, format!("The plugin `{name}` is not installed."))
+            .hint("Install it with `tripdeck plugin install`."));
+    };
+    let offer = context.call(calls::InspectPlugin {
+        folder: Some(context.here()),
+        source: source.unwrap_or(latest.source),
+        sha256: digest.sha256,
+        name: Some(name.to_owned()),
+    })?;
+    agree(&offer, Consent { yes: consent.yes || offer.new_capabilities.is_empty() })?;
+
+    let PluginVersion { digest, manifest, .. } = offer.plugin;
+    if context.repository().is_ok() {
+        context.call(calls::UpgradePlugin { folder: context.here(), digest })?;
+    } else {
+        context.call(calls::InstallPlugin { digest })?;
+    }
+    line(format!("{name} is now {}, for new runs and for `tripdeck resume RUN --reload`.", manifest.version));
+    Ok(())
+}
+
+/// One that cannot be had does not keep the others from being installed.
+fn sync(context: &Context, consent: Consent) -> Result<Exit> {
+    let mut exit = Exit::Success;
+    for missing in context.call(calls::MissingPlugins { folder: context.here() })? {
+        let failure = match missing.offer {
+            Some(offer) => install(context, &offer, consent).err(),
+            None => missing.problem,
+        };
+        if let Some(problem) = failure {
+            output::problem(&problem);
+            exit = Exit::Error;
+        }
+    }
+    if exit == Exit::Success {
+        line("Every plugin that tripdeck.toml names is installed.");
+    }
+    Ok(exit)
+}
+
+fn remove(context: &Context, name: &str) -> Result<()> {
+    context.call(calls::RemovePlugin { name: name.to_owned() })?;
+    line(format!("{name} is removed."));
+    if entry(context, name).is_some_and(|entry| entry.table.is_some()) {
+        line(format!("It is still on here, which blocks new runs until `tripdeck plugin disable {name}`."));
+    }
+    Ok(())
+}
+
+fn test(context: &Context, project: &Path, component: Option<String>) -> Result<Exit> {
+    let digest = match component {
+        Some(file) => Some(inspect(context, file, None)?.plugin.digest),
+        None => None,
+    };
+    let results =
+        context.call(calls::TestPlugin { project: EnginePath::of(context.resolve(project)), digest })?;
+    report::cases(&results);
+    Ok(if results.iter().all(|case| case.passed) { Exit::Success } else { Exit::Error })
+}
+
+/// Shows what a plugin asks for, and goes on only if the user agrees.
+fn agree(offer: &PluginOffer, consent: Consent) -> Result<()> {
+    report::offer(offer);
     if consent.yes {
         return Ok(());
     }
+    let declined = Problem::refused(format!("{} was not installed.", offer.plugin.manifest.name));
     if !std::io::stdin().is_terminal() || !std::io::stdout().is_terminal() {
         return Err(declined.hint("There is no terminal to ask in. Agree to the above with --yes."));
     }
-    let (mut out, mut answer) = (std::io::stdout(), String::new());
-    let asked = write!(out, "Install it? [y/N] ").and_then(|()| out.flush());
-    let answered = asked.and_then(|()| std::io::stdin().read_line(&mut answer)).is_ok();
-    if answered && ["y", "yes"].contains(&answer.trim().to_lowercase().as_str()) {
-        Ok(())
-    } else {
-        Err(declined)
+    match ask("Install it? [y/N] ").as_deref() {
+        Ok("y" | "yes") => Ok(()),
+        _ => Err(declined),
     }
+}
+
+/// Returns the answer in lower case.
+fn ask(question: &str) -> std::io::Result<String> {
+    output::text(question);
+    std::io::stdout().flush()?;
+    let mut answer = String::new();
+    std::io::stdin().read_line(&mut answer)?;
+    Ok(answer.trim().to_lowercase())
 }

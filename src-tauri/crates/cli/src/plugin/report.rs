@@ -1,4 +1,4 @@
-//! Plugins and their answers, for a person to read.
+//! Plugins and their answers, for the user to read.
 
 use std::path::Path;
 
@@ -9,7 +9,7 @@ use tripdeck_engine::{
     BranchCheck, CaseResult, PluginEntry, PluginFinding, PluginOffer, PluginTrial, PluginVersion, Severity,
 };
 
-use crate::output::{heading, line, safe, table};
+use crate::render::output::{heading, line, safe, table};
 
 pub fn list(entries: &[PluginEntry], first_party: &[String]) {
     let row = |entry: &PluginEntry| {
@@ -130,23 +130,18 @@ pub fn built(plugin: &PluginVersion) {
 
 pub fn cases(results: &[CaseResult]) {
     for case in results {
-        let mark = if case.passed() { style("ok    ").green() } else { style("FAILED").red() };
+        let mark = if case.passed { style("ok    ").green() } else { style("FAILED").red() };
         line(format!("{mark}  {}", safe(&case.name)));
         let show = |label: &str, text: &str| line(format!("        {} {}", style(label).dim(), safe(text)));
-        if !case.passed() {
+        if !case.passed {
             for (label, texts) in [("expected", &case.expected), ("answered", &case.answers)] {
-                texts
-                    .iter()
-                    .map(String::as_str)
-                    .chain(texts.is_empty().then_some("nothing"))
-                    .for_each(|it| show(label, it));
+                if texts.is_empty() {
+                    show(label, "nothing");
+                }
+                texts.iter().for_each(|text| show(label, text));
             }
         }
         case.log.lines().for_each(|text| show("logged  ", text));
     }
-    line(format!(
-        "{} of {} cases passed.",
-        results.iter().filter(|case| case.passed()).count(),
-        results.len()
-    ));
+    line(format!("{} of {} cases passed.", results.iter().filter(|case| case.passed).count(), results.len()));
 }

@@ -7,25 +7,27 @@ use std::path::{Path, PathBuf};
 use tripdeck_agents::{Driver, Preset};
 
 use super::{AgentProtocol, Config, FILE_NAME};
-use crate::{AgentStatus, Code, Host, Problem, Result, rehearsal};
+use crate::sys::{Code, Host, Problem, Result, Suggestion};
 
 /// The built-in scripted agent, which knows only the rehearsal's project.
-pub(crate) const REHEARSAL_AGENT: &str = "scripted-rehearsal";
+pub const REHEARSAL_AGENT: &str = "scripted-rehearsal";
+/// The first argument of a program that is started as that agent.
+pub const REHEARSAL_ARGUMENT: &str = "--internal-rehearsal-agent";
 
-pub(crate) struct Agent {
+pub struct Agent {
     pub name: String,
     pub model: Option<String>,
     pub env: BTreeMap<String, String>,
-    preset: Option<&'static Preset>,
+    pub preset: Option<&'static Preset>,
     protocol: AgentProtocol,
     words: Vec<OsString>,
     /// Where its program is, if it was found.
-    program: Option<PathBuf>,
+    pub program: Option<PathBuf>,
     writable: Vec<PathBuf>,
 }
 
 /// A path from the configuration: `~` is the home folder, and a relative one starts at the root.
-pub(crate) fn expand(path: &str, host: &Host, root: &Path) -> PathBuf {
+pub fn expand(path: &str, host: &Host, root: &Path) -> PathBuf {
     root.join(host.expand(Path::new(path)))
 }
 
@@ -44,7 +46,7 @@ impl Agent {
             (Some(command), _) => command.iter().map(OsString::from).collect(),
             (None, Some(preset)) => preset.command.iter().map(OsString::from).collect(),
             (None, None) if name == REHEARSAL_AGENT => {
-                vec![host.program.clone().into(), rehearsal::ARGUMENT.into()]
+                vec![host.program.clone().into(), REHEARSAL_ARGUMENT.into()]
             }
             (None, None) => vec![name.into()],
         };
@@ -84,15 +86,12 @@ impl Agent {
             let message =
                 format!("The agent `{}` is not installed: `{}` was not found.", self.name, wanted.display());
             let hint = match self.preset {
-                Some(preset) => format!(
-                    "Install it with `{}`, or choose another agent; `tripdeck doctor` lists them.",
-                    preset.install
-                ),
+                Some(preset) => format!("Install it with `{}`, or choose another agent.", preset.install),
                 None => {
                     format!("Install it, or correct `command` under [agents.{}] in {FILE_NAME}.", self.name)
                 }
             };
-            return Err(Problem::new(Code::MissingAgent, message).hint(hint));
+            return Err(Problem::new(Code::MissingAgent, message).hint(hint).suggest(Suggestion::Diagnose));
         };
         Ok([program.into()].into_iter().chain(self.words.iter().skip(1).cloned()).collect())
     }
@@ -113,23 +112,12 @@ impl Agent {
         state.into_iter().flatten().chain(self.writable.iter().cloned()).collect()
     }
 
-    fn key_variable(&self) -> Option<&'static str> {
+    pub fn key_variable(&self) -> Option<&'static str> {
         self.preset?.key_variables.iter().copied().find(|name| self.variable(name).is_some())
     }
 
     /// Without a key a client runs on a subscription, and what it reports is the price that a key would have paid.
     pub fn estimates_cost(&self) -> bool {
         self.preset.is_some() && self.key_variable().is_none()
-    }
-
-    pub fn status(&self) -> AgentStatus {
-        AgentStatus {
-            name: self.name.clone(),
-            title: Preset::named(&self.name).map_or(self.name.as_str(), |preset| preset.title).to_owned(),
-            path: self.program.as_ref().map(|path| path.display().to_string()),
-            install: self.preset.map(|preset| preset.install.to_owned()),
-            api_key_variable: self.key_variable().map(str::to_owned),
-            login: None,
-        }
     }
 }

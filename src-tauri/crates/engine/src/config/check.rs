@@ -3,12 +3,14 @@
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use serde::{Deserialize, Serialize};
 
-use super::{Timeout, text_or_table, wrong};
+use super::tables::text_or_table;
+use super::{Timeout, wrong};
+use crate::sys::Result;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(transform = super::schema::or_text))]
 #[serde(remote = "Self", default, deny_unknown_fields)]
-pub(crate) struct CheckTable {
+pub struct CheckTable {
     pub run: String,
     /// Folders and patterns from the repository's root. With none, it is about everything.
     pub paths: Vec<String>,
@@ -24,7 +26,7 @@ text_or_table!(CheckTable, "a shell line, or a table with `run`", |run| CheckTab
 });
 
 /// Folders and patterns from the root. Each also covers what is below it.
-pub(crate) fn patterns(paths: &[String]) -> Result<GlobSet, globset::Error> {
+pub fn patterns(paths: &[String]) -> std::result::Result<GlobSet, globset::Error> {
     let mut set = GlobSetBuilder::new();
     for path in paths.iter().map(|path| path.trim().trim_start_matches("./").trim_matches('/')) {
         let below = if ["", "."].contains(&path) { "**".to_owned() } else { format!("{path}/**") };
@@ -49,7 +51,7 @@ impl CheckTable {
         format!("{}{}", folder.unwrap_or_default(), self.run)
     }
 
-    pub(super) fn check(&self, name: &str) -> crate::Result<()> {
+    pub(super) fn check(&self, name: &str) -> Result<()> {
         if self.run.trim().is_empty() {
             return Err(wrong(
                 format!("the check `{name}` is empty, and could never fail"),

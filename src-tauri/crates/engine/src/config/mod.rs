@@ -1,27 +1,43 @@
-//! `tripdeck.toml`: its keys and their defaults.
+//! What the project and the user have configured, and what can be told of a project without running anything.
 
 mod agent;
 mod check;
-mod load;
+mod choices;
+pub mod detect;
+pub mod edit;
+mod environment;
+mod mistakes;
 #[cfg(test)]
 mod schema;
+mod snapshot;
+mod tables;
+mod user;
+mod validate;
 
 use std::collections::BTreeMap;
-use std::time::Duration;
+use std::path::Path;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
+use tripdeck_agents::{PRESETS, Preset};
 
-pub(crate) use agent::{Agent, REHEARSAL_AGENT, expand};
-pub(crate) use check::{CheckTable, patterns};
-pub(crate) use load::{FILE_NAME, ROLES, explain, suggest, wrong};
+pub use agent::{Agent, REHEARSAL_AGENT, REHEARSAL_ARGUMENT, expand};
+pub use check::{CheckTable, patterns};
+pub use choices::{Choices, RoleChoice};
+pub use environment::{EnvironmentCheck, check_environment, is_port_taken};
+pub use mistakes::{FILE_NAME, suggest, wrong};
+pub use snapshot::{ConfigSnapshot, Pin};
+pub use tables::*;
+pub use user::UserConfig;
+pub use validate::{as_digest, check_roles, validate};
 
-use crate::{Choices, RoleChoice};
+use crate::sys::{Result, files};
+use mistakes::explain;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
-pub(crate) struct Config {
+pub struct Config {
     /// Agents of your own, or changes to a preset.
     pub agents: BTreeMap<String, AgentTable>,
     /// The agent of each role, and `default` for all others.
@@ -42,273 +58,36 @@ pub(crate) struct Config {
     pub plugins: BTreeMap<String, BTreeMap<String, serde_json::Value>>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct AgentTable {
-    pub protocol: Option<AgentProtocol>,
-    pub command: Option<Vec<String>>,
-    pub env: BTreeMap<String, String>,
-    /// What it may write, beyond what the sandbox allows anyway.
-    pub writable: Vec<String>,
-    pub model: Option<String>,
-    /// The client that `command` starts, where neither name says so.
-    pub preset: Option<String>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum AgentProtocol {
-    Command,
-    Acp,
-}
-
-/// `"claude"`, or `{ agent = "claude", model = "opus" }`.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema), schemars(transform = schema::or_text))]
-#[serde(remote = "Self", default, deny_unknown_fields)]
-pub(crate) struct Assignment {
-    pub agent: Option<String>,
-    pub model: Option<String>,
-}
-
-/// Reads a table, or a text as its main key. An untagged enum would too, but would hide which key is wrong.
-macro_rules! text_or_table {
-    ($table:ident, $expected:literal, $from_text:expr) => {
-        impl serde::Serialize for $table {
-            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                Self::serialize(self, serializer)
-            }
-        }
-
-        impl<'de> serde::Deserialize<'de> for $table {
-            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                struct Either;
-                impl<'de> serde::de::Visitor<'de> for Either {
-                    type Value = $table;
-                    fn expecting(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-                        out.write_str($expected)
-                    }
-                    fn visit_str<E>(self, text: &str) -> Result<$table, E> {
-                        Ok($from_text(text.to_owned()))
-                    }
-                    fn visit_map<A: serde::de::MapAccess<'de>>(self, table: A) -> Result<$table, A::Error> {
-                        $table::deserialize(serde::de::value::MapAccessDeserializer::new(table))
-                    }
-                }
-                deserializer.deserialize_any(Either)
-            }
-        }
-    };
-}
-use text_or_table;
-
-text_or_table!(Assignment, "an agent's name, or a table with `agent` and `model`", |name| Assignment {
-    agent: Some(name),
-    model: None
-});
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Limits {
-    /// For one attempt, check, set-up or commit.
-    pub turn_timeout: Timeout,
-    /// Per turn.
-    pub attempts: u32,
-    /// Fixes per plan, and per follow-up.
-    pub coding_iterations: u32,
-    /// Proposals by agents.
-    pub rollbacks: u32,
-    /// How often each stage of a ticket may fail.
-    pub ticket_cycles: u32,
-    pub ci_timeout: Timeout,
-    /// How long CI may take to list its checks. A ticket waits this long before it reports a pass, or that no CI ran.
-    pub ci_start: Timeout,
-    /// For one run.
-    pub budget_usd: Option<f64>,
-    pub tokens: Option<u64>,
-    /// Starts of an agent, so every attempt counts.
-    pub turns: Option<u32>,
-    /// Time in which an agent or a check of the run was running.
-    pub hours: Option<f64>,
-    /// Whether a run waits out a provider's limit by itself, and the first wait where the provider names no end.
-    pub wait_for_provider: bool,
-    pub provider_pause: Timeout,
-}
-
-impl Default for Limits {
-    fn default() -> Self {
-        let [turn_timeout, ci_timeout, provider_pause] =
-            [30, 120, 1].map(|minutes| Timeout(Duration::from_secs(minutes * 60)));
-        Self {
-            turn_timeout,
-            attempts: 3,
-            coding_iterations: 5,
-            rollbacks: 2,
-            ticket_cycles: 3,
-            ci_timeout,
-            ci_start: Timeout(Duration::from_secs(60)),
-            budget_usd: None,
-            tokens: None,
-            turns: None,
-            hours: None,
-            wait_for_provider: true,
-            provider_pause,
-        }
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(try_from = "String", into = "String")]
-pub(crate) struct Timeout(pub Duration);
-
-impl TryFrom<String> for Timeout {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        let duration = humantime::parse_duration(text.trim()).ok().filter(|duration| !duration.is_zero());
-        // To the parser a capital M is a month, which nobody means here.
-        let duration = duration.filter(|_| !text.trim().ends_with('M'));
-        duration
-            .map(Self)
-            .ok_or_else(|| format!("\"{text}\" is not a length of time such as \"90s\", \"30m\" or \"2h\""))
-    }
-}
-
-impl From<Timeout> for String {
-    fn from(timeout: Timeout) -> Self {
-        humantime::format_duration(timeout.0).to_string()
-    }
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct WorktreeTable {
-    /// The folder that new worktrees are made in. By default it is in your data folder, outside the checkout.
-    pub dir: Option<String>,
-    /// A shell line for a new checkout.
-    pub setup: Option<String>,
-    /// Starts the product, for a person to try.
-    pub run: Option<String>,
-    /// Paths that are copied from the primary checkout, and never committed.
-    pub copy: Vec<String>,
-    /// The same, linked.
-    pub link: Vec<String>,
-    /// The variables that each get a free port, if not just `PORT`.
-    pub ports: Option<Vec<String>>,
-}
-
-impl WorktreeTable {
-    pub fn port_variables(&self) -> Vec<String> {
-        self.ports.clone().unwrap_or_else(|| vec!["PORT".to_owned()])
-    }
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct CommitsTable {
-    /// A template for the subjects of a trip's commits.
-    pub subject: Option<String>,
-    /// Folders and patterns that agents may commit although they look like junk.
-    pub allow: Vec<String>,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct PublishTable {
-    /// Whether a merge or a pull request is one commit, without the run's documents. By default it is, unless
-    /// the base tracks such documents.
-    pub code_only: Option<bool>,
-    /// The name of a pull request's branch, with `{name}` in it.
-    pub branch: Option<String>,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct TicketTable {
-    /// With `{key}` and `{description}` in it.
-    pub branch: String,
-    /// The branch that lanes start from, if not the one that each clone is on.
-    pub base: Option<String>,
-}
-
-impl Default for TicketTable {
-    fn default() -> Self {
-        Self { branch: "{key}-{description}".to_owned(), base: None }
-    }
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct RepoTable {
-    pub base: Option<String>,
-    #[cfg_attr(test, schemars(with = "Option<BTreeMap<String, CheckTable>>"))]
-    pub checks: Option<IndexMap<String, CheckTable>>,
-    pub worktree: Option<WorktreeTable>,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Gates {
-    pub plan: Gate,
-    pub rollback: RollbackGate,
-    /// Tickets ask unless this says `auto`.
-    pub release: Option<Gate>,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Gate {
-    #[default]
-    Auto,
-    Ask,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum RollbackGate {
-    #[default]
-    Agents,
-    Ask,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct SandboxTable {
-    pub enabled: bool,
-    pub writable: Vec<String>,
-}
-
-impl Default for SandboxTable {
-    fn default() -> Self {
-        Self { enabled: true, writable: Vec::new() }
-    }
-}
-
 impl Config {
+    /// The configuration of a checkout; the defaults if it has no file.
+    pub fn load(root: &Path) -> Result<Self> {
+        Self::parse(&files::read_text(&root.join(FILE_NAME))?.unwrap_or_default())
+    }
+
+    pub fn parse(text: &str) -> Result<Self> {
+        let config: Self = toml::from_str(text).map_err(|error| explain(FILE_NAME, text, &error))?;
+        validate(&config)?;
+        Ok(config)
+    }
+
+    /// Every agent that a role can name.
+    pub fn agent_names(&self) -> Vec<&str> {
+        let own = self.agents.keys().map(String::as_str).filter(|name| Preset::named(name).is_none());
+        PRESETS.iter().map(|preset| preset.name).chain(own).collect()
+    }
+
     /// Who plays a role. A model goes with the agent that it was named for, and no other.
     pub fn choice(&self, role: &str) -> RoleChoice {
         let [own, default] = [role, "default"].map(|key| self.roles.get(key).cloned().unwrap_or_default());
         let default_agent = default.agent.unwrap_or_else(|| "claude".to_owned());
         let agent = own.agent.unwrap_or_else(|| default_agent.clone());
-        let model = own.model.or(default.model.filter(|_| agent == default_agent));
+        let inherited = if agent == default_agent { default.model } else { None };
+        let model = own.model.or(inherited);
         let model = model.or_else(|| self.agents.get(&agent)?.model.clone());
         RoleChoice { role: role.to_owned(), agent, model }
     }
 
-    /// This configuration with what a person chose for one run.
+    /// This configuration with what the user chose for one run.
     pub fn with(&self, choices: &Choices) -> Self {
         let mut config = self.clone();
         let everyone = self.roles.keys().map(String::as_str).chain(["default"]);
@@ -317,7 +96,7 @@ impl Config {
             choices.roles.iter().map(|choice| (choice.role.as_str(), &choice.agent, choice.model.clone()));
         for (role, agent, model) in general.chain(single) {
             let before = self.choice(role);
-            let model = model.or(before.model.filter(|_| before.agent == *agent));
+            let model = if before.agent == *agent { model.or(before.model) } else { model };
             config.roles.insert(role.to_owned(), Assignment { agent: Some(agent.clone()), model });
         }
         config.limits.budget_usd = choices.budget_usd.or(self.limits.budget_usd);
@@ -353,5 +132,62 @@ impl Config {
         let [ours, theirs] = [self, other].map(|config| serde_json::to_value(config).unwrap_or_default());
         let tables = ours.as_object().into_iter().flatten();
         tables.filter(|(name, value)| theirs[name] != **value).map(|(name, _)| format!("[{name}]")).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mistake_is_named_with_its_way_out() {
+        for (text, expected) in [
+            ("[limits]\n\natempts = 2", "line 3: unknown key `atempts`.\nDid you mean `attempts`?"),
+            ("[Checks]", "line 1: unknown key `Checks`.\nDid you mean `checks`?"),
+            ("[gates]\nplan = \"Ask\"", "unknown value `Ask`.\nDid you mean `ask`?"),
+            ("[roles]\narchitekt = \"claude\"", "Did you mean `architect`?"),
+            ("[roles]\nplanner = { modle = \"x\" }", "Did you mean `model`?"),
+            ("[roles]\ndefault = \"claud\"", "no agent `claud`.\nDid you mean `claude`?"),
+            ("[agents.mine]\nprotocol = \"acp\"", "[agents.mine] has no command"),
+            ("[limits]\nturn_timeout = \"30M\"", "\"30M\" is not a length of time"),
+            ("[limits]\nattempts = -1", "expected a whole number"),
+            ("[limits]\ntokens = \"many\"", "expected a whole number"),
+            ("[roles]\ndefault =\u{a0}\"codex\"", "without its invisible character U+00A0"),
+            ("[worktree]\ncopy = [\"../.env\"]", "not a file or folder inside the project"),
+            ("[checks]\ntest = \" \"", "could never fail"),
+            ("[plugins.\"../x\"]", "which no plugin can be called"),
+            ("[plugins.secret-scan]\nsha256 = \"abc\"", "is not a digest"),
+        ] {
+            let checked =
+                Config::parse(text).and_then(|config| check_roles(&config, &["architect", "planner"]));
+            let said = checked.unwrap_err().to_string();
+            assert!(said.contains(expected), "{text}: {said}");
+        }
+    }
+
+    #[test]
+    fn a_model_stays_with_the_agent_that_it_was_named_for() {
+        let text = "[roles]\ndefault = { agent = \"claude\", model = \"sonnet\" }\n\
+                    architect = { model = \"opus\" }\nconstructor = \"codex\"";
+        let config = Config::parse(text).unwrap();
+        let cast = |config: &Config| {
+            ["planner", "architect", "constructor"]
+                .map(|role| config.choice(role))
+                .map(|choice| format!("{}:{}", choice.agent, choice.model.unwrap_or_default()))
+        };
+        assert_eq!(cast(&config), ["claude:sonnet", "claude:opus", "codex:"]);
+        let choices = Choices { agent: Some("gemini".into()), ..Choices::default() };
+        assert_eq!(cast(&config.with(&choices)), ["gemini:", "gemini:", "gemini:"]);
+    }
+
+    #[test]
+    fn a_frozen_configuration_reads_back_with_its_checks_in_order() {
+        let config = Config::parse(
+            "[checks]\nz = \"a\"\na = \"b\"\n[roles]\nlead = \"codex\"\n[limits]\nbudget_usd = 5",
+        )
+        .unwrap();
+        let back: Config = serde_json::from_str(&serde_json::to_string(&config).unwrap()).unwrap();
+        assert_eq!(back.checks.keys().collect::<Vec<_>>(), ["z", "a"]);
+        assert_eq!(back, config);
     }
 }

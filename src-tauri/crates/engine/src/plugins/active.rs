@@ -10,9 +10,10 @@ use tripdeck_plugin_host::{
 
 use super::compile::compile;
 use super::span::Reviewed;
-use super::{Pin, Ruling, Scene};
-use crate::config::{suggest, wrong};
-use crate::{Code, Host, PluginFinding, Problem, Result, Severity};
+use super::{Ruling, Scene};
+use crate::config::{Pin, suggest, wrong};
+use crate::run::records::{PluginFinding, Severity};
+use crate::sys::{Code, Host, PluginAction, Problem, Result, Suggestion};
 
 pub(super) struct Active {
     pub plugin: Arc<Plugin>,
@@ -22,7 +23,7 @@ pub(super) struct Active {
 
 impl Active {
     pub fn of(host: &Host, pin: &Pin, bytes: &[u8]) -> Result<Self> {
-        let plugin = compile(host, bytes).map_err(|refusal| pin.failure(refusal))?;
+        let plugin = compile(host, bytes).map_err(|refusal| failure(pin, refusal))?;
         let settings = plugin.settings(&pin.settings).map_err(|error| explain(pin, error))?;
         Ok(Self { plugin, pin: pin.clone(), settings })
     }
@@ -49,11 +50,14 @@ impl Active {
         function: impl FnOnce(&Plugin, Call) -> std::result::Result<T, Fault>,
     ) -> Result<T> {
         let may_read = self.pin.granted.iter().any(|name| name == Capability::TRACKED_FILES.name);
-        let files = reviewed.filter(|_| may_read).map(Reviewed::files).transpose()?;
+        let files = match reviewed {
+            Some(reviewed) if may_read => Some(reviewed.files()?),
+            _ => None,
+        };
         let Scene { run, protocol, role, task, repo, iteration } = scene.clone();
-        let (details, settings) = (Vec::new(), self.settings.clone());
-        let context = Context { run, protocol, role, task, repo, iteration, details, settings };
-        function(&self.plugin, Call { context, files, log }).map_err(|fault| self.pin.failure(fault))
+        let settings = self.settings.clone();
+        let context = Context { run, protocol, role, task, repo, iteration, details: Vec::new(), settings };
+        function(&self.plugin, Call { context, files, log }).map_err(|fault| failure(&self.pin, fault))
     }
 
     pub fn finding(&self, Finding { severity, file, line, message, fix }: Finding) -> PluginFinding {
@@ -81,34 +85,34 @@ impl Active {
     }
 }
 
-impl Pin {
-    /// `what` reads on from the plugin's name.
-    pub(super) fn failure(&self, what: impl std::fmt::Display) -> Problem {
-        let (name, what) = (&self.name, what.to_string());
-        let version = self.version.as_ref().map(|version| format!(" {version}")).unwrap_or_default();
-        let remedy = match self.digest {
-            Some(_) => "Install a version that works",
-            None => "Install it with `tripdeck plugin sync` or `tripdeck plugin install`",
-        };
-        Problem::new(Code::Plugin, format!("The plugin `{name}`{version} {}.", what.trim_end_matches('.')))
-            .hint(format!(
-                "{remedy}, or remove it from tripdeck.toml with `tripdeck plugin disable {name}`. \
-                 A blocked run then goes on with `tripdeck resume RUN --reload`."
-            ))
-    }
+/// `what` reads on from the plugin's name.
+pub(super) fn failure(pin: &Pin, what: impl std::fmt::Display) -> Problem {
+    let name = &pin.name;
+    let version = pin.version.as_ref().map(|version| format!(" {version}")).unwrap_or_default();
+    let (remedy, action) = match pin.digest {
+        Some(_) => ("Install a version that works", PluginAction::Install),
+        None => ("Install it", PluginAction::Sync),
+    };
+    Problem::new(
+        Code::Plugin,
+        format!("The plugin `{name}`{version} {}.", what.to_string().trim_end_matches('.')),
+    )
+    .hint(format!("{remedy}, or switch it off. Then resume a blocked run with its settings reloaded."))
+    .suggest(Suggestion::plugin(action, None))
+    .suggest(Suggestion::plugin(PluginAction::Disable, Some(name)))
+    .suggest(Suggestion::Reload { run: None })
 }
 
 fn explain(pin: &Pin, error: BadSettings) -> Problem {
     let hint = match &error {
-        BadSettings::Fault(fault) => return pin.failure(fault),
+        BadSettings::Fault(fault) => return failure(pin, fault),
         BadSettings::Unknown { known, .. } if known.is_empty() => "This plugin has no settings.".to_owned(),
         BadSettings::Unknown { name, known } => {
             suggest(name, &known.iter().map(String::as_str).collect::<Vec<_>>())
         }
         BadSettings::Missing { name, expected } => format!("Set `{name}` to {expected}."),
-        BadSettings::WrongKind { .. } | BadSettings::Refused(_) => {
-            format!("`tripdeck plugin inspect {}` describes its settings.", pin.name)
-        }
+        BadSettings::WrongKind { .. } | BadSettings::Refused(_) => "Look up its settings.".to_owned(),
     };
     wrong(format!("in [plugins.{}], {}", pin.name, error.to_string().trim_end_matches('.')), hint)
+        .suggest(Suggestion::plugin(PluginAction::Inspect, Some(&pin.name)))
 }

@@ -2,43 +2,35 @@
 
 use std::path::Path;
 
-use tripdeck_plugin_host::{LARGEST_PLUGIN, Refusal, digest};
+use tripdeck_plugin_host::{LARGEST_PLUGIN, Refusal, Table, digest};
 
+use super::active::Active;
 use super::compile::compile;
 use super::library::Library;
-use super::source::Source;
-use super::table::as_digest;
-use crate::{Code, Host, PluginManifest, PluginOffer, PluginVersion, Problem, Result};
+use super::source::{Source, refused};
+use super::{PluginManifest, PluginOffer, PluginVersion};
+use crate::config::{Pin, as_digest};
+use crate::sys::{Code, Host, Problem, Result};
 
+#[derive(Clone)]
 pub struct Candidate {
     pub offer: PluginOffer,
     pub(super) bytes: Vec<u8>,
 }
 
-impl Host {
-    /// Reads a plugin from a file, an HTTPS address or Tripdeck's own. A relative path starts at `base`.
-    pub fn inspect_plugin(&self, base: &Path, source: &str, sha256: Option<&str>) -> Result<Candidate> {
-        let source = Source::parse(self, base, source)?;
-        let expected = match sha256.filter(|given| !given.trim().is_empty()) {
-            Some(given) => Some(as_digest(given).ok_or_else(|| {
-                Problem::new(Code::Refused, format!("`{given}` is not a SHA-256 digest."))
-                    .hint("Give its 64 hexadecimal digits.")
-            })?),
-            None if matches!(source, Source::Address(_)) => {
-                return Err(Problem::new(
-                    Code::Refused,
-                    "A plugin from an address needs its SHA-256 digest.",
-                )
-                .hint("Get the digest from its author, and give it as `sha256`."));
-            }
-            None => None,
-        };
-        Candidate::of(self, &source.label(), source.read()?, expected.as_deref())
-    }
-}
-
 impl Candidate {
-    pub(super) fn of(host: &Host, source: &str, bytes: Vec<u8>, expected: Option<&str>) -> Result<Self> {
+    /// Reads a plugin from a file, an HTTPS address or Tripdeck's own. A relative path starts at `base`.
+    pub fn read(host: &Host, base: &Path, source: &str, sha256: Option<&str>) -> Result<Self> {
+        let source = Source::parse(host, base, source)?;
+        if expected_digest(sha256)?.is_none() && matches!(source, Source::Address(_)) {
+            return Err(Problem::refused("A plugin from an address needs its SHA-256 digest.")
+                .hint("Get the digest from its author, and give it as `sha256`."));
+        }
+        Self::of(host, &source.label(), source.read()?, sha256)
+    }
+
+    pub fn of(host: &Host, source: &str, bytes: Vec<u8>, sha256: Option<&str>) -> Result<Self> {
+        let expected = expected_digest(sha256)?;
         if bytes.len() > LARGEST_PLUGIN {
             return Err(refused(source, &Refusal::TooLarge));
         }
@@ -64,25 +56,32 @@ impl Candidate {
     pub fn install(&self, host: &Host) -> Result<()> {
         Library::of(host).add(&self.offer.plugin, &self.bytes)
     }
+
+    /// Refuses settings that this version would not take.
+    pub fn check_settings(&self, host: &Host, settings: Table) -> Result<()> {
+        Active::of(host, &self.pin(settings), &self.bytes).map(drop)
+    }
+
+    pub(super) fn pin(&self, settings: Table) -> Pin {
+        super::pin::to(&self.offer.plugin, settings)
+    }
+
+    /// Refuses a file that has another plugin than the one that was asked for.
+    pub fn named(self, name: &str) -> Result<Self> {
+        let plugin = &self.offer.plugin;
+        if plugin.manifest.name == name {
+            return Ok(self);
+        }
+        let cause = format!("{} is the plugin `{}`, not `{name}`.", plugin.source, plugin.manifest.name);
+        Err(Problem::new(Code::Refused, cause).hint("Correct the name or the source."))
+    }
 }
 
-pub(super) fn refused(source: &str, refusal: &Refusal) -> Problem {
-    let hint = match refusal {
-        Refusal::TooLarge => "Build it for release, and without debug information.",
-        Refusal::NotWasm | Refusal::Invalid(_) => "Give the .wasm file that `tripdeck plugin build` writes.",
-        Refusal::CoreModule => {
-            "`tripdeck plugin build` or `wasm-tools component new` makes a component of it."
-        }
-        Refusal::UnknownVersion(_) => "Upgrade Tripdeck, or get a build of the plugin for this version.",
-        Refusal::ForeignImport(_) => {
-            "A plugin has no WASI. Build it for wasm32-unknown-unknown, or with WASI stubbed."
-        }
-        Refusal::Ungranted(_) => "Its author must add that to the manifest's capabilities.",
-        Refusal::NoWorld | Refusal::Mismatch(_) => {
-            "Build it against the worlds in Tripdeck's wit/plugin.wit."
-        }
-        Refusal::Manifest(_) | Refusal::Silent(_) => "Its author must correct that.",
-        Refusal::Unsupported(_) => "Plugins need a 64-bit system that lets programs compile code.",
-    };
-    Problem::new(Code::Refused, format!("{source} {refusal}.")).hint(hint)
+fn expected_digest(given: Option<&str>) -> Result<Option<String>> {
+    let Some(given) = given.filter(|given| !given.trim().is_empty()) else { return Ok(None) };
+    let digest = as_digest(given).ok_or_else(|| {
+        Problem::refused(format!("`{given}` is not a SHA-256 digest."))
+            .hint("Give its 64 hexadecimal digits.")
+    })?;
+    Ok(Some(digest))
 }

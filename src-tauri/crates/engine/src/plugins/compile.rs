@@ -5,7 +5,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use tripdeck_plugin_host::{Plugin, Refusal, Runtime, digest};
 
-use crate::{Host, PluginCapability, PluginManifest};
+use super::{PluginCapability, PluginManifest};
+use crate::sys::Host;
 
 struct Compiler {
     runtime: Option<Runtime>,

@@ -1,4 +1,4 @@
-//! The plugins that the person has agreed to, in their data folder.
+//! The plugins that the user has agreed to, in their data folder.
 //!
 //! ```text
 //! plugins/NAME/DIGEST.wasm    each version, since two repositories may each name their own
@@ -10,10 +10,11 @@ use std::path::{Path, PathBuf};
 
 use tripdeck_plugin_host::{digest, is_name};
 
-use crate::files::{self, Durability};
-use crate::{Host, PluginVersion, Result};
+use super::PluginVersion;
+use crate::sys::files::{self, Durability};
+use crate::sys::{Host, Result};
 
-pub(super) struct Library(PathBuf);
+pub struct Library(PathBuf);
 
 impl Library {
     pub fn of(host: &Host) -> Self {
@@ -43,7 +44,7 @@ impl Library {
         }
     }
 
-    /// As [`find`](Self::find), with the bytes. Any others than those that the person agreed to count as none.
+    /// As [`find`](Self::find), with the bytes. Any others than those that the user agreed to count as none.
     pub fn intact(&self, name: &str, digest: Option<&str>) -> Result<Option<(PluginVersion, Vec<u8>)>> {
         let Some(version) = self.find(name, digest)? else { return Ok(None) };
         Ok(read_component(&self.folder(name), &version.digest)?.map(|bytes| (version, bytes)))
@@ -55,7 +56,8 @@ impl Library {
     }
 
     pub fn add(&self, version: &PluginVersion, bytes: &[u8]) -> Result<()> {
-        let (folder, digest) = (self.folder(&version.manifest.name), &version.digest);
+        let folder = self.folder(&version.manifest.name);
+        let digest = &version.digest;
         files::write(&component(&folder, digest), bytes, Durability::OnDisk)?;
         files::write_json(&folder.join(format!("{digest}.json")), version, Durability::OnDisk)?;
         files::write(&folder.join("latest"), digest.as_bytes(), Durability::OnDisk)

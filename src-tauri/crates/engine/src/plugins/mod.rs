@@ -3,24 +3,24 @@
 //! Nothing here starts the WebAssembly host until a plugin's bytes have to be run.
 
 mod active;
-mod author;
+pub mod author;
 mod candidate;
 mod compile;
-mod enable;
-mod guard;
+mod decisions;
+mod gate;
 mod library;
-mod list;
-mod pin;
+mod manifest;
+pub mod pin;
+mod set;
 mod source;
 mod span;
-mod table;
-mod trial;
+pub mod table;
 
-pub use author::{CaseResult, build_plugin, new_plugin};
 pub use candidate::Candidate;
-pub(crate) use guard::{Guard, Scene};
-pub(crate) use pin::{Pin, keep, pin};
-pub(crate) use span::Span;
-pub(crate) use table::as_digest;
-
-pub(crate) use crate::PluginRuling as Ruling;
+pub use decisions::{Objection, PolicyResult, Ruling, answer_questions, ask_user};
+pub use gate::{Origin, PluginGate};
+pub use library::Library;
+pub use manifest::{PluginCapability, PluginManifest, PluginOffer, PluginVersion};
+pub use set::{PluginSet, Scene};
+pub use source::first_party;
+pub use span::Span;

@@ -8,8 +8,7 @@ use std::process::{Command, Stdio};
 use tripdeck_plugin_host::{LARGEST_PLUGIN, Refusal, is_name};
 use tripdeck_protocol::text;
 
-use super::candidate::refused;
-use crate::{Code, Host, Problem, Result, files};
+use crate::sys::{Code, Host, Problem, Result, files};
 
 /// Curl's exit code for a file over `--max-filesize`.
 const CURL_TOO_LARGE: i32 = 63;
@@ -21,7 +20,7 @@ pub(super) enum Source {
 }
 
 impl Source {
-    /// A source as a person or a table gives it. A relative path starts at `base`.
+    /// A source as the user or a table gives it. A relative path starts at `base`.
     pub fn parse(host: &Host, base: &Path, given: &str) -> Result<Self> {
         let given = given.trim();
         match given.split_once("://") {
@@ -32,7 +31,8 @@ impl Source {
             }
             None => {}
         }
-        let (path, own) = (base.join(host.expand(Path::new(given))), first_party(host));
+        let path = base.join(host.expand(Path::new(given)));
+        let own = first_party(host);
         // No file of a repository can pass itself off as one of Tripdeck's own.
         if let Some((name, file)) = own.iter().find(|(name, _)| name == given).cloned() {
             return Ok(Self::FirstParty { name, file });
@@ -41,10 +41,10 @@ impl Source {
             return dunce::canonicalize(&path).map(Self::File).map_err(Problem::at(&path));
         }
         let names: Vec<&str> = own.iter().map(|(name, _)| name.as_str()).collect();
-        let hint = match names.is_empty() {
-            true => "Give a .wasm file or an HTTPS address. `npm run build:plugins` builds Tripdeck's own."
-                .to_owned(),
-            false => format!("Give a .wasm file, an HTTPS address, or one of {}.", text::listed(&names)),
+        let hint = if names.is_empty() {
+            "Give a .wasm file or an HTTPS address. `npm run build:plugins` builds Tripdeck's own.".to_owned()
+        } else {
+            format!("Give a .wasm file, an HTTPS address, or one of {}.", text::listed(&names))
         };
         Err(Problem::new(Code::NotFound, format!("{} is not a file.", path.display())).hint(hint))
     }
@@ -68,7 +68,7 @@ impl Source {
 }
 
 /// The names and files of the plugins that come with this program, as it is built or as it is installed.
-pub(super) fn first_party(host: &Host) -> Vec<(String, PathBuf)> {
+pub fn first_party(host: &Host) -> Vec<(String, PathBuf)> {
     let program = dunce::canonicalize(&host.program).unwrap_or_else(|_| host.program.clone());
     let folders =
         program.ancestors().nth(2).map(|root| [root.join("lib/tripdeck/plugins"), root.join("plugins")]);
@@ -86,7 +86,7 @@ fn within_reason(reader: impl Read) -> std::io::Result<Vec<u8>> {
     reader.take(LARGEST_PLUGIN as u64 + 1).read_to_end(&mut bytes).map(|_| bytes)
 }
 
-/// Through curl, so that the person's proxy and certificates hold.
+/// Through curl, so that the user's proxy and certificates hold.
 fn download(address: &str) -> Result<Vec<u8>> {
     let mut command = Command::new("curl");
     command.args(["--silent", "--show-error", "--fail", "--location", "--globoff"]);
@@ -122,4 +122,25 @@ fn download(address: &str) -> Result<Vec<u8>> {
             .hint("Check the address and your connection."));
     }
     Ok(bytes)
+}
+
+pub(super) fn refused(source: &str, refusal: &Refusal) -> Problem {
+    let hint = match refusal {
+        Refusal::TooLarge => "Build it for release, and without debug information.",
+        Refusal::NotWasm | Refusal::Invalid(_) => "Give the .wasm file that `tripdeck plugin build` writes.",
+        Refusal::CoreModule => {
+            "`tripdeck plugin build` or `wasm-tools component new` makes a component of it."
+        }
+        Refusal::UnknownVersion(_) => "Upgrade Tripdeck, or get a build of the plugin for this version.",
+        Refusal::ForeignImport(_) => {
+            "A plugin has no WASI. Build it for wasm32-unknown-unknown, or with WASI stubbed."
+        }
+        Refusal::Ungranted(_) => "Its author must add that to the manifest's capabilities.",
+        Refusal::NoWorld | Refusal::Mismatch(_) => {
+            "Build it against the worlds in Tripdeck's wit/plugin.wit."
+        }
+        Refusal::Manifest(_) | Refusal::Silent(_) => "Its author must correct that.",
+        Refusal::Unsupported(_) => "Plugins need a 64-bit system that lets programs compile code.",
+    };
+    Problem::new(Code::Refused, format!("{source} {refusal}.")).hint(hint)
 }

@@ -1,23 +1,36 @@
 //! The code under review, as plugins are shown it.
 
-use tripdeck_git::Objects;
+use tripdeck_git::{ObjectId, Objects, TreeId};
 use tripdeck_plugin_host::{Diff, FileChange, Files, Hunk, Status};
 use tripdeck_protocol::text;
 
-use crate::Result;
+use crate::run::Lane;
+use crate::sys::Result;
 
 /// Two trees of code. The capability `tracked-files` reads `to`.
-#[derive(Debug, Clone)]
-pub(crate) struct Span {
+#[derive(Clone)]
+pub struct Span {
     pub git: tripdeck_git::Repository,
-    pub from: String,
-    pub to: String,
+    pub from: TreeId,
+    pub to: TreeId,
 }
 
 impl Span {
+    /// From the lane's base to this code.
+    pub fn to(lane: &Lane, code: &ObjectId) -> Result<Self> {
+        let base = lane.diff_base()?;
+        Ok(Self { git: lane.git.clone(), from: lane.code_tree(&base)?, to: lane.code_tree(code)? })
+    }
+
+    /// To its accepted work.
+    pub fn of(lane: &Lane) -> Result<Self> {
+        let tip = lane.tip()?;
+        Self::to(lane, &tip)
+    }
+
     pub(super) fn diff(&self) -> Result<Diff> {
         let mut files = Vec::new();
-        self.git.objects()?.edits(&self.from, &self.to, |edit| {
+        tripdeck_git::edits(&self.git.objects, &self.from, &self.to, |edit| {
             let contents = edit.contents.as_ref().map(|[old, new]| [old.as_slice(), new.as_slice()]);
             files.push(file_change(edit.old_path, edit.new_path, contents)?);
             Ok(())
@@ -33,13 +46,13 @@ pub(super) trait Reviewed {
 
 impl Reviewed for Span {
     fn files(&self) -> Result<Box<dyn Files>> {
-        Ok(Box::new(Tree { objects: self.git.objects()?, id: self.to.clone() }))
+        Ok(Box::new(Tree { objects: self.git.objects.clone(), id: self.to.clone() }))
     }
 }
 
 struct Tree {
     objects: Objects,
-    id: String,
+    id: TreeId,
 }
 
 impl Files for Tree {

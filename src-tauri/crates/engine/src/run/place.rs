@@ -10,15 +10,18 @@ use tripdeck_git::Repository as Git;
 use tripdeck_git::folders::real;
 
 use crate::config::{self, Config};
-use crate::{Host, Result, files};
+use crate::sys::{Host, Result, files};
+
+/// The folder in a checkout where other tools make worktrees.
+pub const WORKTREES: &str = ".worktrees";
 
 /// When a repository's git directory was made, where the system tells.
-pub(crate) fn made_at(git: &Git) -> Option<SystemTime> {
+pub fn made_at(git: &Git) -> Option<SystemTime> {
     git.common_dir.metadata().and_then(|found| found.created()).ok()
 }
 
 /// The folder for a repository's worktrees, unless its configuration names one.
-pub(crate) fn default_dir(host: &Host, git: &Git) -> PathBuf {
+pub fn default_dir(host: &Host, git: &Git) -> PathBuf {
     // With the time, so that a new clone in the place of a deleted one does not meet that one's worktrees.
     let made = made_at(git).and_then(|time| jiff::Timestamp::try_from(time).ok()).unwrap_or_default();
     let id = tripdeck_plugin_host::digest(format!("{} {made}", git.common_dir.display()).as_bytes());
@@ -26,7 +29,7 @@ pub(crate) fn default_dir(host: &Host, git: &Git) -> PathBuf {
 }
 
 /// The folder for a repository's new worktrees.
-pub(crate) fn worktrees_dir(host: &Host, git: &Git, config: &Config) -> Result<PathBuf> {
+pub fn worktrees_dir(host: &Host, git: &Git, config: &Config) -> Result<PathBuf> {
     let Some(named) = &config.worktree.dir else { return Ok(default_dir(host, git)) };
     let dir = real(&config::expand(named.trim(), host, &git.root));
     let fault = if dir == git.root {
@@ -44,6 +47,6 @@ pub(crate) fn worktrees_dir(host: &Host, git: &Git, config: &Config) -> Result<P
 }
 
 /// A worktree's path as a run's record has it: from the primary checkout if it is in that, and otherwise whole.
-pub(crate) fn recorded(git: &Git, worktree: &Path) -> String {
+pub fn recorded(git: &Git, worktree: &Path) -> String {
     worktree.strip_prefix(&git.root).unwrap_or(worktree).display().to_string()
 }

@@ -7,26 +7,23 @@ use std::path::{Path, PathBuf};
 
 use tripdeck_git::{Link, Repository as Git, folders};
 
-use super::{Run, place};
-use crate::store::{Record, Store};
-use crate::{Code, Host, Problem, Result, files, platform};
+use super::{Descriptor, Lane, Record, Run, Store, place};
+use crate::sys::{Action, Code, Host, Problem, Result, Suggestion, files, platform};
 
 /// Opens a stored run, and repairs it first if anything has moved.
-pub(crate) fn open(host: &Host, git: &Git, mut record: Record) -> Result<Run> {
+pub fn open(host: &Host, git: &Git, kind: &'static Descriptor, mut record: Record) -> Result<Run> {
     let mut is_changed = false;
     if let Some(moved) = Move::of(git, &record) {
         moved.apply(host, &mut record)?;
         is_changed = true;
     }
-    let run = Run::new(host, git, record);
-    let mut record = None;
-    for (index, lane) in run.lanes().iter().enumerate().filter(|(_, lane)| !lane.record.in_place) {
+    let mut run = Run::new(host, git, kind, record);
+    for (index, lane) in run.lanes().iter().enumerate().filter(|(_, lane)| !lane.is_in_place()) {
         if let Some(worktree) = true_place(lane)? {
-            set_worktree(record.get_or_insert_with(|| run.record.clone()), index, &lane.git, &worktree);
+            run = run.with_record(|record| set_worktree(record, index, &lane.git, &worktree));
             is_changed = true;
         }
     }
-    let run = record.map_or(run, |record| Run::new(host, git, record));
     if is_changed {
         run.store.put_record(&run.record)?;
     }
@@ -34,20 +31,21 @@ pub(crate) fn open(host: &Host, git: &Git, mut record: Record) -> Result<Run> {
 }
 
 /// Where a lane's worktree is, or is to be made again, if that is not where its record says.
-fn true_place(lane: &Run) -> Result<Option<PathBuf>> {
-    let worktree = lane.worktree();
+fn true_place(lane: &Lane) -> Result<Option<PathBuf>> {
     if !lane.git.common_dir.is_dir() {
-        let name = &lane.record.name;
+        let name = lane.run.name();
         let cause =
             format!("`{name}` also works in {}, which has moved or is gone.", lane.git.root.display());
         return Err(Problem::new(Code::NotFound, cause)
-            .hint(format!("Move it back, or forget the run with `tripdeck discard {name}`.")));
+            .hint("Move it back, or discard the run.")
+            .suggest(Suggestion::act(Action::Discard, name)));
     }
-    Ok(match lane.git.relink(&worktree)? {
+    let worktrees = lane.git.worktrees();
+    Ok(match worktrees.relink(&lane.worktree)? {
         Link::Ours => None,
-        Link::Foreign => Some(new_place(&lane.host, &lane.git, &worktree)),
-        Link::None if worktree.exists() => None,
-        Link::None => lane.git.moved_worktree(&worktree, &lane.record.branch),
+        Link::Foreign => Some(new_place(&lane.run.host, &lane.git, &lane.worktree)),
+        Link::None if lane.worktree.exists() => None,
+        Link::None => worktrees.moved_from(&lane.worktree, &lane.branch),
     })
 }
 
@@ -59,8 +57,8 @@ fn set_worktree(record: &mut Record, lane: usize, git: &Git, worktree: &Path) {
     if lane == 0 {
         record.worktree = place::recorded(git, worktree);
     }
-    if let Some(ticket) = &mut record.ticket {
-        ticket.lanes[lane].worktree = worktree.display().to_string();
+    if let Some(shared) = &mut record.workspace {
+        shared.lanes[lane].worktree = worktree.display().to_string();
     }
 }
 
@@ -73,7 +71,7 @@ struct Move<'a> {
 
 impl<'a> Move<'a> {
     fn of(git: &'a Git, record: &Record) -> Option<Self> {
-        let first = record.ticket.as_ref().and_then(|ticket| ticket.lanes.first());
+        let first = record.workspace.as_ref().and_then(|shared| shared.lanes.first());
         let Some(was) = record.git_dir.as_ref().or(first.map(|lane| &lane.common_dir)) else {
             let old_root = record.root.clone().filter(|root| *root != git.root)?;
             let found = Git::discover(&old_root).ok();
@@ -85,8 +83,8 @@ impl<'a> Move<'a> {
         }
         let old_root = first.map(|lane| lane.root.clone()).or(record.root.clone());
         // The old path may be a link to the new one, or a second mount of it.
-        let is_copy = Store::of(was, &record.name).path_of::<Record>().exists()
-            && !platform::is_same_folder(was, &git.common_dir);
+        let is_copy =
+            Store::of(was, &record.name).has::<Record>() && !platform::is_same_folder(was, &git.common_dir);
         Some(Self { git, old_root: old_root.or_else(|| Some(was.parent()?.to_owned()))?, is_copy })
     }
 
@@ -133,17 +131,20 @@ impl<'a> Move<'a> {
         record.git_dir_made = place::made_at(self.git);
         record.root = record.root.as_ref().map(|_| self.git.root.clone());
         let old = self.old_root.join(&record.worktree);
-        let Some(ticket) = &mut record.ticket else {
+        let Some(shared) = &mut record.workspace else {
             let worktree = if record.in_place { follow(&old)? } else { worktree_now(self.git, &old)? };
             set_worktree(record, 0, self.git, &worktree);
             return Ok(());
         };
 
-        let paths = &mut ticket.paths;
-        let (old_workspace, workspace) = (paths.workspace.clone(), follow(&paths.workspace)?);
+        let paths = &mut shared.paths;
+        let old_workspace = paths.workspace.clone();
+        let workspace = follow(&old_workspace)?;
         let inside = |path: &Path| path.strip_prefix(&old_workspace).ok().map(|below| workspace.join(below));
-        let in_workspace =
-            |path: &Path| self.follow(path).or_else(|| inside(path).filter(|_| workspace != old_workspace));
+        let in_workspace = |path: &Path| match self.follow(path) {
+            None if workspace != old_workspace => inside(path),
+            followed => followed,
+        };
         paths.scratchpad = in_workspace(&paths.scratchpad).map_or_else(|| follow(&paths.scratchpad), Ok)?;
         for path in [&mut paths.profile, &mut paths.memory] {
             *path = in_workspace(path).unwrap_or(path.clone());
@@ -154,20 +155,16 @@ impl<'a> Move<'a> {
             None => paths.worktrees.clone(),
         };
         paths.workspace.clone_from(&workspace);
-        for (index, lane) in ticket.lanes.iter_mut().enumerate() {
+        for (index, lane) in shared.lanes.iter_mut().enumerate() {
             lane.common_dir =
                 if index == 0 { self.git.common_dir.clone() } else { follow(&lane.common_dir)? };
             lane.root = follow(&lane.root)?;
-            let git = Git {
-                root: lane.root.clone(),
-                current: lane.root.clone(),
-                common_dir: lane.common_dir.clone(),
-            };
+            let git = Git::at(&lane.root, &lane.common_dir);
             let old = Path::new(&lane.worktree);
             lane.worktree =
                 in_workspace(old).map_or_else(|| worktree_now(&git, old), Ok)?.display().to_string();
         }
-        record.worktree = ticket.lanes[0].worktree.clone();
+        record.worktree = shared.lanes[0].worktree.clone();
         Ok(())
     }
 
@@ -178,6 +175,7 @@ impl<'a> Move<'a> {
             path.display()
         );
         Problem::new(Code::NotFound, cause)
-            .hint(format!("Go on with it in {original}. `tripdeck discard {name}` forgets it here."))
+            .hint(format!("Go on with it in {original}, or discard it here."))
+            .suggest(Suggestion::act(Action::Discard, name))
     }
 }

@@ -1,268 +1,238 @@
-//! The runner: one detached process per run, which holds the run's lock and turns the cycle.
+//! The runner: one detached process for each run, which has the run's lock and turns the cycle.
 //!
-//! ```text
-//! ask the protocol → run turns → inspect → validate → record → plugins → publish → ask again
-//!                        ↑ feedback                │              │
-//!                        └─────────────────────────┴──────────────┘
-//! ```
+//! It asks the protocol what is due, has that done, and asks again. It knows a kind only through [`RunnerHooks`].
 //!
-//! It is the same for every protocol. They differ in how a step is made to last: see [`keep`].
-//!
-//! Between steps a run's own worktree is disposable: whatever is in it is saved as a patch and dropped
-//! when the runner halts or, if it was killed, when the next one starts. The person's checkout never is.
+//! Whatever a run's own worktree has of unfinished work is saved as a patch and dropped when the runner halts or,
+//! if it was killed, when the next one starts. The user's checkout is never cleared.
 
-mod aside;
-mod attempt;
-mod batch;
-mod borrowed;
-mod briefing;
-mod checks;
-mod ci;
-mod claims;
-mod commit;
-mod confinement;
-mod cycle;
-mod desk;
-mod errands;
-mod findings;
-mod halt;
-mod inspection;
-mod junk;
-mod keep;
-mod lane;
-mod orders;
-mod outbox;
-mod persons_edits;
-mod plugins;
-mod policy;
-mod ports;
-mod prompt;
-mod publish;
-mod questions;
+mod branch_ops;
+mod gates;
+mod orphan_guard;
+pub mod preview;
+pub mod process;
 mod recovery;
-mod release;
-mod scratch;
-mod serve;
-mod setup;
-mod shell;
-mod shift;
-mod snapshot;
-mod spending;
-mod submodules;
-mod tryout;
-mod unseen;
-mod waiting;
+mod requests;
 
-use std::cell::{Cell, OnceCell, RefCell};
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::time::Duration;
+use std::time::SystemTime;
 
-use tokio_util::sync::CancellationToken;
-use tripdeck_protocol::{Documents, Facts, Next};
+use tripdeck_protocol::{Access, Chore, Next, Request, Turn};
 
-pub(crate) use aside::check_merged;
-pub(crate) use halt::STOPPED;
-pub(crate) use outbox::OUTBOX;
-pub(crate) use ports::{PORTS, first_port};
-pub(crate) use prompt::Prompts;
-pub(crate) use serve::{ARGUMENT, HELD, READY, REQUESTS_ONLY, runtime, serve, serve_requests};
-pub(crate) use tryout::{TRYOUT, try_out};
+use crate::checks;
+use crate::exec::{Cause, Flow, Halt};
+use crate::landing::pull_request;
+use crate::plugins::PluginGate;
+use crate::run::records::{CrashMarker, Notes};
+use crate::run::{Lane, Needs, Run};
+use crate::storage::{Storage, user_edits};
+use crate::sys::{Code, Result, fail_points};
+use crate::turn::{TurnHooks, Turns, questions};
+use crate::worktree::{scratch, setup, users_checkout};
+use orphan_guard::OrphanGuard;
 
-use crate::config::Agent;
-use crate::loops::Tenancy;
-use crate::plugins::Guard;
-use crate::run::Run;
-use crate::secrets::Secrets;
-use crate::store::{AttemptLog, Signal, State};
-use crate::{Kind, Result, Status, host};
-use halt::{Flow, Halt};
-use lane::Lane;
-use ports::Ports;
-use spending::Spent;
+/// What a kind adds to its runner. It lives for as long as that has the run.
+pub trait RunnerHooks: TurnHooks {
+    /// When the last runner in the user's checkout was last seen alive.
+    fn last_beat(&self) -> Option<SystemTime> {
+        None
+    }
 
-const STOP_POLL: Duration = Duration::from_millis(100);
+    /// Clears away what a killed runner left of this kind's in a lane.
+    fn recover(&self, _lane: &Lane) -> Result<()> {
+        Ok(())
+    }
 
-/// One thread runs everything, so turns share this by reference and only awaits interleave them.
-struct Runner {
-    run: Run,
-    /// Only a ticket has more than one.
-    lanes: Vec<Lane>,
-    /// The documents as the runner last wrote or read them. Agents cannot change these.
-    documents: RefCell<Documents>,
-    guard: OnceCell<Guard>,
-    prompts: Prompts,
-    ports: Ports,
-    /// What its programs are told, apart from the runner's own environment.
-    variables: Vec<(String, std::ffi::OsString)>,
-    /// Whether it is the run's own process, and so has a status to store. A front end borrows one for checks.
-    is_in_charge: bool,
-    /// A loop's hold on its mailbox and its checkout.
-    tenancy: Option<Tenancy>,
-    /// Held to look at or commit in a worktree.
-    worktree_access: tokio::sync::Mutex<()>,
-    /// Held to add a scratch checkout, since the lock file for that would block this one thread for good.
-    scratch_access: tokio::sync::Mutex<()>,
-    /// Whether what runs now can write to a worktree.
-    exposed: Cell<bool>,
-    stop: CancellationToken,
-    started_at: String,
-    spent: Cell<Spent>,
-    /// The attempts that `spent` does not count yet.
-    open_logs: RefCell<Vec<Arc<AttemptLog>>>,
-    /// What its processes wait for before they can start.
-    waits: RefCell<Vec<String>>,
-    waits_begun: Cell<u32>,
-    /// What is masked in all that is printed, and in documents.
-    secrets: Secrets,
-    credentials: Secrets,
-    /// Feedback for the first attempt of a turn that must be repeated.
-    owed_feedback: RefCell<HashMap<String, Vec<String>>>,
-    /// Commits of documents alone in a row during which a hook changed the code.
-    restless_hooks: Cell<u32>,
-    /// Whether it has looked for a merge of the run's earlier work.
-    has_looked_for_merge: Cell<bool>,
+    /// What asks for the same, should the run have moved on since a request was accepted.
+    fn in_other_words(&self, _request: &Request) -> Option<Request> {
+        None
+    }
+
+    /// Does a chore other than the checks, and saves its step.
+    fn do_chore(&self, _storage: &Storage, id: &str, _chore: Chore) -> Flow {
+        Err(unknown_chore(id))
+    }
+
+    /// The run is done, and nothing works in its worktrees any more.
+    fn finish(&self, _storage: &Storage) -> Flow {
+        Ok(())
+    }
 }
 
-impl Runner {
-    fn new(run: Run, tenancy: Option<Tenancy>) -> Result<Self> {
-        let ((secrets, credentials), ports) = (Secrets::of(&run), Ports::take(&run)?);
-        Ok(Self {
-            lanes: run.lanes().into_iter().map(Lane::new).collect::<Result<_>>()?,
-            documents: RefCell::default(),
-            guard: OnceCell::new(),
-            prompts: Prompts::new(&run.record.frozen.prompts)?,
-            variables: run.variables(ports.first),
-            ports,
-            is_in_charge: true,
-            waits_begun: Cell::new(0),
-            tenancy,
-            worktree_access: tokio::sync::Mutex::default(),
-            scratch_access: tokio::sync::Mutex::default(),
-            exposed: Cell::new(false),
-            stop: CancellationToken::new(),
-            started_at: host::instant(),
-            spent: Cell::new(run.store.attempts().iter().fold(Spent::default(), Spent::with)),
-            open_logs: RefCell::default(),
-            waits: RefCell::default(),
-            secrets,
-            credentials,
-            owed_feedback: RefCell::default(),
-            restless_hooks: Cell::new(0),
-            has_looked_for_merge: Cell::new(false),
-            run,
+/// Makes a kind's hooks for a run. It fails with [`Code::Held`] if another process has something that the run needs.
+pub type Enter = fn(&Run) -> Result<Box<dyn RunnerHooks>>;
+
+struct Runner<'a> {
+    storage: &'a Storage<'a>,
+    plugins: &'a PluginGate,
+    hooks: &'a dyn RunnerHooks,
+}
+
+impl Runner<'_> {
+    /// `Ok` means done.
+    fn run(&self) -> Flow {
+        self.with_worktrees(|| self.cycle())?;
+        pull_request::push_if_owed(self.storage.run).map_err(|problem| match problem.code {
+            Code::Question => Halt::waiting(Needs::Policy, problem.message),
+            _ => problem.into(),
+        })?;
+        self.hooks.finish(self.storage)
+    }
+
+    /// Saves the user's requests, and starts no turn.
+    fn take_requests(&self) -> Flow {
+        self.with_worktrees(|| {
+            self.storage.due()?;
+            while requests::take_oldest(self.storage, self.hooks)? || self.log_notes()? {}
+            Ok(())
         })
     }
 
-    async fn live(&self) -> Flow {
-        let listen = async {
-            self.stop_request().await;
-            self.stop.cancel();
-            std::future::pending().await
-        };
-        tokio::select! {
-            outcome = self.cycle() => outcome,
-            never = listen => never,
+    /// Has the worktrees for the length of `work`, and leaves them clean.
+    fn with_worktrees(&self, work: impl FnOnce() -> Flow) -> Flow {
+        let worktrees = self.storage.worktrees;
+        let store = &self.storage.run.store;
+        let _guard = OrphanGuard::begin(self.storage.executor)?;
+        recovery::take_charge(self.storage, self.hooks)?;
+
+        let outcome = work();
+
+        store.reserve().free();
+        worktrees.workdir().stash_changes("unfinished", None)?;
+        for worktree in worktrees.all() {
+            scratch::remove_now(worktree)?;
+            users_checkout::end_visit(worktree, None)?;
+            worktree.leave()?;
         }
+        store.remove::<CrashMarker>()?;
+        outcome
     }
 
-    /// Resolves when a person stops the run, or the system asks the process to end.
-    async fn stop_request(&self) {
-        let by_person = async {
-            while !self.run.store.is_signalled(Signal::Stop) {
-                self.tenancy.iter().for_each(Tenancy::beat);
-                if self.run.host.has_paused_all_since(&self.started_at)
-                    && !self.run.store.is_signalled(Signal::Pause)
-                {
-                    // Only so that onlookers see it coming. The pause itself does not depend on this.
-                    let _ = self.run.store.signal(Signal::Pause);
-                }
-                tokio::time::sleep(STOP_POLL).await;
+    fn cycle(&self) -> Flow {
+        let storage = self.storage;
+        let turns = Turns::new(storage, self.plugins, self.hooks)?;
+        let mut has_looked_for_merge = false;
+        loop {
+            if storage.executor.signals.is_stopped() {
+                return Err(Halt::stopped());
             }
-        };
-        tokio::select! { biased; () = crate::platform::termination() => {}, () = by_person => {} }
-    }
+            let next = storage.due()?;
+            announce(&next);
+            // A run whose plugin is broken pays for no turn.
+            self.plugins.plugins()?;
+            if self.set_up()? || self.log_notes()? || requests::take_oldest(storage, self.hooks)? {
+                continue;
+            }
 
-    /// Stores the status: running, or how the cycle ended.
-    fn report(&self, outcome: Option<&Flow>) -> Result<()> {
-        if !self.is_in_charge {
-            return Ok(());
+            if let Some(access) = access_of(&next)
+                && user_edits::clear_worktrees(storage, access != Access::Read)?
+            {
+                continue;
+            }
+            if builds_on_code(&next) && !has_looked_for_merge {
+                has_looked_for_merge = true;
+                if branch_ops::queue_landed_bases(storage)? {
+                    continue;
+                }
+            }
+
+            match next {
+                Next::Step(step) => gates::pass(storage, self.plugins, &step)?,
+                Next::Turns(batch) => self.take_turns(&turns, batch)?,
+                Next::Chore(id, Chore::Checks) => {
+                    begin_work(storage, Access::Run)?;
+                    checks::run(storage, self.plugins, &id)?;
+                    users_checkout::end_visit(storage.worktrees.first(), None)?;
+                }
+                Next::Chore(id, chore) => self.hooks.do_chore(storage, &id, chore)?,
+                Next::Wait(question, reason) => return Err(Halt::waiting(question.into(), reason)),
+                Next::Blocked(question, reason) => {
+                    return Err(Halt::new(
+                        Cause::Blocked(question.map_or(Needs::Resume, Needs::from)),
+                        reason,
+                    ));
+                }
+                Next::Refused(reason) => return Err(Halt::new(Cause::Refused, reason)),
+                Next::Idle(reason) => return Err(Halt::new(Cause::Idle, reason)),
+                Next::Done => return Ok(()),
+            }
         }
-        let waits = self.waits.borrow();
-        let (status, needs, reason) = match outcome {
-            None => (Status::Running, None, waits.first().map_or("", String::as_str)),
-            Some(Ok(())) => (Status::Done, None, ""),
-            Some(Err(halt)) => halt.status(),
-        };
-        self.run.store.put(&State {
-            status,
-            reason: Some(self.secrets.mask(reason)).filter(|reason| !reason.is_empty()),
-            needs,
-            pid: outcome.is_none().then(std::process::id),
-            // Sums of cents pick up binary noise that would show in the JSON.
-            cost_usd: self.spent().usd.map(|usd| (usd * 1e6).round() / 1e6),
-            cost_estimated: self.spent().is_estimate,
-            updated_at: host::instant(),
-            head: Some(self.first().head()).filter(|head| !head.is_empty()),
-            review_id: self.first().survey().ok().map(|survey| survey.review_id),
-        })
     }
 
-    fn kind(&self) -> Kind {
-        self.run.record.kind
-    }
-
-    fn first(&self) -> &Lane {
-        &self.lanes[0]
-    }
-
-    /// The lane of a repository or, for `None`, all of them.
-    fn lanes_of(&self, repo: Option<&str>) -> Vec<&Lane> {
-        self.lanes.iter().filter(|lane| repo.is_none_or(|repo| repo == lane.run.repo())).collect()
-    }
-
-    fn facts(&self) -> Result<Facts> {
-        let code =
-            self.lanes.iter().map(|lane| Ok((&lane.run, lane.survey()?))).collect::<Result<Vec<_>>>()?;
-        let mut facts = self.run.facts(&code)?;
-        if self.kind() == Kind::Loop {
-            self.first().tell_history(&mut facts.mailbox)?;
-            facts.mailbox.uncommitted = self.uncommitted()?;
+    /// Says whether any worktree needed it.
+    fn set_up(&self) -> Flow<bool> {
+        let mut any = false;
+        for worktree in self.storage.worktrees.own() {
+            if setup::is_due(&worktree.lane)? {
+                self.storage.worktrees.begin_work(Access::Write)?;
+                setup::set_up_worktree(worktree)?;
+                any = true;
+            }
         }
-        Ok(facts)
+        Ok(any)
     }
 
-    fn next(&self) -> Result<Next> {
-        Ok(self.run.protocol().next(&self.documents.borrow(), &self.facts()?))
-    }
-
-    /// Begins the record of an agent's attempt at a turn, or with no agent of the runner's own work.
-    fn begin(
-        &self,
-        id: &str,
-        (role, task): (&str, &str),
-        title: &str,
-        agent: Option<&Agent>,
-    ) -> Result<Arc<AttemptLog>> {
-        let log = Arc::new(self.run.store.begin_attempt(id, role, task, title, agent, &self.secrets)?);
-        self.open_logs.borrow_mut().push(log.clone());
-        Ok(log)
-    }
-
-    /// Whether new work may start.
-    fn may_start(&self) -> Flow {
-        if self.stop.is_cancelled() {
-            return Err(Halt::Stopped);
+    fn take_turns(&self, turns: &Turns, batch: Vec<Turn>) -> Flow {
+        let batch = questions::with_optional_outputs(self.storage.run, batch)?;
+        begin_work(self.storage, widest_access(&batch))?;
+        let outcome = turns.run(&batch);
+        users_checkout::end_visit(self.storage.worktrees.first(), None)?;
+        if outcome.as_ref().is_err_and(Halt::lets_others_publish) {
+            self.storage.due()?;
+            self.log_notes()?;
         }
-        let is_paused = self.run.store.is_signalled(Signal::Pause)
-            || self.run.is_taken_over()
-            || self.run.host.has_paused_all_since(&self.started_at);
-        if is_paused { Err(Halt::Paused) } else { Ok(()) }
+        outcome
     }
 
-    /// A path in the run's store, as the event log names it on any machine.
-    fn stored_name(&self, path: &Path) -> PathBuf {
-        path.strip_prefix(&self.run.git.common_dir).unwrap_or(path).to_owned()
+    /// Says whether there were any.
+    fn log_notes(&self) -> Flow<bool> {
+        let store = &self.storage.run.store;
+        let Some(Notes(notes)) = store.get()? else { return Ok(false) };
+        let step = self.storage.ask(|protocol, documents, facts| protocol.noted(documents, facts, &notes))?;
+        self.storage.save_documents(&step, Some(&store.path_of::<Notes>()))?;
+        Ok(true)
+    }
+}
+
+/// Call this before programs of the project's or an agent's start in the worktrees.
+pub fn begin_work(storage: &Storage, access: Access) -> Flow {
+    storage.executor.signals.may_start()?;
+    storage.run.store.reserve().keep()?;
+    storage.worktrees.begin_work(access)?;
+    users_checkout::begin_visit(storage.worktrees.first(), access)
+}
+
+pub fn unknown_chore(id: &str) -> Halt {
+    Halt::blocked(format!("This kind of run has nothing that does `{id}`."))
+}
+
+fn announce(next: &Next) {
+    let id = match next {
+        Next::Step(step) => &step.id,
+        Next::Turns(turns) => turns.first().map_or("", |turn| &turn.id),
+        Next::Chore(id, _) => id,
+        _ => "the end",
+    };
+    tracing::debug!("Due: {id}");
+    fail_points::enter(id);
+}
+
+fn widest_access(batch: &[Turn]) -> Access {
+    batch.iter().map(|turn| turn.access).max().unwrap_or(Access::Read)
+}
+
+/// `None` if no program is due.
+fn access_of(next: &Next) -> Option<Access> {
+    match next {
+        Next::Turns(batch) => Some(widest_access(batch)),
+        Next::Chore(..) => Some(Access::Run),
+        _ => None,
+    }
+}
+
+/// Whether what is due should start from the base as it is now, if the run's earlier work is merged there.
+fn builds_on_code(next: &Next) -> bool {
+    match next {
+        Next::Turns(batch) => batch.iter().all(|turn| turn.merges.is_none()),
+        Next::Chore(_, chore) => *chore == Chore::Checks,
+        _ => false,
     }
 }

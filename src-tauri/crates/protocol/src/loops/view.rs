@@ -1,12 +1,12 @@
 //! A loop as the front ends show it: plain data, read from its mailbox.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use specta::Type;
 
 use crate::{Event, StepView};
 
 /// The fields of a loop that `show --json` and `list --json` promise.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Type)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, Type)]
 pub struct LoopSummary {
     pub iteration: Option<u32>,
     pub max_iterations: Option<u32>,
@@ -22,7 +22,7 @@ pub struct LoopSummary {
 }
 
 /// Everything that a mailbox says. Texts are Markdown.
-#[derive(Debug, Clone, Serialize, Type)]
+#[derive(Debug, Clone, Serialize, Deserialize, Type)]
 pub struct LoopView {
     /// Where the current iteration stands.
     pub steps: Vec<StepView>,
@@ -38,7 +38,7 @@ pub struct LoopView {
     pub events: Vec<Event>,
 }
 
-#[derive(Debug, Clone, Default, Serialize, Type)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, Type)]
 pub struct IterationView {
     pub number: u32,
     /// Whether it was a scoped repair, which has no plan or report of its own.
@@ -64,7 +64,7 @@ pub struct IterationView {
     pub remarks: Vec<String>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Type)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
 pub struct Criterion {
     pub name: String,
     pub passed: bool,

@@ -16,7 +16,7 @@ pub enum TicketKind {
 }
 
 /// The fields of a ticket that `show --json` and `list --json` promise.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Type)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, Type)]
 pub struct TicketSummary {
     pub kind: TicketKind,
     pub description: String,
@@ -30,7 +30,7 @@ pub struct TicketSummary {
     pub lanes: Vec<LaneSummary>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Type)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, Type)]
 pub struct LaneSummary {
     pub repo: String,
     pub role: String,
@@ -51,7 +51,7 @@ pub struct LaneSummary {
     pub ci: Option<CiOutcome>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Type)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Type)]
 #[serde(rename_all = "kebab-case")]
 pub enum CiOutcome {
     /// At least one check passed, and none failed.
@@ -64,7 +64,7 @@ pub enum CiOutcome {
 }
 
 /// Everything that a ticket's files say. Paths are relative to the scratchpad.
-#[derive(Debug, Clone, Serialize, Type)]
+#[derive(Debug, Clone, Serialize, Deserialize, Type)]
 pub struct TicketView {
     pub steps: Vec<StepView>,
     pub requirements: Vec<Requirement>,
@@ -73,7 +73,7 @@ pub struct TicketView {
     pub events: Vec<Event>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Type)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
 pub struct Requirement {
     pub number: u32,
     pub text: String,
@@ -81,7 +81,7 @@ pub struct Requirement {
     pub proofs: Vec<String>,
 }
 
-#[derive(Debug, Clone, Default, Serialize, Type)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, Type)]
 pub struct HandoffFile {
     pub path: String,
     /// `plan`, `plan-review`, `repro`, `work-log`, `checks`, `review`, `tests`, `qa`, `person`,

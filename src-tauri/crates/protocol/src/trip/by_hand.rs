@@ -4,10 +4,8 @@ use serde::Serialize;
 
 use super::plan::{self, FrontMatter};
 use crate::events;
-use crate::text::{capitalize, one_line, pattern};
-
-/// What a template for a commit's subject may hold. A capital makes the value begin with one.
-pub const PLACEHOLDERS: [&str; 4] = ["{Agent}", "{agent}", "{Sentence}", "{sentence}"];
+use crate::message::subject;
+use crate::text::{capitalize, one_line};
 
 /// With the original's defaults for what is missing.
 #[derive(Debug, Serialize)]
@@ -47,16 +45,6 @@ pub fn with_event(log: &str, cells: [&str; 5]) -> String {
     let mut log = if log.trim().is_empty() { format!("{log}{}", new_log()) } else { log.to_owned() };
     events::append(&mut log, cells);
     log
-}
-
-pub fn subject(template: &str, agent: &str, sentence: &str) -> String {
-    let value = |found: &regex::Captures| match &found[0] {
-        "{Agent}" => capitalize(agent),
-        "{agent}" => agent.to_lowercase(),
-        "{Sentence}" => capitalize(sentence),
-        _ => sentence.chars().take(1).flat_map(char::to_lowercase).chain(sentence.chars().skip(1)).collect(),
-    };
-    pattern!(r"\{(?:[Aa]gent|[Ss]entence)\}").replace_all(template, value).into_owned()
 }
 
 /// Without a template the subject is `[Agent] sentence`, with the sentence as it is given.

@@ -1,12 +1,12 @@
 //! A trip as the front ends show it: plain data, read from its documents.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use specta::Type;
 
 use crate::{Event, StepView};
 
 /// The fields of a trip that `show --json` and `list --json` promise.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Type)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, Type)]
 pub struct TripSummary {
     pub phase: Option<String>,
     /// Without the phase prefix.
@@ -21,7 +21,7 @@ pub struct TripSummary {
 }
 
 /// Everything that a trip's documents say. Paths are relative to the trip's folder.
-#[derive(Debug, Clone, Serialize, Type)]
+#[derive(Debug, Clone, Serialize, Deserialize, Type)]
 pub struct TripView {
     /// From Draft to Done, for the current plan.
     pub steps: Vec<StepView>,
@@ -38,7 +38,7 @@ pub struct TripView {
     pub events: Vec<Event>,
 }
 
-#[derive(Debug, Clone, Serialize, Type)]
+#[derive(Debug, Clone, Serialize, Deserialize, Type)]
 pub struct ArtifactView {
     pub path: String,
     /// As in `model-v2`.
@@ -56,7 +56,7 @@ pub struct ArtifactView {
     pub body: String,
 }
 
-#[derive(Debug, Clone, Serialize, Type)]
+#[derive(Debug, Clone, Serialize, Deserialize, Type)]
 pub struct ReviewView {
     pub path: String,
     /// A role in lower case, or `person`.
@@ -73,7 +73,7 @@ pub struct ReviewView {
 }
 
 /// What a review says about one thing.
-#[derive(Debug, Clone, PartialEq, Serialize, Type)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
 pub struct ReviewSection {
     /// An artifact's name, or `code`.
     pub about: String,
@@ -82,7 +82,7 @@ pub struct ReviewSection {
     pub concerns: Vec<Concern>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Type)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Type)]
 #[serde(rename_all = "kebab-case")]
 pub enum Decision {
     /// A bare approval. A person or another tool may give one; an agent's is sent back.
@@ -92,13 +92,13 @@ pub enum Decision {
     RequestRevision,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Type)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
 pub struct Concern {
     pub concern: String,
     pub proposal: Option<String>,
 }
 
-#[derive(Debug, Clone, Serialize, Type)]
+#[derive(Debug, Clone, Serialize, Deserialize, Type)]
 pub struct ResponseView {
     pub path: String,
     pub author: String,
@@ -110,7 +110,7 @@ pub struct ResponseView {
     pub body: String,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Type)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Type)]
 #[serde(rename_all = "kebab-case")]
 pub enum Answer {
     Accept,
@@ -119,7 +119,7 @@ pub enum Answer {
     NoChange,
 }
 
-#[derive(Debug, Clone, Serialize, Type)]
+#[derive(Debug, Clone, Serialize, Deserialize, Type)]
 pub struct RollbackView {
     pub path: String,
     pub number: u32,
@@ -133,7 +133,7 @@ pub struct RollbackView {
     pub support: u32,
 }
 
-#[derive(Debug, Clone, Serialize, Type)]
+#[derive(Debug, Clone, Serialize, Deserialize, Type)]
 pub struct VoteView {
     pub path: String,
     pub voter: String,
@@ -142,7 +142,7 @@ pub struct VoteView {
     pub body: String,
 }
 
-#[derive(Debug, Clone, Serialize, Type)]
+#[derive(Debug, Clone, Serialize, Deserialize, Type)]
 pub struct ReportView {
     pub path: String,
     /// `implement`, `prepare`, `discover`, `checks`, `test`, `request`, `followup`, `note` or `other`.

@@ -1,13 +1,13 @@
-//! Builds a Rust plugin with the person's own Cargo.
+//! Builds a Rust plugin with the user's own Cargo.
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use serde_json::Value;
 
-use crate::files::{self, Durability};
 use crate::plugins::Candidate;
-use crate::{Code, Host, Problem, Result};
+use crate::sys::files::{self, Durability};
+use crate::sys::{Code, Host, Problem, Result};
 
 const TARGET: &str = "wasm32-unknown-unknown";
 

@@ -8,8 +8,9 @@ use tripdeck_plugin_host::{Decision, Diff, Document, Files, Finding, Table, Tool
 
 use crate::plugins::active::Active;
 use crate::plugins::span::{Reviewed, file_change};
-use crate::plugins::{Candidate, Pin, Scene};
-use crate::{Code, Host, Problem, Result, Severity, files};
+use crate::plugins::{Candidate, Scene};
+use crate::run::records::Severity;
+use crate::sys::{Code, Host, Problem, Result, files};
 
 pub struct CaseResult {
     pub name: String,
@@ -68,35 +69,36 @@ struct CaseDocument {
 #[derive(Clone, Default, Deserialize)]
 struct Tree(BTreeMap<String, String>);
 
-impl Candidate {
-    /// Runs the cases in a folder. The plugin need not be installed, and is granted what it asks for.
-    pub fn test(&self, host: &Host, folder: &Path) -> Result<Vec<CaseResult>> {
-        let path = folder.join("cases.toml");
-        let text = files::read_text(&path)?.ok_or_else(|| {
-            Problem::new(Code::NotFound, format!("{} has no cases.toml.", folder.display()))
-                .hint("`tripdeck plugin new` writes one to start from.")
-        })?;
-        let cases: Cases = toml::from_str(&text)
-            .map_err(|error| Problem::new(Code::Config, format!("{}: {error}", path.display())))?;
-        let run = |case: Case| {
-            let settings = cases.settings.clone().into_iter().chain(case.settings.clone()).collect();
-            let (pin, mut log) = (Pin::to(&self.offer.plugin, settings), String::new());
-            let answers = Active::of(host, &pin, &self.bytes).and_then(|active| case.put(&active, &mut log));
-            let answers = answers.unwrap_or_else(|problem| vec![format!("failure: {}", problem.message)]);
-            CaseResult { name: case.name, expected: case.expect, answers, log }
-        };
-        Ok(cases.case.into_iter().map(run).collect())
-    }
+/// Runs the cases in a folder. The plugin need not be installed, and is granted what it asks for.
+///
+/// A case comes from the `usual` scene, as far as it names no other.
+pub fn test_plugin(plugin: &Candidate, host: &Host, folder: &Path, usual: &Scene) -> Result<Vec<CaseResult>> {
+    let path = folder.join("cases.toml");
+    let text = files::read_text(&path)?.ok_or_else(|| {
+        Problem::new(Code::NotFound, format!("{} has no cases.toml.", folder.display()))
+            .hint("A new plugin's project has one to start from.")
+    })?;
+    let cases: Cases = toml::from_str(&text)
+        .map_err(|error| Problem::new(Code::Config, format!("{}: {error}", path.display())))?;
+    let run = |case: Case| {
+        let settings = cases.settings.clone().into_iter().chain(case.settings.clone()).collect();
+        let pin = plugin.pin(settings);
+        let mut log = String::new();
+        let answers =
+            Active::of(host, &pin, &plugin.bytes).and_then(|active| case.put(&active, usual, &mut log));
+        let answers = answers.unwrap_or_else(|problem| vec![format!("failure: {}", problem.message)]);
+        CaseResult { name: case.name, expected: case.expect, answers, log }
+    };
+    Ok(cases.case.into_iter().map(run).collect())
 }
 
 impl Case {
-    fn put(&self, active: &Active, log: &mut String) -> Result<Vec<String>> {
-        let or = |given: &Option<String>, default: &str| given.as_deref().unwrap_or(default).to_owned();
+    fn put(&self, active: &Active, usual: &Scene, log: &mut String) -> Result<Vec<String>> {
         let scene = Scene {
-            run: "example".to_owned(),
-            protocol: or(&self.protocol, "trip"),
-            role: Some(or(&self.role, "constructor")),
-            task: Some(or(&self.task, "implement")),
+            run: usual.run.clone(),
+            protocol: self.protocol.as_ref().unwrap_or(&usual.protocol).clone(),
+            role: self.role.clone().or(usual.role.clone()),
+            task: self.task.clone().or(usual.task.clone()),
             ..Scene::default()
         };
         if self.prompt {

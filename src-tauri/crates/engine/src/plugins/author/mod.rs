@@ -5,5 +5,5 @@ mod cases;
 mod scaffold;
 
 pub use build::build_plugin;
-pub use cases::CaseResult;
+pub use cases::{CaseResult, test_plugin};
 pub use scaffold::new_plugin;

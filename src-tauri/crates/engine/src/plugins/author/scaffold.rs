@@ -4,8 +4,8 @@ use std::path::Path;
 
 use tripdeck_plugin_host::is_name;
 
-use crate::files::{self, Durability};
-use crate::{Code, Problem, Result};
+use crate::sys::files::{self, Durability};
+use crate::sys::{Code, Problem, Result};
 
 /// A file of this repository, to lie under `tripdeck/` in the project.
 macro_rules! copy {

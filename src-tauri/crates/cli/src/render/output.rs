@@ -1,0 +1,122 @@
+//! Printing. Text from agents and files never reaches the terminal with its control characters.
+
+use std::ffi::OsStr;
+use std::fmt::Display;
+use std::io::Write;
+
+use console::{Style, StyledObject, style};
+use tripdeck_engine::{Problem, Status};
+
+use super::suggestions;
+
+/// A closed pipe, as after `| head`, is the reader's choice and no error.
+pub fn line(text: impl Display) {
+    let _ = writeln!(std::io::stdout(), "{text}");
+}
+
+/// Adds no end of line.
+pub fn text(text: impl Display) {
+    let _ = write!(std::io::stdout(), "{text}");
+}
+
+/// A line on standard error.
+pub fn error_line(text: impl Display) {
+    let _ = writeln!(std::io::stderr(), "{text}");
+}
+
+pub fn json(value: &impl serde::Serialize) {
+    let mut bytes = serde_json::to_vec_pretty(value).unwrap_or_default();
+    bytes.push(b'\n');
+    let _ = std::io::stdout().write_all(&bytes);
+}
+
+pub fn problem(problem: &Problem) {
+    error_line(format!("{} {}", style("error:").for_stderr().red().bold(), safe(&problem.message)));
+    let label = style("hint:").for_stderr().cyan();
+    if let Some(hint) = &problem.hint {
+        error_line(format!("{label} {}", safe(hint)));
+    }
+    for advice in suggestions::advice(&problem.suggestions) {
+        error_line(format!("{label} {advice}"));
+    }
+}
+
+pub fn safe(text: &str) -> String {
+    console::strip_ansi_codes(text).chars().filter(|c| !c.is_control() || matches!(c, '\n' | '\t')).collect()
+}
+
+/// A role's name in its colour, padded so that columns line up.
+pub fn role(name: &str) -> StyledObject<String> {
+    let colour = match name.to_lowercase().as_str() {
+        "planner" | "evaluator" | "qa" | "tester" => Style::new().yellow(),
+        "architect" | "reviewer" => Style::new().magenta(),
+        name if name == "constructor" || name.ends_with("-dev") => Style::new().cyan(),
+        _ => Style::new().dim(),
+    };
+    let title = if name == "qa" { "QA".to_owned() } else { tripdeck_engine::text::capitalize(&safe(name)) };
+    colour.apply_to(format!("{title:<12}"))
+}
+
+pub fn status(status: Status) -> StyledObject<String> {
+    let colour = match status {
+        Status::Done => Style::new().green(),
+        Status::Running => Style::new().cyan(),
+        Status::Waiting | Status::Paused => Style::new().yellow(),
+        Status::Blocked | Status::Interrupted => Style::new().red(),
+        Status::Idle | Status::Stopped => Style::new(),
+    };
+    colour.apply_to(word(&status))
+}
+
+/// What the JSON calls a value.
+pub fn word(value: &impl serde::Serialize) -> String {
+    serde_json::to_value(value).ok().and_then(|value| value.as_str().map(str::to_owned)).unwrap_or_default()
+}
+
+/// An unknown cost is never shown as zero.
+pub fn cost(usd: Option<f64>, is_estimate: bool) -> String {
+    usd.map_or_else(
+        || "-".to_owned(),
+        |usd| format!("${usd:.2}{}", if is_estimate { " estimated" } else { "" }),
+    )
+}
+
+/// A pipe has no limit.
+pub fn screen_width() -> usize {
+    console::Term::stdout().size_checked().map_or(usize::MAX, |(_, columns)| usize::from(columns))
+}
+
+/// Prints rows in columns; the last is cut to fit a terminal.
+pub fn table(rows: &[Vec<String>]) {
+    line(columns(rows, screen_width()));
+}
+
+/// Lines up the cells of the rows, and cuts each line to `width`.
+pub fn columns(rows: &[Vec<String>], width: usize) -> String {
+    let mut widths = vec![0; rows.iter().map(Vec::len).max().unwrap_or(0)];
+    for row in rows {
+        for (cell, widest) in row.iter().zip(&mut widths) {
+            *widest = console::measure_text_width(cell).max(*widest);
+        }
+    }
+
+    let mut lines = Vec::new();
+    for row in rows {
+        let cells = row.iter().zip(&widths);
+        let padded: Vec<_> = cells
+            .map(|(cell, width)| console::pad_str(cell, *width, console::Alignment::Left, None))
+            .collect();
+        lines.push(console::truncate_str(padded.join("  ").trim_end(), width, "…").into_owned());
+    }
+    lines.join("\n")
+}
+
+pub fn heading(cells: &[&str]) -> Vec<String> {
+    cells.iter().map(|cell| style(cell).dim().to_string()).collect()
+}
+
+/// A path or a value as one word of a shell line.
+pub fn quoted(word: impl AsRef<OsStr>) -> String {
+    // Only a NUL cannot be quoted, and neither a path nor a variable holds one.
+    shlex::try_quote(&word.as_ref().to_string_lossy()).map(String::from).unwrap_or_default()
+}

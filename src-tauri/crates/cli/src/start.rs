@@ -1,0 +1,55 @@
+//! Starting a trip, a quick fix or a rehearsal, and what every start prints.
+
+use tripdeck_engine::{EnginePath, Kind, NewFix, NewTrip, Result, RunSummary, Started, calls};
+
+use crate::arguments::Following;
+use crate::context::{Context, Run};
+use crate::follow::Follower;
+use crate::render::output::line;
+use crate::render::{report, status};
+use crate::{Exit, finish};
+
+pub fn trip(context: &Context, new: NewTrip, following: Following) -> Result<Exit> {
+    announce_first_run(context, &context.here());
+    let summary = context.call(calls::StartTrip { folder: context.here(), new })?;
+    follow(context, context.here(), &summary, following)
+}
+
+pub fn fix(context: &Context, new: NewFix, following: Following) -> Result<Exit> {
+    announce_first_run(context, &context.here());
+    let summary = context.call(calls::StartFix { folder: context.here(), new })?;
+    let exit = follow(context, context.here(), &summary, following)?;
+    if exit == Exit::Success && !following.detach {
+        finish::diff(context, &Run::new(context.here(), &summary.name))?;
+    }
+    Ok(exit)
+}
+
+pub fn rehearse(context: &Context, kind: Kind, following: Following) -> Result<Exit> {
+    let Started { repository, run } = context.call(calls::Rehearse { kind })?;
+    line("This is a rehearsal: the agents' words are scripted, and no model runs. All else is real.");
+    let exit = follow(context, EnginePath::of(&repository.root), &run, following)?;
+    line(format!("Those commands work in its repository, {}", repository.root));
+    line("Look through it in the window with `tripdeck open` there.");
+    Ok(exit)
+}
+
+/// Ahead of a repository's first run, says what its configuration will run. If that fails, the start says why.
+pub fn announce_first_run(context: &Context, folder: &EnginePath) {
+    if context.call(calls::IsFirstRun { folder: folder.clone() }) == Ok(true)
+        && let Ok(preview) = context.call(calls::PreviewStart { folder: folder.clone() })
+    {
+        report::first_run(&preview);
+    }
+}
+
+/// Says where a new run works, and follows it from its beginning.
+pub fn follow(
+    context: &Context,
+    folder: EnginePath,
+    summary: &RunSummary,
+    following: Following,
+) -> Result<Exit> {
+    line(status::started(summary));
+    Follower::from_start().finish(context, &Run::new(folder, &summary.name), following)
+}

@@ -1,0 +1,88 @@
+//! Trying a run's product.
+
+use std::time::Duration;
+
+use clap::Subcommand;
+use tripdeck_engine::{EntryKind, Problem, Result, calls};
+
+use crate::Exit;
+use crate::context::{Context, Run};
+use crate::render::output::{line, quoted, safe, text};
+
+const POLL: Duration = Duration::from_millis(100);
+
+#[derive(Subcommand)]
+pub enum Tryout {
+    /// Start a run's product with [worktree] run, on the run's ports, until Ctrl-C
+    Try {
+        run: String,
+        /// End it, wherever it was started
+        #[arg(long)]
+        stop: bool,
+    },
+    /// Print the variables that a run's programs get as `export` lines, fit for `eval`
+    Env { run: String },
+}
+
+pub fn run(context: &Context, command: Tryout) -> Result<Exit> {
+    match command {
+        Tryout::Try { run, stop: false } => try_out(context, &context.find(&run)?)?,
+        Tryout::Try { run, stop: true } => {
+            let run = context.find(&run)?;
+            context.call(calls::EndTryout { folder: run.folder(), run: run.name() })?;
+        }
+        Tryout::Env { run } => {
+            let run = context.find(&run)?;
+            for (name, value) in
+                context.call(calls::GetEnvironment { folder: run.folder(), run: run.name() })?
+            {
+                line(format!("export {name}={}", quoted(value)));
+            }
+        }
+    }
+    Ok(Exit::Success)
+}
+
+fn try_out(context: &Context, run: &Run) -> Result<()> {
+    let read_state = || context.call(calls::GetTryout { folder: run.folder(), run: run.name() });
+
+    context.call(calls::TryOut { folder: run.folder(), run: run.name() })?;
+    if let Some(tryout) = read_state()? {
+        line(format!("Trying {run} at {}. Ctrl-C stops it.", tryout.url));
+    }
+
+    let mut cursor = 0;
+    let ended = loop {
+        // Asked first, so that what it printed last is not missed.
+        let state = read_state()?;
+        cursor = print_log(context, run, cursor)?;
+        match state {
+            Some(tryout) if !tryout.running => break tryout,
+            _ => std::thread::sleep(POLL),
+        }
+    };
+    match ended.failure {
+        Some(how) => {
+            Err(Problem::refused(how).hint("Its command is `run` under [worktree] in tripdeck.toml."))
+        }
+        None => Ok(()),
+    }
+}
+
+/// Prints all that there is from `cursor` on, and returns where that ends.
+fn print_log(context: &Context, run: &Run, mut cursor: u32) -> Result<u32> {
+    loop {
+        let page = context.call(calls::GetTryoutLog { folder: run.folder(), run: run.name(), cursor })?;
+        for entry in &page.entries {
+            if entry.kind == EntryKind::Tool {
+                line(format!("$ {}", safe(&entry.text)));
+            } else {
+                text(safe(&entry.text));
+            }
+        }
+        cursor = page.cursor;
+        if !page.more {
+            return Ok(cursor);
+        }
+    }
+}

@@ -1,0 +1,239 @@
+//! Every method of the API, with its parameters, its answer and the function that does the work.
+//!
+//! `folder` is any folder in a repository. `run` is a whole name, as [`FindRun`] gives it.
+
+use tripdeck_protocol::{Finding, Request};
+
+use super::declare::calls;
+use crate::kinds::{loops, rehearsal, ticket, trip};
+use crate::wire::*;
+use crate::{ops, query};
+
+calls! {
+    |session|
+
+    direct {
+        /// Which API this is.
+        "hello" Hello {} -> Greeting = Ok(session.greeting());
+        /// The repository that a folder is in.
+        "repository" GetRepository { folder: EnginePath } -> RepositoryInfo = Ok(session.repository(&folder)?.info());
+        /// Sends events about a repository's runs from now on.
+        "watch" Watch { folder: EnginePath } -> RepositoryInfo = session.watch(&folder);
+        /// The repositories that are remembered as open. They are watched from now on.
+        "repositories" Repositories {} -> Vec<RepositoryInfo> = session.remembered();
+        /// Watches a repository, and remembers it.
+        "open_repository" OpenRepository { folder: EnginePath } -> RepositoryInfo = session.open(&folder);
+        "close_repository" CloseRepository { folder: EnginePath } -> () = session.close(&folder);
+        /// With `logins` it starts each installed client, which takes some seconds.
+        "diagnose" Diagnose { folder: Option<EnginePath>, logins: bool } -> Diagnosis =
+            Ok(ops::doctor::diagnose(session.engine(), session.repository_if_any(&folder)?.as_ref(), logins));
+
+        /// Looks in this repository, then in those beside it. Unless `exact`, the start of one run's name will do.
+        /// With `or_folder`, so will the path of any folder of documents, which the reading methods accept.
+        "find_run" FindRun { folder: EnginePath, name: String, exact: bool, or_folder: bool } -> RunAddress =
+            query::find::run(session.engine(), &session.place(&folder)?, &name, exact, or_folder);
+        /// The most recently changed first. With `workspace`, also the runs that reach here from other repositories.
+        "list_runs" ListRuns { folder: EnginePath, workspace: bool } -> Vec<RunSummary> =
+            query::list::around(session.engine(), &session.place(&folder)?, workspace);
+        /// One entry of that list, if it is in it.
+        "listed_run" ListedRun { folder: EnginePath, run: String } -> Option<RunSummary> =
+            query::list::entry(&session.repository(&folder)?, &run);
+        /// Unlike the list's, this one looks into the worktrees.
+        "summary" GetSummary { folder: EnginePath, run: String } -> RunSummary = session.subject(&folder, &run)?.summary();
+        "detail" GetDetail { folder: EnginePath, run: String } -> RunDetail = session.subject(&folder, &run)?.detail();
+        "progress" GetProgress { folder: EnginePath, run: String } -> Progress = session.subject(&folder, &run)?.progress();
+        /// The protocol's rules that its documents break.
+        "audit" Audit { folder: EnginePath, run: String } -> Vec<Finding> = session.subject(&folder, &run)?.audit();
+        "transcript" GetTranscript { folder: EnginePath, run: String, turn: String, number: u32, cursor: u32 } -> TranscriptPage =
+            query::files::transcript(&*session.run(&folder, &run)?, &turn, number, cursor);
+        /// What its runners and operations have done, and why any failed.
+        "run_log" GetRunLog { folder: EnginePath, run: String } -> String = query::files::log(&*session.run(&folder, &run)?);
+        "proof" GetProof { folder: EnginePath, run: String, path: String } -> Proof =
+            query::files::proof(&*session.run(&folder, &run)?, &path);
+        "changes" GetChanges { folder: EnginePath, run: String, since_look: bool } -> Changes =
+            query::changes::list(&*session.run(&folder, &run)?, since_look);
+        /// All of its code as one unified diff.
+        "diff" GetDiff { folder: EnginePath, run: String } -> String = query::changes::diff(&*session.run(&folder, &run)?);
+        "file_diff" GetFileDiff { folder: EnginePath, run: String, query: FileQuery } -> FileDiff =
+            crate::query::changes::file_diff(&*session.run(&folder, &run)?, &query);
+        /// Remembers the commit up to which the user has looked at the code.
+        "mark_looked" MarkLooked { folder: EnginePath, run: String, commit: String } -> () =
+            ops::seen::mark_looked(&*session.run(&folder, &run)?, &commit);
+        /// A file stays seen for as long as it has this content.
+        "mark_seen" MarkSeen { folder: EnginePath, run: String, path: String, content: String, seen: bool } -> () =
+            ops::seen::mark_seen(&*session.run(&folder, &run)?, &path, &content, seen);
+        /// The steps that the code can be rewound to, oldest first within each lane.
+        "code_steps" GetCodeSteps { folder: EnginePath, run: String } -> Vec<TurnCommit> =
+            query::changes::steps(&*session.run(&folder, &run)?);
+        "proposal" GetProposal { folder: EnginePath, run: String } -> Proposal =
+            query::proposal::of(&*session.run(&folder, &run)?);
+        /// This walks every worktree to measure it, so it is slow.
+        "worktrees" ListWorktrees { folder: EnginePath } -> Vec<WorktreeInfo> =
+            query::worktrees::list(&session.repository(&folder)?);
+        /// The variables that a run's programs get, for a terminal of the user's.
+        "environment" GetEnvironment { folder: EnginePath, run: String } -> Vec<(String, String)> =
+            query::preview::environment(&session.subject(&folder, &run)?);
+        "preview_start" PreviewStart { folder: EnginePath } -> StartPreview =
+            query::start::preview(&session.repository(&folder)?);
+        /// Whether no run has been set going here yet.
+        "is_first_run" IsFirstRun { folder: EnginePath } -> bool = query::start::is_first(&session.repository(&folder)?);
+
+        /// Lets the turns in flight finish, and starts no more. Says whether the run was running.
+        "pause" Pause { folder: EnginePath, run: String } -> bool = ops::control::pause(&*session.run(&folder, &run)?);
+        /// The same for every run on this machine.
+        "pause_all" PauseAll {} -> () = crate::exec::pause_all(&session.engine().host);
+        /// Cancels an operation on the run, and answers when that has ended. Its turns go on.
+        "cancel" Cancel { folder: EnginePath, run: String } -> () = ops::control::cancel(&session.repository(&folder)?, &run);
+        /// Cancels an operation on the run, ends its turns, and answers when nothing of it is left running.
+        "stop" Stop { folder: EnginePath, run: String } -> () = ops::control::stop(&session.repository(&folder)?, &run);
+
+        /// Starts the run's product. It lasts no longer than this session's process.
+        "try_out" TryOut { folder: EnginePath, run: String } -> () = ops::preview::start(&session.repository(&folder)?, &run);
+        "end_tryout" EndTryout { folder: EnginePath, run: String } -> () = session.run(&folder, &run)?.preview().end();
+        "tryout" GetTryout { folder: EnginePath, run: String } -> Option<Tryout> =
+            Ok(query::preview::status(&*session.run(&folder, &run)?));
+        "tryout_log" GetTryoutLog { folder: EnginePath, run: String, cursor: u32 } -> TranscriptPage =
+            query::preview::log(&*session.run(&folder, &run)?, cursor);
+
+        /// Reads each of its pull requests from the forge, and stores what they ask for.
+        "read_pull_request" ReadPullRequest { folder: EnginePath, run: String } -> Vec<Remark> =
+            ops::pr_feedback::read(&*session.run(&folder, &run)?);
+        /// They no longer call for the user, until somebody adds to them.
+        "set_remarks_aside" SetRemarksAside { folder: EnginePath, run: String, ids: Vec<String> } -> () =
+            ops::pr_feedback::set_aside(&*session.run(&folder, &run)?, &ids);
+
+        "settings" GetSettings { folder: EnginePath } -> SettingsView = ops::settings::of_project(&session.repository(&folder)?);
+        /// Writes what differs between `before` and `after`, if the file is then still valid.
+        "save_settings" SaveSettings { folder: EnginePath, before: Settings, after: Settings } -> () =
+            ops::settings::save_project(&session.repository(&folder)?, &before, &after);
+        /// Writes a first `tripdeck.toml`, unless there is one. Answers with what was there before.
+        "init" Init { folder: EnginePath } -> SettingsView = ops::settings::init(&session.repository(&folder)?);
+        /// Of the user's own file, only the roles, the agents and the sandbox apply.
+        "user_settings" GetUserSettings {} -> SettingsView = ops::settings::of_user(session.engine());
+        "save_user_settings" SaveUserSettings { before: Settings, after: Settings } -> () =
+            ops::settings::save_user(session.engine(), &before, &after);
+
+        /// Those that are installed, or that the repository switches on. With `offers`, also those that come with Tripdeck.
+        "plugins" ListPlugins { folder: Option<EnginePath>, offers: bool } -> Vec<PluginEntry> =
+            ops::plugins::list(&session.engine().host, session.repository_if_any(&folder)?.as_ref(), offers);
+        "first_party_plugins" FirstPartyPlugins {} -> Vec<String> = Ok(ops::plugins::first_party(&session.engine().host));
+        /// Reads a plugin, and installs nothing. `source` is an HTTPS address, the name of one that comes with
+        /// Tripdeck, or a path on the engine's machine, from `folder`. With `name`, any other plugin is refused.
+        "inspect_plugin" InspectPlugin { folder: Option<EnginePath>, source: String, sha256: Option<String>, name: Option<String> } -> PluginOffer =
+            session.inspect_plugin(&folder, &source, sha256.as_deref(), name.as_deref());
+        /// Inspects each one that the `tripdeck.toml` of this repository or folder names, and that is not installed.
+        "missing_plugins" MissingPlugins { folder: EnginePath } -> Vec<MissingPlugin> = session.missing_plugins(&folder);
+        /// Installs the very bytes that this session has inspected.
+        "install_plugin" InstallPlugin { digest: String } -> () = session.inspected(&digest)?.install(&session.engine().host);
+        /// The same, and moves the repository's `source` and `sha256` to this version.
+        "upgrade_plugin" UpgradePlugin { folder: EnginePath, digest: String } -> () =
+            ops::plugin_tables::upgrade(&session.repository(&folder)?, &session.inspected(&digest)?);
+        /// Uninstalls every version. Runs keep their copies, and a table that names it stays, to block new ones.
+        "remove_plugin" RemovePlugin { name: String } -> () = ops::plugins::remove(&session.engine().host, &name);
+        /// Switches a plugin on, or replaces its settings, which are the text of a JSON object.
+        "enable_plugin" EnablePlugin { folder: EnginePath, name: String, settings: String } -> () =
+            ops::plugin_tables::enable(&session.repository(&folder)?, &name, &settings);
+        /// Switches a plugin on, and changes only the settings that are given, each as `KEY=VALUE`.
+        "set_plugin" SetPlugin { folder: EnginePath, name: String, assignments: Vec<String> } -> () =
+            ops::plugin_tables::set(&session.repository(&folder)?, &name, &assignments);
+        "disable_plugin" DisablePlugin { folder: EnginePath, name: String } -> () =
+            ops::plugin_tables::disable(&session.repository(&folder)?, &name);
+        /// What an installed plugin would say of a run. Without `settings`, those of its table apply.
+        "try_plugin" TryPlugin { folder: EnginePath, name: String, settings: Option<String>, run: String } -> PluginTrial =
+            ops::plugin_trials::on_run(&session.run(&folder, &run)?, &name, settings.as_deref());
+        /// What the validators that are switched on now find in a run. They do not see another tool's.
+        "validate_run" ValidateRun { folder: EnginePath, run: String } -> Vec<PluginFinding> =
+            ops::plugin_trials::validate(&session.subject(&folder, &run)?);
+        /// The same for what `HEAD` has changed since it left `base`.
+        "check_branch" CheckBranch { folder: EnginePath, base: String } -> BranchCheck =
+            ops::plugin_trials::on_branch(&session.repository(&folder)?, &base);
+        /// Writes a working plugin into an empty folder, and answers with its name.
+        "new_plugin" NewPlugin { project: EnginePath } -> String = crate::plugins::author::new_plugin(&session.path(&project)?);
+        "build_plugin" BuildPlugin { project: EnginePath } -> PluginVersion =
+            ops::plugin_trials::build(&session.engine().host, &session.path(&project)?);
+        /// Puts the project's cases to the plugin with this digest, which was inspected, or else to a new build.
+        "test_plugin" TestPlugin { project: EnginePath, digest: Option<String> } -> Vec<CaseResult> = {
+            let plugin = digest.map(|digest| session.inspected(&digest)).transpose()?;
+            ops::plugin_trials::test(&session.engine().host, &session.path(&project)?, plugin, &trip::example_scene())
+        };
+
+        /// The workspace around a folder. With `ensure`, its folders are made.
+        "workspace" GetWorkspace { folder: EnginePath, ensure: bool } -> WorkspaceInfo =
+            ticket::workspace_info(&session.engine().host, &session.path(&folder)?, ensure);
+        "init_workspace" InitWorkspace { folder: EnginePath } -> WorkspaceInfo =
+            ticket::init_workspace(&session.engine().host, &session.path(&folder)?);
+    }
+
+    operations {
+        /// Each start answers once the run's runner holds its lock.
+        "start_trip" StartTrip { folder: EnginePath, new: NewTrip } -> RunSummary = trip::start(&session.repository(&folder)?, &new);
+        /// A loop with a worktree, no plan and one iteration.
+        "start_fix" StartFix { folder: EnginePath, new: NewFix } -> RunSummary = loops::start_fix(&session.repository(&folder)?, &new);
+        /// Writes a mailbox, and starts nothing.
+        "init_loop" InitLoop { folder: EnginePath, new: NewLoop } -> RunSummary = loops::init(&session.repository(&folder)?, &new);
+        /// Writes a mailbox and sets it going. If it cannot run, nothing is made.
+        "start_loop" StartLoop { folder: EnginePath, new: NewLoop, once: bool } -> RunSummary =
+            loops::start(&session.repository(&folder)?, &new, once);
+        /// Sets the mailbox at `dir` going, whoever wrote it. With `worktree` it first gets one of its own.
+        /// Answers with its summary if there is nothing to run.
+        "run_mailbox" RunMailbox { folder: EnginePath, dir: String, worktree: bool, once: bool } -> Option<RunSummary> =
+            loops::run_mailbox(&session.repository(&folder)?, &dir, worktree, once);
+        /// The same for a loop that is listed.
+        "run_loop" RunLoop { folder: EnginePath, run: String, once: bool } -> () = loops::run(&session.repository(&folder)?, &run, once);
+        /// Gives a loop another cap on iterations, and goes on.
+        "raise_cap" RaiseCap { folder: EnginePath, run: String, max_iterations: u32 } -> () =
+            loops::raise_cap(&session.repository(&folder)?, &run, max_iterations);
+        /// `folder` may be a workspace's own. The first lane's repository keeps the run.
+        "start_ticket" StartTicket { folder: EnginePath, new: NewTicket } -> Started =
+            ticket::start(session.engine(), &session.path(&folder)?, &new);
+        /// Has the reviewer review a pull request, in a detached worktree at its head.
+        "review_pull_request" ReviewPullRequest { folder: EnginePath, repo: Option<String>, number: u32, choices: Choices } -> Started =
+            ticket::review_pull_request(session.engine(), &session.path(&folder)?, repo.as_deref(), number, choices);
+        /// Makes a scratch repository, and starts a scripted run in it.
+        "rehearse" Rehearse { kind: Kind } -> Started = rehearsal::start(session.engine(), kind);
+
+        /// Reads `[agents]`, `[roles]` and `[limits]` again, or with `reload` everything, and goes on.
+        "resume" Resume { folder: EnginePath, run: String, reload: bool } -> () =
+            ops::control::resume(&session.repository(&folder)?, &run, reload);
+        /// Stores a request, if the run's protocol would take it, and wakes the run.
+        "ask" Ask { folder: EnginePath, run: String, request: Request } -> () =
+            ops::requests::ask(&session.repository(&folder)?, &run, &request);
+        /// The worktree is the user's once the turns in flight are over, and nothing starts until they hand it back.
+        "take_over" TakeOver { folder: EnginePath, run: String } -> () = ops::takeover::begin(&session.repository(&folder)?, &run);
+        /// The runner commits the user's edits as theirs, and repeats whatever those have made stale.
+        "hand_back" HandBack { folder: EnginePath, run: String } -> () = ops::takeover::end(&session.repository(&folder)?, &run);
+        /// Cancels a turn in flight, which starts again with the note and loses no attempt. Answers with its title.
+        "redo" Redo { folder: EnginePath, run: String, turn: Option<String>, note: String } -> String =
+            ops::redo::turn(&session.repository(&folder)?, &run, turn.as_deref(), &note);
+        /// Sets the code back to a step. Answers with the ref that saves the later work.
+        "rewind" Rewind { folder: EnginePath, run: String, step: String, note: Option<String> } -> String =
+            ops::rewind::to(&session.repository(&folder)?, &run, &step, note.as_deref());
+        /// Has the runner take in a base that has moved.
+        "update" Update { folder: EnginePath, run: String, fetch: bool } -> Updated =
+            ops::update::one(&session.repository(&folder)?, &run, fetch);
+        /// Every run that is neither merged nor removed. One that cannot be updated keeps no other from it.
+        "update_all" UpdateAll { folder: EnginePath, fetch: bool } -> Vec<Updated> = ops::update::all(&session.repository(&folder)?, fetch);
+        /// Has the builder merge a branch into the run, and resolve the conflicts.
+        "resolve_conflicts" ResolveConflicts { folder: EnginePath, run: String, into: Option<String> } -> () =
+            ops::update::resolve(&session.repository(&folder)?, &run, into.as_deref());
+        "merge" Merge { folder: EnginePath, run: String, options: MergeOptions } -> Merged =
+            ops::merge::run(&session.repository(&folder)?, &run, &options);
+        /// Answers with the address of each lane's.
+        "open_pull_request" OpenPullRequest { folder: EnginePath, run: String, options: PullRequestOptions } -> Vec<String> =
+            ops::pull_request::open(&session.repository(&folder)?, &run, options);
+        /// Makes one follow-up of these remarks, whose code is pushed to the same pull request.
+        "act_on_remarks" ActOnRemarks { folder: EnginePath, run: String, ids: Vec<String> } -> () =
+            ops::pr_feedback::act_on(&session.repository(&folder)?, &run, &ids);
+        /// Removes its worktrees, and loses nothing.
+        "remove" Remove { folder: EnginePath, run: String } -> Removal = ops::removal::remove(&session.repository(&folder)?, &run);
+        /// Brings back its worktrees, and whichever documents are missing.
+        "restore" Restore { folder: EnginePath, run: String } -> () = ops::removal::restore(&session.repository(&folder)?, &run);
+        /// Forgets it. Work that its base lacks stays under a ref.
+        "discard" Discard { folder: EnginePath, run: String } -> Discarded = ops::discard::run(&session.repository(&folder)?, &run);
+        /// Runs one of the trip scripts, as in `read-plan`. An argument that is left out is empty.
+        "trip_script" TripScript { folder: EnginePath, script: String, arguments: Vec<String> } -> ScriptOutcome =
+            trip::run_script(session.engine(), &session.path(&folder)?, &script, &arguments);
+        /// Finishes or undoes the operations whose processes have died. Every other method does this first.
+        "recover" Recover { folder: EnginePath } -> () = session.repository(&folder).map(drop);
+    }
+}

@@ -1,0 +1,224 @@
+//! One client's use of the engine.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::SystemTime;
+
+use serde_json::Value;
+use tripdeck_git::Repository as Git;
+
+use super::calls::{self, METHODS, Recover};
+use super::declare::{Method, to_json};
+use super::{remembered, worker};
+use crate::kinds::KINDS;
+use crate::ops;
+use crate::plugins::Candidate;
+use crate::query::{self, Place, Subject, Watch};
+use crate::repository::{Engine, OwnRun, Repository};
+use crate::run::operation::OperationFiles;
+use crate::sys::threads::lock;
+use crate::sys::{Code, Host, Problem, Result, files};
+use crate::wire::{
+    Convert, EngineEvent, EnginePath, Greeting, JSON_VERSION, MissingPlugin, PluginOffer, RepositoryInfo,
+};
+
+/// Consent to a plugin names a digest, so that nothing is read a second time. This many are kept for that.
+const MOST_INSPECTED: usize = 16;
+
+/// Several threads may call it at once.
+pub struct Session {
+    engine: Engine,
+    /// Whether this is an operation's own process.
+    is_worker: bool,
+    /// Each folder that was asked about, with its repository's root, git directory and checkout.
+    found: Mutex<HashMap<PathBuf, [PathBuf; 3]>>,
+    watches: Mutex<HashMap<String, Watch>>,
+    inspected: Mutex<Vec<Candidate>>,
+    /// The records of dead operations that it has tried to recover, so that one which cannot be is not tried for ever.
+    recovered: Mutex<HashSet<(PathBuf, Option<SystemTime>)>>,
+}
+
+impl Session {
+    /// `on_event` is called from any thread.
+    pub fn new(host: Host, on_event: impl Fn(EngineEvent) + Send + Sync + 'static) -> Self {
+        Self {
+            engine: Engine::new(host, KINDS, on_event),
+            is_worker: false,
+            found: Mutex::default(),
+            watches: Mutex::default(),
+            inspected: Mutex::default(),
+            recovered: Mutex::default(),
+        }
+    }
+
+    pub(super) fn for_worker(host: Host, on_event: impl Fn(EngineEvent) + Send + Sync + 'static) -> Self {
+        Self { is_worker: true, ..Self::new(host, on_event) }
+    }
+
+    /// Answers one request. It blocks for as long as the work takes.
+    pub fn dispatch(&self, method: &str, params: Value) -> Result<Value> {
+        if !self.is_worker && METHODS.contains(&(method, true)) {
+            return worker::run(&self.engine, method, &params);
+        }
+        calls::answer(self, method, params)
+    }
+
+    /// [`Self::dispatch`], with types.
+    pub fn call<M: Method>(&self, params: M) -> Result<M::Answer> {
+        let answer = self.dispatch(M::NAME, to_json(params)?)?;
+        serde_json::from_value(answer).map_err(|error| {
+            Problem::new(Code::System, format!("The answer to `{}` cannot be read: {error}.", M::NAME))
+        })
+    }
+
+    pub(super) fn engine(&self) -> &Engine {
+        &self.engine
+    }
+
+    pub(super) fn greeting(&self) -> Greeting {
+        Greeting {
+            version: JSON_VERSION,
+            tripdeck: env!("CARGO_PKG_VERSION").to_owned(),
+            methods: METHODS.iter().map(|(name, _)| (*name).to_owned()).collect(),
+        }
+    }
+
+    /// A relative path would start at this process's folder, which means nothing to a client.
+    pub(super) fn path(&self, EnginePath(given): &EnginePath) -> Result<PathBuf> {
+        let path = self.engine.host.expand(Path::new(given));
+        if path.is_relative() {
+            return Err(Problem::new(Code::BadRequest, format!("{given:?} is not a whole path."))
+                .hint("Give it from the root, or from `~`."));
+        }
+        Ok(path)
+    }
+
+    pub(super) fn repository(&self, folder: &EnginePath) -> Result<Repository> {
+        let repository = Repository::new(&self.engine, self.discover(self.path(folder)?)?);
+        self.recover(&repository);
+        Ok(repository)
+    }
+
+    /// Asking git takes a process, and a client that follows a run asks several times a second.
+    fn discover(&self, folder: PathBuf) -> Result<Git> {
+        if let Some([root, common_dir, current]) = lock(&self.found).get(&folder)
+            && common_dir.is_dir()
+            && current.is_dir()
+        {
+            return Ok(Git { current: current.clone(), ..Git::at(root, common_dir) });
+        }
+        let git = Git::discover(&folder)?;
+        lock(&self.found).insert(folder, [git.root.clone(), git.common_dir.clone(), git.current.clone()]);
+        Ok(git)
+    }
+
+    /// A failure here keeps nobody from reading. The run's next operation tries again, and reports it.
+    fn recover(&self, repository: &Repository) {
+        let mut is_due = false;
+        for operation in OperationFiles::abandoned(&repository.git.common_dir) {
+            is_due |= lock(&self.recovered)
+                .insert((operation.record_path(), files::modified(&operation.record_path())));
+        }
+        if is_due && self.is_worker {
+            ops::recovery::all(repository);
+        } else if is_due {
+            let _ = self.call(Recover { folder: EnginePath::of(&repository.git.current) });
+        }
+    }
+
+    pub(super) fn repository_if_any(&self, folder: &Option<EnginePath>) -> Result<Option<Repository>> {
+        let Some(folder) = folder else { return Ok(None) };
+        match self.repository(folder) {
+            Err(problem) if problem.code == Code::BadRequest => Err(problem),
+            found => Ok(found.ok()),
+        }
+    }
+
+    pub(super) fn place(&self, folder: &EnginePath) -> Result<Place> {
+        Ok(Place { folder: self.path(folder)?, repository: self.repository(folder) })
+    }
+
+    pub(super) fn run(&self, folder: &EnginePath, name: &str) -> Result<OwnRun> {
+        self.repository(folder)?.own(name)
+    }
+
+    pub(super) fn subject(&self, folder: &EnginePath, run: &str) -> Result<Subject> {
+        if Path::new(run).is_absolute() {
+            return Subject::at(&self.engine, Path::new(run));
+        }
+        Subject::named(&self.repository(folder)?, run)
+    }
+
+    pub(super) fn watch(&self, folder: &EnginePath) -> Result<RepositoryInfo> {
+        let repository = self.repository(folder)?;
+        let info = repository.info();
+        lock(&self.watches)
+            .entry(info.root.clone())
+            .or_insert_with(|| query::watch(&repository.in_primary()));
+        Ok(info)
+    }
+
+    /// One that is away, as on an unplugged disk, stays remembered.
+    pub(super) fn remembered(&self) -> Result<Vec<RepositoryInfo>> {
+        let mut all = Vec::new();
+        for root in remembered::list(&self.engine.host)?.into_iter().map(EnginePath) {
+            if self.repository(&root).is_ok_and(|repository| repository.info().root == root.0) {
+                all.push(self.watch(&root)?);
+            }
+        }
+        Ok(all)
+    }
+
+    pub(super) fn open(&self, folder: &EnginePath) -> Result<RepositoryInfo> {
+        let info = self.watch(folder)?;
+        remembered::add(&self.engine.host, &info.root)?;
+        Ok(info)
+    }
+
+    pub(super) fn close(&self, EnginePath(root): &EnginePath) -> Result<()> {
+        lock(&self.watches).remove(root);
+        remembered::remove(&self.engine.host, root)
+    }
+
+    pub(super) fn inspect_plugin(
+        &self,
+        folder: &Option<EnginePath>,
+        source: &str,
+        sha256: Option<&str>,
+        name: Option<&str>,
+    ) -> Result<PluginOffer> {
+        let host = &self.engine.host;
+        let base = folder.as_ref().map_or_else(|| Ok(host.home.clone()), |folder| self.path(folder))?;
+        let mut candidate = Candidate::read(host, &base, source, sha256)?;
+        if let Some(name) = name {
+            candidate = candidate.named(name)?;
+        }
+        let offer = self.keep_inspected(candidate);
+        lock(&self.inspected).truncate(MOST_INSPECTED);
+        Ok(offer)
+    }
+
+    pub(super) fn missing_plugins(&self, folder: &EnginePath) -> Result<Vec<MissingPlugin>> {
+        let missing = ops::plugins::missing(&self.engine.host, &self.place(folder)?)?;
+        let describe = |found| match found {
+            Ok(candidate) => MissingPlugin { offer: Some(self.keep_inspected(candidate)), problem: None },
+            Err(problem) => MissingPlugin { offer: None, problem: Some(problem) },
+        };
+        Ok(missing.into_iter().map(describe).collect())
+    }
+
+    fn keep_inspected(&self, candidate: Candidate) -> PluginOffer {
+        let offer = candidate.offer.clone().convert();
+        lock(&self.inspected).insert(0, candidate);
+        offer
+    }
+
+    pub(super) fn inspected(&self, digest: &str) -> Result<Candidate> {
+        let found =
+            lock(&self.inspected).iter().find(|candidate| candidate.offer.plugin.digest == digest).cloned();
+        found.ok_or_else(|| {
+            Problem::new(Code::NotFound, "That plugin is no longer at hand.").hint("Choose it again.")
+        })
+    }
+}

@@ -1,0 +1,75 @@
+//! An operation's own process, which goes on if its front end is closed or killed.
+//!
+//! It stays with the front end's terminal, so that signing and pushing can ask for a passphrase there. Ctrl-C
+//! therefore reaches it, and cancels it.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Command, Stdio};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::Session;
+use crate::repository::Engine;
+use crate::sys::{Code, Host, Problem, Result, cancel};
+use crate::wire::EngineEvent;
+
+/// The first argument of a program that is started as one. The method's name follows, and its parameters are the input.
+pub const ARGUMENT: &str = "--internal-operation";
+
+/// One line of its output.
+#[derive(Serialize, Deserialize)]
+enum Line {
+    Event(EngineEvent),
+    Outcome(Result<Value>),
+}
+
+/// Has a new process answer one request, and passes its events on.
+pub fn run(engine: &Engine, method: &str, params: &Value) -> Result<Value> {
+    let program = &engine.host.program;
+    let mut command = Command::new(program);
+    // The folder that the front end was started in may be the one that is removed.
+    command.args([ARGUMENT, method]).current_dir(std::path::MAIN_SEPARATOR_STR);
+    let mut child =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().map_err(Problem::at(program))?;
+    if let Some(mut input) = child.stdin.take() {
+        // If it has died already, that is reported below.
+        let _ = input.write_all(params.to_string().as_bytes());
+    }
+
+    let mut outcome = None;
+    for line in child
+        .stdout
+        .take()
+        .into_iter()
+        .flat_map(|output| BufReader::new(output).lines().map_while(|line| line.ok()))
+    {
+        match serde_json::from_str(&line) {
+            Ok(Line::Event(event)) => engine.emit(event),
+            Ok(Line::Outcome(answer)) => {
+                outcome = Some(answer);
+                break;
+            }
+            Err(_) => {}
+        }
+    }
+    let status = child.wait().map_err(Problem::at(program))?;
+    outcome.unwrap_or_else(|| {
+        Err(Problem::new(Code::System, format!("The process that was doing this ended early ({status})."))
+            .hint("The next command finishes or undoes what it had begun."))
+    })
+}
+
+pub fn serve(method: &str) -> Result<()> {
+    cancel::catch_signals();
+    let params = serde_json::from_reader(std::io::stdin().lock())
+        .map_err(|error| Problem::new(Code::BadRequest, format!("The request was cut short: {error}.")))?;
+    let session = Session::for_worker(Host::detect()?, |event| say(&Line::Event(event)));
+    say(&Line::Outcome(session.dispatch(method, params)));
+    Ok(())
+}
+
+fn say(line: &Line) {
+    // The front end may be gone, which is no reason to leave the work half done.
+    let _ = writeln!(std::io::stdout(), "{}", serde_json::json!(line));
+}

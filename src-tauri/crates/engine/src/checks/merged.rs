@@ -1,0 +1,65 @@
+//! Checks the tree that a merge would give, before any branch has it.
+
+use std::sync::Arc;
+
+use tripdeck_agents::Watchdog;
+use tripdeck_git::CommitId;
+use tripdeck_protocol::CheckResult;
+
+use super::scope::Scope;
+use super::{detached, end_log};
+use crate::exec::{AttemptLog, Executor, Flow, NewAttempt};
+use crate::plugins::PluginGate;
+use crate::run::Lane;
+use crate::sys::Result;
+use crate::worktree::{Worktree, Worktrees, restoration};
+
+const ID: &str = "merge-checks";
+
+pub struct MergedTree<'a> {
+    pub lane: &'a Lane,
+    pub base: &'a CommitId,
+    /// A commit on no branch, with that tree.
+    pub commit: &'a CommitId,
+    /// Whether the plugins' validators must see the run's code too.
+    pub needs_validators: bool,
+}
+
+/// Returns the checks that fail. Needs the run's lock.
+pub fn check_merged(merged: &MergedTree) -> Result<Vec<CheckResult>> {
+    let run = &merged.lane.run;
+    run.store.clear_signals()?;
+    // Its checks may use the other lanes' code.
+    if run.lanes().len() > 1 {
+        restoration::restore_all(run)?;
+    }
+    let executor = Arc::new(Executor::new(run)?);
+    let worktrees = Worktrees::open(&executor)?;
+    let worktree = worktrees.get(&merged.lane.id).unwrap_or(worktrees.first());
+    let _watchdog = Watchdog::start(None);
+    let _place = executor.wait_to_start(None, || Ok(()))?;
+
+    let log = executor.begin(NewAttempt::chore(ID, "checks", "Check the merged tree"))?;
+    let mut results = log.end_on_halt(run_all(worktree, merged, &log))?;
+    end_log(&log, &results)?;
+    results.retain(|result| result.failure.is_some());
+    Ok(results)
+}
+
+fn run_all(worktree: &Worktree, merged: &MergedTree, log: &AttemptLog) -> Flow<Vec<CheckResult>> {
+    let lane = &worktree.lane;
+    worktree.load()?;
+    let mut results = Vec::new();
+    if merged.needs_validators {
+        results.extend(PluginGate::new(&lane.run).check(lane, &worktree.accepted(), ID)?);
+    }
+    let names: Vec<&String> = lane.config.checks.keys().collect();
+    results.extend(detached::run(
+        worktree,
+        merged.commit,
+        &names,
+        &Scope::of(lane, merged.base, merged.commit)?,
+        log,
+    )?);
+    Ok(results)
+}

@@ -1,0 +1,52 @@
+//! What a run reads from the primary checkout at its start, so that no agent can change its own gates.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+use tripdeck_plugin_host::Table;
+use tripdeck_protocol::system::Detection;
+use tripdeck_protocol::text::Language;
+
+use super::Config;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ConfigSnapshot {
+    /// Goes up with each reload.
+    pub revision: u32,
+    pub config: Config,
+    pub language: Language,
+    pub system: Detection,
+    /// The project's own prompt templates, by name.
+    pub prompts: BTreeMap<String, String>,
+    /// The project's own roles, each with its instructions.
+    pub roles: BTreeMap<String, String>,
+    /// A workspace's description of itself.
+    pub profile: Option<String>,
+    pub plugins: Vec<Pin>,
+    /// The agents whose variables and arguments are not stored, since those may have keys.
+    #[serde(default)]
+    pub private_agents: BTreeSet<String>,
+}
+
+/// What a run keeps of a plugin, so that neither an upgrade nor an edit changes its rules.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Pin {
+    pub name: String,
+    /// `None` if it is not installed, which blocks the run.
+    pub digest: Option<String>,
+    pub version: Option<String>,
+    pub settings: Table,
+    /// The names of its capabilities.
+    pub granted: Vec<String>,
+}
+
+impl ConfigSnapshot {
+    pub fn remove_credentials(&mut self) {
+        for (name, table) in &mut self.config.agents {
+            if self.private_agents.contains(name) {
+                table.env.clear();
+                table.command.iter_mut().for_each(|words| words.truncate(1));
+            }
+        }
+    }
+}

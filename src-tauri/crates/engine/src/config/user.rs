@@ -1,0 +1,98 @@
+//! The user's own settings, for every repository on this machine.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use super::{AgentTable, Assignment, Config, FILE_NAME, explain, validate};
+use crate::sys::{Code, Host, Problem, Result, files};
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct UserConfig {
+    pub agents: BTreeMap<String, AgentTable>,
+    pub roles: BTreeMap<String, Assignment>,
+    pub sandbox: UserSandbox,
+    pub limits: UserLimits,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct UserSandbox {
+    /// Their word counts over a project's, either way.
+    pub enabled: Option<bool>,
+    pub writable: Vec<String>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct UserLimits {
+    /// How many agents and checks may run at once, over all runs.
+    pub processes: std::num::NonZeroU32,
+}
+
+impl Default for UserLimits {
+    fn default() -> Self {
+        Self { processes: std::num::NonZeroU32::MIN.saturating_add(15) }
+    }
+}
+
+impl UserConfig {
+    pub fn path(host: &Host) -> PathBuf {
+        host.config_dir().join("config.toml")
+    }
+
+    pub fn load(host: &Host) -> Result<Self> {
+        let path = Self::path(host);
+        Self::parse(&path, &files::read_text(&path)?.unwrap_or_default())
+    }
+
+    /// What applies to this user's runs in a project.
+    pub fn applied(host: &Host, root: &Path) -> Result<Config> {
+        let config = Self::load(host)?.over(Config::load(root)?);
+        // The project's part has passed by itself.
+        validate(&config).map_err(|problem| Self::blame(host, problem))?;
+        Ok(config)
+    }
+
+    /// A mistake in the settings, as one in the user's own file.
+    pub fn blame(host: &Host, problem: Problem) -> Problem {
+        let cause = problem.message.trim_start_matches(FILE_NAME).trim_start_matches(": ");
+        Problem { message: format!("{}: {cause}", Self::path(host).display()), ..problem }
+    }
+
+    /// The agents with variables, and those of these settings, whose arguments are as private.
+    pub fn private_agents(&self, config: &Config) -> BTreeSet<String> {
+        let private = config
+            .agents
+            .iter()
+            .filter(|(name, table)| !table.env.is_empty() || self.agents.contains_key(*name));
+        private.map(|(name, _)| name.clone()).collect()
+    }
+
+    pub fn parse(path: &Path, text: &str) -> Result<Self> {
+        let file = path.display().to_string();
+        let keys = toml::from_str::<toml::Table>(text).unwrap_or_default();
+        if let Some(key) = ["checks", "plugins", "gates"].into_iter().find(|key| keys.contains_key(*key)) {
+            return Err(Problem::new(
+                Code::Config,
+                format!("{file}: [{key}] is the team's, and your own settings cannot change it."),
+            )
+            .hint(format!("Remove it there. It belongs in the repository's {FILE_NAME}.")));
+        }
+        toml::from_str(text).map_err(|error| explain(&file, text, &error))
+    }
+
+    /// A project's configuration with these agents, roles and sandbox.
+    pub fn over(self, mut config: Config) -> Config {
+        config.agents.extend(self.agents);
+        for (role, own) in self.roles {
+            let agent = own.agent.or_else(|| config.roles.get(&role)?.agent.clone());
+            config.roles.insert(role, Assignment { agent, ..own });
+        }
+        config.sandbox.enabled = self.sandbox.enabled.unwrap_or(config.sandbox.enabled);
+        config.sandbox.writable.extend(self.sandbox.writable);
+        config
+    }
+}

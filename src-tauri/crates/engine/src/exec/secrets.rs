@@ -1,0 +1,80 @@
+//! Finds the values that a run must keep out of what it prints and publishes.
+
+use crate::run::Run;
+use crate::sys::{Secrets, env_file, files};
+
+pub struct Masks {
+    /// For all that is printed.
+    pub output: Secrets,
+    /// The part of that for documents. An env file also has hosts and names, which a plan must be free to mention.
+    pub documents: Secrets,
+}
+
+impl Masks {
+    pub fn of(run: &Run) -> Self {
+        let mut in_files = Vec::new();
+        for lane in run.lanes() {
+            let table = &lane.config.worktree;
+            let named =
+                table.copy.iter().chain(&table.link).map(String::as_str).chain([".env", ".env.local"]);
+            for path in named.map(|path| lane.git.root.join(path)) {
+                if files::name_of(&path).contains(".env") {
+                    in_files.extend(env_file::read(&path));
+                }
+            }
+        }
+        let own = std::env::vars_os()
+            .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
+        let of_agents = run.config.agents.values().flat_map(|agent| agent.env.clone());
+        let credentials: Vec<String> = own
+            .chain(of_agents)
+            .chain(in_files.clone())
+            .filter(|(name, value)| names_credential(name) || (value.contains("://") && value.contains('@')))
+            .map(|(_, value)| value)
+            .collect();
+        // A password such as `password` is also a word in plans and paths.
+        let is_no_word = |value: &String| !value.chars().all(char::is_alphabetic);
+        Self {
+            output: Secrets::new(
+                credentials.iter().cloned().chain(in_files.into_iter().map(|(_, value)| value)),
+            ),
+            documents: Secrets::new(credentials.into_iter().filter(is_no_word)),
+        }
+    }
+}
+
+fn names_credential(name: &str) -> bool {
+    let name = name.to_uppercase();
+    let words: Vec<&str> = name.split('_').collect();
+    let is_about =
+        words.last().is_some_and(|last| ["FILE", "PATH", "DIR", "SOCK", "NAME", "ID"].contains(last));
+    let marks = [
+        "KEY",
+        "APIKEY",
+        "TOKEN",
+        "SECRET",
+        "PASSWORD",
+        "PASSWD",
+        "PASS",
+        "CREDENTIAL",
+        "CREDENTIALS",
+        "PAT",
+    ];
+    !is_about && words.iter().any(|word| marks.contains(word))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::Shop;
+
+    #[test]
+    fn a_host_is_masked_in_output_and_a_key_in_documents_too() {
+        let shop = Shop::new("");
+        shop.sh("printf 'GH_TOKEN=ghp-12345678\\nTOKEN_FILE=/run/token-1\\nKEYBOARD=qwerty-uk' > .env");
+        let masks = Masks::of(&shop.run("demo"));
+        let text = "ghp-12345678 /run/token-1 qwerty-uk";
+        assert_eq!(masks.output.mask(text), "[masked] [masked] [masked]");
+        assert_eq!(masks.documents.mask(text), "[masked] /run/token-1 qwerty-uk");
+    }
+}

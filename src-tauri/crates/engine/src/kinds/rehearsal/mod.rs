@@ -1,0 +1,74 @@
+//! The rehearsal: a real run in a scratch repository, in which only the agents' words are scripted.
+
+mod agent;
+
+use std::path::PathBuf;
+
+use tripdeck_agents::Sandbox;
+
+pub use agent::play as play_agent;
+
+use super::{loops, ticket, trip};
+use crate::config::{FILE_NAME, REHEARSAL_AGENT};
+use crate::repository::{Engine, Repository};
+use crate::sys::files::{self, Durability};
+use crate::sys::{Problem, Result};
+use crate::wire::{Kind, NewLoop, NewTicket, NewTrip, Started};
+
+const PROJECT: [(&str, &str); 3] = [
+    ("README.md", include_str!("../../../rehearsal/project/README.md")),
+    ("tip.sh", include_str!("../../../rehearsal/project/tip.sh")),
+    ("test.sh", include_str!("../../../rehearsal/project/test.sh")),
+];
+
+pub fn start(engine: &Engine, kind: Kind) -> Result<Started> {
+    let root = make_project(engine)?;
+    let repository = Repository::open(engine, &root)?;
+    let instruction = "Let people split the bill between friends.".to_owned();
+    let run = match kind {
+        Kind::Trip => trip::start(
+            &repository,
+            &NewTrip { name: "split-the-bill".to_owned(), instruction, ..NewTrip::default() },
+        )?,
+        Kind::Loop => {
+            let new = NewLoop {
+                dir: "loop-split".to_owned(),
+                goal: instruction,
+                worktree: true,
+                ..NewLoop::default()
+            };
+            loops::start(&repository, &new, false)?
+        }
+        Kind::Ticket => {
+            let new =
+                NewTicket { key: Some("TIP-7".to_owned()), description: instruction, ..NewTicket::default() };
+            ticket::start(engine, &root, &new)?.run
+        }
+    };
+    Ok(Started { repository: repository.info(), run })
+}
+
+fn make_project(engine: &Engine) -> Result<PathBuf> {
+    let folder = engine.rehearsals_dir();
+    engine.host.make_data_dir()?;
+    files::make_dir(&folder)?;
+    let mut roots = (1..1000).map(|number| folder.join(format!("rehearsal-{number}")));
+    let root = roots.find(|root| std::fs::create_dir(root).is_ok());
+    let root = root.ok_or_else(|| Problem::at(&folder)("no new folder can be made here"))?;
+
+    // Only Tripdeck's own script runs here, so a newcomer need not set the sandbox up first.
+    let config = format!(
+        "[roles]\ndefault = \"{REHEARSAL_AGENT}\"\n\n[checks]\nunit = \"sh test.sh\"\n\n[sandbox]\nenabled = {}\n",
+        Sandbox::probe().is_ok()
+    );
+    for (name, text) in PROJECT.into_iter().chain([(FILE_NAME, config.as_str())]) {
+        files::write(&root.join(name), text.as_bytes(), Durability::Cached)?;
+    }
+    tripdeck_git::Repository::create(
+        &root,
+        "Tripdeck rehearsal",
+        "rehearsal@tripdeck.invalid",
+        "Add a tip calculator",
+    )?;
+    Ok(root)
+}

@@ -1,0 +1,130 @@
+//! Starts a trip, or takes up one that was begun elsewhere.
+
+use std::path::Path;
+
+use tripdeck_protocol::trip::{self, FOLDERS, ROOTS};
+
+use super::{DESCRIPTOR, branch_of};
+use crate::config::Choices;
+use crate::ops::start::{self, Creation, NewRun};
+use crate::ops::{self, control};
+use crate::query::status;
+use crate::repository::{Folder, Operation, OwnRun, Repository};
+use crate::run::operation::OperationKind;
+use crate::run::{Record, place};
+use crate::sys::{Code, Problem, Result, files};
+use crate::wire::{NewTrip, RunSummary};
+use crate::worktree::creation;
+
+pub fn start(repository: &Repository, new: &NewTrip) -> Result<RunSummary> {
+    let name = &new.name;
+    check_name(name)?;
+    if new.instruction.trim().is_empty() {
+        return Err(Problem::refused("The instruction is blank.").hint("Say what the trip should build."));
+    }
+    let attachments = start::attachments(&repository.git.root, &new.material)?;
+    let begun = NewRun {
+        kind: &DESCRIPTOR,
+        name,
+        instruction: &new.instruction,
+        choices: start::choices(&new.choices),
+    };
+    let record = Record {
+        issue: attachments.issue.clone(),
+        documents: Some(format!("{}/{name}", ROOTS[0])),
+        ..begun.record(repository, new.base.as_deref())?
+    };
+    let run = repository.run_of(start::with_worktree(repository, record, branch_of(name))?)?;
+    start::check_can_run(&run)?;
+
+    ops::perform_as(repository, run.name(), OperationKind::Start, |operation| {
+        start::check_free(&run)?;
+        check_no_earlier_trip(&run)?;
+        let make_folders =
+            || FOLDERS.iter().try_for_each(|folder| files::make_dir(&run.documents().dir().join(folder)));
+        Creation { attachments, ..Creation::default() }
+            .create(operation, &run, make_folders, || control::launch(&run))
+    })?;
+    status::for_list(&run)
+}
+
+fn check_name(name: &str) -> Result<()> {
+    trip::check_name(name).map_err(|rule| {
+        let words = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+        let near = words.collect::<Vec<_>>().join("-").to_lowercase();
+        let example = if trip::check_name(&near).is_ok() { &near } else { "add-login" };
+        Problem::new(Code::Name, format!("{name:?} cannot name a trip: {rule}."))
+            .hint(format!("Try `{example}`."))
+    })
+}
+
+fn check_no_earlier_trip(run: &OwnRun) -> Result<()> {
+    let name = run.name();
+    let exists = |folder: &String| {
+        run.git.objects.entry(&run.record.base, folder).is_some() || run.git.root.join(folder).exists()
+    };
+    let Some(folder) = ROOTS.map(|root| format!("{root}/{name}")).into_iter().find(exists) else {
+        return Ok(());
+    };
+    Err(Problem::new(Code::Name, format!("The name `{name}` is taken by an earlier trip in {folder}."))
+        .hint("Choose another name."))
+}
+
+/// A trip that was begun elsewhere as a run, of which nothing is stored yet.
+pub(super) fn as_run(
+    repository: &Repository,
+    name: &str,
+    documents: Option<&Path>,
+    worktree: Option<&Path>,
+) -> Result<OwnRun> {
+    let git = &repository.git;
+    let texts =
+        documents.map(|folder| files::read_documents(folder, |path| path == trip::PLAN)).transpose()?;
+    let instruction = texts.as_ref().and_then(trip::instruction).unwrap_or_else(|| name.replace('-', " "));
+    let begun = NewRun { kind: &DESCRIPTOR, name, instruction: &instruction, choices: Choices::default() };
+    let mut record =
+        start::with_worktree(repository, begun.record(&repository.in_primary(), None)?, branch_of(name))?;
+
+    if let Some(folder) = worktree {
+        record.worktree = place::recorded(git, folder);
+    }
+    if let Some(fork) =
+        git.refs.branch(&record.branch).and_then(|tip| git.objects.merge_base(&record.base, &tip))
+    {
+        record.base = fork;
+    }
+    let root = ROOTS
+        .into_iter()
+        .find(|root| documents.and_then(Path::parent).is_some_and(|above| above.ends_with(root)));
+    repository.run_of(Record {
+        documents: Some(format!("{}/{name}", root.unwrap_or(ROOTS[0]))),
+        adopted: true,
+        ..record
+    })
+}
+
+/// Makes it one of Tripdeck's own, and sets it going. A trip without a worktree gets one, and its folder stays as it is.
+pub(super) fn adopt(operation: &Operation, folder: &Folder) -> Result<()> {
+    let repository = &operation.repository;
+    let root = &repository.git.root;
+    let name = operation.name();
+    let worktree = folder.worktree.as_ref().map(|(path, _)| path.as_path());
+    if worktree == Some(root) {
+        return Err(Problem::refused(format!(
+            "The branch {} is checked out in {}.",
+            branch_of(name),
+            root.display()
+        ))
+        .hint("Commit there, switch to the branch that it should be merged into, and resume."));
+    }
+    let run = as_run(repository, name, Some(&folder.path), worktree)?;
+    start::check_can_run(&run)?;
+    if repository.git.refs.branch(&run.record.branch).is_none() {
+        let copy = || files::mirror(&folder.path, &run.documents().dir(), true);
+        return Creation::default().create(operation, &run, copy, || control::launch(&run));
+    }
+    // If only its branch is left, the runner checks that out again.
+    creation::exclude_own_folders(&run.first_lane())?;
+    start::store_record(&run)?;
+    control::launch(&run)
+}

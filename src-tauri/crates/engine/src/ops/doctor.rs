@@ -1,0 +1,99 @@
+//! What is installed, how to get what is not, and which agents are logged in.
+
+use std::time::Duration;
+
+use tripdeck_agents::{Launch, Login, LoginState, Preset, Sandbox, check_login};
+
+use crate::config::{Agent, Config, FILE_NAME};
+use crate::query::start::agents;
+use crate::repository::{Engine, Repository};
+use crate::sys::{self, Host, Problem, files, forge, threads};
+use crate::wire::{AgentStatus, Diagnosis, JSON_VERSION, ToolStatus};
+
+/// The first git with `git merge-tree --write-tree`.
+const OLDEST_GIT: (u32, u32) = (2, 38);
+const LOGIN_PATIENCE: Duration = Duration::from_secs(60);
+
+pub fn diagnose(engine: &Engine, repository: Option<&Repository>, checks_logins: bool) -> Diagnosis {
+    let host = &engine.host;
+    let root = repository.map_or(host.home.as_path(), |repository| &repository.git.root);
+    let loaded = repository.map(|_| engine.snapshot(root, None).map(|settings| settings.config));
+    let config = loaded.clone().and_then(Result::ok).unwrap_or_default();
+
+    let mut tools = vec![tool("git", git()), tool("sandbox", sandbox(&config)), tool("gh", gh())];
+    if let Some(loaded) = loaded {
+        let found =
+            if root.join(FILE_NAME).exists() { "is valid" } else { "is absent, so the defaults apply" };
+        tools.push(tool(FILE_NAME, loaded.map(|_| found.to_owned()).map_err(|problem| problem.to_string())));
+    }
+    let mut agents = agents(host, &config, root);
+    if checks_logins {
+        add_logins(host, &config, &mut agents);
+    }
+    Diagnosis { version: JSON_VERSION, tools, agents }
+}
+
+fn tool(name: &str, outcome: Result<String, String>) -> ToolStatus {
+    ToolStatus { name: name.to_owned(), ok: outcome.is_ok(), detail: outcome.unwrap_or_else(|fault| fault) }
+}
+
+fn add_logins(host: &Host, config: &Config, agents: &mut [AgentStatus]) {
+    std::thread::scope(|scope| {
+        for agent in
+            agents.iter_mut().filter(|agent| agent.path.is_some() && Preset::named(&agent.name).is_some())
+        {
+            scope.spawn(|| {
+                let unknown = |problem: Problem| Login::new(LoginState::Unknown, &problem.message);
+                agent.login = Some(login(host, &agent.name, config).unwrap_or_else(unknown));
+            });
+        }
+    });
+}
+
+/// It starts in an empty folder, since only a run may start what a repository has configured.
+fn login(host: &Host, name: &str, config: &Config) -> sys::Result<Login> {
+    if config.agents.get(name).is_some_and(|table| table.command.is_some() || !table.env.is_empty()) {
+        return Ok(Login::new(LoginState::Unknown, &format!("{FILE_NAME} changes how it starts")));
+    }
+    let agent = Agent::named(name, &Config::default(), host, &host.home);
+    let folder = host.data_dir().join("empty/login");
+    files::make_dir(&folder)?;
+    let sandbox = Sandbox::new(&host.home, &host.cache_home).writable(agent.writable(host));
+    let launch = Launch {
+        command: agent.command()?,
+        env: vec![("PATH".into(), host.path.clone())],
+        sandbox: config.sandbox.enabled.then_some(sandbox),
+        timeout: LOGIN_PATIENCE,
+        cancel: Default::default(),
+        folder,
+    };
+    threads::block_on(check_login(&launch))
+}
+
+fn sandbox(config: &Config) -> Result<String, String> {
+    if !config.sandbox.enabled {
+        return Ok("switched off; agents can write wherever you can".to_owned());
+    }
+    Sandbox::probe().map(|()| "bubblewrap works".to_owned())
+}
+
+fn git() -> Result<String, String> {
+    let wanted = format!("install git {}.{} or later", OLDEST_GIT.0, OLDEST_GIT.1);
+    let said = tripdeck_git::version().map_err(|error| format!("{error}; {wanted}"))?;
+    let version = said.trim_start_matches("git version ");
+    let mut numbers = version.split('.').map(|number| number.parse().unwrap_or(0));
+    if (numbers.next().unwrap_or(0), numbers.next().unwrap_or(0)) < OLDEST_GIT {
+        return Err(format!("{version} is too old; {wanted}"));
+    }
+    Ok(version.to_owned())
+}
+
+/// It is optional, so its absence is no problem.
+fn gh() -> Result<String, String> {
+    if !forge::gh::is_installed() {
+        return Ok(
+            "not installed; only pull requests and issues need it, from https://cli.github.com".to_owned()
+        );
+    }
+    forge::gh::version().map_err(|problem| problem.to_string())
+}

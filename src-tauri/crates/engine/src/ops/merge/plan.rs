@@ -1,0 +1,205 @@
+//! One lane's merge, which is known to bring the reviewed change and nothing else.
+
+use std::path::PathBuf;
+use std::time::SystemTime;
+
+use tripdeck_git::{CommitId, Repository as Git, TreeId, Use};
+use tripdeck_protocol::message::Message;
+use tripdeck_protocol::text::{counted, listed_briefly};
+
+use crate::checks::{self, MergedTree};
+use crate::landing::approval::Approved;
+use crate::landing::message::MergeMessages;
+use crate::landing::{self, MergeSearch, Reviewed, Target};
+use crate::ops::start;
+use crate::repository::Operation;
+use crate::run::Lane;
+use crate::run::operation::{Intent, PendingMerge};
+use crate::run::records::Finish;
+use crate::sys::{Action, Problem, Result, Suggestion};
+use crate::wire::MergeOptions;
+
+pub(super) struct Plan<'a> {
+    pub lane: &'a Lane,
+    tip: &'a CommitId,
+    into: String,
+    /// The commit of `into`, and the tree that it gets.
+    base: CommitId,
+    tree: TreeId,
+    has_history: bool,
+    is_code_only: bool,
+    message: String,
+}
+
+impl<'a> Plan<'a> {
+    /// `None` if the branch has the lane's changes already.
+    pub fn of(Approved { lane, tip }: &'a Approved, options: &MergeOptions) -> Result<Option<Self>> {
+        let objects = &lane.git.objects;
+        let Target { branch: into, commit: base } = Target::of(lane, options.into.as_deref())?;
+        let search = MergeSearch::new(lane)?;
+        if search.is_all_in(tip, &base)? {
+            return Ok(None);
+        }
+        if search.was_by_forge() && search.merged(tip)?.is_some_and(|merged| merged.into == into) {
+            let cause = format!("The pull request of `{}` is merged into {into} already.", lane.run.name());
+            return Err(Problem::refused(cause).hint(format!("Pull {into} to get it.")));
+        }
+
+        let is_code_only = landing::leaves_history_out(lane, options.code_only);
+        // After a revert, the branch has the history and lacks only the change.
+        let has_history = !is_code_only && !options.squash && !objects.contains(&base, tip);
+        let reviewed = Reviewed::new(lane, tip, &into, &base);
+        let tree = if has_history {
+            reviewed.tree_with_history()?
+        } else {
+            lane.with_documents_of(&reviewed.code_on(&base)?, if is_code_only { &base } else { tip })?
+        };
+        if !has_history && tree == objects.tree_of(&base)? {
+            return Ok(None);
+        }
+        let plan = Self { lane, tip, into, base, tree, has_history, is_code_only, message: String::new() };
+        plan.users_checkout()?;
+        Ok(Some(plan))
+    }
+
+    pub fn choose_message(&mut self, users: Option<&str>, usual: &Message, is_waived: bool) {
+        self.message = match users {
+            Some(text) => text.to_owned(),
+            None => MergeMessages::of(self.lane, usual, is_waived).pick(!self.has_history, self.is_code_only),
+        };
+    }
+
+    pub fn description(&self) -> Result<String> {
+        let lane = self.lane;
+        let objects = &lane.git.objects;
+        let code = lane.change(&self.base, &self.tree)?;
+        let files = lane.git.diff(&code.from, &code.to).files()?;
+        let (added, deleted) = landing::line_counts(&files);
+        let commits = match objects.ahead_behind(self.tip, &self.base) {
+            Some((count, _)) if self.has_history => {
+                format!("a merge of {}", counted(count as usize, "commit"))
+            }
+            _ => "one commit".to_owned(),
+        };
+        let documents = match objects.changed_paths(&self.base, &self.tree)?.len() - code.paths.len() {
+            0 if lane.run.record.documents.is_none() => String::new(),
+            0 => format!(" The run's documents stay on {}.", lane.branch),
+            count => format!(" It also brings {} of the run's.", counted(count, "document")),
+        };
+        let paths: Vec<String> = files.iter().map(|file| file.path.clone()).collect();
+        Ok(format!(
+            "{} gets {commits}, \"{}\", which changes {} (+{added} -{deleted}): {}.{documents}",
+            self.into,
+            self.message.lines().next().unwrap_or_default(),
+            counted(files.len(), "file"),
+            listed_briefly(&lane.prefixed(&paths))
+        ))
+    }
+
+    /// Two runs that are each green may fail together, so a tree that no check has seen is checked first.
+    pub fn check(&self, operation: &Operation, is_waived: bool) -> Result<()> {
+        let Self { lane, into, base, .. } = self;
+        let name = lane.run.name();
+        if is_waived {
+            operation.step("Checking the merged tree.")?;
+        } else if lane.config.checks.is_empty() || lane.code_tree(&self.tree)? == lane.code_tree(self.tip)? {
+            return Ok(());
+        } else {
+            operation.announce("The base has moved, so the merged tree is checked first.")?;
+        }
+
+        start::check_ready(&lane.run, &[])?;
+        let commit = lane.git.objects.commit(&self.tree, &[base], "A merge that is being checked")?;
+        let merged = MergedTree { lane, base, commit: &commit, needs_validators: is_waived };
+        let failed = operation.with_intent(Intent::CheckMerge, || checks::check_merged(&merged))?;
+        // A check that was ended has not failed.
+        operation.check_cancelled()?;
+        let Some(first) = failed.first() else { return Ok(()) };
+
+        let names: Vec<String> =
+            failed.iter().map(|result| format!("`{}{}`", lane.prefix(), result.name)).collect();
+        let cause = format!(
+            "`{name}` merges into {into} without a conflict, but the result fails {}, so nothing was merged. {}",
+            listed_briefly(&names),
+            first.complaint()
+        );
+        if is_waived {
+            return Err(Problem::refused(cause)
+                .hint("Fix that, or resume to let the agents.")
+                .suggest(Suggestion::act(Action::Resume, name)));
+        }
+        lane.store
+            .put(&Finish { failed_merge: Some((self.tip.clone(), cause.clone())), ..lane.finish()? })?;
+        Err(Problem::refused(cause)
+            .hint(format!("An update brings {into} into the run, and has that fixed."))
+            .suggest(Suggestion::act(Action::Update, name)))
+    }
+
+    pub fn check_unmoved(&self) -> Result<()> {
+        if self.lane.git.refs.branch(&self.into).as_ref() != Some(&self.base) {
+            let cause =
+                format!("{} moved while the merged tree was checked, so nothing was merged.", self.into);
+            return Err(Problem::refused(cause).hint("Merge again."));
+        }
+        self.users_checkout().map(drop)
+    }
+
+    pub fn pending(&self) -> Result<PendingMerge> {
+        let users = self.users_checkout()?;
+        let temporary =
+            || self.lane.worktrees_dir().join(".scratch").join(format!(".merge-{}", self.lane.run.name()));
+        Ok(PendingMerge {
+            lane: self.lane.id.clone(),
+            tip: self.tip.clone(),
+            into: self.into.clone(),
+            base: self.base.clone(),
+            tree: self.tree.clone(),
+            has_history: self.has_history,
+            message: self.message.clone(),
+            is_temporary: users.is_none(),
+            checkout: users.unwrap_or_else(temporary),
+            since: SystemTime::now(),
+        })
+    }
+
+    /// The checkout that is on the branch, if any is, unless something of the user's is in the way there.
+    fn users_checkout(&self) -> Result<Option<PathBuf>> {
+        let git = &self.lane.git;
+        let Some((checkout, used)) = git.worktrees().user_of(&self.into)? else { return Ok(None) };
+        let refuse = |cause: String, hint: &str| {
+            Err(Problem::refused(cause).hint(format!("Nothing was changed. {hint}, and merge again.")))
+        };
+        let folder = checkout.display();
+        if let Use::Operation(what) = used {
+            return refuse(
+                format!("A {what} of {} is unfinished in {folder}.", self.into),
+                "Finish or abort it",
+            );
+        }
+
+        let touched = git.objects.changed_paths(&self.base, &self.tree)?;
+        let edits = Git::uncommitted(&checkout, None)?.into_iter();
+        let edits: Vec<String> = edits
+            .filter(|(path, is_staged)| *is_staged || touched.contains(path))
+            .map(|(path, _)| path)
+            .collect();
+        if !edits.is_empty() {
+            return refuse(
+                format!(
+                    "Uncommitted or staged changes in {folder} are in the way: {}.",
+                    listed_briefly(&edits)
+                ),
+                "Commit or stash them",
+            );
+        }
+        let others = tripdeck_git::in_the_way(&checkout, &git.objects, &self.base, &self.tree)?;
+        if !others.is_empty() {
+            let paths = listed_briefly(&others);
+            return refuse(
+                format!("The merge would overwrite {paths} in {folder}, which git does not track."),
+                "Move that away",
+            );
+        }
+        Ok(Some(checkout))
+    }
+}

@@ -1,0 +1,107 @@
+//! Asks plugins about work that is already done, or about an author's cases. No agent runs.
+
+use std::path::Path;
+
+use super::plugin_tables;
+use crate::plugins::{Candidate, PluginSet, Scene, Span, author, pin, table};
+use crate::query::Subject;
+use crate::repository::{Engine, OwnRun, Repository};
+use crate::run::{Depth, Run, facts};
+use crate::sys::{Code, Host, Problem, Result};
+use crate::wire::{BranchCheck, CaseResult, Convert, PluginFinding, PluginTrial, PluginVersion};
+
+pub fn on_branch(repository: &Repository, base: &str) -> Result<BranchCheck> {
+    let git = &repository.git;
+    let hint = "Name a branch, tag or commit. In CI, fetch it with its history first.";
+    let commit = |revision: &str| {
+        git.resolve(revision).ok_or_else(|| {
+            Problem::new(Code::NotFound, format!("`{revision}` is not a commit here.")).hint(hint)
+        })
+    };
+    let start = commit(base)?;
+    let head = commit("HEAD")?;
+    let shared = git.objects.merge_base(&start, &head);
+    let shared = shared
+        .ok_or_else(|| Problem::refused(format!("`{base}` and HEAD have no commit in common.")).hint(hint))?;
+
+    let plugins = switched_on(&repository.engine, &git.root)?;
+    let scene = Scene {
+        run: git.current_branch().unwrap_or_else(|| "HEAD".to_owned()),
+        protocol: "check".to_owned(),
+        ..Scene::default()
+    };
+    let span =
+        Span { git: git.clone(), from: git.objects.tree_of(&shared)?, to: git.objects.tree_of(&head)? };
+    Ok(BranchCheck {
+        validators: plugins.validator_names(),
+        findings: plugins.diff(&scene, &span)?.convert(),
+    })
+}
+
+pub fn validate(subject: &Subject) -> Result<Vec<PluginFinding>> {
+    let Some(run) = subject.own() else { return Ok(Vec::new()) };
+    findings(&switched_on(&run.repository.engine, &run.home())?, run)
+}
+
+/// The plugin sees the run's code as if one turn had written it.
+pub fn on_run(run: &OwnRun, name: &str, settings: Option<&str>) -> Result<PluginTrial> {
+    let settings = match settings {
+        Some(json) => table::settings_of(json)?,
+        None => plugin_tables::table_of(&run.repository, name)?.unwrap_or_default().settings,
+    };
+    let plugins =
+        PluginSet::installed(&run.host, &[plugin_tables::pin_with(&run.repository, name, settings)?])?;
+    let mut rulings = Vec::new();
+    for lane in run.lanes() {
+        let span = Span::of(&lane)?;
+        rulings.extend(plugins.changes(&Scene::of(&lane), &span, &span)?);
+    }
+    Ok(PluginTrial { findings: findings(&plugins, run)?, rulings: rulings.convert() })
+}
+
+pub fn build(host: &Host, project: &Path) -> Result<PluginVersion> {
+    Ok(author::build_plugin(host, project)?.offer.plugin.convert())
+}
+
+pub fn test(
+    host: &Host,
+    project: &Path,
+    plugin: Option<Candidate>,
+    usual: &Scene,
+) -> Result<Vec<CaseResult>> {
+    let plugin = plugin.map_or_else(|| author::build_plugin(host, project), Ok)?;
+    let result = |case: author::CaseResult| CaseResult {
+        passed: case.passed(),
+        name: case.name,
+        expected: case.expected,
+        answers: case.answers,
+        log: case.log,
+    };
+    Ok(author::test_plugin(&plugin, host, project, usual)?.into_iter().map(result).collect())
+}
+
+fn switched_on(engine: &Engine, root: &Path) -> Result<PluginSet> {
+    PluginSet::installed(&engine.host, &pin::all(&engine.host, &engine.project_config(root)?)?)
+}
+
+fn findings(plugins: &PluginSet, run: &Run) -> Result<Vec<PluginFinding>> {
+    if !plugins.validates() {
+        return Ok(Vec::new());
+    }
+    let mut findings = Vec::new();
+    for lane in run.lanes() {
+        findings.extend(plugins.diff(&Scene::of(&lane), &Span::of(&lane)?)?);
+    }
+    let first = run.first_lane();
+    let span = Span::of(&first)?;
+    for document in run.protocol().published(&run.documents().read(Depth::Whole)?, &facts::committed(run)?) {
+        findings.extend(plugins.document(
+            &Scene::of(&first),
+            &document.kind,
+            &document.path,
+            &document.text,
+            &span,
+        )?);
+    }
+    Ok(findings.convert())
+}

@@ -1,0 +1,98 @@
+//! Gives a run the settings as they are now, in place of its snapshot.
+
+use tripdeck_protocol::text::listed;
+
+use super::start;
+use crate::config::{Choices, Config, ConfigSnapshot, FILE_NAME, UserConfig};
+use crate::repository::OwnRun;
+use crate::run::Run;
+use crate::sys::Result;
+
+/// Reads `[agents]`, `[roles]` and `[limits]` again, or with `everything` the rest too. Needs the run's lock.
+pub fn apply(run: &OwnRun, everything: bool) -> Result<OwnRun> {
+    let engine = &run.repository.engine;
+    let old = &run.record.settings;
+    let takes_all = everything || (run.control().takes_settings_late() && run.store.attempts().is_empty());
+    let config = engine.config(&run.home())?;
+    let choices = choices_left(&run.record.choices, &old.config, &config, takes_all);
+
+    let settings = if takes_all {
+        let profile = run.record.workspace.as_ref().map(|workspace| workspace.paths.profile.as_path());
+        ConfigSnapshot { revision: old.revision + 1, ..engine.snapshot(&run.home(), profile)? }
+    } else {
+        ConfigSnapshot {
+            private_agents: UserConfig::load(&run.host)?.private_agents(&config),
+            config: Config {
+                agents: config.agents,
+                roles: config.roles,
+                limits: config.limits,
+                ..old.config.clone()
+            },
+            ..old.clone()
+        }
+    };
+    let next = run.changed(|record| {
+        record.choices = choices;
+        record.settings = settings;
+    });
+    start::check_can_run(&next)?;
+
+    if everything {
+        note_reload(&next, old)?;
+    }
+    if takes_all { start::store_record(&next) } else { next.store.put_record(&next.record) }?;
+    Ok(next)
+}
+
+/// What the user has written in the file since is their later word.
+fn choices_left(chosen: &Choices, before: &Config, now: &Config, takes_gates: bool) -> Choices {
+    let mut choices = chosen.clone();
+    if now.roles != before.roles {
+        choices.agent = None;
+        choices.roles.clear();
+    }
+    if now.limits.budget_usd != before.limits.budget_usd {
+        choices.budget_usd = None;
+    }
+    if takes_gates && now.gates.plan != before.gates.plan {
+        choices.ask_plan = None;
+    }
+    if takes_gates && now.gates.rollback != before.gates.rollback {
+        choices.ask_rollback = None;
+    }
+    if takes_gates && now.gates.release != before.gates.release {
+        choices.ask_release = None;
+    }
+    choices
+}
+
+fn note_reload(run: &Run, old: &ConfigSnapshot) -> Result<()> {
+    let new = &run.record.settings;
+    let [before, after] = [old, new].map(|settings| {
+        let mut stored = settings.clone();
+        stored.remove_credentials();
+        stored.config
+    });
+    let mut changed = after.changed_tables(&before);
+    let others = [
+        ("the language", new.language != old.language),
+        ("system safety", new.system != old.system),
+        ("the prompts", (&new.prompts, &new.roles, &new.profile) != (&old.prompts, &old.roles, &old.profile)),
+        ("the plugins' versions", new.plugins != old.plugins),
+    ];
+    changed.extend(others.iter().filter(|(_, differs)| *differs).map(|(what, _)| (*what).to_owned()));
+    let changed = if changed.is_empty() { "nothing".to_owned() } else { listed(&changed) };
+
+    for lane in run.lanes() {
+        if after.in_repo(lane.id.as_str()).worktree != before.in_repo(lane.id.as_str()).worktree {
+            lane.forget_setup()?;
+        }
+    }
+    let impact = format!("Changed: {changed}. Earlier check results are stale");
+    run.store.note(
+        "configuration-reloaded",
+        FILE_NAME,
+        impact,
+        "Reload the configuration at the user's request",
+    )
+}

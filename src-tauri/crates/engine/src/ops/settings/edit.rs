@@ -1,0 +1,191 @@
+//! Changes single keys of a TOML text, and keeps its comments, order and spacing.
+
+use toml_edit::{Array, DocumentMut, InlineTable, Item, Value};
+
+use super::invalid;
+use crate::config::edit::set;
+use crate::sys::Result;
+use crate::wire::{RoleSetting, Settings};
+
+/// A key's path, and its value; `None` leaves the key out.
+type Entry = (Vec<String>, Option<Value>);
+
+pub(super) fn apply(text: &str, before: &Settings, after: &Settings) -> Result<String> {
+    let mut document: DocumentMut =
+        text.parse().map_err(|error| invalid(format!("{error}"), "Correct the file."))?;
+    let old = entries(before)?;
+    let new = entries(after)?;
+    let find = |entries: &[Entry], path: &[String]| {
+        entries
+            .iter()
+            .find(|(other, _)| other == path)
+            .and_then(|(_, value)| value.as_ref().map(Value::to_string))
+    };
+    // The form shows only a check's name and its command, and a table's other keys must outlast an edit of either.
+    if let Some(checks) = document.get_mut("checks").and_then(Item::as_table_like_mut) {
+        let lacks = |settings: &Settings, name: &str| settings.checks.iter().all(|check| check.name != name);
+        // A row with a new name and a new command is a new check, which must not inherit another's paths.
+        let renamed = after.checks.iter().filter(|new| lacks(before, &new.name)).filter_map(|new| {
+            Some((
+                before.checks.iter().find(|old| lacks(after, &old.name) && old.command == new.command)?,
+                new,
+            ))
+        });
+        for (old, new) in renamed {
+            if let Some(table) = checks.get(&old.name).filter(|item| item.is_table_like()).cloned() {
+                checks.insert(new.name.trim(), table);
+            }
+        }
+    }
+    for agent in
+        before.agents.iter().filter(|agent| after.agents.iter().all(|other| other.name != agent.name))
+    {
+        set(document.as_table_mut(), &["agents".to_owned(), agent.name.clone()], None);
+    }
+    for (path, _) in old.iter().filter(|(path, value)| value.is_some() && find(&new, path).is_none()) {
+        set(document.as_table_mut(), path, None);
+    }
+    for (path, value) in
+        new.iter().filter(|(path, value)| value.is_some() && find(&old, path) != find(&new, path))
+    {
+        let is_table = path[0] == "checks"
+            && document
+                .get("checks")
+                .and_then(|checks| checks.get(&path[1]))
+                .is_some_and(Item::is_table_like);
+        let path: Vec<String> = path.iter().cloned().chain(is_table.then(|| "run".to_owned())).collect();
+        set(document.as_table_mut(), &path, value.clone());
+    }
+    if let Some(checks) = document.get_mut("checks").and_then(Item::as_table_mut)
+        && before.checks != after.checks
+    {
+        let place = |name: &str| {
+            after.checks.iter().position(|check| check.name.trim() == name).unwrap_or(usize::MAX)
+        };
+        checks.sort_values_by(|a, _, b, _| place(a).cmp(&place(b)));
+    }
+    Ok(document.to_string())
+}
+
+fn entries(settings: &Settings) -> Result<Vec<Entry>> {
+    let path = |parts: &[&str]| parts.iter().map(|part| part.trim().to_owned()).collect::<Vec<_>>();
+    let list = |items: &[String]| (!items.is_empty()).then(|| Array::from_iter(items).into());
+    let mut all: Vec<Entry> =
+        settings.roles.iter().map(|role| (path(&["roles", &role.role]), assignment(role))).collect();
+    for agent in &settings.agents {
+        let words = shlex::split(&agent.command).ok_or_else(|| {
+            invalid(format!("The command of `{}` has an unclosed quote.", agent.name), "Close it.")
+        })?;
+        all.push((
+            path(&["agents", &agent.name, "protocol"]),
+            Some(if agent.acp { "acp" } else { "command" }.into()),
+        ));
+        all.push((path(&["agents", &agent.name, "command"]), Some(Array::from_iter(words).into())));
+    }
+    all.extend(
+        settings
+            .checks
+            .iter()
+            .map(|check| (path(&["checks", &check.name]), Some(check.command.as_str().into()))),
+    );
+    let fixed: [(_, Option<Value>); 15] = [
+        (
+            ["worktree", "run"],
+            settings.run.as_deref().filter(|line| !line.trim().is_empty()).map(Value::from),
+        ),
+        (
+            ["worktree", "setup"],
+            settings.setup.as_deref().filter(|line| !line.trim().is_empty()).map(Value::from),
+        ),
+        (["worktree", "copy"], list(&settings.copy)),
+        (["worktree", "link"], list(&settings.link)),
+        (["limits", "turn_timeout"], Some(settings.turn_timeout.as_str().into())),
+        (["limits", "attempts"], Some(i64::from(settings.attempts).into())),
+        (["limits", "coding_iterations"], Some(i64::from(settings.coding_iterations).into())),
+        (["limits", "rollbacks"], Some(i64::from(settings.rollbacks).into())),
+        (["limits", "ticket_cycles"], Some(i64::from(settings.ticket_cycles).into())),
+        (["gates", "release"], Some(if settings.ask_release { "ask" } else { "auto" }.into())),
+        (["limits", "budget_usd"], settings.budget_usd.map(Value::from)),
+        (["gates", "plan"], Some(if settings.ask_plan { "ask" } else { "auto" }.into())),
+        (["gates", "rollback"], Some(if settings.ask_rollback { "ask" } else { "agents" }.into())),
+        (["sandbox", "enabled"], settings.sandbox.map(Into::into)),
+        (["sandbox", "writable"], list(&settings.writable)),
+    ];
+    all.extend(fixed.map(|(parts, value)| (path(&parts), value)));
+    for (index, (path, _)) in all.iter().enumerate() {
+        if path[1].is_empty() || all[..index].iter().any(|(earlier, _)| earlier == path) {
+            return Err(invalid(
+                format!("A name under [{}] is blank or used twice: `{}`.", path[0], path[1]),
+                "Give each its own name.",
+            ));
+        }
+    }
+    Ok(all)
+}
+
+fn assignment(role: &RoleSetting) -> Option<Value> {
+    let Some(model) = role.model.as_deref().filter(|model| !model.trim().is_empty()) else {
+        return role.agent.as_deref().map(Value::from);
+    };
+    Some(
+        InlineTable::from_iter(
+            role.agent.as_deref().map(|agent| ("agent", agent)).into_iter().chain([("model", model)]),
+        )
+        .into(),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::Config;
+    use crate::wire::{AgentSetting, Check};
+
+    fn edited(text: &str, change: impl FnOnce(&mut Settings)) -> Result<String> {
+        let before =
+            super::super::form(&Config::parse(text).unwrap(), &["planner", "architect", "constructor"]);
+        let mut after = before.clone();
+        change(&mut after);
+        apply(text, &before, &after)
+    }
+
+    #[test]
+    fn only_what_changed_is_written_and_comments_stay() {
+        let text =
+            "# Ours\n[limits]\n# Why so few\nattempts = 2 # really\n\n[checks]\nold = 'x'\nlint = 'y'\n";
+        assert_eq!(edited(text, |_| {}).unwrap(), text);
+        let result = edited(text, |settings| {
+            settings.attempts = 4;
+            settings.checks[0] = Check { name: "unit \"a\"".into(), command: "z".into() };
+            settings.roles[2].model = Some("opus".into());
+            settings.agents.push(AgentSetting {
+                name: "mine".into(),
+                acp: false,
+                command: "run 'my agent'".into(),
+            });
+        });
+        assert_eq!(
+            result.unwrap(),
+            "# Ours\n[limits]\n# Why so few\nattempts = 4 # really\n\n[checks]\n'unit \"a\"' = \"z\"\nlint = 'y'\n\n\
+             [roles]\narchitect = { model = \"opus\" }\n\n[agents.mine]\nprotocol = \"command\"\ncommand = [\"run\", \"my agent\"]\n"
+        );
+    }
+
+    #[test]
+    fn a_renamed_check_keeps_its_paths_and_a_new_one_gets_none() {
+        let text = "[checks]\napi = { run = 'x', paths = ['api'] }\n";
+        let paths = |name: &str, command: &str| {
+            let result = edited(text, |settings| {
+                settings.checks[0] = Check { name: name.into(), command: command.into() }
+            });
+            Config::parse(&result.unwrap()).unwrap().checks[name].paths.len()
+        };
+        assert_eq!([paths("server", "x"), paths("api", "y"), paths("web", "y")], [1, 1, 0]);
+    }
+
+    #[test]
+    fn two_checks_of_one_name_are_refused() {
+        let result = edited("[checks]\na = 'x'", |settings| settings.checks.push(settings.checks[0].clone()));
+        assert!(result.unwrap_err().message.contains("used twice"));
+    }
+}

@@ -1,0 +1,123 @@
+//! The project's and the user's settings, for those who would rather not open the files.
+
+mod edit;
+
+use tripdeck_agents::Preset;
+
+use crate::config::{self, AgentProtocol, Config, FILE_NAME, Gate, RollbackGate, UserConfig, detect};
+use crate::query::start::agents;
+use crate::repository::{Engine, Repository};
+use crate::sys::{Code, Problem, Result, files};
+use crate::wire::{AgentSetting, Check, RoleSetting, Settings, SettingsView, Suggestions};
+
+pub fn of_project(repository: &Repository) -> Result<SettingsView> {
+    let root = &repository.git.root;
+    let path = root.join(FILE_NAME);
+    let found = detect::from_manifests(root);
+    let checks = found.checks.into_iter().map(|(name, command)| Check { name, command }).collect();
+    Ok(SettingsView {
+        path: path.display().to_string(),
+        exists: path.exists(),
+        settings: form(&repository.engine.project_config(root)?, &repository.engine.roles()),
+        suggestions: Suggestions { checks, setup: found.setup, copy: found.copy },
+    })
+}
+
+pub fn save_project(repository: &Repository, before: &Settings, after: &Settings) -> Result<()> {
+    edit_project(repository, |text| edit::apply(text, before, after))
+}
+
+pub(super) fn edit_project(
+    repository: &Repository,
+    change: impl FnOnce(&str) -> Result<String>,
+) -> Result<()> {
+    let check = |text: &str| repository.engine.check_config(&Config::parse(text)?);
+    config::edit::file(&repository.git.root.join(FILE_NAME), check, change)
+}
+
+pub fn init(repository: &Repository) -> Result<SettingsView> {
+    let view = of_project(repository)?;
+    if view.exists {
+        return Ok(view);
+    }
+    let Suggestions { checks, setup, copy } = view.suggestions.clone();
+    let mut after = Settings { checks, setup, copy, ..view.settings.clone() };
+    let installed = agents(repository.host(), &Config::default(), &repository.git.root)
+        .into_iter()
+        .find(|agent| agent.path.is_some());
+    after.roles[0].agent = Some(installed.map_or_else(|| "claude".to_owned(), |agent| agent.name));
+    save_project(repository, &view.settings, &after)?;
+    Ok(view)
+}
+
+pub fn of_user(engine: &Engine) -> Result<SettingsView> {
+    let path = UserConfig::path(&engine.host);
+    let user = UserConfig::load(&engine.host)?;
+    Ok(SettingsView {
+        path: path.display().to_string(),
+        exists: path.exists(),
+        settings: Settings {
+            sandbox: user.sandbox.enabled,
+            ..form(&user.over(Config::default()), &engine.roles())
+        },
+        suggestions: Suggestions::default(),
+    })
+}
+
+pub fn save_user(engine: &Engine, before: &Settings, after: &Settings) -> Result<()> {
+    let host = &engine.host;
+    let path = UserConfig::path(host);
+    // It may come to hold keys.
+    if !host.config_dir().exists() {
+        files::make_private_dir(&host.config_dir())?;
+    }
+    config::edit::file(
+        &path,
+        |text| UserConfig::parse(&path, text).map(drop),
+        |text| edit::apply(text, before, after),
+    )
+}
+
+fn form(config: &Config, roles: &[&str]) -> Settings {
+    let role = |role: &str| {
+        let assignment = config.roles.get(role).cloned().unwrap_or_default();
+        RoleSetting { role: role.to_owned(), agent: assignment.agent, model: assignment.model }
+    };
+    let agents = config.agents.iter().filter_map(|(name, table)| {
+        let by_preset = table.preset.is_some() || Preset::named(name).is_some();
+        let acp = table.protocol.map_or(by_preset, |protocol| protocol == AgentProtocol::Acp);
+        Some(AgentSetting {
+            name: name.clone(),
+            acp,
+            command: shlex::try_join(table.command.as_ref()?.iter().map(String::as_str)).ok()?,
+        })
+    });
+    Settings {
+        roles: ["default"].iter().chain(roles).copied().map(role).collect(),
+        agents: agents.collect(),
+        checks: config
+            .checks
+            .iter()
+            .map(|(name, check)| Check { name: name.clone(), command: check.run.clone() })
+            .collect(),
+        setup: config.worktree.setup.clone(),
+        run: config.worktree.run.clone(),
+        copy: config.worktree.copy.clone(),
+        link: config.worktree.link.clone(),
+        turn_timeout: config.limits.turn_timeout.into(),
+        attempts: config.limits.attempts,
+        coding_iterations: config.limits.coding_iterations,
+        rollbacks: config.limits.rollbacks,
+        ticket_cycles: config.limits.ticket_cycles,
+        ask_release: config.asks_release(),
+        budget_usd: config.limits.budget_usd,
+        ask_plan: config.gates.plan == Gate::Ask,
+        ask_rollback: config.gates.rollback == RollbackGate::Ask,
+        sandbox: Some(config.sandbox.enabled),
+        writable: config.sandbox.writable.clone(),
+    }
+}
+
+fn invalid(cause: String, hint: &str) -> Problem {
+    Problem::new(Code::Config, cause).hint(hint)
+}

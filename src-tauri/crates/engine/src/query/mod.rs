@@ -1,0 +1,18 @@
+//! Reads runs, whoever began them. Reading changes no run, and waits for no lock.
+
+mod actions;
+pub mod changes;
+pub mod files;
+pub mod find;
+pub mod list;
+pub mod preview;
+pub mod proposal;
+pub mod start;
+pub mod status;
+mod subject;
+mod watch;
+pub mod worktrees;
+
+pub use find::Place;
+pub use subject::Subject;
+pub use watch::{Watch, watch};

@@ -1,0 +1,66 @@
+//! Takes the user's requests from the queue. Each is saved as a step, or refused with its cause.
+
+use std::path::Path;
+
+use tripdeck_protocol::Request;
+
+use super::RunnerHooks;
+use super::branch_ops::{self, Outcome};
+use crate::exec::Flow;
+use crate::run::Store;
+use crate::run::store::Queued;
+use crate::storage::Storage;
+use crate::sys::{Result, files};
+use crate::turn::questions;
+
+/// Says whether there was one.
+pub(super) fn take_oldest(storage: &Storage, hooks: &dyn RunnerHooks) -> Flow<bool> {
+    let store = &storage.run.store;
+    let Some(path) = store.queue().files().into_iter().next() else { return Ok(false) };
+    match files::read_json(&path)? {
+        Some(Queued::Request(request)) => answer(storage, hooks, &request, &path)?,
+        Some(Queued::BranchOp(op)) => match branch_ops::apply(storage, &op, &path)? {
+            Outcome::Done => {}
+            Outcome::Becomes(request) => answer(storage, hooks, &request, &path)?,
+            Outcome::Refused(cause, halt) => {
+                refuse(store, &path, &cause)?;
+                halt.map_or(Ok(()), Err)?;
+            }
+        },
+        None => {}
+    }
+    Ok(true)
+}
+
+fn answer(storage: &Storage, hooks: &dyn RunnerHooks, request: &Request, path: &Path) -> Flow {
+    let store = &storage.run.store;
+    if let Request::Answers { questions, text } = request {
+        questions::close(store, questions, text)?;
+    }
+    let ask = |request: &Request| {
+        storage.ask(|protocol, documents, facts| protocol.answer(documents, facts, request))
+    };
+    let mut answer = ask(request)?;
+    if answer.is_err()
+        && let Some(other) = hooks.in_other_words(request)
+    {
+        answer = ask(&other)?.or(answer);
+    }
+    match answer {
+        Ok(step) => storage.save_documents(&step, Some(path)),
+        Err(cause) => Ok(refuse(store, path, &cause)?),
+    }
+}
+
+/// It applied when it was made. The user's words are kept, and the log says where.
+fn refuse(store: &Store, path: &Path, cause: &str) -> Result<()> {
+    let queue = store.queue();
+    let impact = format!("It no longer applied when its turn came: {cause}");
+    store.note(
+        "request-dropped",
+        &store.shown(&queue.refused_path(path)),
+        impact,
+        "Log a request that came too late",
+    )?;
+    queue.refuse(path, cause)
+}

@@ -1,0 +1,128 @@
+//! All that the engine does differently on Unix and on Windows.
+
+pub(crate) use system::*;
+
+#[cfg(unix)]
+mod system {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt};
+    use std::path::Path;
+
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+
+    /// The words before a shell line.
+    pub(crate) const SHELL: [&str; 2] = ["sh", "-c"];
+
+    pub(crate) const ENDING_SIGNALS: [i32; 3] = [SIGINT, SIGTERM, SIGHUP];
+
+    /// Takes all rights to a file or a folder from other users.
+    pub(crate) fn make_private(path: &Path) -> std::io::Result<()> {
+        let mode = path.metadata()?.mode();
+        if mode & 0o077 == 0 {
+            return Ok(());
+        }
+        std::fs::set_permissions(path, std::fs::Permissions::from_mode(mode & !0o077))
+    }
+
+    pub(crate) fn is_same_folder(one: &Path, other: &Path) -> bool {
+        let id = |path: &Path| path.metadata().ok().map(|found| (found.dev(), found.ino()));
+        id(one).is_some() && id(one) == id(other)
+    }
+
+    /// When a file or its name last changed, which no program can set. `None` if it has other names too.
+    pub(crate) fn changed_at(found: &std::fs::Metadata) -> Option<std::time::SystemTime> {
+        if found.nlink() > 1 && !found.is_dir() {
+            return None;
+        }
+        let time =
+            std::time::Duration::new(found.ctime().try_into().ok()?, found.ctime_nsec().try_into().ok()?);
+        Some(std::time::UNIX_EPOCH + time)
+    }
+
+    /// The bytes that can still be written in a folder, where the system tells.
+    pub(crate) fn free_space(folder: &Path) -> Option<u64> {
+        rustix::fs::statvfs(folder).ok().map(|disk| disk.f_bavail.saturating_mul(disk.f_frsize))
+    }
+
+    pub(crate) fn is_alive(pid: u32) -> bool {
+        let pid = i32::try_from(pid).ok().and_then(rustix::process::Pid::from_raw);
+        pid.is_some_and(|pid| rustix::process::test_kill_process(pid) != Err(rustix::io::Errno::SRCH))
+    }
+
+    /// Keeps the terminal's Ctrl-C and hang-up away. It fails only for a process that leads its group.
+    pub(crate) fn leave_terminal() {
+        let _ = rustix::process::setsid();
+    }
+
+    /// Returns only if it fails.
+    pub(crate) fn replace_process(command: &mut std::process::Command) -> std::io::Result<()> {
+        Err(std::os::unix::process::CommandExt::exec(command))
+    }
+
+    /// Asks a process to end.
+    pub(crate) fn terminate(pid: u32) {
+        if let Some(pid) = i32::try_from(pid).ok().and_then(rustix::process::Pid::from_raw) {
+            // It may have ended by itself.
+            let _ = rustix::process::kill_process(pid, rustix::process::Signal::TERM);
+        }
+    }
+
+    /// The processes that this one has started, and theirs, each before its own. Only where `/proc` tells.
+    pub(crate) fn descendants() -> Vec<u32> {
+        let parent_of = |pid: u32| {
+            let status = std::fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
+            status.lines().find_map(|line| line.strip_prefix("PPid:"))?.trim().parse::<u32>().ok()
+        };
+        let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
+        let pids = entries.filter_map(|entry| entry.file_name().to_str()?.parse::<u32>().ok());
+        let parents: Vec<(u32, u32)> = pids.filter_map(|pid| Some((pid, parent_of(pid)?))).collect();
+        let mut found = vec![std::process::id()];
+        let mut next = 0;
+        while let Some(&ancestor) = found.get(next) {
+            found.extend(parents.iter().filter(|(_, parent)| *parent == ancestor).map(|(pid, _)| *pid));
+            next += 1;
+        }
+        found.split_off(1)
+    }
+}
+
+#[cfg(windows)]
+mod system {
+    use std::path::Path;
+
+    pub(crate) const SHELL: [&str; 2] = ["cmd", "/C"];
+
+    pub(crate) const ENDING_SIGNALS: [i32; 2] = [signal_hook::consts::SIGINT, signal_hook::consts::SIGTERM];
+
+    pub(crate) fn make_private(_: &Path) -> std::io::Result<()> {
+        Ok(())
+    }
+
+    pub(crate) fn is_same_folder(one: &Path, other: &Path) -> bool {
+        dunce::canonicalize(one).is_ok_and(|one| dunce::canonicalize(other).is_ok_and(|other| one == other))
+    }
+
+    pub(crate) fn changed_at(found: &std::fs::Metadata) -> Option<std::time::SystemTime> {
+        found.modified().ok()
+    }
+
+    pub(crate) fn free_space(_: &Path) -> Option<u64> {
+        None
+    }
+
+    /// Taking a live process for dead would be the worse error.
+    pub(crate) fn is_alive(_: u32) -> bool {
+        true
+    }
+
+    pub(crate) fn leave_terminal() {}
+
+    pub(crate) fn replace_process(command: &mut std::process::Command) -> std::io::Result<()> {
+        std::process::exit(command.status()?.code().unwrap_or(1))
+    }
+
+    pub(crate) fn terminate(_: u32) {}
+
+    pub(crate) fn descendants() -> Vec<u32> {
+        Vec::new()
+    }
+}

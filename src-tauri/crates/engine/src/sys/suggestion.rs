@@ -1,0 +1,149 @@
+//! What the user can do next, as data. The CLI words it as a command, and the window as a button.
+
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+/// Something to do with a run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Type)]
+#[serde(rename_all = "kebab-case")]
+pub enum Action {
+    Pause,
+    Stop,
+    Resume,
+    /// Run one more iteration, or several.
+    Iterate,
+    /// Raise the cap on iterations.
+    Raise,
+    Approve,
+    Revise,
+    Vote,
+    Rollback,
+    Followup,
+    /// Show its worktree.
+    Reveal,
+    Note,
+    /// Comment on an artifact.
+    Comment,
+    /// Send the code back.
+    Change,
+    Merge,
+    /// Open a pull request.
+    Propose,
+    Remove,
+    Restore,
+    Discard,
+    Try,
+    Takeover,
+    Handback,
+    Update,
+    Rewind,
+    /// Read its pull request's comments.
+    Remarks,
+}
+
+/// A part of a request that the user can set.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "kebab-case")]
+pub enum RequestOption {
+    /// The branch to merge into.
+    Target,
+    /// The branch to push to.
+    Branch,
+    Message,
+    CodeOnly,
+    NoFetch,
+    Turn,
+    Lane,
+    Folder,
+    Worktree,
+    Archive,
+    Budget,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "kebab-case")]
+pub enum PluginAction {
+    List,
+    Inspect,
+    Install,
+    /// Install what the repository names.
+    Sync,
+    Disable,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum Suggestion {
+    Act {
+        action: Action,
+        run: String,
+    },
+    /// Answer its questions.
+    Answer {
+        run: String,
+    },
+    /// Resume it with all the settings as they are now.
+    Reload {
+        run: Option<String>,
+    },
+    /// Have its conflicts with a branch resolved.
+    Resolve {
+        run: String,
+        into: Option<String>,
+    },
+    MergeWithoutReview {
+        run: String,
+    },
+    /// Make the same request again, with this set.
+    Retry {
+        option: RequestOption,
+        value: Option<String>,
+    },
+    Show {
+        run: String,
+    },
+    ShowDiff {
+        run: String,
+    },
+    Follow {
+        run: String,
+    },
+    ListTurns {
+        run: String,
+    },
+    ListRuns,
+    /// See which tools and agents are installed.
+    Diagnose,
+    /// Make a folder of repositories a workspace.
+    MakeWorkspace,
+    Plugin {
+        action: PluginAction,
+        name: Option<String>,
+    },
+}
+
+impl Suggestion {
+    pub fn act(action: Action, run: &str) -> Self {
+        Self::Act { action, run: run.to_owned() }
+    }
+
+    pub fn retry(option: RequestOption) -> Self {
+        Self::Retry { option, value: None }
+    }
+
+    pub fn retry_with(option: RequestOption, value: &str) -> Self {
+        Self::Retry { option, value: Some(value.to_owned()) }
+    }
+
+    pub fn show(run: &str) -> Self {
+        Self::Show { run: run.to_owned() }
+    }
+
+    pub fn reload(run: &str) -> Self {
+        Self::Reload { run: Some(run.to_owned()) }
+    }
+
+    pub fn plugin(action: PluginAction, name: Option<&str>) -> Self {
+        Self::Plugin { action, name: name.map(str::to_owned) }
+    }
+}

@@ -1,0 +1,181 @@
+//! Saves validated turns, one at a time, unless they bring junk or a plugin or a hook objects.
+
+use tripdeck_git::{CommitId, TreeId};
+use tripdeck_protocol::text::capitalize;
+use tripdeck_protocol::{Next, Turn};
+
+use super::junk;
+use super::review::Review;
+use crate::exec::{AttemptLog, Flow};
+use crate::plugins::PluginGate;
+use crate::run::records::{Summaries, TurnSummary};
+use crate::run::store::Accepted;
+use crate::storage::{NewCode, Storage};
+use crate::sys::{Result, files};
+use crate::worktree::commit::{Committed, Refusal};
+use crate::worktree::{WorkdirCheckout, Worktree};
+
+pub(super) struct Publisher<'a> {
+    pub storage: &'a Storage<'a>,
+    pub plugins: &'a PluginGate,
+}
+
+impl Publisher<'_> {
+    /// The turn's record, unless it was made for another brief, as under a plan that was rolled back.
+    pub fn recorded(&self, turn: &Turn) -> Result<Option<Accepted>> {
+        let records = self.storage.run.store.accepted();
+        let found = files::read_json::<Accepted>(&records.record(&turn.id))?;
+        if found.as_ref().is_some_and(|accepted| accepted.turn.brief != turn.brief) {
+            records.give_up(&turn.id)?;
+            return Ok(None);
+        }
+        Ok(found)
+    }
+
+    /// For a turn whose code, if it has any, is not in the worktree yet. Returns feedback if it must be done again.
+    pub fn publish_recorded(&self, accepted: &Accepted) -> Flow<Option<String>> {
+        let turn = &accepted.turn;
+        let store = &self.storage.run.store;
+        let checkout = WorkdirCheckout::of(self.storage.worktrees.main_of(turn));
+        let objections = match &accepted.trees {
+            None => self.publish(accepted, None, None)?,
+            Some((before, after)) => match self.apply_code(accepted, before, after, &checkout)? {
+                Ok(tree) => self.publish(accepted, Some(&tree), None)?,
+                Err(cause) => {
+                    vec![format!("Your earlier changes no longer apply to the code as it is now ({cause}).")]
+                }
+            },
+        };
+        if objections.is_empty() {
+            return Ok(None);
+        }
+
+        let reason = objections.join("\n");
+        let Some(saved) = store.accepted().give_up(&turn.id)? else { return Ok(Some(reason)) };
+        if checkout.git.is_users {
+            return Ok(Some(reason));
+        }
+        checkout.git.restore(&checkout.snapshot()?.from)?;
+        let impact = format!("Its changes could not be kept, and are saved as {}", store.shown(&saved));
+        store.note("turn-repeated", &turn.id, impact, "Log that a turn is repeated on the current code")?;
+        Ok(Some(format!(
+            "{reason}\nYour changes were dropped, and are saved in {}. Make them again here.",
+            saved.display()
+        )))
+    }
+
+    /// Returns the worktree's tree with the record's code in it, or why that cannot be had.
+    fn apply_code(
+        &self,
+        accepted: &Accepted,
+        before: &TreeId,
+        after: &TreeId,
+        checkout: &WorkdirCheckout,
+    ) -> Result<std::result::Result<TreeId, String>> {
+        let objects = &checkout.worktree.objects;
+        let paths = &accepted.work.changed;
+        checkout.alone().stash_changes("left-over", None)?;
+        let now = checkout.snapshot()?.to;
+        let is_like = |tree: &TreeId, path: &str| objects.entry(&now, path) == objects.entry(tree, path);
+        let has_trees = objects.has(before) && objects.has(after);
+        if checkout.git.is_users {
+            let is_there = has_trees && paths.iter().all(|path| is_like(after, path));
+            return Ok(if is_there { Ok(now) } else { Err("the files were edited since".to_owned()) });
+        }
+
+        // Some of it may have been saved already, just before a crash.
+        let applied = if has_trees && paths.iter().all(|path| is_like(before, path) || is_like(after, path)) {
+            checkout.git.restore(&*objects.with_paths_of(&now, paths, after)?)
+        } else {
+            checkout.git.apply(&self.storage.run.store.accepted().patch(&accepted.turn.id))
+        };
+        Ok(match applied {
+            Ok(()) => Ok(checkout.git.snapshot()?),
+            Err(error) => Err(error.to_string()),
+        })
+    }
+
+    /// Saves an accepted turn with the code in `tree`, which is in its worktree. Returns feedback if it cannot be.
+    pub fn publish(
+        &self,
+        accepted: &Accepted,
+        tree: Option<&TreeId>,
+        log: Option<&AttemptLog>,
+    ) -> Flow<Vec<String>> {
+        let turn = &accepted.turn;
+        let worktree = self.storage.worktrees.main_of(turn);
+        let records = self.storage.run.store.accepted();
+        if !self.is_still_due(turn)? {
+            self.storage.worktrees.workdir().stash_changes(&turn.id, log)?;
+            records.give_up(&turn.id)?;
+            return Ok(Vec::new());
+        }
+
+        let mut objections = tree.map_or(Ok(Vec::new()), |tree| junk::refuse(worktree, accepted, tree))?;
+        if objections.is_empty() {
+            objections = Review { plugins: self.plugins, worktree, accepted, tree, log }.objections()?;
+        }
+        if !objections.is_empty() {
+            return Ok(objections);
+        }
+
+        match self.save(accepted, worktree, tree) {
+            Ok(()) => {
+                records.forget(&turn.id)?;
+                Ok(Vec::new())
+            }
+            Err(Refusal::Code(output)) => {
+                Ok(vec![format!("The project's pre-commit hook rejected your changes:\n{output}")])
+            }
+            Err(refusal) => Err(refusal.into_halt(&format!("the {}'s turn", capitalize(&turn.role)))),
+        }
+    }
+
+    fn is_still_due(&self, turn: &Turn) -> Flow<bool> {
+        if self.storage.are_documents_committed() {
+            return Ok(true);
+        }
+        let is_due =
+            matches!(self.storage.due()?, Next::Turns(turns) if turns.iter().any(|due| due.id == turn.id));
+        Ok(is_due || !self.storage.can_change_underfoot())
+    }
+
+    fn save(&self, accepted: &Accepted, worktree: &Worktree, tree: Option<&TreeId>) -> Committed {
+        let Accepted { turn, work, .. } = accepted;
+        let lane = &worktree.lane;
+        let mut merges = turn.merges.as_ref().map(CommitId::new);
+        if merges.is_some() && merges == Some(lane.diff_base()?) {
+            merges = None;
+        }
+        if let (Some(text), Some(_), None) = (work.summary(), tree, &turn.merges) {
+            // Ahead of the commit, after which a crash would not come back here.
+            lane.store.update(|Summaries(all): &mut Summaries| {
+                all.retain(|earlier| earlier.turn != turn.id);
+                all.push(TurnSummary {
+                    turn: turn.id.clone(),
+                    task: turn.task.clone(),
+                    text: text.to_owned(),
+                });
+            })?;
+        }
+        let tree = match tree {
+            Some(tree) => Some(self.storage.vet(NewCode { worktree, tree })?),
+            // A merge that keeps our side of everything changes nothing, and is still a commit.
+            None if merges.is_some() => Some(worktree.start_tree()?),
+            None => None,
+        };
+
+        let step =
+            self.storage.ask(|protocol, documents, facts| protocol.publish(documents, facts, turn, work))?;
+        let record = lane.run.store.accepted().record(&turn.id);
+        let save =
+            || self.storage.save(&step, tree.as_ref().map(|tree| NewCode { worktree, tree }), Some(&record));
+        if merges.is_none() {
+            return save();
+        }
+        worktree.merge_next(merges.as_ref())?;
+        let saved = save();
+        worktree.merge_next(None)?;
+        saved
+    }
+}

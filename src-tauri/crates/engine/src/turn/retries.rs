@@ -1,0 +1,123 @@
+//! Starts attempts at a turn until one is accepted, or none is left.
+
+use tripdeck_protocol::Note;
+use tripdeck_protocol::text::{capitalize, counted, excerpt};
+
+use super::attempt::{Attempt, Verdict, last_words};
+use super::call_gate;
+use super::task::Task;
+use crate::exec::{Flow, Halt, NewAttempt};
+use crate::run::store::{Accepted, AttemptState};
+use crate::storage::user_edits;
+use crate::sys::Suggestion;
+
+/// Returns the accepted turn if it is to be saved after the batch.
+pub(super) fn until_accepted(task: &Task, mut feedback: Vec<String>) -> Flow<Option<Accepted>> {
+    let Task { turns, turn, workdir, company } = *task;
+    let storage = turns.storage;
+    let executor = storage.executor;
+    let store = &storage.run.store;
+    let agent = storage.run.agent(&turn.role);
+    {
+        let _worktrees = storage.worktrees.lock();
+        feedback.extend(call_gate::restore_unfinished(store, turn, workdir)?);
+    }
+
+    let mut is_clean = feedback.is_empty();
+    let mut said = String::new();
+    let mut number = 1;
+    while number <= storage.run.config.limits.attempts {
+        let clean: Vec<_> =
+            if is_clean && !company.shares_folder { workdir.worktrees().collect() } else { Vec::new() };
+        let Some(place) = user_edits::wait_to_start(storage, Some(&agent.name), &clean)? else {
+            return Ok(None);
+        };
+        // Counted before anybody can see the attempt, so that every note which is meant for it cancels it.
+        let known_notes = store.redo_notes(&turn.id).count();
+        executor.may_spend()?;
+        let new = NewAttempt {
+            turn: &turn.id,
+            role: &turn.role,
+            task: &turn.task,
+            title: &turn.title,
+            agent: Some(&agent),
+        };
+        let log = executor.begin(new)?;
+        let attempt = Attempt { task, agent: &agent, number, feedback: &feedback, known_notes, log: &log };
+        let verdict = log.end_on_halt(attempt.run())?;
+        drop(place);
+
+        is_clean = !matches!(verdict, Verdict::Rejected(_) | Verdict::Accepted(_));
+        let state;
+        (state, feedback) = match verdict {
+            Verdict::Rejected(findings) => (AttemptState::Rejected, findings),
+            Verdict::Failed(how) => (AttemptState::Failed, vec![format!("The attempt {how}.")]),
+            Verdict::Limited(words, resets_at) => {
+                log.end(
+                    AttemptState::Cancelled,
+                    &[format!("The provider's limit cost no attempt: {words}")],
+                )?;
+                executor.throttle.limit(&agent.name, &executor.masks.output.mask(&words), resets_at)?;
+                continue;
+            }
+            Verdict::Asked => {
+                log.note("It has questions for you, and starts again with your answers.");
+                log.end(AttemptState::Accepted, &[])?;
+                return Ok(None);
+            }
+            Verdict::Withdrawn => {
+                let note = store.redo_notes(&turn.id).all().pop().unwrap_or_default();
+                let impact = format!("The user cancelled it, to have it repeated: {}", excerpt(&note, 200));
+                let _worktrees = storage.worktrees.lock();
+                store.note(
+                    "turn-withdrawn",
+                    &turn.id,
+                    impact.clone(),
+                    "Log a turn that the user had repeated",
+                )?;
+                log.end(AttemptState::Cancelled, &[impact])?;
+                continue;
+            }
+            Verdict::Accepted(accepted) => {
+                executor.throttle.lift(&agent.name)?;
+                log.end(AttemptState::Accepted, &[])?;
+                if company.is_behind_writer {
+                    return Ok(Some(*accepted));
+                }
+                let _worktrees = storage.worktrees.lock();
+                let tree = accepted.trees.as_ref().map(|(_, tree)| tree);
+                let objections = turns.publisher().publish(&accepted, tree, Some(&log))?;
+                if objections.is_empty() {
+                    return Ok(None);
+                }
+                store.accepted().forget(&turn.id)?;
+                (AttemptState::Rejected, objections)
+            }
+        };
+        log.end(state, &feedback)?;
+        said = last_words(&log);
+        number += 1;
+    }
+    Err(give_up(task, &agent.name, &feedback, &said)?)
+}
+
+fn give_up(task: &Task, agent: &str, feedback: &[String], said: &str) -> Flow<Halt> {
+    let run = task.turns.storage.run;
+    let turn = task.turn;
+    let role = capitalize(&turn.role);
+    let times = counted(run.config.limits.attempts as usize, "attempt");
+    let impact = format!("The {role} did not finish in {times}");
+    run.store.note(Note::TURN_FAILED, &turn.id, impact, "Log a turn that used up its attempts")?;
+
+    let findings: String = feedback.iter().map(|finding| format!("\n- {}", excerpt(finding, 400))).collect();
+    let halt = Halt::blocked(format!(
+        "The {role} (agent `{agent}`) did not finish \"{}\" in {times}:{findings}\n{said}\
+         Fix the agent or choose another, then resume.",
+        turn.title
+    ));
+    Ok(if crate::exec::sandbox::denial_hint(said).is_some() {
+        halt.suggest(Suggestion::reload(run.name()))
+    } else {
+        halt
+    })
+}

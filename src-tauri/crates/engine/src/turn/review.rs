@@ -1,0 +1,160 @@
+//! Puts a validated turn before the plugins.
+//!
+//! The turn is on record by then, so a question or a failing plugin costs no attempt.
+
+use tripdeck_git::{CommitId, ObjectId, TreeId};
+use tripdeck_protocol::text::listed_briefly;
+
+use super::task::the_role;
+use crate::exec::{AttemptLog, Flow, Halt};
+use crate::landing;
+use crate::plugins::{self, Objection, Origin, PluginGate, PolicyResult, Ruling, Scene, Span};
+use crate::run::Needs;
+use crate::run::records::{Decisions, PluginFinding, Severity};
+use crate::run::store::Accepted;
+use crate::sys::Result;
+use crate::worktree::{Author, Edit, WorkdirCheckout, Worktree, users_checkout};
+
+/// Both the kind of an output that proposes one, and the gate that plugins know it by.
+const ROLLBACK: &str = "rollback";
+
+pub(super) struct Review<'a> {
+    pub plugins: &'a PluginGate,
+    pub worktree: &'a Worktree,
+    pub accepted: &'a Accepted,
+    /// The worktree's tree, if the turn has changed any code.
+    pub tree: Option<&'a TreeId>,
+    pub log: Option<&'a AttemptLog>,
+}
+
+impl Review<'_> {
+    /// As feedback. What a policy denies is undone.
+    pub fn objections(&self) -> Flow<Vec<String>> {
+        let plugins = self.plugins.plugins()?;
+        if plugins.is_empty() {
+            return Ok(Vec::new());
+        }
+        let Accepted { turn, work, .. } = self.accepted;
+        let lane = &self.worktree.lane;
+        let scene = Scene::of_turn(lane, turn);
+        let answers = self.plugins.answers()?;
+        // The user's uncommitted edits are no part of it.
+        let code = match self.tree {
+            Some(tree) => {
+                Some(lane.git.objects.with_paths_of(&self.worktree.accepted(), &work.changed, tree)?)
+            }
+            None => None,
+        };
+        let (step, whole) = self.spans(code.as_ref())?;
+
+        let mut result = PolicyResult::default();
+        let mut feedback = self.plugins.validate_documents(self.accepted, &scene, &whole)?;
+        if code.is_some() {
+            // An answer about some paths is about those very contents.
+            let contents = |ruling: &Ruling| {
+                ruling
+                    .paths
+                    .iter()
+                    .filter_map(|path| lane.git.objects.entry(&whole.to, path))
+                    .map(|id| id.to_string())
+                    .collect()
+            };
+            result.add(
+                &answers,
+                &format!("{}'s change", the_role(turn)),
+                plugins.changes(&scene, &step, &whole)?,
+                contents,
+            );
+            let origin = Origin { turn: &turn.id, role: &turn.role };
+            let denials = result.denials.iter().flat_map(as_findings).collect();
+            let found = self.plugins.validate_code(lane, origin, &scene, &whole, denials)?;
+            // An error in a file that the turn did not touch is not its to fix. The checks bring it up.
+            let is_own = |finding: &&PluginFinding| {
+                finding.file.as_ref().is_none_or(|file| work.changed.contains(file))
+            };
+            feedback.extend(PluginGate::errors(found.iter().filter(is_own)));
+        }
+        let mut denied = work.changed.clone();
+        denied.retain(|path| {
+            result.denials.iter().any(|denial| denial.paths.is_empty() || denial.paths.contains(path))
+        });
+
+        let proposal = turn
+            .outputs
+            .iter()
+            .find(|output| output.kind == ROLLBACK)
+            .and_then(|output| work.files.get(&output.file));
+        if let Some(proposal) = proposal {
+            let subject = format!("{}'s proposal to roll back", the_role(turn));
+            result.add(&answers, &subject, plugins.gate(&scene, ROLLBACK, &whole)?, |_| proposal.clone());
+        }
+        feedback.extend(result.denials.iter().map(Objection::to_string));
+
+        let is_clear = feedback.is_empty() && result.questions.is_empty();
+        self.hold_back(if is_clear { None } else { code })?;
+        if let (Some(tree), Some(denial), false) = (self.tree, result.denials.first(), denied.is_empty()) {
+            feedback.push(self.undo(tree, &denied, denial)?);
+        }
+        // The user is not troubled with work that goes back anyway.
+        if feedback.is_empty() && !result.questions.is_empty() {
+            return Err(Halt::waiting(Needs::Policy, plugins::ask_user(&lane.run.store, result)?));
+        }
+        Ok(feedback)
+    }
+
+    /// The turn's own change, and the run's with it. What a merge brings in is in neither.
+    fn spans(&self, code: Option<&TreeId>) -> Result<(Span, Span)> {
+        let lane = &self.worktree.lane;
+        let code: ObjectId = code.map_or_else(|| self.worktree.accepted().into(), |tree| tree.clone().into());
+        let mut whole = Span::to(lane, &code)?;
+        let mut step = Span { from: self.worktree.survey()?.tree, ..whole.clone() };
+        if let Some(commit) = self.accepted.turn.merges.as_ref().map(CommitId::new) {
+            whole.from = lane.code_tree(&commit)?;
+            step.from = lane.code_tree(&landing::on_base(lane, &commit)?.tree)?;
+        }
+        Ok((step, whole))
+    }
+
+    /// So that the user sees the change that they are asked about.
+    fn hold_back(&self, code: Option<TreeId>) -> Result<()> {
+        let lane = &self.worktree.lane;
+        lane.run.store.update(|decisions: &mut Decisions| {
+            if let Some(code) = code {
+                decisions.held.insert(lane.id.clone(), code);
+            } else if self.accepted.turn.access.keeps_changes() {
+                decisions.held.remove(&lane.id);
+            }
+        })
+    }
+
+    fn undo(&self, tree: &TreeId, denied: &[String], denial: &Objection) -> Flow<String> {
+        let turn = &self.accepted.turn;
+        let checkout = WorkdirCheckout::of(self.worktree);
+        let edit = Edit { from: self.worktree.start_tree()?, to: tree.clone() };
+        let name = the_role(turn);
+        let author = Author { id: &turn.id, name: &name, log: self.log };
+        if !checkout.git.is_users {
+            return Ok(checkout.undo_paths(&edit, denied, author)?);
+        }
+        self.worktree.lane.run.store.accepted().forget(&turn.id)?;
+        let cause = format!("it changed {}. {denial}", listed_briefly(denied));
+        Err(users_checkout::void(&checkout, &edit, author, cause.trim_end_matches('.'))?)
+    }
+}
+
+/// A denial shows on each file that it is about.
+fn as_findings(denial: &Objection) -> Vec<PluginFinding> {
+    let finding = |file| PluginFinding {
+        plugin: denial.plugin.clone(),
+        severity: Severity::Error,
+        file,
+        line: None,
+        message: denial.reason.clone(),
+        fix: None,
+    };
+    if denial.paths.is_empty() {
+        vec![finding(None)]
+    } else {
+        denial.paths.iter().cloned().map(Some).map(finding).collect()
+    }
+}

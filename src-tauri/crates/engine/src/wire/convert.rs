@@ -1,0 +1,105 @@
+//! Between the types that are stored and their twins on the wire.
+
+use tripdeck_agents::Entry;
+use tripdeck_git::CommitId;
+
+use super::*;
+use crate::run::{history, operation, records, store};
+use crate::{config, landing, plugins, run};
+
+/// As `Into`, but it also reaches inside an `Option` or a `Vec`.
+pub(crate) trait Convert<T> {
+    fn convert(self) -> T;
+}
+
+impl<A: Convert<B>, B> Convert<Option<B>> for Option<A> {
+    fn convert(self) -> Option<B> {
+        self.map(A::convert)
+    }
+}
+
+impl<A: Convert<B>, B> Convert<Vec<B>> for Vec<A> {
+    fn convert(self) -> Vec<B> {
+        self.into_iter().map(A::convert).collect()
+    }
+}
+
+impl Convert<String> for CommitId {
+    fn convert(self) -> String {
+        self.to_string()
+    }
+}
+
+macro_rules! unchanged {
+    ($($kind:ty),*) => {
+        $(impl Convert<$kind> for $kind {
+            fn convert(self) -> $kind {
+                self
+            }
+        })*
+    };
+}
+
+macro_rules! structs {
+    ($($from:ty => $to:path { $($field:ident),* })*) => {
+        $(impl Convert<$to> for $from {
+            fn convert(self) -> $to {
+                $to { $($field: self.$field.convert()),* }
+            }
+        })*
+    };
+}
+
+macro_rules! enums {
+    ($($from:ty => $to:ident { $($variant:ident),* })*) => {
+        $(impl Convert<$to> for $from {
+            fn convert(self) -> $to {
+                match self {
+                    $(Self::$variant => $to::$variant),*
+                }
+            }
+        })*
+    };
+}
+
+unchanged!(String, bool, u32, f64, (u32, u32), Entry);
+
+enums! {
+    run::Status => Status { Running, Done, Idle, Waiting, Paused, Blocked, Stopped, Interrupted }
+    run::Needs => Needs {
+        Plan, Vote, HumanCheck, Direction, Cap, Release, Policy, Claim, Resume, Answers, Base, Merge, Update, Comments
+    }
+    operation::OperationKind => OperationKind {
+        Start, Resume, Request, Takeover, Redo, Rewind, Update, Merge, Propose, Remove, Restore, Discard
+    }
+    records::Severity => Severity { Error, Warning }
+    store::AttemptState => AttemptState { Running, Accepted, Rejected, Failed, Cancelled }
+}
+
+structs! {
+    store::Attempt => Attempt {
+        turn, number, role, task, title, agent, state, started_at, ended_at, activity, feedback, cost_usd,
+        cost_estimated, tokens, saved
+    }
+    store::TranscriptPage => TranscriptPage { prompt, entries, cursor, more }
+    history::TurnCommit => TurnCommit { turn, commit, subject }
+    operation::OperationRecord => OperationStatus { kind, step }
+    records::Merged => Merged { into, commit }
+    records::PluginFinding => PluginFinding { plugin, severity, file, line, message, fix }
+    records::PolicyQuestion => PolicyQuestion { plugin, subject, reason, paths }
+    records::Remark => Remark { id, is_ci, author, path, lines, text, url, handled }
+    records::Removal => Removal { saved_ref, kept }
+    records::RunFinding => RunFinding { finding, turn, role, document, quote, open, found_at }
+    config::EnvironmentCheck => EnvironmentCheck { name, status, details, action }
+    config::RoleChoice => RoleChoice { role, agent, model }
+    landing::message::MergeMessages => MergeMessages { merge, squash, code_only }
+    plugins::PluginCapability => PluginCapability { name, description }
+    plugins::PluginManifest => PluginManifest { name, version, description, validator, role_policy, capabilities, schema }
+    plugins::PluginOffer => PluginOffer { plugin, replaces, new_capabilities }
+    plugins::PluginVersion => PluginVersion { digest, size, source, manifest }
+    plugins::Ruling => PluginRuling { plugin, ask, reason, paths }
+
+    Choices => config::Choices { agent, roles, budget_usd, ask_plan, ask_rollback, ask_release }
+    RoleChoice => config::RoleChoice { role, agent, model }
+    PullRequestOptions => landing::pull_request::PullRequestOptions { into, code_only, branch, message }
+}

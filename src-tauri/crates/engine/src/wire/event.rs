@@ -1,0 +1,20 @@
+//! What the engine says without being asked.
+
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+/// `root` is that of a repository. An event can be missed, so keep a slow timer too.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum EngineEvent {
+    /// These runs of a watched repository have changed, come or gone.
+    RunsChanged { root: String, runs: Vec<String> },
+    /// Any of them may have.
+    ListChanged { root: String },
+    /// What an operation that this client asked for is doing now. The next takes its place.
+    Step { root: String, run: String, text: String },
+    /// The same for what the user should be able to read afterwards.
+    Progress { root: String, run: String, text: String },
+    /// An operation that this client asked for has stored a request. Should the run refuse that later, it names this id.
+    Queued { root: String, run: String, request: String },
+}

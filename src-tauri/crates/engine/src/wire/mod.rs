@@ -1,0 +1,26 @@
+//! What the engine tells its front ends, and what they ask of it. Times are RFC 3339.
+//!
+//! Nothing here is stored, so a change to these types is no change of format.
+
+mod code;
+mod convert;
+mod event;
+mod machine;
+mod plugins;
+mod run;
+mod settings;
+mod start;
+mod upload;
+
+pub use code::*;
+pub(crate) use convert::Convert;
+pub use event::EngineEvent;
+pub use machine::*;
+pub use plugins::*;
+pub use run::*;
+pub use settings::*;
+pub use start::*;
+pub use upload::Upload;
+
+/// The version of the API, and of the JSON that `show` and `list` print. Fields are added, never changed.
+pub const JSON_VERSION: u32 = 1;

@@ -1,0 +1,70 @@
+//! `tripdeck.toml` as a form. Saving changes only the keys that differ, and keeps comments.
+
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+pub struct Settings {
+    /// `default`, then the roles of trips, loops and tickets, as the file has them.
+    pub roles: Vec<RoleSetting>,
+    /// The file's own agents that have a command.
+    pub agents: Vec<AgentSetting>,
+    pub checks: Vec<Check>,
+    pub setup: Option<String>,
+    pub run: Option<String>,
+    pub copy: Vec<String>,
+    pub link: Vec<String>,
+    /// As in `30m`.
+    pub turn_timeout: String,
+    pub attempts: u32,
+    pub coding_iterations: u32,
+    pub rollbacks: u32,
+    pub ticket_cycles: u32,
+    pub budget_usd: Option<f64>,
+    pub ask_plan: bool,
+    pub ask_rollback: bool,
+    pub ask_release: bool,
+    /// `None` where the user's own file leaves it to each project.
+    pub sandbox: Option<bool>,
+    pub writable: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+pub struct RoleSetting {
+    pub role: String,
+    /// `None` follows `default`, which itself is then `claude`.
+    pub agent: Option<String>,
+    pub model: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+pub struct AgentSetting {
+    pub name: String,
+    /// Whether it speaks ACP, rather than the command contract.
+    pub acp: bool,
+    /// Its words, quoted as a shell would need them.
+    pub command: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+pub struct Check {
+    pub name: String,
+    pub command: String,
+}
+
+/// What the project's manifests suggest.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, Type)]
+pub struct Suggestions {
+    pub checks: Vec<Check>,
+    pub setup: Option<String>,
+    pub copy: Vec<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, Type)]
+pub struct SettingsView {
+    pub path: String,
+    pub exists: bool,
+    /// Pass it back when saving, so that edits made to the file meanwhile are not overwritten.
+    pub settings: Settings,
+    pub suggestions: Suggestions,
+}

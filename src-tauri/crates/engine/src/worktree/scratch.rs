@@ -1,0 +1,125 @@
+//! Checkouts for the turns that work beside one that has the worktree.
+//!
+//! In a large repository one takes seconds to check out or to delete. So a kind may name a role whose checkout is
+//! kept: it is made beside the worktree, without hooks, and only moved from then on.
+
+use std::path::PathBuf;
+
+use tripdeck_git::{Checkout, CommitId};
+use tripdeck_protocol::Turn;
+
+use super::commit::run_git;
+use super::{WorkdirCheckout, Worktree, setup};
+use crate::exec::{Flow, Halt, sandbox};
+use crate::run::{Lane, Store};
+use crate::sys::{Result, files};
+
+pub fn folder(lane: &Lane) -> PathBuf {
+    let name =
+        if lane.is_in_workspace() { files::name_of(&lane.worktree) } else { lane.run.name().to_string() };
+    lane.worktrees_dir().join(".scratch").join(name)
+}
+
+/// A checkout of `commit` for one turn.
+pub fn open<'a>(worktree: &'a Worktree, turn: &Turn, commit: &CommitId) -> Flow<WorkdirCheckout<'a>> {
+    let lane = &worktree.lane;
+    let path = folder(lane).join(&turn.role);
+    // What a background job could not remove or make is tried again here.
+    let _ = worktree.background.finish();
+    let failure = if lane.run.kind.layout.kept_checkout(&lane.run) == Some(turn.role.as_str()) {
+        renew_kept(lane, commit).err().map(|problem| problem.message)
+    } else {
+        let common = &lane.git.common_dir;
+        let _lock = Store::lock_worktrees(common)?;
+        lane.git.worktrees().remove(&path)?;
+        files::make_dir(&folder(lane))?;
+        let sandbox =
+            sandbox::for_commit(lane, &worktree.checkout)?.writable([folder(lane), common.join("worktrees")]);
+        run_git(worktree, tripdeck_git::Worktrees::scratch_command(&path, commit), "", &sandbox)?
+    };
+    if let Some(output) = failure {
+        return Err(Halt::blocked(format!(
+            "A scratch checkout could not be made:\n{output}\nFix that, then resume."
+        )));
+    }
+    let checkout = WorkdirCheckout { worktree, git: lane.checkout_at(path)?, scratch: Some(commit.clone()) };
+    // A turn that only reads should not wait for an install.
+    if turn.commands && turn.access.keeps_changes() {
+        setup::set_up(&checkout, &format!("Set up the {} checkout", turn.role))?;
+    }
+    Ok(checkout)
+}
+
+/// With its dependencies installed, a checkout takes seconds to delete.
+pub fn remove_in_background(worktree: &Worktree) {
+    let lane = worktree.lane.clone();
+    worktree.background.start(move || remove(&lane));
+}
+
+pub fn remove_now(worktree: &Worktree) -> Result<()> {
+    // Whatever came of those jobs goes now.
+    let _ = worktree.background.finish();
+    remove(&worktree.lane)
+}
+
+pub fn remove(lane: &Lane) -> Result<()> {
+    if !folder(lane).exists() {
+        return Ok(());
+    }
+    let _lock = Store::lock_worktrees(&lane.git.common_dir)?;
+    remove_under_lock(lane)
+}
+
+pub(super) fn remove_under_lock(lane: &Lane) -> Result<()> {
+    let folder = folder(lane);
+    files::entries(&folder)?.iter().try_for_each(|path| lane.git.worktrees().remove(path))?;
+    files::remove(&folder)?;
+    files::remove_if_empty(&folder.with_file_name(""));
+    Ok(())
+}
+
+fn kept(lane: &Lane) -> Option<Checkout> {
+    let role = lane.run.kind.layout.kept_checkout(&lane.run)?;
+    Some(lane.bare_checkout(folder(lane).join(role)))
+}
+
+/// Begins to make the kept checkout, unless it is there.
+pub fn make_kept_in_background(worktree: &Worktree) {
+    if kept(&worktree.lane).is_some_and(|checkout| !checkout.path.exists()) {
+        let lane = worktree.lane.clone();
+        let commit = worktree.accepted();
+        worktree.background.start(move || renew_kept(&lane, &commit));
+    }
+}
+
+/// Makes the kept checkout while `work` goes on. Needs the lock on the worktrees.
+pub(super) fn make_kept_beside(lane: &Lane, work: impl FnOnce() -> Result<()>) -> Result<()> {
+    std::thread::scope(|scope| {
+        // Whatever fails here is done again where it is needed, and reported there.
+        if let Some(checkout) = kept(lane)
+            && register(lane, &checkout, &lane.start).is_ok()
+        {
+            scope.spawn(move || {
+                checkout.move_to(&lane.start).and_then(|()| tripdeck_git::backdate(&checkout))
+            });
+        }
+        work()
+    })
+}
+
+/// Brings the kept checkout to a commit, from whatever there is of it.
+fn renew_kept(lane: &Lane, commit: &CommitId) -> Result<()> {
+    let Some(checkout) = kept(lane) else { return Ok(()) };
+    if checkout.move_to(commit).is_ok() {
+        return Ok(());
+    }
+    let lock = Store::lock_worktrees(&lane.git.common_dir)?;
+    register(lane, &checkout, commit)?;
+    drop(lock);
+    Ok(checkout.move_to(commit)?)
+}
+
+fn register(lane: &Lane, checkout: &Checkout, commit: &CommitId) -> Result<()> {
+    lane.git.worktrees().remove(&checkout.path)?;
+    Ok(lane.git.worktrees().add_empty(&checkout.path, commit)?)
+}

@@ -1,0 +1,33 @@
+import type { QueryClient } from "@tanstack/react-query";
+import type { EngineEvent, RunId } from ".";
+import { coalesce } from "./coalesce";
+import { reportStep } from "./progress";
+import { refresh, refreshListedRun, repositoryKey, runQueriesKey } from "./queries";
+
+/** For more runs than this, one listing is quicker than a request for each. */
+const MOST_PATCHES = 50;
+
+/** Returns the function that brings the page up to date with an event. */
+export function follow(client: QueryClient): (event: EngineEvent) => void {
+  const readRepository = coalesce((root: string) => refresh(client, repositoryKey(root)));
+  // Apart, so that a run's row does not wait for its diff.
+  const readRow = coalesce((id: RunId) => refreshListedRun(client, id));
+  const readViews = coalesce((id: RunId) => refresh(client, runQueriesKey(id)));
+
+  return (event) => {
+    // A run's page shows every refusal, whoever made the request.
+    if (event.kind === "queued") return;
+
+    const { root } = event;
+    if (event.kind === "step" || event.kind === "progress") {
+      reportStep({ run: { root, name: event.run }, text: event.text });
+    } else if (event.kind === "list-changed" || event.runs.length > MOST_PATCHES) {
+      void readRepository(root);
+    } else {
+      for (const name of event.runs) {
+        void readRow({ root, name });
+        void readViews({ root, name });
+      }
+    }
+  };
+}
