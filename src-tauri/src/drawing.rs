@@ -28,7 +28,10 @@ pub fn suit_the_machine(app: &App) {
     }
     let has_card =
         ["/dev/dri", "/dev/nvidiactl", "/dev/dxg"].iter().any(|path| std::path::Path::new(path).exists());
-    for window in app.webview_windows().values().filter(|_| !has_card) {
+    if has_card {
+        return;
+    }
+    for window in app.webview_windows().values() {
         // A refusal only costs speed.
         let _ = window.with_webview(|view| {
             WebViewExt::settings(&view.inner()).inspect(|settings| {

@@ -137,9 +137,10 @@ async function timeToList(runs: number): Promise<number> {
   const state = JSON.parse(readFileSync(file, "utf8"));
   const times: number[] = [];
   for (let sample = 0; sample < 21; sample += 1) {
-    const [status, mark] = sample % 2 ? ["paused", "Paused"] : ["stopped", "Stopped"];
-    const changed = JSON.stringify({ ...state, status, updated_at: new Date().toISOString() });
-    times.push(await timeToScreen(app, mark, () => writeFileSync(file, changed)));
+    // Both put its row first, where it is on screen.
+    const status = sample % 2 ? "waiting" : "blocked";
+    const changed = JSON.stringify({ ...state, status, needs: null, updated_at: new Date().toISOString() });
+    times.push(await timeToScreen(app, `${status} · shop`, () => writeFileSync(file, changed)));
     await sleep(500);
   }
   return median(times);

@@ -47,7 +47,10 @@ fn the_commands_of_each_page_work_in_their_order() {
         }
         // `plugins::authoring` runs that page's, which build plugins. `npm run test:install` runs those that install.
         let name = path.file_name().unwrap().to_str().unwrap();
-        let lines = blocks(&page, "sh").flat_map(str::lines).filter(|_| name != "writing-plugins.md");
+        if name == "writing-plugins.md" {
+            continue;
+        }
+        let lines = blocks(&page, "sh").flat_map(str::lines);
         let lines: Vec<&str> = lines
             .filter(|line| ["tripdeck ", "cd your", "eval "].iter().any(|start| line.starts_with(start)))
             .collect();
