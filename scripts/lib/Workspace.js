@@ -108,11 +108,6 @@ export class Workspace {
     return this.turnsTime() - this.gaps().reduce((sum, gap) => sum + gap, 0);
   }
 
-  /** @returns {number[]} The same as `gaps`, without the turns that start while another runs. */
-  waits() {
-    return this.gaps().filter((gap) => gap > 0);
-  }
-
   /** @returns {number[]} The milliseconds before each turn but the first in which no agent ran. Forgets them. */
   gaps() {
     const marks = readFileSync(this.clock, "utf8").trim().split("\n");

@@ -20,6 +20,30 @@ for step in $(seq $2); do echo $step >> log.md; git add -A; git commit -qm Step;
 
 /**
  * @param {Workspace} space
+ * @param {string} shop
+ * @returns {number} The mean time between turns, in the middle one of three trips.
+ */
+function tripGap(space, shop) {
+  const gaps = [1, 2, 3].map((number) => {
+    space.timed(".", "sync");
+    space.timed(shop, TRIPDECK, "trip", "start", `trip-${number}`, "Greet");
+    return mean(space.gaps());
+  });
+  return median(gaps);
+}
+
+/**
+ * @param {Workspace} space
+ * @param {string} shop
+ * @returns {number} How long git takes to add and commit a change to one file.
+ */
+function bareCommit(space, shop) {
+  appendFileSync(join(space.root, shop, "greeting.txt"), "hello\n");
+  return space.timed(shop, "git", "add", "-A") + space.timed(shop, "git", "commit", "-qm", "Greet");
+}
+
+/**
+ * @param {Workspace} space
  * @param {number} files
  * @returns {Row[]}
  */
@@ -30,7 +54,7 @@ function turns(space, files) {
   const [scripted, commit] = inTurn(
     21,
     () => edit() + space.timed(shop, TRIPDECK, "trip", "trip-commit", "lead", "coding", "greeting", "Greet"),
-    () => edit() + space.timed(shop, "git", "add", "-A") + space.timed(shop, "git", "commit", "-qm", "Greet"),
+    () => bareCommit(space, shop),
   );
   space.timed(
     shop,
@@ -55,13 +79,8 @@ function turns(space, files) {
   /** @type {(figure: "ends" | "gap" | "checkout") => number} */
   const usual = (figure) => median(tickets.map((ticket) => ticket[figure]));
   const [ticket, ends, checkout] = [usual("gap"), usual("ends"), usual("checkout")];
-  const tripGaps = [1, 2, 3, 4, 5].map((number) => {
-    space.timed(".", "sync");
-    space.timed(shop, TRIPDECK, "trip", "start", `trip-${number}`, "Greet");
-    return mean(space.waits());
-  });
   return [
-    ratio(`Between a trip's turns, ${size}`, median(tripGaps), commit, 2),
+    ratio(`Between a trip's turns, ${size}`, tripGap(space, shop), commit, 2),
     ratio(`Between a loop's turns, ${size}`, mean(loop), commit, 2),
     ratio(`The same at iteration ${ITERATIONS}, against the first ten`, late, early, 1.2),
     ratio(`Between a ticket's turns, ${size}`, ticket, commit, 2),
@@ -110,6 +129,16 @@ function trips(space) {
 }
 
 /**
+ * @param {Workspace} space Its agents take two seconds, in which the checkouts for those beside the Constructor are made.
+ * @returns {Row}
+ */
+function slowTrips(space) {
+  space.addRepository("shop", 5000);
+  const commit = median(Array.from({ length: 21 }, () => bareCommit(space, "shop")));
+  return ratio("Between a trip's turns of two seconds, 5,000 files", tripGap(space, "shop"), commit, 2);
+}
+
+/**
  * @param {Workspace} space Its agents take two seconds.
  * @returns {Row[]}
  */
@@ -142,12 +171,8 @@ export function measureRunner() {
   const scratch = mkdtempSync(join(tmpdir(), "tripdeck-bench-"));
   try {
     const quick = new Workspace(join(scratch, "quick"), 0);
-    return [
-      ...turns(quick, 5000),
-      ...turns(quick, 50_000),
-      ...trips(quick),
-      ...lanes(new Workspace(join(scratch, "slow"), 2)),
-    ];
+    const slow = new Workspace(join(scratch, "slow"), 2);
+    return [...turns(quick, 5000), ...turns(quick, 50_000), ...trips(quick), slowTrips(slow), ...lanes(slow)];
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }

@@ -3,6 +3,7 @@
 use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use crate::command::Git;
 use crate::worktrees::{ALL_CORES, unfinished_operation};
@@ -135,6 +136,11 @@ impl Checkout {
     /// It misses an edit that the user has just made, so it must not come before anything that can write.
     pub fn recent_snapshot(&self) -> Result<TreeId> {
         if self.cache.was_just_scanned() { snapshot::staged_code(self) } else { self.snapshot() }
+    }
+
+    /// Whether a snapshot began after that time.
+    pub fn was_scanned_since(&self, time: Instant) -> bool {
+        self.cache.was_scanned_since(time)
     }
 
     /// Call this when something starts that may write to the files.

@@ -55,6 +55,10 @@ impl IndexCache {
         self.known().scanned_at = time;
     }
 
+    pub(crate) fn was_scanned_since(&self, time: Instant) -> bool {
+        self.known().scanned_at.is_some_and(|scanned| scanned > time)
+    }
+
     pub(crate) fn was_just_scanned(&self) -> bool {
         self.known().scanned_at.is_some_and(|time| time.elapsed() < RECENT)
     }

@@ -73,10 +73,11 @@ impl Attempt<'_> {
         drop(lock);
 
         let ran = self.run_agent(&prepared, launch);
+        let ended = Instant::now();
 
         let lock = worktrees.lock();
         let submodule_edits = self.undo_submodule_edits()?;
-        let verdict = self.judge(&prepared, ran?, &submodule_edits)?;
+        let verdict = self.judge(&prepared, ran?, ended, &submodule_edits)?;
         drop(lock);
 
         let Verdict::Accepted(accepted) = &verdict else { return Ok(verdict) };
@@ -212,7 +213,13 @@ impl Attempt<'_> {
         Ok(edits)
     }
 
-    fn judge(&self, prepared: &Prepared, mut outcome: Outcome, submodule_edits: &[String]) -> Flow<Verdict> {
+    fn judge(
+        &self,
+        prepared: &Prepared,
+        mut outcome: Outcome,
+        ended: Instant,
+        submodule_edits: &[String],
+    ) -> Flow<Verdict> {
         let Task { turn, workdir, .. } = *self.task;
         let store = &self.storage().run.store;
         let (mut work, mut findings) = prepared.outbox.collect(turn);
@@ -223,7 +230,7 @@ impl Attempt<'_> {
         {
             before.account_for_turn(&turn.id, checkout)?;
         }
-        let Inspection { changed, edit, undone, violations } = self.inspect()?;
+        let Inspection { changed, edit, undone, violations } = self.inspect(ended)?;
 
         let is_stopped = self.executor().signals.is_stopped();
         if !is_stopped && let Some(interruption) = prepared.permissions.interruption() {
@@ -276,7 +283,7 @@ impl Attempt<'_> {
     }
 
     /// In a shared folder nobody is known to be at fault, so nobody is sent back.
-    fn inspect(&self) -> Flow<Inspection> {
+    fn inspect(&self, ended: Instant) -> Flow<Inspection> {
         let Task { turn, workdir, company, .. } = *self.task;
         // No sandboxed reader can have written here.
         if turn.access == Access::Read && self.storage().run.config.sandbox.enabled && !workdir.is_worktree()
@@ -284,7 +291,10 @@ impl Attempt<'_> {
             return Ok(Inspection::default());
         }
         if workdir.is_worktree() && workdir.worktrees().all(|worktree| worktree.owner() == Owner::User) {
-            user_edits::save_all(self.storage())?;
+            // Readers that end together need one look between them.
+            if !workdir.worktrees().all(|worktree| worktree.checkout.was_scanned_since(ended)) {
+                user_edits::save_all(self.storage())?;
+            }
             return Ok(Inspection::default());
         }
         let name = if company.shares_folder {
@@ -382,7 +392,7 @@ impl Attempt<'_> {
         let output = self.log.last_words(60);
 
         let _worktrees = self.storage().worktrees.lock();
-        let violations = self.inspect()?.violations;
+        let violations = self.inspect(Instant::now())?.violations;
         Ok(match failure {
             Some(how) => {
                 Some(format!("You reported a pass, but when Tripdeck ran `{line}` it {how}:\n{output}"))
