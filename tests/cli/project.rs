@@ -317,7 +317,9 @@ impl Project {
 
     pub fn lines_of(&self, log: &str) -> Vec<Value> {
         let text = fs::read_to_string(self.dir.join("agent").join(log)).unwrap_or_default();
-        text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+        // An agent may be writing the last one just now.
+        let whole = text.split_inclusive('\n').filter(|line| line.ends_with('\n'));
+        whole.map(|line| serde_json::from_str(line).unwrap()).collect()
     }
 
     /// What the agent was given at each start for a task.
