@@ -33,8 +33,14 @@ main(() => {
   if (unknown) throw new ScriptError(`There is no benchmark ${unknown}. Choose from: ${known.join(" ")}`);
   setUp({ windowTests: wanted.includes("--window") });
   buildRelease();
-  const rows = wanted.flatMap((name) => PARTS[name]?.() ?? []);
-  console.log("\n| Measure | Result | Target |\n|---|---|---|");
-  for (const { measure, result, target = "", met } of rows)
-    console.log(`| ${measure} | ${result} | ${target}${met === false ? ", **missed**" : ""} |`);
+  /** @type {import("./lib/figures.js").Row[]} */
+  const rows = [];
+  try {
+    for (const name of wanted) rows.push(...(PARTS[name]?.() ?? []));
+  } finally {
+    // One part's failure does not cost the figures of those before it.
+    console.log("\n| Measure | Result | Target |\n|---|---|---|");
+    for (const { measure, result, target = "", met } of rows)
+      console.log(`| ${measure} | ${result} | ${target}${met === false ? ", **missed**" : ""} |`);
+  }
 });

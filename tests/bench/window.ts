@@ -21,7 +21,7 @@ function record(measure: string, value: number, limit: number, unit: string): vo
 afterAll(() => writeFileSync(process.env.TRIPDECK_FIGURES ?? "", JSON.stringify(rows)));
 
 /** Makes the finished trip one of so many, the others as merged trips are. */
-function copyTrip(root: string, runs: number): void {
+function copyTrip(home: Home, root: string, runs: number): void {
   const documents = join(home.worktree(root, "greet"), ".workaholic/.trips/greet");
   for (let run = 1; run < runs; run += 1)
     cpSync(documents, join(root, `.workaholic/.trips/run-${run}`), { recursive: true });
@@ -64,7 +64,7 @@ test.each([10, 100])("the start, with %i runs", async (runs) => {
   const home = new Home();
   const root = home.repository("shop");
   home.tripdeck(root, "trip", "start", "greet", "Greet the reader");
-  copyTrip(root, runs);
+  copyTrip(home, root, runs);
   const driver = await startDriver(home.env);
   onTestFinished(async () => {
     await driver.stop();
@@ -182,6 +182,6 @@ test("a diff of 2,000 files", async () => {
 });
 
 test("a list of 1,000 runs", async () => {
-  const { app, openRepository } = await finishedTrip((_, root) => copyTrip(root, 1000));
+  const { app, openRepository } = await finishedTrip((home, root) => copyTrip(home, root, 1000));
   await measureList(app, "1,000 runs", ".run-row", 30_000, openRepository);
 });
