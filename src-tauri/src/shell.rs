@@ -32,15 +32,19 @@ impl Shell {
 #[derive(Debug, Clone, Serialize, Type, Event)]
 pub struct FromEngine(EngineEvent);
 
-/// A method's parameters or its answer. `Methods` has their types.
-#[derive(Serialize, Deserialize, Type)]
+/// `Methods` has the types of these two.
+#[derive(Deserialize, Type)]
 #[serde(transparent)]
-pub struct Json(#[specta(type = Unknown)] serde_json::Value);
+pub struct CallParams(#[specta(type = Unknown)] serde_json::Value);
+
+#[derive(Serialize, Type)]
+#[serde(transparent)]
+pub struct CallAnswer(#[specta(type = Unknown)] Box<serde_json::value::RawValue>);
 
 #[tauri::command]
 #[specta::specta]
-pub async fn call(app: AppHandle, method: String, params: Json) -> Result<Json, Problem> {
-    off_main_thread(app, move |shell| shell.session.dispatch(&method, params.0).map(Json)).await
+pub async fn call(app: AppHandle, method: String, params: CallParams) -> Result<CallAnswer, Problem> {
+    off_main_thread(app, move |shell| shell.session.dispatch(&method, params.0).map(CallAnswer)).await
 }
 
 /// Most commands wait for git or for the user, and the main thread has to go on drawing.

@@ -5,7 +5,7 @@ import * as __TAURI_EVENT from "@tauri-apps/api/event";
 
 /** Commands */
 export const commands = {
-	call: (method: string, params: Json) => __TAURI_INVOKE<Json>("call", { method, params }),
+	call: (method: string, params: CallParams) => __TAURI_INVOKE<CallAnswer>("call", { method, params }),
 	/**  The folder that the program was started with. */
 	launchFolder: () => __TAURI_INVOKE<string | null>("launch_folder"),
 	chooseRepository: () => __TAURI_INVOKE<string | null>("choose_repository"),
@@ -160,6 +160,11 @@ export type BranchCheck = {
 export type BuildPlugin = {
 	project: EnginePath,
 };
+
+export type CallAnswer = unknown;
+
+/**  `Methods` has the types of these two. */
+export type CallParams = unknown;
 
 /**  Cancels an operation on the run, and answers when that has ended. Its turns go on. */
 export type Cancel = {
@@ -633,9 +638,6 @@ export type IterationView = {
 	/**  What the person said during or after it. */
 	remarks: string[],
 };
-
-/**  A method's parameters or its answer. `Methods` has their types. */
-export type Json = unknown;
 
 /**  The kinds that have views of their own here. A summary's `kind` is one of these names. */
 export type Kind = "trip" | "loop" | "ticket";

@@ -29,9 +29,8 @@ pub(super) fn parse<M: Method>(params: Value) -> Result<M> {
     })
 }
 
-pub(super) fn to_json(value: impl Serialize) -> Result<Value> {
-    serde_json::to_value(value)
-        .map_err(|error| Problem::new(Code::BadRequest, format!("This cannot be sent: {error}.")))
+pub(super) fn unsendable(error: serde_json::Error) -> Problem {
+    Problem::new(Code::BadRequest, format!("This cannot be sent: {error}."))
 }
 
 macro_rules! calls {
@@ -70,12 +69,12 @@ macro_rules! calls {
         pub(super) const METHODS: &[(&str, bool)] = &[$($(($name, $is_operation),)*)*];
 
         /// Does a method's work in this process.
-        pub(super) fn answer($session: &super::Session, method: &str, params: serde_json::Value) -> crate::sys::Result<serde_json::Value> {
+        pub(super) fn answer($session: &super::Session, method: &str, params: serde_json::Value) -> crate::sys::Result<Box<serde_json::value::RawValue>> {
             match method {
                 $($($name => {
                     let $method { $($field),* } = super::declare::parse(params)?;
                     let answer: crate::sys::Result<$answer> = $work;
-                    super::declare::to_json(answer?)
+                    serde_json::value::to_raw_value(&answer?).map_err(super::declare::unsendable)
                 })*)*
                 _ => Err(crate::sys::Problem::new(crate::sys::Code::UnknownMethod, format!("There is no method `{method}`."))
                     .hint("`hello` lists the methods.")),

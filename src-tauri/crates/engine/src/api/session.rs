@@ -6,10 +6,11 @@ use std::sync::Mutex;
 use std::time::SystemTime;
 
 use serde_json::Value;
+use serde_json::value::RawValue;
 use tripdeck_git::Repository as Git;
 
 use super::calls::{self, METHODS, Recover};
-use super::declare::{Method, to_json};
+use super::declare::{Method, unsendable};
 use super::{remembered, worker};
 use crate::kinds::KINDS;
 use crate::ops;
@@ -56,8 +57,9 @@ impl Session {
         Self { is_worker: true, ..Self::new(host, on_event) }
     }
 
-    /// Answers one request. It blocks for as long as the work takes.
-    pub fn dispatch(&self, method: &str, params: Value) -> Result<Value> {
+    /// Answers one request, and blocks for as long as the work takes. The answer is JSON text, which is far
+    /// quicker to make than a tree of values.
+    pub fn dispatch(&self, method: &str, params: Value) -> Result<Box<RawValue>> {
         if !self.is_worker && METHODS.contains(&(method, true)) {
             return worker::run(&self.engine, method, &params);
         }
@@ -66,8 +68,8 @@ impl Session {
 
     /// [`Self::dispatch`], with types.
     pub fn call<M: Method>(&self, params: M) -> Result<M::Answer> {
-        let answer = self.dispatch(M::NAME, to_json(params)?)?;
-        serde_json::from_value(answer).map_err(|error| {
+        let answer = self.dispatch(M::NAME, serde_json::to_value(params).map_err(unsendable)?)?;
+        serde_json::from_str(answer.get()).map_err(|error| {
             Problem::new(Code::System, format!("The answer to `{}` cannot be read: {error}.", M::NAME))
         })
     }

@@ -8,6 +8,7 @@ use std::process::{Command, Stdio};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use super::Session;
 use crate::repository::Engine;
@@ -21,11 +22,11 @@ pub const ARGUMENT: &str = "--internal-operation";
 #[derive(Serialize, Deserialize)]
 enum Line {
     Event(EngineEvent),
-    Outcome(Result<Value>),
+    Outcome(Result<Box<RawValue>>),
 }
 
 /// Has a new process answer one request, and passes its events on.
-pub fn run(engine: &Engine, method: &str, params: &Value) -> Result<Value> {
+pub fn run(engine: &Engine, method: &str, params: &Value) -> Result<Box<RawValue>> {
     let program = &engine.host.program;
     let mut command = Command::new(program);
     // The folder that the front end was started in may be the one that is removed.
