@@ -57,28 +57,6 @@ fn an_agent_that_keeps_writing_invalid_output_blocks_the_run_with_its_last_words
 }
 
 #[test]
-fn an_output_that_is_a_link_or_a_pipe_is_rejected() {
-    for make in ["ln -s /etc/passwd", "mkfifo"] {
-        blocks_and_resumes(
-            &format!(r#"const to = output("model").path; sh(`rm "${{to}}"; {make} "${{to}}"`)"#),
-            "",
-            "not a plain file",
-        );
-    }
-}
-
-#[test]
-fn outputs_saved_on_windows_read_the_same() {
-    let project = Project::new(
-        r#"for (const { path } of turn.outputs.filter((output) => output.required)) {
-             fs.writeFileSync(path, `\ufeff\r\n${fs.readFileSync(path, "utf8").replaceAll("\n", "\r\n")}`);
-           }"#,
-    );
-    project.start().exits(0);
-    assert!(!project.document("reviews/round-1-planner.md").contains(['\r', '\u{feff}']));
-}
-
-#[test]
 fn a_crashed_turns_partial_code_is_saved_and_its_colleagues_are_not_paid_twice() {
     let project = Project::new(
         r#"if (turn.task === "prepare") fs.writeFileSync("e2e.sh", "true\n");

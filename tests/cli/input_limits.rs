@@ -3,25 +3,13 @@
 use crate::project::*;
 
 #[test]
-fn a_document_that_is_too_large_or_nested_too_deep_goes_back_with_the_limit() {
+fn a_document_that_is_too_large_goes_back_with_the_limit() {
     let project = Project::new(
-        r#"const text = ["x".repeat(4 * 2 ** 20 + 1), "> ".repeat(50000) + "deep"][turn.attempt - 1];
-           if (turn.task === "lead" && text) write("report", text);"#,
+        r#"if (turn.task === "lead" && turn.attempt === 1) write("report", "x".repeat(4 * 2 ** 20 + 1))"#,
     );
     project.run(&["loop", "init", "Greet."]).exits(0);
     project.run(&["loop", "run"]).exits(0);
     has(&project.feedback("lead"), "larger than 4 MB");
-    has(&project.feedback("lead"), "nested more than 100 deep");
-}
-
-#[test]
-fn a_flood_of_proofs_goes_back_with_the_limit() {
-    let project = Project::new(
-        r#"if (turn.task === "qa" && turn.attempt === 1)
-             for (let n = 0; n < 200; n++) fs.writeFileSync(`${output("proofs").path}/req-1-${n}.txt`, "Seen.");"#,
-    );
-    project.run(&["ticket", "start", "T-1", "Greet", "--kind", "feature"]).exits(3);
-    has(&project.feedback("qa"), "more than 200 files");
 }
 
 #[test]

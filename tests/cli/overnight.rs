@@ -16,18 +16,12 @@ fn until_it_says(project: &Project, name: &str, words: &str) {
 }
 
 #[test]
-fn no_turn_starts_past_the_limit_on_tokens_turns_or_hours() {
-    for limit in ["tokens = 500", "turns = 1", "hours = 0.000001"] {
-        let project =
-            Project::new(r#"write("usage", '{"tokens": 500}')"#).configure(&format!("[limits]\n{limit}"));
-        init(&project, "loop");
-        project
-            .run(&["loop", "run"])
-            .exits(4)
-            .says(&format!("Raise limits.{},", limit.split(' ').next().unwrap()));
-        assert_eq!(project.turn_ids(), ["lead-1"]);
-        assert!(project.shown("loop")["cost_usd"].is_null(), "an unknown cost is not zero");
-    }
+fn no_turn_starts_past_a_limit() {
+    let project = Project::new(r#"write("usage", '{"tokens": 500}')"#).configure("[limits]\ntokens = 500");
+    init(&project, "loop");
+    project.run(&["loop", "run"]).exits(4).says("Raise limits.tokens,");
+    assert_eq!(project.turn_ids(), ["lead-1"]);
+    assert!(project.shown("loop")["cost_usd"].is_null(), "an unknown cost is not zero");
 }
 
 #[test]

@@ -13,26 +13,16 @@ fn worktrees_lie_outside_the_checkout_or_where_the_configuration_says() {
     assert_eq!(project.sh("ls -A"), ".git\nREADME.md\ntripdeck.toml");
 
     let mut project = project;
-    for (dir, name, expected) in [
-        ("../near", FIX, "near/fix"),
-        ("~/far", "T-1", "home/far/shop-T-1"),
-        ("in side", "loop", "shop/in side/loop"),
-    ] {
+    for (dir, name, expected) in
+        [("~/far", "T-1", "home/far/shop-T-1"), ("in side", "loop", "shop/in side/loop")]
+    {
         project = project.configure(&format!("[worktree]\ndir = {dir:?}"));
         project.finish(name);
         assert_eq!(project.shown(name)["worktree"], project.dir.join(expected).to_str().unwrap());
     }
     assert_eq!(project.git(&["status", "--short"]), "?? tripdeck.toml");
     assert_eq!(project.show()["worktree"], project.worktree().to_str().unwrap());
-    for (dir, cause) in [
-        (".", "the checkout itself"),
-        (".git/x", "git's own folder"),
-        ("README.md/x", "is a file"),
-        (" ", "blank"),
-    ] {
-        project = project.configure(&format!("[worktree]\ndir = {dir:?}"));
-        project.run(&["fix", "Wave"]).exits(1).says("worktree.dir").says(cause);
-    }
+    project.configure("[worktree]\ndir = '.'").run(&["fix", "Wave"]).exits(1).says("the checkout itself");
 }
 
 #[test]

@@ -83,20 +83,3 @@ fn a_failure_of_the_runs_own_goes_to_the_coding_role_and_the_base_is_tried_once(
     project.start().exits(0);
     assert_eq!((project.marked("ran"), project.turns("implement").len()), ("base\n".into(), 3));
 }
-
-#[test]
-fn a_checks_own_time_limit_and_its_faults_are_named() {
-    let project = Project::new("").configure("[limits]\ncoding_iterations = 0\n[checks]\nslow = { run = \"sleep 600\", timeout = \"1s\", try_on_base = false }\nlost = { run = \"true\", cwd = \"api\", try_on_base = false }");
-    project.start().exits(4).says("slow: timed out after 1s").says("lost: has no folder api");
-    let faults = [
-        ("{ run = \"true\", path = [\"a\"] }", "Did you mean `paths`?"),
-        ("{ paths = [\"a\"] }", "is empty"),
-        ("{ run = \"true\", cwd = \"../a\" }", "not inside the project"),
-        ("{ run = \"true\", paths = [\"a[\"] }", "faulty pattern"),
-        ("3", "a shell line, or a table"),
-    ];
-    for (check, cause) in faults {
-        project.write("tripdeck.toml", &format!("[checks]\nunit = {check}"));
-        project.begin("other", &[]).exits(1).says(cause);
-    }
-}

@@ -113,3 +113,67 @@ impl LaneChecks<'_> {
         }))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::exec::{Cause, NewAttempt};
+    use crate::run::Needs;
+    use crate::testing::{NoHooks, Shop, sh};
+
+    /// Runs the checks on a commit that adds `basket.txt`. Each result is its name and how it ended.
+    fn outcomes(checks: &str) -> Flow<Vec<String>> {
+        let shop = Shop::new(&format!("[sandbox]\nenabled = false\n[checks]\n{checks}"));
+        let worktrees = shop.worktrees("demo");
+        let worktree = worktrees.first();
+        sh(&worktree.lane.worktree, "echo 1 > basket.txt; git add .; git commit -qm Basket");
+        worktree.load().unwrap();
+        worktrees.begin_work(Access::Run).unwrap();
+
+        let storage = Storage::new(&worktrees, &NoHooks);
+        let plugins = PluginGate::new(&worktree.lane.run);
+        let log = storage.executor.begin(NewAttempt::chore("checks-1", "checks", "Run the checks")).unwrap();
+        let results =
+            LaneChecks { storage: &storage, plugins: &plugins, worktree, id: "checks-1", log: &log }.run()?;
+        let outcome = |result: CheckResult| {
+            let ending =
+                if result.skipped { "skipped" } else { result.failure.as_deref().unwrap_or("passed") };
+            format!("{}: {ending}", result.name)
+        };
+        Ok(results.into_iter().map(outcome).collect())
+    }
+
+    #[test]
+    fn each_check_says_how_it_ended() {
+        let checks = "a = 'test -e basket.txt'
+            b = 'test ! -e basket.txt'
+            c = { run = 'false', paths = ['web'] }
+            d = { run = 'sleep 600', timeout = '1s', try_on_base = false }
+            e = { run = 'true', cwd = 'api', try_on_base = false }";
+        assert_eq!(
+            outcomes(checks).unwrap(),
+            [
+                "a: passed",
+                "b: exited with code 1",
+                "c: skipped",
+                "d: timed out after 1s",
+                "e: has no folder api"
+            ]
+        );
+    }
+
+    #[test]
+    fn a_check_that_edits_the_code_fails_them_all() {
+        let outcomes = outcomes("format = 'echo 2 > basket.txt'").unwrap();
+        assert_eq!(outcomes, ["format: passed", "all checks: edited tracked files"]);
+    }
+
+    #[test]
+    fn only_a_failure_that_the_base_has_alike_is_the_users_question() {
+        assert_eq!(outcomes("lint = 'exit 3'").unwrap_err().cause, Cause::Waiting(Needs::Base));
+        assert_eq!(
+            outcomes("lint = 'test -e basket.txt || exit 2; exit 3'").unwrap(),
+            ["lint: exited with code 3"]
+        );
+    }
+}

@@ -155,6 +155,11 @@ mod tests {
             ("[roles]\ndefault =\u{a0}\"codex\"", "without its invisible character U+00A0"),
             ("[worktree]\ncopy = [\"../.env\"]", "not a file or folder inside the project"),
             ("[checks]\ntest = \" \"", "could never fail"),
+            ("[checks]\nunit = { run = 'true', path = ['a'] }", "Did you mean `paths`?"),
+            ("[checks]\nunit = { paths = ['a'] }", "is empty"),
+            ("[checks]\nunit = { run = 'true', cwd = '../a' }", "not inside the project"),
+            ("[checks]\nunit = { run = 'true', paths = ['a['] }", "faulty pattern"),
+            ("[checks]\nunit = 3", "a shell line, or a table"),
             ("[plugins.\"../x\"]", "which no plugin can be called"),
             ("[plugins.secret-scan]\nsha256 = \"abc\"", "is not a digest"),
         ] {

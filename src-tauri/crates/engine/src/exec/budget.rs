@@ -149,7 +149,11 @@ mod tests {
                 Limits { budget_usd: Some(0.31), ..none() },
                 "cost $0.30",
             ),
-            (Limits { tokens: Some(300), ..none() }, Limits { tokens: Some(301), ..none() }, "300 tokens"),
+            (
+                Limits { tokens: Some(300), ..none() },
+                Limits { tokens: Some(301), ..none() },
+                "300 tokens, which reaches its limit. Raise limits.tokens,",
+            ),
             // A cancelled attempt is no turn.
             (Limits { turns: Some(2), ..none() }, Limits { turns: Some(3), ..none() }, "2 turns"),
             // Turns side by side count once, and a pause not at all.

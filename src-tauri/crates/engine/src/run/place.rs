@@ -50,3 +50,35 @@ pub fn worktrees_dir(host: &Host, git: &Git, config: &Config) -> Result<PathBuf>
 pub fn recorded(git: &Git, worktree: &Path) -> String {
     worktree.strip_prefix(&git.root).unwrap_or(worktree).display().to_string()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::Shop;
+
+    fn dir_for(shop: &Shop, named: &str) -> Result<PathBuf> {
+        let config = Config::parse(&format!("[worktree]\ndir = {named:?}"))?;
+        worktrees_dir(&shop.host, &shop.git, &config)
+    }
+
+    #[test]
+    fn a_named_folder_is_taken_from_the_checkout_or_the_home() {
+        let shop = Shop::new("");
+        assert_eq!(dir_for(&shop, "../near").unwrap(), shop.root.with_file_name("near"));
+        assert_eq!(dir_for(&shop, "~/far").unwrap(), shop.root.with_file_name("home").join("far"));
+    }
+
+    #[test]
+    fn a_folder_that_cannot_hold_worktrees_is_refused() {
+        let shop = Shop::new("");
+        for (named, cause) in [
+            (".", "the checkout itself"),
+            (".git/x", "git's own folder"),
+            ("README.md/x", "is a file"),
+            (" ", "blank"),
+        ] {
+            let said = dir_for(&shop, named).unwrap_err().to_string();
+            assert!(said.contains("worktree.dir") && said.contains(cause), "{said}");
+        }
+    }
+}

@@ -138,3 +138,52 @@ impl Outbox {
         Ok(Some(text.to_owned()))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use tripdeck_protocol::Access;
+
+    use super::*;
+    use crate::testing::{sh, turn};
+
+    /// What is collected once a script has run in the outbox.
+    fn collected(script: &str) -> (Submission, String) {
+        let folder = tempfile::tempdir().unwrap();
+        let turn =
+            turn("build-1", Access::Read).may_write("report", "report.md").may_write("proofs", "proofs");
+        let outbox = Outbox::open(folder.path(), &turn).unwrap();
+        sh(&outbox.path, script);
+        let (work, faults) = outbox.collect(&turn);
+        (work, faults.join("\n"))
+    }
+
+    #[test]
+    fn what_cannot_be_published_goes_back_with_the_cause() {
+        for (script, cause) in [
+            ("echo mine > other; ln -s other report.md", "not a plain file"),
+            ("mkfifo report.md", "not a plain file"),
+            ("truncate -s 4194305 report.md", "larger than 4 MB"),
+            ("printf 'caf\\351' > report.md", "not text"),
+            (
+                "yes '> ' | head -n 50000 | tr -d '\\n' > report.md; echo deep >> report.md",
+                "more than 100 deep",
+            ),
+            ("touch proofs", "must be a folder"),
+            ("mkdir -p proofs/inner", "inner is not a plain file"),
+            ("mkdir proofs; truncate -s 21M proofs/film", "film is larger than 20 MB"),
+            ("mkdir proofs; cd proofs; touch $(seq 201)", "more than 200 files"),
+        ] {
+            let (work, faults) = collected(script);
+            assert!(faults.contains(cause), "{script}: {faults}");
+            assert_eq!(work, Submission::default(), "{script}");
+        }
+    }
+
+    #[test]
+    fn an_output_that_was_saved_on_windows_reads_the_same() {
+        let (work, faults) = collected(r"printf '\357\273\277Built.\r\nTested.\r\n' > report.md");
+        assert_eq!(faults, "");
+        assert_eq!(work, collected(r"printf 'Built.\nTested.\n' > report.md").0);
+        assert!(work.files["report.md"].starts_with("Built.\nTested."));
+    }
+}

@@ -179,3 +179,65 @@ impl Publisher<'_> {
         saved
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use tripdeck_protocol::{Access, Submission};
+
+    use super::*;
+    use crate::testing::{NoHooks, Shop, sh, turn};
+
+    /// Publishes a turn whose script makes `path`. Returns the feedback, and the code on the run's branch.
+    fn published(shop: &Shop, script: &str, path: &str) -> (String, String) {
+        let worktrees = shop.worktrees("demo");
+        let storage = Storage::new(&worktrees, &NoHooks);
+        let worktree = worktrees.first();
+        let before = worktree.start_tree().unwrap();
+        worktrees.begin_work(Access::Write).unwrap();
+        sh(&worktree.lane.worktree, script);
+        let after = WorkdirCheckout::of(worktree).snapshot().unwrap().to;
+
+        let work = Submission { changed: vec![path.to_owned()], ..Submission::default() };
+        let accepted =
+            Accepted { turn: turn("build-1", Access::Write), work, trees: Some((before, after.clone())) };
+        let publisher = Publisher { storage: &storage, plugins: &PluginGate::new(&worktree.lane.run) };
+        let feedback = publisher.publish(&accepted, Some(&after), None).unwrap();
+        (feedback.join("\n"), shop.sh("git diff --name-only main toy/demo -- ':!.toy'"))
+    }
+
+    fn shop() -> Shop {
+        Shop::new("[sandbox]\nenabled = false")
+    }
+
+    #[test]
+    fn a_turns_code_is_committed_under_its_id() {
+        let shop = shop();
+        assert_eq!(
+            published(&shop, "echo 1 > basket.txt", "basket.txt"),
+            (String::new(), "basket.txt".to_owned())
+        );
+        assert!(shop.sh("git log -1 --format=%B toy/demo").contains("Turn: build-1"));
+    }
+
+    #[test]
+    fn junk_goes_back_and_is_not_committed() {
+        let (feedback, code) = published(&shop(), "truncate -s 11M dump.db", "dump.db");
+        assert!(feedback.contains("dump.db is 11 MB"), "{feedback}");
+        assert_eq!(code, "");
+    }
+
+    #[test]
+    fn code_that_a_hook_rejects_goes_back_with_the_hooks_words() {
+        let shop = shop();
+        let hook = r"#!/bin/sh\ntest ! -e basket.txt || { echo No baskets.; exit 1; }";
+        shop.sh(&format!(
+            "git config --unset core.hooksPath; mkdir -p .git/hooks; cd .git/hooks; printf '{hook}' > pre-commit; chmod +x pre-commit"
+        ));
+        let (feedback, code) = published(&shop, "echo 1 > basket.txt", "basket.txt");
+        assert!(
+            feedback.contains("hook rejected your changes") && feedback.contains("No baskets."),
+            "{feedback}"
+        );
+        assert_eq!(code, "");
+    }
+}
