@@ -21,8 +21,7 @@ pub fn run(repository: &Repository, name: &str) -> Result<Discarded> {
     // The folder that this was asked from may be the one that goes.
     let repository = &repository.in_primary();
     perform(repository, name, OperationKind::Discard, |operation| {
-        let kept_in =
-            folders::free_path(&Store::home(&repository.git.common_dir).join("discarded").join(name));
+        let kept_in = folders::free_path(&Store::discarded(&repository.git.common_dir).join(name));
         let run = match repository.own(name) {
             Ok(run) => run,
             // Its other folders are gone or are not this repository's, so all that it has here is put aside.

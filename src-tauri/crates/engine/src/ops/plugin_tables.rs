@@ -13,11 +13,13 @@ use crate::repository::Repository;
 use crate::sys::{Code, PluginAction, Problem, Result, Suggestion};
 
 pub fn enable(repository: &Repository, name: &str, settings: &str) -> Result<()> {
-    enable_with(repository, name, table::settings_of(settings)?)
+    let settings = table::settings_of(settings)?;
+    enable_with(repository, name, table_of(repository, name)?, settings)
 }
 
 pub fn set(repository: &Repository, name: &str, assignments: &[String]) -> Result<()> {
-    let mut settings = table_of(repository, name)?.unwrap_or_default().settings;
+    let before = table_of(repository, name)?;
+    let mut settings = before.clone().unwrap_or_default().settings;
     for assignment in assignments {
         let (key, value) = assignment.split_once('=').ok_or_else(|| {
             Problem::new(Code::Config, format!("`{assignment}` is not a setting."))
@@ -28,7 +30,7 @@ pub fn set(repository: &Repository, name: &str, assignments: &[String]) -> Resul
             toml::from_str::<Table>(&format!("it = {value}")).ok().and_then(|mut it| it.remove("it"));
         settings.insert(key.trim().to_owned(), parsed.unwrap_or_else(|| value.trim().into()));
     }
-    enable_with(repository, name, settings)
+    enable_with(repository, name, before, settings)
 }
 
 pub fn disable(repository: &Repository, name: &str) -> Result<()> {
@@ -50,38 +52,32 @@ pub fn upgrade(repository: &Repository, candidate: &Candidate) -> Result<()> {
     if table.source.is_none() && table.sha256.is_none() {
         return Ok(());
     }
-    write(
-        repository,
-        name,
-        &Enabled {
-            source: shared_source(repository, version),
-            sha256: Some(version.digest.clone()),
-            ..table
-        },
-    )
+    let source = shared_source(repository, version);
+    let after = Enabled { source, sha256: Some(version.digest.clone()), settings: table.settings.clone() };
+    settings::edit_project(repository, |text| table::with(text, name, &table, &after))
 }
 
 pub(super) fn table_of(repository: &Repository, name: &str) -> Result<Option<Enabled>> {
     Ok(table::all(&repository.git.root)?.remove(name))
 }
 
-/// The version that this repository would use, with these settings if it accepts them.
-pub(super) fn pin_with(repository: &Repository, name: &str, settings: Table) -> Result<Pin> {
-    let table = table_of(repository, name)?.unwrap_or_default();
-    let pin = pin::one(repository.host(), name, Enabled { settings, ..table })?;
+/// The version that such a table would use, if it accepts the table's settings.
+pub(super) fn pin_of(repository: &Repository, name: &str, table: Enabled) -> Result<Pin> {
+    let pin = pin::one(repository.host(), name, table)?;
     if pin.digest.is_some() { Ok(pin) } else { Err(not_installed(name)) }
 }
 
-fn enable_with(repository: &Repository, name: &str, settings: Table) -> Result<()> {
-    let pin = pin_with(repository, name, settings.clone())?;
-    if let Some(table) = table_of(repository, name)? {
-        return write(repository, name, &Enabled { settings, ..table });
+fn enable_with(repository: &Repository, name: &str, before: Option<Enabled>, settings: Table) -> Result<()> {
+    let is_new = before.is_none();
+    let before = before.unwrap_or_default();
+    let mut after = Enabled { settings, ..before.clone() };
+    let pin = pin_of(repository, name, after.clone())?;
+    if is_new {
+        let installed = Library::of(repository.host()).find(name, None)?;
+        after.source = installed.and_then(|version| shared_source(repository, &version));
+        after.sha256 = after.source.as_ref().and(pin.digest);
     }
-    let source = Library::of(repository.host())
-        .find(name, None)?
-        .and_then(|version| shared_source(repository, &version));
-    let sha256 = if source.is_some() { pin.digest } else { None };
-    write(repository, name, &Enabled { source, sha256, settings })
+    settings::edit_project(repository, |text| table::with(text, name, &before, &after))
 }
 
 /// Where the rest of the team can get it: an address, or a file in this repository.
@@ -96,9 +92,4 @@ fn shared_source(repository: &Repository, version: &PluginVersion) -> Option<Str
             .to_string_lossy()
             .replace('\\', "/"),
     )
-}
-
-fn write(repository: &Repository, name: &str, after: &Enabled) -> Result<()> {
-    let before = table_of(repository, name)?.unwrap_or_default();
-    settings::edit_project(repository, |text| table::with(text, name, &before, after))
 }

@@ -45,12 +45,11 @@ pub fn validate(subject: &Subject) -> Result<Vec<PluginFinding>> {
 
 /// The plugin sees the run's code as if one turn had written it.
 pub fn on_run(run: &OwnRun, name: &str, settings: Option<&str>) -> Result<PluginTrial> {
-    let settings = match settings {
-        Some(json) => table::settings_of(json)?,
-        None => plugin_tables::table_of(&run.repository, name)?.unwrap_or_default().settings,
-    };
-    let plugins =
-        PluginSet::installed(&run.host, &[plugin_tables::pin_with(&run.repository, name, settings)?])?;
+    let mut table = plugin_tables::table_of(&run.repository, name)?.unwrap_or_default();
+    if let Some(json) = settings {
+        table.settings = table::settings_of(json)?;
+    }
+    let plugins = PluginSet::installed(&run.host, &[plugin_tables::pin_of(&run.repository, name, table)?])?;
     let mut rulings = Vec::new();
     for lane in run.lanes() {
         let span = Span::of(&lane)?;

@@ -1,5 +1,6 @@
 //! What the start of every kind of run shares. Whatever can be refused is refused before anything is made.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use tripdeck_agents::Sandbox;
@@ -225,9 +226,7 @@ impl Creation {
 
 /// Always in the same order, so that two starts cannot each wait for the other.
 fn lock_worktrees(run: &Run) -> Result<Vec<Lock>> {
-    let mut repositories: Vec<PathBuf> = run.lanes().into_iter().map(|lane| lane.git.common_dir).collect();
-    repositories.sort();
-    repositories.dedup();
+    let repositories: BTreeSet<PathBuf> = run.lanes().into_iter().map(|lane| lane.git.common_dir).collect();
     repositories.iter().map(|dir| Store::lock_worktrees(dir)).collect()
 }
 
@@ -252,9 +251,7 @@ fn make(operation: &Operation, run: &Run, pending: &PendingStart) -> Result<()> 
 pub(super) fn recover(repository: &Repository, pending: &PendingStart) -> Result<()> {
     let run = repository.run_of(pending.record.clone())?;
     // The user may have found its worktree since.
-    let patch = folders::free_path(
-        &Store::home(&run.git.common_dir).join("discarded").join(format!("{}.patch", run.name())),
-    );
+    let patch = Store::discarded(&run.git.common_dir).join(format!("{}.patch", run.name()));
     undo(&run, pending, Some(&patch))
 }
 

@@ -2,6 +2,7 @@
 
 mod plan;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use tripdeck_protocol::text::listed;
@@ -84,10 +85,8 @@ fn waive_review(run: &Run) -> Result<bool> {
 
 /// Two merges at once would each judge a branch that the other is about to move.
 fn lock_repositories(operation: &Operation, lanes: &[Approved]) -> Result<Vec<Lock>> {
-    let mut repositories: Vec<&Path> =
+    let repositories: BTreeSet<&Path> =
         lanes.iter().map(|approved| approved.lane.git.common_dir.as_path()).collect();
-    repositories.sort();
-    repositories.dedup();
     let mut locks = Vec::new();
     for path in repositories.into_iter().map(|dir| Store::home(dir).join("merge.lock")) {
         let mut lock = Lock::if_free(&path)?;

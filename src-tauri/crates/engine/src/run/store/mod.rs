@@ -93,6 +93,11 @@ impl Store {
         Self::home(common_dir).join("runs")
     }
 
+    /// Where the records and the unsaved work of discarded runs are kept.
+    pub fn discarded(common_dir: &Path) -> PathBuf {
+        Self::home(common_dir).join("discarded")
+    }
+
     /// Waits its turn to add or remove a worktree, which git cannot do twice at once.
     pub fn lock_worktrees(common_dir: &Path) -> Result<Lock> {
         Lock::wait_for(&Self::home(common_dir).join("worktrees.lock"))
