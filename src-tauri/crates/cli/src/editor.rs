@@ -21,7 +21,7 @@ pub fn edit(repository: &EnginePath, draft: &str) -> Result<String> {
     }
 
     let bytes = std::fs::read(&path).map_err(not_edited)?;
-    Ok(text::decode(&bytes).unwrap_or_else(|| String::from_utf8_lossy(&bytes).into_owned()))
+    Ok(text::decode_lossy(&bytes))
 }
 
 fn find_editor(EnginePath(repository): &EnginePath) -> Result<String> {

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use tripdeck_protocol::system::Detection;
+use tripdeck_protocol::text;
 
 use crate::sys::files;
 
@@ -21,7 +22,8 @@ pub fn system(root: &Path) -> Detection {
 
 pub fn from_manifests(root: &Path) -> Detected {
     let has = |name: &str| root.join(name).exists();
-    let text = |name: &str| files::lenient(&files::read(&root.join(name)).ok().flatten().unwrap_or_default());
+    let text =
+        |name: &str| text::decode_lossy(&files::read(&root.join(name)).ok().flatten().unwrap_or_default());
     let mut checks: Vec<(String, String)> = Vec::new();
     let mut setup = Vec::new();
     if let Ok(package) = serde_json::from_str::<serde_json::Value>(&text("package.json")) {

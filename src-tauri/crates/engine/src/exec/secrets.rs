@@ -19,7 +19,7 @@ impl Masks {
                 table.copy.iter().chain(&table.link).map(String::as_str).chain([".env", ".env.local"]);
             for path in named.map(|path| lane.git.root.join(path)) {
                 if files::name_of(&path).contains(".env") {
-                    in_files.extend(env_file::read(&path));
+                    in_files.extend(env_file::read(&path).into_iter().flat_map(spellings));
                 }
             }
         }
@@ -41,6 +41,13 @@ impl Masks {
             documents: Secrets::new(credentials.into_iter().filter(is_no_word)),
         }
     }
+}
+
+/// A value as it is written and as a program gets it. One of several lines, such as a private key, is masked by line.
+fn spellings((name, value): (String, String)) -> Vec<(String, String)> {
+    let unescaped =
+        value.replace("\\n", "\n").replace("\\\"", "\"").replace("\\$", "$").replace("\\\\", "\\");
+    value.lines().chain(unescaped.lines()).map(|line| (name.clone(), line.to_owned())).collect()
 }
 
 fn names_credential(name: &str) -> bool {
@@ -76,5 +83,15 @@ mod tests {
         let text = "ghp-12345678 /run/token-1 qwerty-uk";
         assert_eq!(masks.output.mask(text), "[masked] [masked] [masked]");
         assert_eq!(masks.documents.mask(text), "[masked] /run/token-1 qwerty-uk");
+    }
+
+    #[test]
+    fn a_value_is_masked_line_by_line_and_without_its_escapes() {
+        let shop = Shop::new("");
+        let file = "TLS_KEY=\"first-line-1\nsecond-line-2\"\nSSH_KEY=\"third-line-3\\nfourth-line-4\"\nPASS=\"say-\\\"friend\\\"\"";
+        std::fs::write(shop.root.join(".env"), file).unwrap();
+        let masks = Masks::of(&shop.run("demo"));
+        let text = "first-line-1\nsecond-line-2 fourth-line-4 say-\"friend\"";
+        assert_eq!(masks.documents.mask(text), "[masked]\n[masked] [masked] [masked]");
     }
 }

@@ -2,7 +2,6 @@
 
 use tripdeck_git::{ObjectId, Objects, TreeId};
 use tripdeck_plugin_host::{Diff, FileChange, Files, Hunk, Status};
-use tripdeck_protocol::text;
 
 use crate::run::Lane;
 use crate::sys::Result;
@@ -98,11 +97,9 @@ pub(super) fn file_change(
 fn as_text(bytes: &[u8]) -> Option<String> {
     /// As far as git looks for a NUL.
     const SNIFFED: usize = 8000;
-    if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
-        return text::decode(bytes);
-    }
-    let is_binary = bytes.iter().take(SNIFFED).any(|byte| *byte == 0);
-    (!is_binary).then(|| String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    let is_binary = text.bytes().take(SNIFFED).any(|byte| byte == 0);
+    (!is_binary).then(|| text.replace("\r\n", "\n"))
 }
 
 #[cfg(test)]

@@ -20,7 +20,7 @@ pub fn transcript(run: &Run, turn: &str, number: u32, cursor: u32) -> Result<Tra
 }
 
 pub fn log(run: &Run) -> Result<String> {
-    Ok(files::lenient(&files::read(&run.store.log())?.unwrap_or_default()))
+    Ok(text::decode_lossy(&files::read(&run.store.log())?.unwrap_or_default()))
 }
 
 pub fn screenshots(run: &Run) -> Vec<Screenshot> {

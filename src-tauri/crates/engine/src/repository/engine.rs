@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use indexmap::IndexSet;
+use tripdeck_protocol::text;
 use tripdeck_protocol::text::Language;
 
 use super::Kind;
@@ -93,7 +94,7 @@ impl Engine {
         let instructions =
             ["CLAUDE.md", ".claude/CLAUDE.md"].map(|name| files::read(&root.join(name)).ok().flatten());
         let instructions: Vec<String> =
-            instructions.iter().flatten().map(|bytes| files::lenient(bytes)).collect();
+            instructions.iter().flatten().map(|bytes| text::decode_lossy(bytes)).collect();
         let profile = match profile {
             Some(path) => files::read_text(path)?.filter(|text| !text.trim().is_empty()),
             None => None,

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use tripdeck_protocol::Documents;
+use tripdeck_protocol::text;
 
 use super::{DocumentPlace, Run};
 use crate::sys::{Result, files};
@@ -67,7 +68,7 @@ impl<'a> RunDocuments<'a> {
         for (path, _) in objects.files(&folder, |name| name.ends_with(".md"))? {
             let bytes =
                 if self.0.kind.layout.needs_text(&path, depth) { objects.file(&folder, &path) } else { None };
-            documents.insert(path, files::lenient(&bytes.unwrap_or_default()));
+            documents.insert(path, text::decode_lossy(&bytes.unwrap_or_default()));
         }
         Ok(documents)
     }

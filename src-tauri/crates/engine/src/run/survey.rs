@@ -2,10 +2,11 @@
 
 use tripdeck_git::{CommitId, Objects, TreeId};
 use tripdeck_protocol::e2e;
+use tripdeck_protocol::text;
 
 use super::Lane;
 use super::records::Manifests;
-use crate::sys::{Result, files};
+use crate::sys::Result;
 
 /// A change to one of these calls for set-up to run again.
 const MANIFESTS: [&str; 20] = [
@@ -53,7 +54,7 @@ fn matters(name: &str) -> bool {
 impl Survey {
     pub fn of(objects: &Objects, tree: &TreeId) -> Result<Self> {
         let mut found = objects.files(tree, matters)?;
-        let package = files::lenient(&objects.file(tree, "package.json").unwrap_or_default());
+        let package = text::decode_lossy(&objects.file(tree, "package.json").unwrap_or_default());
         let e2e = e2e::framework_in(&package)
             .or_else(|| found.iter().find_map(|(path, _)| e2e::framework_of(file_name(path))));
         found.retain(|(path, _)| MANIFESTS.contains(&file_name(path)));

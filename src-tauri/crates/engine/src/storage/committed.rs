@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use tripdeck_git::{CommitId, ObjectId};
 use tripdeck_protocol::Documents;
+use tripdeck_protocol::text;
 
 use super::documents::{DocumentStore, Overwritten, Saving, in_checkout};
 use crate::exec::Halt;
@@ -91,7 +92,8 @@ fn commit_step(saving: &Saving) -> Committed<Documents> {
     // A hook may have formatted them.
     let mut written = Documents::new();
     for name in step.writes.keys() {
-        written.insert(name.clone(), files::lenient(&files::read(&folder.join(name))?.unwrap_or_default()));
+        written
+            .insert(name.clone(), text::decode_lossy(&files::read(&folder.join(name))?.unwrap_or_default()));
     }
     Ok(written)
 }

@@ -1,49 +1,46 @@
 //! Files such as `.env`.
+//!
+//! The dotenv libraries give up at a line that they refuse, or expand a password's `$`. Either would leave a secret
+//! unmasked, so this takes whatever any reader would.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
-use super::files;
+use regex::Regex;
+use tripdeck_protocol::text;
 
-/// Stands for `$` while the file is parsed, since a password may contain one that names no variable.
-const DOLLAR: &str = "\u{e000}";
+static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r#"(?mx)
+        ^[\ \t]* (?:export[\ \t]+)? ([^\s=\#]+) [\ \t]*=[\ \t]*
+        (?: "((?:\\.|[^"\\])*)" | '([^']*)' | ["']?(.*?)["']? )
+        (?:[\ \t]+\#.*)? [\ \t]*$"#;
+    Regex::new(pattern).expect("the pattern is valid")
+});
 
-/// The names and values in a file. One that cannot be read has none.
+/// The names and values in a file, with escapes as they are written. One that cannot be read has none.
 pub fn read(path: &Path) -> Vec<(String, String)> {
-    parse(&files::lenient(&std::fs::read(path).unwrap_or_default()))
+    parse(&text::decode_lossy(&std::fs::read(path).unwrap_or_default()))
 }
 
-/// Line by line, or one stray quote would hide every secret below it.
 fn parse(text: &str) -> Vec<(String, String)> {
-    text.lines().filter_map(parse_line).collect()
-}
-
-fn parse_line(line: &str) -> Option<(String, String)> {
-    let line = line.replace('$', DOLLAR);
-    let (name, value) = match dotenvy::from_read_iter(line.as_bytes()).next()? {
-        Ok(entry) => entry,
-        // Other readers take more, such as a value with spaces and no quotes, so it may be a secret in use.
-        Err(_) => {
-            let (name, rest) = line.trim().trim_start_matches("export ").split_once('=')?;
-            let value = rest.split(" #").next()?.trim().trim_matches(['"', '\'']);
-            (name.trim().to_owned(), value.to_owned())
-        }
-    };
-    Some((name, value.replace(DOLLAR, "$")))
+    let entries = ASSIGNMENT.captures_iter(text).map(|found| found.extract());
+    entries.map(|(_, [name, value])| (name.to_owned(), value.to_owned())).collect()
 }
 
 #[cfg(test)]
 mod tests {
     #[test]
     fn an_env_file_reads_as_people_write_it() {
-        let text = "# A=no\nexport A = \"a # b\" # c\nB=x=y # z\n\nC='q$r'\nD=pa$$word\nE=two words\nF=last";
+        let text = "# A=no\nexport A = \"a # b\" # c\nB=x=y # z\n\nC='q$r'\nD=pa$$word\nE=two words\nF=\"1\n2\"\nG=last";
         let values: Vec<String> = super::parse(text).into_iter().map(|(_, value)| value).collect();
-        assert_eq!(values, ["a # b", "x=y", "q$r", "pa$$word", "two words", "last"]);
+        assert_eq!(values, ["a # b", "x=y", "q$r", "pa$$word", "two words", "1\n2", "last"]);
     }
 
     #[test]
-    fn a_line_that_dotenvy_refuses_keeps_its_name_and_hides_no_other() {
-        let entries = super::parse("A=it's\n# it's=no\nMY-KEY=one\nB=\"x\\y\"\nTOKEN=two words # c");
-        let lines: Vec<String> = entries.iter().map(|(name, value)| format!("{name}={value}")).collect();
+    fn a_faulty_line_keeps_its_name_and_hides_no_other() {
+        let text = "A=it's\n# it's=no\nset -a\nMY-KEY=\"one\nB=\"x\\y\"\nTOKEN=two words # c";
+        let lines: Vec<String> =
+            super::parse(text).iter().map(|(name, value)| format!("{name}={value}")).collect();
         assert_eq!(lines, ["A=it's", "MY-KEY=one", "B=x\\y", "TOKEN=two words"]);
     }
 }

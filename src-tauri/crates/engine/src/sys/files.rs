@@ -176,7 +176,7 @@ pub fn read_documents_in(
                 Ok(kind) if kind.is_dir() && enters(&name) => folders.push((entry.path(), name + "/")),
                 Ok(kind) if kind.is_file() && name.ends_with(".md") => {
                     let bytes = if wanted(&name) { read(&entry.path())? } else { None };
-                    documents.insert(name, lenient(&bytes.unwrap_or_default()));
+                    documents.insert(name, text::decode_lossy(&bytes.unwrap_or_default()));
                 }
                 _ => {}
             }
@@ -187,7 +187,7 @@ pub fn read_documents_in(
 
 /// Adds the file `name` below `root`, if it is there.
 pub fn add_document(documents: &mut Documents, root: &Path, name: &str) -> Result<()> {
-    documents.extend(read(&root.join(name))?.map(|bytes| (name.to_owned(), lenient(&bytes))));
+    documents.extend(read(&root.join(name))?.map(|bytes| (name.to_owned(), text::decode_lossy(&bytes))));
     Ok(())
 }
 
@@ -214,11 +214,6 @@ pub fn mirror(from: &Path, to: &Path, newer: bool) -> Result<()> {
         return Ok(());
     }
     copy(from, to, Durability::Cached)
-}
-
-/// Text as far as it can be read, so that one damaged file spoils only itself.
-pub fn lenient(bytes: &[u8]) -> String {
-    text::decode(bytes).unwrap_or_else(|| String::from_utf8_lossy(bytes).replace("\r\n", "\n"))
 }
 
 #[cfg(test)]

@@ -123,5 +123,5 @@ fn inline(input: &InputFile) -> Option<String> {
     if input.path.metadata().ok()?.len() > LARGEST_INLINE {
         return None;
     }
-    Some(files::lenient(&files::read(&input.path).ok()??))
+    Some(text::decode_lossy(&files::read(&input.path).ok()??))
 }

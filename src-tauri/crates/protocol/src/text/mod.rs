@@ -29,12 +29,17 @@ pub(crate) const ODD_SPACES: [char; 3] = ['\u{a0}', '\u{202f}', '\u{3000}'];
 /// `None` if the bytes are malformed, or hold a NUL as binary files do.
 pub fn decode(bytes: &[u8]) -> Option<String> {
     let (text, _, is_malformed) = UTF_8.decode(bytes);
-    if is_malformed || text.contains('\0') {
-        return None;
-    }
+    (!is_malformed && !text.contains('\0')).then(|| plain(&text))
+}
+
+/// The same, with a replacement character for what is malformed, so that one damaged file spoils only itself.
+pub fn decode_lossy(bytes: &[u8]) -> String {
+    plain(&UTF_8.decode(bytes).0)
+}
+
+fn plain(text: &str) -> String {
     // A script that adds a mark to a file that has one leaves two.
-    let text = text.trim_start_matches('\u{feff}');
-    Some(text.replace("\r\n", "\n").replace('\r', "\n"))
+    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
 }
 
 /// `text` in the encoding and with the line ends of the file that it replaces. What is only added to stays as it is.
@@ -59,7 +64,7 @@ fn with_original_lines(before: &[u8], text: &str, line_end: &str) -> Vec<u8> {
     let mut originals: HashMap<_, VecDeque<&[u8]>> = HashMap::new();
     for line in before.split(|byte| *byte == b'\n') {
         let line = line.strip_suffix(b"\r").unwrap_or(line);
-        originals.entry(String::from_utf8_lossy(line)).or_default().push_back(line);
+        originals.entry(decode_lossy(line)).or_default().push_back(line);
     }
 
     let mut lines = Vec::new();

@@ -5,6 +5,8 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use tripdeck_protocol::text;
+
 use crate::run::Run;
 use crate::sys::files::{self, Durability};
 use crate::sys::{Code, Lock, Problem, RequestOption, Result, Suggestion, platform};
@@ -73,7 +75,7 @@ impl Drop for LoopLock {
 
 /// The process that holds a mailbox, if it is alive.
 pub(super) fn holder_of(mailbox: &Path) -> Option<u32> {
-    let pid = files::lenient(&files::read(&mailbox.join(FOLDER).join("pid")).ok()??);
+    let pid = text::decode_lossy(&files::read(&mailbox.join(FOLDER).join("pid")).ok()??);
     pid.trim().parse().ok().filter(|pid| platform::is_alive(*pid))
 }
 

@@ -4,6 +4,7 @@ use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
+use tripdeck_protocol::text;
 use tripdeck_protocol::text::excerpt;
 
 use super::names;
@@ -56,7 +57,7 @@ pub(super) fn release(lane: &Lane) -> Result<bool> {
 /// Who has claimed the lane, and what to do about it. A claim has no process id, so only the user can call it stale.
 pub(super) fn claimant(lane: &Lane) -> Option<String> {
     let path = path_of(lane);
-    let line = files::lenient(&files::read(&path).ok()??);
+    let line = text::decode_lossy(&files::read(&path).ok()??);
     let since = line.split_whitespace().find_map(|word| word.parse::<jiff::Timestamp>().ok());
     let hours = since.map(|since| (jiff::Timestamp::now().as_second() - since.as_second()) / 3600);
     let age =
