@@ -1000,7 +1000,9 @@ export type PauseAll = Record<string, never>;
 
 export type PluginAction = "list" | "inspect" | "install" | 
 /**  Install what the repository names. */
-"sync" | "disable";
+"sync" | "disable" | 
+/**  Make the project of a new plugin. */
+"new" | "build";
 
 export type PluginCapability = {
 	name: string,
@@ -1672,6 +1674,8 @@ export type Suggestion = { kind: "act"; action: Action; run: string } |
 { kind: "resolve"; run: string; into: string | null } | { kind: "merge-without-review"; run: string } | 
 /**  Make the same request again, with this set. */
 { kind: "retry"; option: RequestOption; value: string | null } | { kind: "show"; run: string } | { kind: "show-diff"; run: string } | { kind: "follow"; run: string } | { kind: "list-turns"; run: string } | { kind: "list-runs" } | 
+/**  Begin a run with its documents in this folder. */
+{ kind: "begin"; folder: string } | 
 /**  See which tools and agents are installed. */
 { kind: "diagnose" } | 
 /**  Make a folder of repositories a workspace. */

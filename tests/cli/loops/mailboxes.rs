@@ -70,6 +70,11 @@ fn a_refused_archive_moves_nothing_and_a_removed_loop_gives_up_its_name() {
 fn a_mailbox_that_the_person_set_back_is_taken_with_reload() {
     let project = Project::new(&super::verdicts(&["ITERATE"])).with_loop(&[]);
     project.run(&["loop", "run", "--once"]).exits(0);
+    project
+        .run(&["followup", "loop", "More"])
+        .exits(1)
+        .says("redirect this one")
+        .says("tripdeck revise loop");
     project.write("loop/LOG.md", "# Log\n");
     project.iterate().exits(1).says("resume loop --reload");
     project.run(&["resume", "loop", "--reload"]).exits(0);

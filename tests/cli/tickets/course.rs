@@ -147,6 +147,11 @@ fn after_git_clean_restore_brings_back_the_files_the_memory_and_the_lanes_work()
     project.run(&["show", "T-1"]).exits(0).says("tripdeck restore T-1");
     project.run(&["restore", "T-1"]).exits(0);
     assert_eq!(everything().lines().collect::<Vec<_>>(), before.lines().collect::<Vec<_>>());
+
+    project.sh("rm .troika/scratchpad/plans/T-1.md");
+    project.run(&["resume", "T-1"]).exits(4).says("T-1.md is gone").says("tripdeck restore T-1");
+    project.run(&["restore", "T-1"]).exits(0);
+    project.run(&["resume", "T-1"]).exits(3);
     project.run(&["approve", "T-1"]).exits(0);
 }
 

@@ -112,10 +112,19 @@ pub enum Next {
     /// A cap was reached or a document is unclear. A person may be able to answer a question.
     Blocked(Option<Question>, String),
     /// The documents are not this run's to write, or cannot be read. Nothing may be written.
-    Refused(String),
+    Refused(String, Vec<Remedy>),
     /// It has done as much as it was asked to for now.
     Idle(String),
     Done,
+}
+
+/// What the user can do about a refusal.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Remedy {
+    /// Begin a run with its documents in this folder.
+    Begin(String),
+    /// Resume the run of this name, and take its documents as they are.
+    Reload(String),
 }
 
 #[derive(Debug, Clone, PartialEq)]

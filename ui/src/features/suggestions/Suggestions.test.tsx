@@ -57,6 +57,15 @@ test("what the window cannot do is a sentence, or nothing", async () => {
   expect(screen.queryByRole("button")).toBeNull();
 });
 
+test("a missing mailbox leads to the start page, and a plugin's build to the terminal", async () => {
+  await failWith({ kind: "begin", folder: "loop" }, { kind: "plugin", action: "build", name: null });
+  expect(screen.getByRole("alert").textContent).toContain("in a terminal, with tripdeck plugin build.");
+  const before = place();
+  await userEvent.click(screen.getByText("Start a new run"));
+  expect(place()).not.toEqual(before);
+  expect(place()).toMatchObject({ root: "/shop", run: null });
+});
+
 test("a run that was not updated gets a notice, which its suggestion dismisses", async () => {
   const restore = fake("restore").mockResolvedValue(null);
   const gone = problem({ suggestions: [{ kind: "act", action: "restore", run: "greet" }] });

@@ -58,7 +58,7 @@ const FIELDS: Partial<Record<RequestOption, string>> = {
   archive: "Tick “Archive a mailbox that has this name”.",
 };
 
-const PLUGIN_BUTTONS: Record<PluginAction, string> = {
+const PLUGIN_BUTTONS: Record<Exclude<PluginAction, "new" | "build">, string> = {
   list: "Open Plugins",
   inspect: "See its settings",
   install: "Open Plugins",
@@ -101,7 +101,12 @@ export function offerFor(suggestion: Suggestion, root?: string, asked?: string):
     }
     case "diagnose":
       return { kind: "start-page", text: "See the agents and tools" };
+    case "begin":
+      return { kind: "start-page", text: "Start a new run" };
     case "plugin":
+      if (suggestion.action === "new" || suggestion.action === "build") {
+        return { kind: "sentence", text: `That is done in a terminal, with \`tripdeck plugin ${suggestion.action}\`.` };
+      }
       return root ? { kind: "plugins", text: PLUGIN_BUTTONS[suggestion.action], root, plugin: suggestion.name } : null;
     case "make-workspace":
       return {

@@ -65,6 +65,9 @@ fn advice_for(suggestion: &Suggestion) -> Vec<Advice> {
         Suggestion::Follow { run } => Advice::command(format!("follow {run}"), "watches it"),
         Suggestion::ListTurns { run } => Advice::command(format!("rewind {run}"), "lists the steps"),
         Suggestion::ListRuns => Advice::command("list", "shows the runs here"),
+        Suggestion::Begin { folder } => {
+            Advice::command(format!("loop init GOAL --dir {}", quoted(folder)), "begins a loop")
+        }
         Suggestion::Diagnose => Advice::command("doctor", "lists the agents and the tools"),
         Suggestion::MakeWorkspace => {
             Advice::command("ticket paths --init", "makes a folder of repositories a workspace")
@@ -139,6 +142,8 @@ fn plugin(action: PluginAction, name: Option<&str>) -> Advice {
         PluginAction::Install => (format!("install {}", name.unwrap_or("FILE")), "installs a plugin"),
         PluginAction::Sync => ("sync".to_owned(), "installs what tripdeck.toml names"),
         PluginAction::Disable => (format!("disable {}", name.unwrap_or("NAME")), "switches it off"),
+        PluginAction::New => (format!("new {}", name.unwrap_or("NAME")), "makes a plugin's project"),
+        PluginAction::Build => ("build".to_owned(), "builds the plugin in this folder"),
     };
     Advice::command(format!("plugin {words}"), effect)
 }
@@ -160,6 +165,8 @@ mod tests {
             PluginAction::Install,
             PluginAction::Sync,
             PluginAction::Disable,
+            PluginAction::New,
+            PluginAction::Build,
         ];
         let run = || "greet".to_owned();
 
@@ -173,6 +180,7 @@ mod tests {
             Suggestion::Follow { run: run() },
             Suggestion::ListTurns { run: run() },
             Suggestion::ListRuns,
+            Suggestion::Begin { folder: "my loop".to_owned() },
             Suggestion::Diagnose,
             Suggestion::MakeWorkspace,
         ];

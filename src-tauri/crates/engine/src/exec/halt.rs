@@ -1,5 +1,7 @@
 //! Why the cycle does not go on.
 
+use tripdeck_protocol::Remedy;
+
 use crate::run::{Needs, Status};
 use crate::sys::{Code, Problem, Suggestion};
 
@@ -36,6 +38,10 @@ impl Halt {
 
     pub fn waiting(needs: Needs, reason: impl Into<String>) -> Self {
         Self::new(Cause::Waiting(needs), reason)
+    }
+
+    pub fn refused(reason: String, remedies: Vec<Remedy>) -> Self {
+        Self { cause: Cause::Refused, reason, suggestions: remedies.into_iter().map(Into::into).collect() }
     }
 
     pub fn paused() -> Self {

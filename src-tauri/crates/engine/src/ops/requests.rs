@@ -11,7 +11,7 @@ use crate::run::operation::{Intent, OperationKind};
 use crate::run::records::{Asked, Checked};
 use crate::run::store::Queued;
 use crate::run::{Depth, Needs, Run, facts};
-use crate::sys::{Problem, Result, Suggestion};
+use crate::sys::{Action, Problem, Result, Suggestion};
 
 pub fn ask(repository: &Repository, name: &str, request: &Request) -> Result<()> {
     perform(repository, name, OperationKind::Request, |operation| {
@@ -61,12 +61,24 @@ pub(super) fn check(run: &Run, requests: &[Request]) -> Result<()> {
             comments.iter().try_for_each(|comment| changes::check_file(run, &comment.on))?;
         }
         let step = protocol.answer(&documents, &facts, request).map_err(|cause| {
-            Problem::refused(format!("`{}` cannot take this: {cause}.", run.name()))
-                .suggest(Suggestion::show(run.name()))
+            let mut problem = Problem::refused(format!("`{}` cannot take this: {cause}.", run.name()));
+            if in_place_of(request).is_some_and(|other| protocol.answer(&documents, &facts, &other).is_ok()) {
+                problem = problem.suggest(Suggestion::act(Action::Revise, run.name()));
+            }
+            problem.suggest(Suggestion::show(run.name()))
         })?;
         documents.extend(step.writes);
     }
     Ok(())
+}
+
+/// The revision that might serve where a request to change course does not apply.
+fn in_place_of(request: &Request) -> Option<Request> {
+    let changes_course = matches!(
+        request,
+        Request::Followup { .. } | Request::Rollback { .. } | Request::Vote { .. } | Request::Comments { .. }
+    );
+    changes_course.then(|| Request::Revise { text: "Change course.".to_owned() })
 }
 
 pub(super) fn enqueue(operation: &Operation, run: &Run, requests: Vec<Queued>, goes_on: bool) -> Result<()> {

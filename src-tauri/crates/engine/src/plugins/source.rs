@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use tripdeck_plugin_host::{LARGEST_PLUGIN, Refusal, is_name};
 use tripdeck_protocol::text;
 
-use crate::sys::{Code, Host, Problem, Result, files};
+use crate::sys::{Code, Host, PluginAction, Problem, Result, Suggestion, files};
 
 /// Curl's exit code for a file over `--max-filesize`.
 const CURL_TOO_LARGE: i32 = 63;
@@ -127,10 +127,8 @@ fn download(address: &str) -> Result<Vec<u8>> {
 pub(super) fn refused(source: &str, refusal: &Refusal) -> Problem {
     let hint = match refusal {
         Refusal::TooLarge => "Build it for release, and without debug information.",
-        Refusal::NotWasm | Refusal::Invalid(_) => "Give the .wasm file that `tripdeck plugin build` writes.",
-        Refusal::CoreModule => {
-            "`tripdeck plugin build` or `wasm-tools component new` makes a component of it."
-        }
+        Refusal::NotWasm | Refusal::Invalid(_) => "Give the .wasm file that building the plugin writes.",
+        Refusal::CoreModule => "Build the plugin, or make a component of it with `wasm-tools component new`.",
         Refusal::UnknownVersion(_) => "Upgrade Tripdeck, or get a build of the plugin for this version.",
         Refusal::ForeignImport(_) => {
             "A plugin has no WASI. Build it for wasm32-unknown-unknown, or with WASI stubbed."
@@ -142,5 +140,11 @@ pub(super) fn refused(source: &str, refusal: &Refusal) -> Problem {
         Refusal::Manifest(_) | Refusal::Silent(_) => "Its author must correct that.",
         Refusal::Unsupported(_) => "Plugins need a 64-bit system that lets programs compile code.",
     };
-    Problem::new(Code::Refused, format!("{source} {refusal}.")).hint(hint)
+    let problem = Problem::new(Code::Refused, format!("{source} {refusal}.")).hint(hint);
+    match refusal {
+        Refusal::NotWasm | Refusal::Invalid(_) | Refusal::CoreModule => {
+            problem.suggest(Suggestion::plugin(PluginAction::Build, None))
+        }
+        _ => problem,
+    }
 }

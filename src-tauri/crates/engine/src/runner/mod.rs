@@ -150,7 +150,7 @@ impl Runner<'_> {
                         reason,
                     ));
                 }
-                Next::Refused(reason) => return Err(Halt::new(Cause::Refused, reason)),
+                Next::Refused(reason, remedies) => return Err(Halt::refused(reason, remedies)),
                 Next::Idle(reason) => return Err(Halt::new(Cause::Idle, reason)),
                 Next::Done => return Ok(()),
             }

@@ -14,7 +14,7 @@ use std::sync::{Arc, Mutex};
 use tripdeck_git::{CommitId, TreeId};
 use tripdeck_protocol::{Access, Documents, Facts, Next, Protocol, Step};
 
-use crate::exec::{Cause, Executor, Flow, Halt};
+use crate::exec::{Executor, Flow, Halt};
 use crate::run::records::Journal;
 use crate::run::{Depth, DocumentPlace, Run, facts};
 use crate::sys::Result;
@@ -120,7 +120,7 @@ impl<'a> Storage<'a> {
             self.read_documents()?;
         }
         match self.ask(|protocol, documents, facts| protocol.next(documents, facts))? {
-            Next::Refused(reason) => Err(Halt::new(Cause::Refused, reason)),
+            Next::Refused(reason, remedies) => Err(Halt::refused(reason, remedies)),
             next => Ok(next),
         }
     }

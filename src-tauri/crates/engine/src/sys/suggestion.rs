@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use specta::Type;
+use tripdeck_protocol::Remedy;
 
 /// Something to do with a run.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Type)]
@@ -69,6 +70,9 @@ pub enum PluginAction {
     /// Install what the repository names.
     Sync,
     Disable,
+    /// Make the project of a new plugin.
+    New,
+    Build,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
@@ -112,6 +116,10 @@ pub enum Suggestion {
         run: String,
     },
     ListRuns,
+    /// Begin a run with its documents in this folder.
+    Begin {
+        folder: String,
+    },
     /// See which tools and agents are installed.
     Diagnose,
     /// Make a folder of repositories a workspace.
@@ -145,5 +153,14 @@ impl Suggestion {
 
     pub fn plugin(action: PluginAction, name: Option<&str>) -> Self {
         Self::Plugin { action, name: name.map(str::to_owned) }
+    }
+}
+
+impl From<Remedy> for Suggestion {
+    fn from(remedy: Remedy) -> Self {
+        match remedy {
+            Remedy::Begin(folder) => Self::Begin { folder },
+            Remedy::Reload(run) => Self::reload(&run),
+        }
     }
 }

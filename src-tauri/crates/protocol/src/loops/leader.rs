@@ -5,7 +5,7 @@ use super::step::StepBuilder;
 use super::verdict::{Verdict, Word, key};
 use super::{Fault, history, log, slices, turns};
 use crate::text::{excerpt, listed};
-use crate::{Chore, Documents, Facts, Next, Note, Question, Step};
+use crate::{Chore, Documents, Facts, Next, Note, Question, Remedy, Step};
 
 /// Gains flatten after this many iterations, so from then on a standstill ends the loop.
 const PATIENCE: u32 = 3;
@@ -14,30 +14,32 @@ const MOST_REPAIRS_IN_A_ROW: u32 = 2;
 pub(super) fn next(documents: &Documents, facts: &Facts) -> Next {
     let folder = &facts.folder;
     if let Some(name) = [STATE, GOAL].into_iter().find(|name| !documents.contains_key(*name)) {
-        return Next::Refused(format!(
-            "{folder} has no {name}. Begin a loop there with `tripdeck loop init GOAL --dir {folder}`."
-        ));
+        let reason = format!("{folder} has no {name}.\nBegin a loop there first.");
+        return Next::Refused(reason, vec![Remedy::Begin(folder.clone())]);
     }
     preflight(documents, facts).unwrap_or_else(|fault| {
-        Next::Refused(format!("{folder}/{fault}\nCorrect that line, and run the loop again."))
+        Next::Refused(format!("{folder}/{fault}\nCorrect that line, and run the loop again."), Vec::new())
     })
+}
+
+fn taken(mailbox: &Mailbox, facts: &Facts, sign: &str) -> Next {
+    let mut reason = format!(
+        "Another session seems to have taken {} for something else: {sign}. Nothing was written.\n\
+         Give each loop a mailbox of its own.",
+        facts.folder
+    );
+    let mut remedies = vec![Remedy::Begin("loop-NAME".to_owned())];
+    if mailbox.collision(&Facts::default()).is_none() {
+        reason += " If you set it back yourself, a reload takes it as it is.";
+        remedies.push(Remedy::Reload(facts.name.clone()));
+    }
+    Next::Refused(reason, remedies)
 }
 
 fn preflight(documents: &Documents, facts: &Facts) -> Result<Next, Fault> {
     let mailbox = Mailbox::read(documents)?;
     if let Some(sign) = mailbox.collision(facts) {
-        return Ok(Next::Refused(format!(
-            "Another session seems to have taken {} for something else: {sign}. Nothing was written.\n\
-             Give each loop a mailbox of its own: `tripdeck loop init GOAL --dir loop-NAME`.{}",
-            facts.folder,
-            match mailbox.collision(&Facts::default()) {
-                None => format!(
-                    " If you set it back yourself, `tripdeck resume {} --reload` takes it as it is.",
-                    facts.name
-                ),
-                Some(_) => String::new(),
-            }
-        )));
+        return Ok(taken(&mailbox, facts, &sign));
     }
     if let Some(task) = mailbox.due.filter(|task| *task != Task::Retire) {
         return Ok(in_flight(&mailbox, facts, task));

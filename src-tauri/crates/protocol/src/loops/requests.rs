@@ -10,7 +10,7 @@ use crate::{Documents, Facts, Next, Note, Question, Request, Slice, Step};
 
 pub(super) fn answer(documents: &Documents, facts: &Facts, request: &Request) -> Result<Step, String> {
     let next = leader::next(documents, facts);
-    if let Next::Refused(reason) = &next {
+    if let Next::Refused(reason, _) = &next {
         return Err(reason.trim_end_matches('.').to_owned());
     }
     let mut step = StepBuilder::new(documents, facts);
@@ -31,9 +31,7 @@ pub(super) fn answer(documents: &Documents, facts: &Facts, request: &Request) ->
             return Err("it has shipped; ask for more with a follow-up".to_owned());
         }
         Request::Followup { .. } if next != Next::Done => {
-            return Err(
-                "a follow-up needs a loop that has shipped; redirect this one with `revise`".to_owned()
-            );
+            return Err("a follow-up needs a loop that has shipped; redirect this one instead".to_owned());
         }
         Request::Revise { text } | Request::Followup { text } => {
             (REDIRECTION, quoted(words(text, "how it should go on")?), text.clone())
@@ -52,7 +50,7 @@ pub(super) fn answer(documents: &Documents, facts: &Facts, request: &Request) ->
             (REDIRECTION, quoted(&format!("{gist}, so that the intent of both sides is kept.")), gist)
         }
         Request::Rollback { .. } | Request::Vote { .. } | Request::Comments { .. } => {
-            return Err("a loop has no artifacts, rollbacks or votes; redirect it with `revise`".to_owned());
+            return Err("a loop has no artifacts, rollbacks or votes; redirect it instead".to_owned());
         }
     };
     let head = Head::new(&format!("{} from the person", capitalize(kind)))

@@ -10,15 +10,18 @@ use crate::{Next, Question, Step};
 const REPRODUCTION_ATTEMPTS: usize = 2;
 const PLAN_FIXED: &str = "plan-fixed";
 
+pub(super) fn is_plan_lost(files: &Files) -> bool {
+    files.cycle() > 0 && files.plan().is_none()
+}
+
 /// `None` once the plan is fixed.
 pub(super) fn due(files: &Files) -> Option<Due> {
+    if is_plan_lost(files) {
+        let reason = format!("{} is gone. Restoring the run brings it back.", files.names.plan());
+        return Some(Due { stage: "plan", next: Next::Blocked(None, reason) });
+    }
     if files.cycle() > 0 {
-        let reason = format!(
-            "{} is gone. `tripdeck restore {}` brings it back.",
-            files.names.plan(),
-            files.facts.name
-        );
-        return files.plan().is_none().then_some(Due { stage: "plan", next: Next::Blocked(None, reason) });
+        return None;
     }
     let on_plan = |what| files.said(what).any(|record| files.is_on_plan(record));
     if files.plan().is_none() || on_plan(PLAN_REVISION) || on_plan(ESCALATION) {

@@ -10,6 +10,10 @@ use crate::document::Document;
 use crate::text::one_line;
 use crate::{Documents, Event, Facts, Next, Published, StepView};
 
+pub fn has_lost_its_plan(documents: &Documents, facts: &Facts) -> bool {
+    super::planning::is_plan_lost(&Files::read(documents, facts))
+}
+
 pub fn summary(documents: &Documents, facts: &Facts) -> TicketSummary {
     let files = Files::read(documents, facts);
     let Due { stage, next } = super::leader::due(&files);

@@ -39,9 +39,7 @@ pub(super) fn answer(files: &Files, request: &Request) -> Result<Step, String> {
         }
         (Request::Note { text }, _) => (NOTE, quoted(words(text, "what they should know")?)),
         (Request::Followup { .. }, next) if *next != Next::Done => {
-            return Err(
-                "a follow-up needs a ticket that is done; send this one back with `revise`".to_owned()
-            );
+            return Err("a follow-up needs a ticket that is done; send this one back instead".to_owned());
         }
         (Request::Revise { .. }, _) if files.plan().is_none() => return Err("it has no plan yet".to_owned()),
         (Request::Revise { text }, _) if files.cycle() == 0 => {
@@ -72,9 +70,7 @@ pub(super) fn answer(files: &Files, request: &Request) -> Result<Step, String> {
             )
         }
         (Request::Rollback { .. } | Request::Vote { .. } | Request::Comments { .. }, _) => {
-            return Err(
-                "a ticket has no artifacts, rollbacks or votes; send it back with `revise`".to_owned()
-            );
+            return Err("a ticket has no artifacts, rollbacks or votes; send it back instead".to_owned());
         }
     };
     let number = files.next_number(Kind::Person);

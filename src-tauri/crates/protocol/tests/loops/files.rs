@@ -7,7 +7,7 @@ fn read(verdict: &str) -> Result<String, String> {
     let table = Table::new().with("VERDICT.md", &text::decode(verdict.as_bytes()).unwrap());
     let summary = loops::summary(&table.documents);
     match table.peek() {
-        Next::Refused(reason) => Err(reason),
+        Next::Refused(reason, _) => Err(reason),
         _ => Ok(format!("{} {}", summary.verdict.unwrap_or_default(), summary.scope.unwrap_or_default())
             .trim()
             .to_owned()),

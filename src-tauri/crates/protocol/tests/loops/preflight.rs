@@ -1,4 +1,4 @@
-use tripdeck_protocol::{Next, Question, Request, loops};
+use tripdeck_protocol::{Next, Question, Remedy, Request, loops};
 
 use crate::table::*;
 
@@ -8,14 +8,16 @@ const HUMAN: &str = "VERDICT: NEEDS_HUMAN\n## Human check\n1. Open `/login`.\n2.
 fn without_state_it_says_to_init_first() {
     let mut table = Table::new();
     table.documents.remove("STATE.md");
-    assert!(matches!(table.peek(), Next::Refused(reason) if reason.contains("tripdeck loop init GOAL")));
+    assert!(matches!(table.peek(), Next::Refused(_, remedies) if remedies == [Remedy::Begin("loop".into())]));
 }
 
 #[test]
 fn another_mission_is_a_collision_but_other_white_space_is_not() {
     let mut table = Table::new().with("GOAL.md", "# Goal\nAdd a theme.");
-    assert!(matches!(table.peek(), Next::Refused(_)));
-    has(&table.reason(), "--dir loop-NAME");
+    assert!(
+        matches!(table.peek(), Next::Refused(_, remedies) if remedies == [Remedy::Begin("loop-NAME".into())])
+    );
+    has(&table.reason(), "a mailbox of its own");
     assert!(matches!(Table::new().with("GOAL.md", "# Mission: Limit\n  the\trate.").peek(), Next::Step(_)));
     let legacy =
         Table::new().with("GOAL.md", "Anything").replacing("STATE.md", "mission: Limit the rate.\n", "");
@@ -38,7 +40,7 @@ fn the_collision_check_comes_before_the_verdict_and_the_verdict_before_the_cap()
     let at_cap = || Table::new().replacing("STATE.md", "iteration: 0", "iteration: 10");
     assert!(matches!(
         at_cap().with("VERDICT.md", "VERDICT: SHIP").with("GOAL.md", "x").peek(),
-        Next::Refused(_)
+        Next::Refused(..)
     ));
     assert_eq!(at_cap().with("VERDICT.md", "VERDICT: SHIP").peek(), Next::Done);
     assert!(matches!(at_cap().with("VERDICT.md", HUMAN).peek(), Next::Wait(Question::HumanCheck, _)));

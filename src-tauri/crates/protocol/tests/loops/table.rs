@@ -139,9 +139,10 @@ impl Table {
     /// The words of a stop.
     pub fn reason(&mut self) -> String {
         match self.next() {
-            Next::Wait(_, reason) | Next::Blocked(_, reason) | Next::Refused(reason) | Next::Idle(reason) => {
-                reason
-            }
+            Next::Wait(_, reason)
+            | Next::Blocked(_, reason)
+            | Next::Refused(reason, _)
+            | Next::Idle(reason) => reason,
             other => panic!("it does not stop: {other:?}"),
         }
     }

@@ -110,7 +110,7 @@ pub fn run_mailbox(
             return set_going(&run, Pace::of(once), false);
         }
         match mailbox::next_in(&place.dir, &mailbox::read(&place.folder, Depth::Working)?) {
-            Next::Refused(reason) => Err(refusal(&reason)),
+            Next::Refused(reason, remedies) => Err(refusal(&reason, remedies)),
             Next::Done | Next::Wait(..) | Next::Blocked(..) if lock::holder_of(&place.folder).is_none() => {
                 Ok(false)
             }
@@ -169,10 +169,10 @@ fn move_to_worktree(operation: &Operation, place: &MailboxPlace) -> Result<()> {
         Some(run) => run.clone(),
         None => as_run(repository, place)?,
     };
-    if let Next::Refused(reason) =
+    if let Next::Refused(reason, remedies) =
         here.protocol().next(&here.documents().read_in_place(Depth::Working)?, &facts::committed(&here)?)
     {
-        return Err(refusal(&reason));
+        return Err(refusal(&reason, remedies));
     }
     let _lock = stored.as_ref().map(|run| run.lock()).transpose()?;
     if let Some(pid) = lock::holder_of(&place.folder) {
@@ -260,7 +260,7 @@ fn would_halt(run: &Run, next: Next, reloads: bool) -> Result<bool> {
         return Ok(false);
     }
     Ok(match next {
-        Next::Refused(reason) => return Err(refusal(&reason)),
+        Next::Refused(reason, remedies) => return Err(refusal(&reason, remedies)),
         Next::Done => {
             !reloads && uncommitted::paths(run)?.is_empty() && !run.first_lane().finish()?.owes_push
         }

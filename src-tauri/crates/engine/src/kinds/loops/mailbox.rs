@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use tripdeck_git::Repository as Git;
-use tripdeck_protocol::{Documents, Facts, Next, Protocol, loops};
+use tripdeck_protocol::{Documents, Facts, Next, Protocol, Remedy, loops};
 
 use crate::run::place::WORKTREES;
 use crate::run::{Depth, RunName};
@@ -46,11 +46,12 @@ pub(super) fn next_in(folder: &str, documents: &Documents) -> Next {
 }
 
 /// The protocol's refusal of a mailbox, whose first line is the cause.
-pub(super) fn refusal(reason: &str) -> Problem {
-    match reason.split_once('\n') {
+pub(super) fn refusal(reason: &str, remedies: Vec<Remedy>) -> Problem {
+    let problem = match reason.split_once('\n') {
         Some((cause, hint)) => Problem::refused(cause).hint(hint),
         None => Problem::refused(reason),
-    }
+    };
+    remedies.into_iter().map(Into::into).fold(problem, Problem::suggest)
 }
 
 /// A mailbox's folder in the checkout that a repository was found from.

@@ -17,15 +17,17 @@ pub(super) struct LoopViews;
 
 fn rest_at(summary: &mut RunSummary, next: Next, documents: &Documents) {
     let needs = |question| run::Needs::from(question).convert();
+    let remedies = if let Next::Refused(_, remedies) = &next { remedies.clone() } else { Vec::new() };
     let (status, needs, reason) = match next {
         Next::Done => (Status::Done, None, loops::farewell(documents)),
         Next::Wait(question, reason) => (Status::Waiting, Some(needs(question)), Some(reason)),
         Next::Blocked(question, reason) => (Status::Blocked, question.map(needs), Some(reason)),
-        Next::Refused(reason) if summary.own => (Status::Stopped, Some(Needs::Resume), Some(reason)),
-        Next::Refused(reason) | Next::Idle(reason) => (Status::Idle, None, Some(reason)),
+        Next::Refused(reason, _) if summary.own => (Status::Stopped, Some(Needs::Resume), Some(reason)),
+        Next::Refused(reason, _) | Next::Idle(reason) => (Status::Idle, None, Some(reason)),
         _ => (Status::Idle, None, None),
     };
     stand(summary, status, needs, reason);
+    summary.suggestions.extend(remedies.into_iter().map(Into::into));
 }
 
 fn add_mailbox(summary: &mut RunSummary, documents: &Documents) {

@@ -10,7 +10,7 @@ use crate::config::Config;
 use crate::query::status::stand;
 use crate::repository::{Actions, Approvals, Repository, Views};
 use crate::run::Run;
-use crate::sys::{Action, Result, files};
+use crate::sys::{Action, Result, Suggestion, files};
 use crate::wire::{Convert, Needs, RunDetail, RunSummary, StartPreview, Status};
 
 pub(super) struct TicketViews;
@@ -18,7 +18,7 @@ pub(super) struct TicketViews;
 impl Views for TicketViews {
     fn summarize(
         &self,
-        _: &Run,
+        run: &Run,
         documents: &Documents,
         facts: &dyn Fn() -> Result<Facts>,
         summary: &mut RunSummary,
@@ -34,6 +34,9 @@ impl Views for TicketViews {
                 ticket.missing.join(" ")
             );
             stand(summary, summary.status, Some(Needs::Resume), Some(reason));
+        }
+        if summary.status == Status::Blocked && ticket::has_lost_its_plan(documents, &facts) {
+            summary.suggestions.push(Suggestion::act(Action::Restore, run.name()));
         }
         let approvals = if ticket.stage == "done" { Approvals::Valid } else { Approvals::Stale };
         summary.ticket = Some(ticket);

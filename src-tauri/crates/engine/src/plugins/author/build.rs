@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::plugins::Candidate;
 use crate::sys::files::{self, Durability};
-use crate::sys::{Code, Host, Problem, Result};
+use crate::sys::{Code, Host, PluginAction, Problem, Result, Suggestion};
 
 const TARGET: &str = "wasm32-unknown-unknown";
 
@@ -15,7 +15,8 @@ const TARGET: &str = "wasm32-unknown-unknown";
 pub fn build_plugin(host: &Host, folder: &Path) -> Result<Candidate> {
     if !folder.join("Cargo.toml").is_file() {
         return Err(Problem::new(Code::NotFound, format!("{} has no Cargo.toml.", folder.display()))
-            .hint("Name a plugin's folder, or make one with `tripdeck plugin new NAME`."));
+            .hint("Name a plugin's folder, or make one.")
+            .suggest(Suggestion::plugin(PluginAction::New, None)));
     }
     let libraries = run(folder, "rustc", &["--print", "target-libdir", "--target", TARGET])?;
     if !Path::new(libraries.trim()).exists() {
