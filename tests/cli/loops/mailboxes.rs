@@ -78,4 +78,5 @@ fn a_mailbox_that_the_person_set_back_is_taken_with_reload() {
     project.write("loop/LOG.md", "# Log\n");
     project.iterate().exits(1).says("resume loop --reload");
     project.run(&["resume", "loop", "--reload"]).exits(0);
+    project.run(&["rollback", "loop", "No"]).exits(1).says("no artifacts").says("tripdeck followup loop");
 }

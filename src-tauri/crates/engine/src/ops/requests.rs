@@ -62,8 +62,11 @@ pub(super) fn check(run: &Run, requests: &[Request]) -> Result<()> {
         }
         let step = protocol.answer(&documents, &facts, request).map_err(|cause| {
             let mut problem = Problem::refused(format!("`{}` cannot take this: {cause}.", run.name()));
-            if in_place_of(request).is_some_and(|other| protocol.answer(&documents, &facts, &other).is_ok()) {
-                problem = problem.suggest(Suggestion::act(Action::Revise, run.name()));
+            for (action, other) in in_place_of(request) {
+                if protocol.answer(&documents, &facts, &other).is_ok() {
+                    problem = problem.suggest(Suggestion::act(action, run.name()));
+                    break;
+                }
             }
             problem.suggest(Suggestion::show(run.name()))
         })?;
@@ -72,13 +75,21 @@ pub(super) fn check(run: &Run, requests: &[Request]) -> Result<()> {
     Ok(())
 }
 
-/// The revision that might serve where a request to change course does not apply.
-fn in_place_of(request: &Request) -> Option<Request> {
-    let changes_course = matches!(
-        request,
-        Request::Followup { .. } | Request::Rollback { .. } | Request::Vote { .. } | Request::Comments { .. }
-    );
-    changes_course.then(|| Request::Revise { text: "Change course.".to_owned() })
+/// What might serve where a request to change course does not apply, the best first.
+fn in_place_of(request: &Request) -> Vec<(Action, Request)> {
+    let text = "Change course.".to_owned();
+    match request {
+        Request::Followup { .. }
+        | Request::Rollback { .. }
+        | Request::Vote { .. }
+        | Request::Comments { .. } => {
+            vec![
+                (Action::Followup, Request::Followup { text: text.clone() }),
+                (Action::Revise, Request::Revise { text }),
+            ]
+        }
+        _ => Vec::new(),
+    }
 }
 
 pub(super) fn enqueue(operation: &Operation, run: &Run, requests: Vec<Queued>, goes_on: bool) -> Result<()> {
