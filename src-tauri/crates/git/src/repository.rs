@@ -179,11 +179,6 @@ impl Repository {
             .map(CommitId::new)
     }
 
-    /// The shell words that start the user's editor.
-    pub fn editor(&self) -> Result<String> {
-        self.git().run(["var", "GIT_EDITOR"])
-    }
-
     pub fn set_ref(&self, name: &str, commit: &CommitId) -> Result<()> {
         self.git().run(["update-ref", "--create-reflog", name, commit.as_str()]).map(drop)
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 use tripdeck_protocol::system::Detection;
 use tripdeck_protocol::text;
 
-use crate::sys::files;
+use crate::sys::{env_file, files};
 
 pub struct Detected {
     /// Each with its name and its command.
@@ -70,7 +70,7 @@ pub fn from_manifests(root: &Path) -> Detected {
     Detected {
         checks,
         setup: Some(setup.join(" && ")).filter(|line| !line.is_empty()),
-        copy: [".env", ".env.local"].into_iter().filter(|name| has(name)).map(str::to_owned).collect(),
+        copy: env_file::USUAL.into_iter().filter(|name| has(name)).map(str::to_owned).collect(),
     }
 }
 

@@ -26,8 +26,6 @@ impl EnvironmentCheck {
 /// What is wrong, and what to do about it.
 type Fault = Option<(String, String)>;
 
-const ENV_FILES: [&str; 2] = [".env", ".env.local"];
-
 /// `own_ports` are the variables that a run sets itself, whatever the env files say.
 pub fn check_environment(worktree: &Path, primary: &Path, own_ports: &[String]) -> Vec<EnvironmentCheck> {
     let check = |name: &str, status: &str, fine: &str, fault: Fault| {
@@ -55,7 +53,7 @@ fn env_files(worktree: &Path, primary: &Path) -> Fault {
         }
         false => "Copy .env.example to .env, and fill it in",
     };
-    (expected && first_of(worktree, &ENV_FILES).is_none())
+    (expected && first_of(worktree, &env_file::USUAL).is_none())
         .then(|| ("The worktree has no .env".to_owned(), action.to_owned()))
 }
 
@@ -92,7 +90,7 @@ pub fn is_port_taken(port: u16) -> bool {
 
 fn ports(worktree: &Path, own: &[String]) -> Fault {
     let is_port = |name: &String| (name == "PORT" || name.ends_with("_PORT")) && !own.contains(name);
-    let taken: Vec<String> = ENV_FILES
+    let taken: Vec<String> = env_file::USUAL
         .iter()
         .flat_map(|name| env_file::read(&worktree.join(name)))
         .filter(|(name, value)| is_port(name) && value.parse().is_ok_and(is_port_taken))

@@ -15,8 +15,7 @@ impl Masks {
         let mut in_files = Vec::new();
         for lane in run.lanes() {
             let table = &lane.config.worktree;
-            let named =
-                table.copy.iter().chain(&table.link).map(String::as_str).chain([".env", ".env.local"]);
+            let named = table.copy.iter().chain(&table.link).map(String::as_str).chain(env_file::USUAL);
             for path in named.map(|path| lane.git.root.join(path)) {
                 if files::name_of(&path).contains(".env") {
                     in_files.extend(env_file::read(&path).into_iter().flat_map(spellings));

@@ -62,11 +62,10 @@ pub(super) fn check(run: &Run, requests: &[Request]) -> Result<()> {
         }
         let step = protocol.answer(&documents, &facts, request).map_err(|cause| {
             let mut problem = Problem::refused(format!("`{}` cannot take this: {cause}.", run.name()));
-            for (action, other) in in_place_of(request) {
-                if protocol.answer(&documents, &facts, &other).is_ok() {
-                    problem = problem.suggest(Suggestion::act(action, run.name()));
-                    break;
-                }
+            let would_do =
+                |(_, other): &(Action, Request)| protocol.answer(&documents, &facts, other).is_ok();
+            if let Some((action, _)) = in_place_of(request).into_iter().find(would_do) {
+                problem = problem.suggest(Suggestion::act(action, run.name()));
             }
             problem.suggest(Suggestion::show(run.name()))
         })?;

@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use indexmap::IndexSet;
-use tripdeck_protocol::text;
-use tripdeck_protocol::text::Language;
+use tripdeck_protocol::text::{self, Language};
 
 use super::Kind;
 use crate::config::{self, Config, ConfigSnapshot, UserConfig, detect};

@@ -200,9 +200,8 @@ impl Drop for OperationLock {
             return;
         }
         let _ = files::remove(&self.files.lock_path());
-        // Each goes only if it is empty.
-        let _ = std::fs::remove_dir(self.files.home.join("operations"));
-        let _ = std::fs::remove_dir(&self.files.home);
+        files::remove_if_empty(&self.files.home.join("operations"));
+        files::remove_if_empty(&self.files.home);
     }
 }
 

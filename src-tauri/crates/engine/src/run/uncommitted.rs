@@ -38,7 +38,7 @@ pub fn paths_in(lane: &Lane) -> Result<Vec<String>> {
         return Ok(paths);
     }
     // Git also lists a file that it would merely store with other line ends.
-    let (_, head) = lane.checkout()?.head()?;
+    let (_, head) = lane.bare_checkout(lane.worktree.clone()).head()?;
     let present = present_tree(lane)?;
     let changed = lane.git.objects.changed_paths(&head, &present)?;
     paths.retain(|path| changed.binary_search(path).is_ok() || lane.worktree.join(path).is_dir());

@@ -9,6 +9,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 use tripdeck_protocol::text;
 
+/// Those that a project may have without naming them.
+pub const USUAL: [&str; 2] = [".env", ".env.local"];
+
 static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r#"(?mx)
         ^[\ \t]* (?:export[\ \t]+)? ([^\s=\#]+) [\ \t]*=[\ \t]*

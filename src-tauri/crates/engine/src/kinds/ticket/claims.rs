@@ -4,8 +4,7 @@ use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use tripdeck_protocol::text;
-use tripdeck_protocol::text::excerpt;
+use tripdeck_protocol::text::{self, excerpt};
 
 use super::names;
 use crate::exec::{Cause, Flow, Halt};
