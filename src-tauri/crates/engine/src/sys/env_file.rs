@@ -15,7 +15,7 @@ pub const USUAL: [&str; 2] = [".env", ".env.local"];
 static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r#"(?mx)
         ^[\ \t]* (?:export[\ \t]+)? ([^\s=\#]+) [\ \t]*=[\ \t]*
-        (?: "((?:\\.|[^"\\])*)" | '([^']*)' | ["']?(.*?)["']? )
+        (?: "((?:\\.|[^"\\])*)" (?:[\#;,].*)? | '([^']*)' (?:[\#;,].*)? | ["']?(.*?)["']? )
         (?:[\ \t]+\#.*)? [\ \t]*$"#;
     Regex::new(pattern).expect("the pattern is valid")
 });
@@ -26,8 +26,15 @@ pub fn read(path: &Path) -> Vec<(String, String)> {
 }
 
 fn parse(text: &str) -> Vec<(String, String)> {
-    let entries = ASSIGNMENT.captures_iter(text).map(|found| found.extract());
-    entries.map(|(_, [name, value])| (name.to_owned(), value.to_owned())).collect()
+    let mut entries = Vec::new();
+    for (_, [name, value]) in ASSIGNMENT.captures_iter(text).map(|found| found.extract()) {
+        entries.push((name.to_owned(), value.to_owned()));
+        // Two stray quotes look like one value of several lines, and must not hide the secrets between them.
+        if value.contains('\n') {
+            entries.extend(value.lines().skip(1).flat_map(parse));
+        }
+    }
+    entries
 }
 
 #[cfg(test)]
@@ -45,5 +52,13 @@ mod tests {
         let lines: Vec<String> =
             super::parse(text).iter().map(|(name, value)| format!("{name}={value}")).collect();
         assert_eq!(lines, ["A=it's", "MY-KEY=one", "B=x\\y", "TOKEN=two words"]);
+    }
+
+    #[test]
+    fn neither_stray_quotes_nor_what_follows_a_quote_hide_a_value() {
+        let entries = super::parse("A=\"open\nTOKEN=between\nSIZE=12\"\nB=\"one\"# c\nC='two';");
+        for (name, value) in [("TOKEN", "between"), ("B", "one"), ("C", "two")] {
+            assert!(entries.contains(&(name.to_owned(), value.to_owned())), "{entries:?}");
+        }
     }
 }
