@@ -2,6 +2,7 @@
 
 use crate::repository::{Actions, Views};
 use crate::sys::Action::{self, *};
+use crate::sys::Suggestion;
 use crate::wire::{Availability, Needs, OperationKind, RunDetail, Status};
 
 /// Those that a kind has only if it says so.
@@ -39,7 +40,8 @@ pub(super) fn of(views: &dyn Views, detail: &RunDetail) -> Vec<Availability> {
     let in_worktree = [Iterate, Rollback, Note, Comment, Change, Takeover, Rewind];
     require(&[&in_worktree[..], &[Reveal, Remove, Try]].concat(), is_present, "It has no worktree.");
     require(&[Update], is_present || run.pull_request.is_some(), "It has no worktree.");
-    require(&[Restore], !is_present, "Its worktree is there.");
+    let lacks_documents = run.suggestions.contains(&Suggestion::act(Restore, &run.name));
+    require(&[Restore], !is_present || lacks_documents, "Its worktree is there.");
     require(
         &[&in_worktree[..], &[Resume, Approve, Revise, Followup, Update]].concat(),
         !run.taken_over,
@@ -129,6 +131,12 @@ mod tests {
         );
         assert_eq!(allowed(|run| run.taken_over = true), [Reveal, Remove, Discard, Handback]);
         assert_eq!(allowed(|run| (run.own, run.worktree) = (false, None)), [Resume]);
+    }
+
+    #[test]
+    fn a_run_that_lacks_documents_can_be_restored_although_its_worktree_is_there() {
+        assert!(!allowed(|_| {}).contains(&Restore));
+        assert!(allowed(|run| run.suggestions.push(Suggestion::act(Restore, &run.name))).contains(&Restore));
     }
 
     #[test]
