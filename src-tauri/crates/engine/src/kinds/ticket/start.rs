@@ -19,7 +19,11 @@ use crate::wire::{Choices, NewLane, NewTicket, Started};
 use crate::worktree::setup::DEPENDENCIES;
 
 pub fn start(engine: &Engine, folder: &Path, new: &NewTicket) -> Result<Started> {
-    if new.description.trim().is_empty() || new.kind == TicketKind::Review {
+    if new.kind == TicketKind::Review {
+        return Err(Problem::refused("A review begins with a pull request, and not with a description.")
+            .hint("Start a feature or a bug, or review a pull request by its number."));
+    }
+    if new.description.trim().is_empty() {
         return Err(Problem::refused("The description is blank.").hint("Say what the ticket is about."));
     }
     let slug = ticket::slug(&new.description);
