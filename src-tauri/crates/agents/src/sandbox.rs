@@ -30,8 +30,17 @@ const MOVED_CACHES: [&str; 5] =
 
 #[derive(Debug, Clone, Default)]
 pub struct Sandbox {
-    /// Each path, and whether it is writable. The deepest rule for a file wins, then the last.
-    rules: Vec<(PathBuf, bool)>,
+    /// The deepest rule for a file wins, then the last.
+    rules: Vec<(PathBuf, Rule)>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+enum Rule {
+    ReadOnly,
+    Writable,
+    Hidden,
+    /// This other file or folder is seen there, read-only.
+    Shows(PathBuf),
 }
 
 impl Sandbox {
@@ -58,32 +67,46 @@ impl Sandbox {
     }
 
     pub fn writable(self, paths: impl IntoIterator<Item = PathBuf>) -> Self {
-        self.with(paths, true)
+        self.with(paths, &Rule::Writable)
     }
 
     pub fn read_only(self, paths: impl IntoIterator<Item = PathBuf>) -> Self {
-        self.with(paths, false)
+        self.with(paths, &Rule::ReadOnly)
     }
 
-    fn with(mut self, paths: impl IntoIterator<Item = PathBuf>, writable: bool) -> Self {
-        self.rules.extend(paths.into_iter().map(|path| (path, writable)));
+    /// A folder then looks empty, and a file cannot be opened.
+    pub fn hidden(self, paths: impl IntoIterator<Item = PathBuf>) -> Self {
+        self.with(paths, &Rule::Hidden)
+    }
+
+    pub fn showing(self, source: PathBuf, in_place_of: PathBuf) -> Self {
+        self.with([in_place_of], &Rule::Shows(source))
+    }
+
+    /// Those that have a rule.
+    pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
+        self.rules.iter().map(|(path, _)| path.clone())
+    }
+
+    fn with(mut self, paths: impl IntoIterator<Item = PathBuf>, rule: &Rule) -> Self {
+        self.rules.extend(paths.into_iter().map(|path| (path, rule.clone())));
         self
     }
 
     /// The rules whose paths exist, with links resolved, in the order in which they are mounted.
-    fn mounts(&self) -> Vec<(PathBuf, bool)> {
-        let real = |(path, writable): &(PathBuf, bool)| Some((dunce::canonicalize(path).ok()?, *writable));
-        let mut mounts: Vec<_> = self.rules.iter().filter_map(real).collect();
+    fn mounts(&self) -> Vec<(PathBuf, &Rule)> {
+        let existing =
+            self.rules.iter().filter_map(|(path, rule)| Some((dunce::canonicalize(path).ok()?, rule)));
+        let mut mounts: Vec<_> = existing.collect();
         mounts.sort_by_key(|(path, _)| path.components().count());
         // Each mount costs a start about a millisecond, and most rules only repeat what holds above them.
-        let mut needed: Vec<(PathBuf, bool)> = Vec::new();
-        for (path, writable) in mounts {
+        let mut needed: Vec<(PathBuf, &Rule)> = Vec::new();
+        for (path, rule) in mounts {
             needed.retain(|(other, _)| *other != path);
-            let above = needed
-                .iter()
-                .rfind(|(other, _)| path.starts_with(other))
-                .is_some_and(|(_, writable)| *writable);
-            needed.extend((above != writable).then_some((path, writable)));
+            let above = needed.iter().rfind(|(other, _)| path.starts_with(other));
+            if above.map_or(&Rule::ReadOnly, |(_, rule)| rule) != rule {
+                needed.push((path, rule));
+            }
         }
         needed
     }
@@ -93,7 +116,7 @@ impl Sandbox {
         self.mounts()
             .iter()
             .rfind(|(mount, _)| path.starts_with(mount))
-            .is_some_and(|(_, writable)| *writable)
+            .is_some_and(|(_, rule)| **rule == Rule::Writable)
     }
 
     /// Starts an empty sandbox, and says why that fails and what to do if it does.
@@ -127,12 +150,16 @@ impl Sandbox {
         if rustix::process::geteuid().is_root() {
             words.extend(["--cap-add".into(), "CAP_SETFCAP".into()]);
         }
-        for (path, writable) in self.mounts() {
-            words.extend([
-                if writable { "--bind-try" } else { "--ro-bind" }.into(),
-                path.clone().into(),
-                path.into(),
-            ]);
+        for (path, rule) in self.mounts() {
+            let (option, source) = match rule {
+                Rule::ReadOnly => ("--ro-bind", Some(path.as_path())),
+                Rule::Writable => ("--bind-try", Some(path.as_path())),
+                Rule::Shows(source) => ("--ro-bind-try", Some(source.as_path())),
+                Rule::Hidden if path.is_dir() => ("--tmpfs", None),
+                Rule::Hidden => ("--ro-bind", Some(Path::new("/dev/null"))),
+            };
+            words.push(option.into());
+            words.extend(source.into_iter().chain([path.as_path()]).map(OsString::from));
         }
         words.extend(["--chdir".into(), folder.into(), "--".into()]);
         words.extend_from_slice(command);

@@ -166,7 +166,7 @@ pub enum Command {
     /// Ask a finished run for a change, or a trip a question
     Followup {
         run: String,
-        /// The change, or the question
+        /// The change, or the question. Begin with `constructor:`, `architect:` or `planner:` to name a trip's agent
         request: String,
         #[command(flatten)]
         following: Following,
@@ -229,6 +229,9 @@ pub enum Command {
         /// Instead of a run, validate the commits of this branch since it left REF, as in CI
         #[arg(long, value_name = "REF", conflicts_with = "run")]
         base: Option<String>,
+        /// Also run the checks of REF, and say whether they prove the change. It fails if they fail or dispute it.
+        #[arg(long, requires = "base")]
+        evidence: bool,
         /// Print JSON
         #[arg(long, requires = "base")]
         json: bool,

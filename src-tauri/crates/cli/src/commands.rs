@@ -51,7 +51,9 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
         Command::Log { run, runner: true, .. } => inspect::runner_log(context, &context.find(&run)?),
         Command::Log { run, turn, .. } => inspect::log(context, &context.find(&run)?, turn.as_deref()),
         Command::Diff { run } => finish::diff(context, &context.find(&run)?),
-        Command::Check { base: Some(base), json, .. } => plugin::check_branch(context, &base, json),
+        Command::Check { base: Some(base), evidence, json, .. } => {
+            inspect::check_branch(context, &base, evidence, json)
+        }
         Command::Check { run: Some(run), .. } => inspect::check_one(context, &run),
         Command::Check { .. } => inspect::check_all(context),
         Command::Open { path } => window::open(context, path.as_deref()),

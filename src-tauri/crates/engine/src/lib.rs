@@ -46,5 +46,7 @@ pub use api::{Method, Session, calls, serve_internal, serve_stdio};
 pub use sys::{Action, Code, Host, PluginAction, Problem, RequestOption, Result, Suggestion};
 pub use tripdeck_agents::{Entry, EntryKind, Login, LoginState};
 pub use tripdeck_protocol::loops::LoopView;
-pub use tripdeck_protocol::{Comment, Event, Finding, Request, StepState, StepView, text, ticket, trip};
+pub use tripdeck_protocol::{
+    Comment, Event, Finding, OpenConcern, Request, StepState, StepView, text, ticket, trip,
+};
 pub use wire::*;

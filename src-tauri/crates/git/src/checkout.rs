@@ -267,8 +267,7 @@ impl Checkout {
     /// The paths that are staged against `parent` and have changed again since, as a formatter leaves them.
     /// A submodule that has yet to follow its staged commit is not among them.
     pub fn changed_after_staging(&self, parent: &CommitId) -> Result<Vec<String>> {
-        let mut paths =
-            self.git()?.list(["diff", "--name-only", "--no-renames", "--ignore-submodules", "-z"])?;
+        let mut paths = self.edited()?;
         if !paths.is_empty() {
             let staged = self.git()?.list([
                 "diff",
@@ -292,6 +291,18 @@ impl Checkout {
     /// The same by the checkout's own index, which a separate one may lag behind.
     pub fn own_untracked(&self) -> Result<Vec<String>> {
         self.git_with_own_index()?.list(["ls-files", "--others", "--exclude-standard", "-z"])
+    }
+
+    /// What is not tracked, with each such folder as one entry.
+    pub fn extras(&self, ignored_too: bool) -> Result<Vec<String>> {
+        let without_ignored =
+            ["--exclude-standard", "--no-empty-directory"].into_iter().filter(|_| !ignored_too);
+        self.git()?.list(["ls-files", "--others", "--directory", "-z"].into_iter().chain(without_ignored))
+    }
+
+    /// The tracked files that differ from the index.
+    pub fn edited(&self) -> Result<Vec<String>> {
+        self.git()?.list(["diff", "--name-only", "--no-renames", "--ignore-submodules", "-z"])
     }
 
     /// Ignored files. A folder that a rule names is one entry.

@@ -307,6 +307,25 @@ impl Objects {
         Ok(TreeId::new(tree.id()))
     }
 
+    /// `tree` with these texts in these files. One that was executable stays so.
+    pub fn with_texts<'a>(
+        &self,
+        tree: &ObjectId,
+        texts: impl IntoIterator<Item = (&'a str, &'a str)>,
+    ) -> Result<TreeId> {
+        let library = self.library()?;
+        let texts: BTreeMap<&str, &str> = texts.into_iter().collect();
+        let mut update = TreeUpdateBuilder::new();
+        for (path, text) in &texts {
+            let is_executable = self.mode(tree, path) == Some(FileMode::BlobExecutable.into());
+            let mode = if is_executable { FileMode::BlobExecutable } else { FileMode::Blob };
+            update.upsert(*path, library.blob(text.as_bytes())?, mode);
+        }
+        let empty = library.find_tree(library.treebuilder(None)?.write()?)?;
+        let source = TreeId::new(update.create_updated(library, &empty)?);
+        self.with_paths_of(tree, &texts.into_keys().map(str::to_owned).collect::<Vec<_>>(), &source)
+    }
+
     /// The paths that differ between two trees.
     pub fn changed_paths(&self, from: &ObjectId, to: &ObjectId) -> Result<Vec<String>> {
         Ok(self.changes(from, to)?.into_iter().map(|change| change.path).collect())

@@ -8,7 +8,7 @@ use crate::loops::LoopFacts;
 use crate::text::Language;
 use crate::ticket::TicketFacts;
 use crate::trip::TripFacts;
-use crate::{Event, Finding, Published, Request, Submission, Turn};
+use crate::{Event, Finding, OpenConcern, Published, Request, Submission, Turn};
 
 /// A run's files: path within the run's folder, with `/`, to text with `\n` line ends.
 pub type Documents = BTreeMap<String, String>;
@@ -29,9 +29,28 @@ pub trait Protocol: Sync {
         Vec::new()
     }
 
-    /// A command that the outputs name as their evidence, which must exit 0 for them to stand.
-    fn evidence(&self, _turn: &Turn, _work: &Submission) -> Option<String> {
-        None
+    /// The commands that the outputs stand on, each of which must exit 0.
+    fn evidence(&self, _turn: &Turn, _work: &Submission) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn scenario_rights(&self, _turn: &Turn) -> ScenarioRights {
+        ScenarioRights::None
+    }
+
+    /// Whether a turn was to fix a failure, and hands in neither a change nor another way on.
+    fn leaves_failure(&self, _turn: &Turn, _work: &Submission) -> bool {
+        false
+    }
+
+    /// Whether the change must bring a test that fails on the base's code.
+    fn needs_failing_test(&self, _documents: &Documents, _facts: &Facts) -> bool {
+        false
+    }
+
+    /// What was raised in the last reports that let the code pass.
+    fn concerns(&self, _documents: &Documents, _facts: &Facts) -> Vec<OpenConcern> {
+        Vec::new()
     }
 
     /// The step that publishes validated outputs.
@@ -60,6 +79,16 @@ pub trait Protocol: Sync {
 
     /// The title and the description of a pull request.
     fn describe(&self, documents: &Documents, facts: &Facts) -> (String, String);
+}
+
+/// What a turn may do to the E2E scenarios.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ScenarioRights {
+    /// What it writes is its role's own.
+    Writes,
+    /// It carries out the user's wish or a merge, which may touch anything.
+    MayChange,
+    None,
 }
 
 /// What a protocol needs to know beyond its documents.

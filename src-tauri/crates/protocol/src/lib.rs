@@ -2,6 +2,7 @@
 //!
 //! Nothing here reads a file, a clock or the environment, so every rule is a plain unit test.
 
+mod concerns;
 mod cycle;
 mod document;
 pub mod e2e;
@@ -17,6 +18,7 @@ pub mod trip;
 mod turn;
 mod view;
 
+pub use concerns::OpenConcern;
 pub use cycle::*;
 pub use request::{Comment, Request, dialogue};
 pub use turn::{Access, Input, Output, Place, Submission, Turn};

@@ -1,7 +1,7 @@
 //! The results of the runner's checks, as every protocol writes them down.
 
 use crate::CheckResult;
-use crate::text::{fenced, lines, one_line};
+use crate::text::{fenced, last_lines, lines, one_line, section};
 
 fn label(result: &CheckResult) -> String {
     one_line(
@@ -22,10 +22,8 @@ pub(crate) fn report(results: &[CheckResult]) -> String {
 pub(crate) fn sections(results: &[CheckResult]) -> String {
     let mut body = String::new();
     for result in results {
-        // A passing check's output is noise in the history; it stays in the run's transcripts.
-        let log = result.failure.as_ref().map_or("", |_| &result.log);
         let outcome = result.failure.as_deref().unwrap_or(if result.skipped { "skipped" } else { "passed" });
-        let session = fenced(&format!("$ {}\n{log}", result.command), "text");
+        let session = fenced(&format!("$ {}\n{}", result.command, result.log), "text");
         body += &format!("\n\n## {}: {}\n\n{session}", label(result), one_line(outcome));
     }
     body
@@ -42,6 +40,18 @@ pub(crate) fn failures(report: &str) -> Vec<String> {
         .into_iter()
         .filter(|outcome| ![": passed", ": skipped"].iter().any(|end| outcome.ends_with(end)))
         .collect()
+}
+
+/// Those lines, each with the end of what the check printed.
+pub(crate) fn complaints(report: &str) -> String {
+    let complaint = |line: &String| {
+        let session =
+            section(report, &[line.trim_start_matches(|c: char| !c.is_alphabetic()).to_lowercase().as_str()]);
+        let session = session.unwrap_or_default();
+        let printed: Vec<&str> = session.lines().filter(|line| !line.starts_with("```")).collect();
+        format!("{line}\n{}", last_lines(&printed.join("\n"), 12))
+    };
+    failures(report).iter().map(complaint).collect::<Vec<_>>().join("\n")
 }
 
 pub(crate) fn passed(report: &str) -> bool {

@@ -8,7 +8,7 @@ use std::path::Path;
 
 pub use arguments::Plugin;
 use arguments::{Consent, Digest};
-pub use report::findings;
+pub use report::{branch, findings};
 use tripdeck_engine::{
     Code, EnginePath, JSON_VERSION, PluginEntry, PluginFinding, PluginOffer, PluginVersion, Problem, Result,
     Severity, calls,
@@ -70,18 +70,6 @@ pub fn run(context: &Context, command: Plugin) -> Result<Exit> {
         Plugin::Test { project, component } => return test(context, &project.path, component),
     }
     Ok(Exit::Success)
-}
-
-pub fn check_branch(context: &Context, base: &str, as_json: bool) -> Result<Exit> {
-    let check = context.call(calls::CheckBranch { folder: context.here(), base: base.to_owned() })?;
-    if as_json {
-        json(
-            &serde_json::json!({ "version": JSON_VERSION, "validators": check.validators, "findings": check.findings }),
-        );
-    } else {
-        report::branch(base, &check);
-    }
-    Ok(if has_errors(&check.findings) { Exit::Error } else { Exit::Success })
 }
 
 pub fn has_errors(findings: &[PluginFinding]) -> bool {

@@ -1,6 +1,7 @@
 //! The engine's data as text for the user.
 
 pub mod board;
+pub mod evidence;
 pub mod output;
 pub mod report;
 pub mod status;

@@ -6,11 +6,11 @@ use tripdeck_engine::ticket::{TicketSummary, TicketView};
 use tripdeck_engine::trip::TripView;
 use tripdeck_engine::{
     Action, AttemptState, Availability, LoopView, Needs, OperationKind, OperationStatus, RunDetail,
-    RunSummary, Status, StepState, StepView, Suggestion,
+    RunSummary, Status, StepState, StepView, Suggestion, Verdict,
 };
 
 use super::output::{columns, cost, heading, role, safe, status};
-use super::suggestions;
+use super::{evidence, suggestions};
 
 /// Labelled lines of a run's details. Those with no value are left out.
 type Rows = Vec<(&'static str, Option<String>)>;
@@ -119,9 +119,15 @@ fn outcome_lines(run: &RunSummary, actions: &[Availability]) -> Vec<String> {
     lines
 }
 
+/// Wherever a run is called done, its verdict stands beside that.
+fn verdict(run: &RunSummary) -> Option<&'static str> {
+    run.evidence.verdict.filter(|_| run.status == Status::Done).map(Verdict::name)
+}
+
 fn headline(run: &RunSummary) -> String {
     // A ticket's last stage would only repeat its status.
     let mut notes = vec![if run.ticket.is_some() { progress(run) } else { position(run) }];
+    notes.extend(verdict(run).map(str::to_owned));
     if run.cost_usd.is_some() {
         notes.push(cost(run.cost_usd, run.cost_estimated));
     }
@@ -154,7 +160,7 @@ fn offers(run: &RunSummary) -> Vec<Offer> {
         Some(Needs::Base) => vec![act(Action::Approve), act(Action::Update), act(Action::Resume)],
         Some(Needs::Update) => vec![act(Action::Update)],
         Some(Needs::Comments) => vec![act(Action::Remarks)],
-        Some(Needs::Plan | Needs::HumanCheck | Needs::Release | Needs::Policy) => {
+        Some(Needs::Plan | Needs::HumanCheck | Needs::Release | Needs::Policy | Needs::Evidence) => {
             vec![act(Action::Approve), act(Action::Revise)]
         }
         Some(Needs::Direction) => {
@@ -203,7 +209,11 @@ pub fn list(runs: &[RunSummary], width: usize) -> String {
         };
         rows.push(vec![
             safe(&run.name),
-            status(run.status).to_string(),
+            format!(
+                "{}{}",
+                status(run.status),
+                verdict(run).map(|word| format!(", {word}")).unwrap_or_default()
+            ),
             progress(run),
             cost(run.cost_usd, run.cost_estimated),
             safe(&excerpt(&about, 120)),
@@ -254,6 +264,10 @@ fn rows(detail: &RunDetail, kind_rows: Rows) -> Rows {
     let run = &detail.summary;
     let mut rows = vec![("Instruction", run.about.as_deref().map(|text| excerpt(text, 300)))];
     rows.extend(kind_rows);
+    rows.extend(evidence::rows(&run.evidence, false).into_iter().map(|(label, text)| (label, Some(text))));
+    for concern in &run.concerns {
+        rows.push(("Concern", Some(format!("{} ({})", excerpt(&concern.text, 300), concern.role))));
+    }
     for found in detail.findings.iter().filter(|found| found.open) {
         rows.push(("Finding", Some(format!("{}: {}", found.finding.plugin, found.finding))));
     }

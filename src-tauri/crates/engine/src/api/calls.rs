@@ -144,9 +144,9 @@ calls! {
         /// What the validators that are switched on now find in a run. They do not see another tool's.
         "validate_run" ValidateRun { folder: EnginePath, run: String } -> Vec<PluginFinding> =
             ops::plugin_trials::validate(&session.subject(&folder, &run)?);
-        /// The same for what `HEAD` has changed since it left `base`.
-        "check_branch" CheckBranch { folder: EnginePath, base: String } -> BranchCheck =
-            ops::plugin_trials::on_branch(&session.repository(&folder)?, &base);
+        /// The same for what `HEAD` has changed since it left `base`. With `evidence`, the base's checks judge it too.
+        "check_branch" CheckBranch { folder: EnginePath, base: String, evidence: Option<bool> } -> BranchCheck =
+            ops::branch_check::run(&session.repository(&folder)?, &base, evidence == Some(true));
         /// Writes a working plugin into an empty folder, and answers with its name.
         "new_plugin" NewPlugin { project: EnginePath } -> String = crate::plugins::author::new_plugin(&session.path(&project)?);
         "build_plugin" BuildPlugin { project: EnginePath } -> PluginVersion =

@@ -1,59 +1,58 @@
 //! A check that fails on the base too is the user's question, and costs no iteration.
 
-use tripdeck_git::CommitId;
-use tripdeck_protocol::CheckResult;
+use tripdeck_evidence::{Outcome, Purpose};
 use tripdeck_protocol::text::listed;
 
-use super::detached;
-use super::scope::Scope;
-use crate::exec::{AttemptLog, Flow, Halt};
+use super::bench::Bench;
+use super::clean::SET_UP;
+use crate::exec::{Flow, Halt};
+use crate::run::Needs;
 use crate::run::records::Checked;
-use crate::run::{Lane, Needs};
 use crate::worktree::Worktree;
 
-/// The failed checks that end in the same way on the base. One that ends otherwise there has the run's change to blame.
+/// The failed checks that fail for no other reason than on the base. Any other has the run's change to blame.
 pub(super) fn failing_alike(
-    worktree: &Worktree,
-    providers: &[Worktree],
-    results: &[CheckResult],
-    scope: &Scope,
-    known: &mut Checked,
-    log: &AttemptLog,
-) -> Flow<Vec<String>> {
+    bench: &Bench,
+    all: &[Worktree],
+    outcomes: &[Outcome],
+    known: &Checked,
+) -> Flow<Vec<Outcome>> {
     // The trial would see a provider's change, and blame the base for it.
-    for provider in providers {
-        if provider.survey()?.tree != provider.objects.tree_of(&*provider.lane.diff_base()?)? {
+    for (provider, tree) in all.iter().zip(&bench.providers) {
+        if *tree != provider.lane.code_tree(&*provider.lane.diff_base()?)? {
             return Ok(Vec::new());
         }
     }
-    let is_doubtful = |result: &&CheckResult| {
-        let check = worktree.lane.config.checks.get(&result.name);
-        result.failure.is_some()
-            && check.is_some_and(|check| check.try_on_base != Some(false))
-            && !known.to_fix.contains(&result.name)
+    let is_doubtful = |outcome: &&Outcome| {
+        let may_try = bench.tables.get(&outcome.check).map(|check| check.try_on_base != Some(false));
+        outcome.failure.is_some()
+            && may_try.unwrap_or(outcome.check == SET_UP)
+            && !known.to_fix.contains(&outcome.check)
     };
-    let mut failed: Vec<&CheckResult> = results.iter().filter(is_doubtful).collect();
-
-    // What the user was asked about may have been fixed since.
-    known.on_base.retain(|name, _| !known.doubted.contains(name));
-    let untried: Vec<&String> =
-        failed.iter().map(|result| &result.name).filter(|name| !known.on_base.contains_key(*name)).collect();
-    if !untried.is_empty() {
-        log.note(&format!("What failed is tried on the base, {:.10}.", scope.base));
-        let there = detached::run(worktree, &scope.base, &untried, scope, log)?;
-        known.on_base.extend(there.into_iter().map(|result| (result.name, result.failure)));
+    let mut failed: Vec<Outcome> = outcomes.iter().filter(is_doubtful).cloned().collect();
+    if !failed.is_empty() {
+        let there = bench.run_all(Purpose::BaseNow)?;
+        failed.retain(|own| there.iter().any(|base| base.check == own.check && own.fails_only_like(base)));
     }
-    failed.retain(|result| known.on_base.get(&result.name) == Some(&result.failure));
-    Ok(failed.into_iter().map(|result| result.name.clone()).collect())
+    Ok(failed)
 }
 
-pub(super) fn question(lane: &Lane, names: &[String], base: &CommitId, first: &CheckResult) -> Halt {
+pub(super) fn question(bench: &Bench, names: &[String], first: Outcome) -> Halt {
+    let lane = &bench.worktree.lane;
     let names: Vec<String> = lane.prefixed(names).iter().map(|name| format!("`{name}`")).collect();
+    let lacks_setup =
+        lane.config.worktree.setup.is_none() && first.failure.as_deref() == Some("exited with code 127");
+    let hint = if lacks_setup {
+        "Checks run in a clean checkout, which has only what `worktree.setup` installs.\n"
+    } else {
+        ""
+    };
     let reason = format!(
-        "{} fails on the base, {base:.10}, too, so no iteration was spent on it. {}\n\
+        "{} fails on the base, {:.10}, too, so no iteration was spent on it. {}\n{hint}\
          Approve to have the agents fix it. Or fix the base and update the run, or fix the machine and resume.",
         listed(&names),
-        first.complaint()
+        bench.base,
+        bench.result(first).complaint()
     );
     Halt::waiting(Needs::Base, reason)
 }

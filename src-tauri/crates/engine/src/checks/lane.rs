@@ -1,62 +1,41 @@
-//! One lane's checks, in its worktree: the plugins, set-up if the manifests have changed, and `[checks]`.
+//! One lane's checks: the plugins, the worktree's set-up if the manifests have changed, and `[checks]`.
 
+use std::sync::Arc;
+
+use tripdeck_evidence::Purpose;
 use tripdeck_protocol::{Access, CheckResult};
 
-use super::scope::{PUBLISHED_LINES, Scope};
-use super::{base, cache};
+use super::bench::{Bench, Benches};
+use super::clean::SET_UP;
+use super::command::PUBLISHED_LINES;
+use super::lazy_log::LazyLog;
+use super::{base, reuse};
 use crate::exec::{AttemptLog, Flow};
 use crate::plugins::PluginGate;
 use crate::run::records::{Checked, Setup};
-use crate::storage::Storage;
-use crate::worktree::irreplaceable::Making;
-use crate::worktree::{Author, WorkdirCheckout, Worktree, setup, users_checkout};
+use crate::worktree::{WorkdirCheckout, Worktree, setup};
 
 pub(super) struct LaneChecks<'a> {
-    pub storage: &'a Storage<'a>,
+    pub benches: &'a Benches<'a>,
     pub plugins: &'a PluginGate,
     pub worktree: &'a Worktree,
     pub id: &'a str,
-    pub log: &'a AttemptLog,
+    pub log: &'a Arc<AttemptLog>,
 }
 
 impl LaneChecks<'_> {
     pub fn run(&self) -> Flow<Vec<CheckResult>> {
-        let Self { worktree, log, .. } = *self;
-        let lane = &worktree.lane;
-        let mut results = Vec::from_iter(self.plugins.check(lane, &worktree.accepted(), self.id)?);
-        results.extend(self.check_setup()?);
-        if lane.config.checks.is_empty() && results.is_empty() {
-            return Ok(results);
+        let lane = &self.worktree.lane;
+        let mut results = Vec::from_iter(self.plugins.check(lane, &self.worktree.accepted(), self.id)?);
+        let setup = self.check_setup()?;
+        let is_set_up = setup.as_ref().is_none_or(|result| result.failure.is_none());
+        results.extend(setup);
+        if is_set_up && !lane.config.checks.is_empty() {
+            results.extend(self.run_configured()?);
         }
-
-        let mut scope = Scope::of(lane, &lane.diff_base()?, &worktree.accepted())?;
-        scope.changed.extend(users_checkout::users_edits(worktree));
-        let tree = worktree.survey()?.tree;
-        let mut known = cache::load(lane, &scope.base, self.providers())?;
-        let reusable = cache::reusable(lane, &known, &scope.changed, &tree);
-        let run = || self.run_configured(&scope, &reusable);
-        results.extend(if lane.is_in_place() { run() } else { Making::during(lane, run)? }?);
-
-        // Only now, since one check may use what an earlier one built.
-        if let Some(violation) = self.check_nothing_edited()? {
-            results.push(violation);
-            return Ok(results);
-        }
-
-        let passed = results.iter().filter(|result| result.failure.is_none() && !result.skipped);
-        known.passed = passed.map(|result| (result.name.clone(), tree.clone())).collect();
-        known.doubted = base::failing_alike(worktree, self.providers(), &results, &scope, &mut known, log)?;
-        lane.store.update(|stored: &mut Checked| stored.clone_from(&known))?;
-        match results.iter().find(|result| known.doubted.contains(&result.name)) {
-            Some(first) => Err(base::question(lane, &known.doubted, &scope.base, first)),
-            None => Ok(results),
-        }
-    }
-
-    /// The lanes before this one, whose worktrees its checks may use.
-    fn providers(&self) -> &[Worktree] {
-        let all = self.storage.worktrees.all();
-        &all[..all.iter().position(|other| other.lane.id == self.worktree.lane.id).unwrap_or(0)]
+        let last = (self.worktree.survey()?.tree, results.iter().all(|result| result.failure.is_none()));
+        lane.store.update(|known: &mut Checked| known.last = Some(last))?;
+        Ok(results)
     }
 
     fn check_setup(&self) -> Flow<Option<CheckResult>> {
@@ -72,45 +51,49 @@ impl LaneChecks<'_> {
         let failure = if is_installed {
             None
         } else {
+            self.benches.worktrees.begin_work(Access::Run)?;
             setup::install(&WorkdirCheckout::of(self.worktree), &command, self.log)?
         };
         // A set-up that failed may have removed what the one before it installed.
         let last = Some(if failure.is_none() { manifests } else { Vec::new() });
         lane.store.put(&Setup { last, ..lane.setup()? })?;
         let log = self.log.last_words(PUBLISHED_LINES);
-        Ok(Some(CheckResult { name: "set-up".to_owned(), command, failure, log, ..CheckResult::default() }))
+        Ok(Some(CheckResult { name: SET_UP.to_owned(), command, failure, log, ..CheckResult::default() }))
     }
 
-    fn run_configured(&self, scope: &Scope, reusable: &[&String]) -> Flow<Vec<CheckResult>> {
-        let checkout = WorkdirCheckout::of(self.worktree);
-        let mut results = Vec::new();
-        for (name, check) in &self.worktree.lane.config.checks {
-            results.push(if reusable.contains(&name) {
-                let log = "It has passed on this code already.".to_owned();
-                CheckResult { name: name.clone(), command: check.line(), log, ..CheckResult::default() }
-            } else {
-                scope.run_check(&checkout, name, check, self.log)?
+    fn run_configured(&self) -> Flow<Vec<CheckResult>> {
+        let lane = &self.worktree.lane;
+        let log = LazyLog::begun(&self.worktree.executor, self.log);
+        let bench = Bench::of(self.benches, self.worktree, &log)?;
+        let known: Checked = lane.store.get_or_default()?;
+        reuse::carry_passes(&bench, &known)?;
+        let outcomes = bench.run_all(Purpose::Change)?;
+        bench.forget_failures();
+
+        let alike = base::failing_alike(&bench, self.benches.worktrees.all(), &outcomes, &known)?;
+        let doubted: Vec<String> = alike.iter().map(|outcome| outcome.check.clone()).collect();
+        lane.store.update(|known: &mut Checked| {
+            let passed = outcomes.iter().filter(|outcome| outcome.failure.is_none());
+            known.passed = passed.map(|outcome| (outcome.check.clone(), bench.tree.clone())).collect();
+            known.doubted.clone_from(&doubted);
+        })?;
+        if let Some(first) = alike.into_iter().next() {
+            return Err(base::question(&bench, &doubted, first));
+        }
+
+        let mut results: Vec<CheckResult> =
+            outcomes.into_iter().map(|outcome| bench.result(outcome)).collect();
+        for (name, check) in lane.config.checks.iter().filter(|(name, _)| !bench.tables.contains_key(*name)) {
+            let command = check.line();
+            results.push(CheckResult {
+                name: name.clone(),
+                command,
+                skipped: true,
+                ..CheckResult::default()
             });
         }
+        results.sort_by_key(|result| lane.config.checks.get_index_of(&result.name).unwrap_or(usize::MAX));
         Ok(results)
-    }
-
-    fn check_nothing_edited(&self) -> Flow<Option<CheckResult>> {
-        let author = Author { id: self.id, name: "A check", log: Some(self.log) };
-        let violations = self
-            .storage
-            .inspect(&WorkdirCheckout::of(self.worktree).alone(), Access::Run, author)?
-            .violations;
-        if violations.is_empty() {
-            return Ok(None);
-        }
-        Ok(Some(CheckResult {
-            name: "all checks".to_owned(),
-            command: "git status".to_owned(),
-            failure: Some("edited tracked files".to_owned()),
-            log: violations.join(" "),
-            ..CheckResult::default()
-        }))
     }
 }
 
@@ -119,7 +102,7 @@ mod tests {
     use super::*;
     use crate::exec::{Cause, NewAttempt};
     use crate::run::Needs;
-    use crate::testing::{NoHooks, Shop, sh};
+    use crate::testing::{Shop, sh};
 
     /// Runs the checks on a commit that adds `basket.txt`. Each result is its name and how it ended.
     fn outcomes(checks: &str) -> Flow<Vec<String>> {
@@ -128,13 +111,12 @@ mod tests {
         let worktree = worktrees.first();
         sh(&worktree.lane.worktree, "echo 1 > basket.txt; git add .; git commit -qm Basket");
         worktree.load().unwrap();
-        worktrees.begin_work(Access::Run).unwrap();
 
-        let storage = Storage::new(&worktrees, &NoHooks);
+        let benches = Benches::new(&worktrees);
         let plugins = PluginGate::new(&worktree.lane.run);
-        let log = storage.executor.begin(NewAttempt::chore("checks-1", "checks", "Run the checks")).unwrap();
+        let log = worktree.executor.begin(NewAttempt::chore("checks-1", "checks", "Run the checks")).unwrap();
         let results =
-            LaneChecks { storage: &storage, plugins: &plugins, worktree, id: "checks-1", log: &log }.run()?;
+            LaneChecks { benches: &benches, plugins: &plugins, worktree, id: "checks-1", log: &log }.run()?;
         let outcome = |result: CheckResult| {
             let ending =
                 if result.skipped { "skipped" } else { result.failure.as_deref().unwrap_or("passed") };

@@ -3,16 +3,17 @@
 use std::sync::Arc;
 
 use tripdeck_agents::Watchdog;
+use tripdeck_evidence::Purpose;
 use tripdeck_git::CommitId;
 use tripdeck_protocol::CheckResult;
 
-use super::scope::Scope;
-use super::{detached, end_log};
+use super::bench::{Bench, Benches};
+use super::lazy_log::LazyLog;
 use crate::exec::{AttemptLog, Executor, Flow, NewAttempt};
 use crate::plugins::PluginGate;
 use crate::run::Lane;
 use crate::sys::Result;
-use crate::worktree::{Worktree, Worktrees, restoration};
+use crate::worktree::{Worktree, Worktrees, restoration, scratch};
 
 const ID: &str = "merge-checks";
 
@@ -35,31 +36,29 @@ pub fn check_merged(merged: &MergedTree) -> Result<Vec<CheckResult>> {
     }
     let executor = Arc::new(Executor::new(run)?);
     let worktrees = Worktrees::open(&executor)?;
-    let worktree = worktrees.get(&merged.lane.id).unwrap_or(worktrees.first());
     let _watchdog = Watchdog::start(None);
     let _place = executor.wait_to_start(None, || Ok(()))?;
 
     let log = executor.begin(NewAttempt::chore(ID, "checks", "Check the merged tree"))?;
-    let mut results = log.end_on_halt(run_all(worktree, merged, &log))?;
-    end_log(&log, &results)?;
+    let outcome = log.end_on_halt(run_all(&worktrees, merged, &log));
+    worktrees.all().iter().try_for_each(scratch::remove_now)?;
+    let mut results = outcome?;
+    super::end_log(&log, &results)?;
     results.retain(|result| result.failure.is_some());
     Ok(results)
 }
 
-fn run_all(worktree: &Worktree, merged: &MergedTree, log: &AttemptLog) -> Flow<Vec<CheckResult>> {
+fn run_all(worktrees: &Worktrees, merged: &MergedTree, log: &Arc<AttemptLog>) -> Flow<Vec<CheckResult>> {
+    worktrees.all().iter().try_for_each(Worktree::load)?;
+    let worktree = worktrees.get(&merged.lane.id).unwrap_or(worktrees.first());
     let lane = &worktree.lane;
-    worktree.load()?;
     let mut results = Vec::new();
     if merged.needs_validators {
         results.extend(PluginGate::new(&lane.run).check(lane, &worktree.accepted(), ID)?);
     }
-    let names: Vec<&String> = lane.config.checks.keys().collect();
-    results.extend(detached::run(
-        worktree,
-        merged.commit,
-        &names,
-        &Scope::of(lane, merged.base, merged.commit)?,
-        log,
-    )?);
+    let benches = Benches::new(worktrees);
+    let log = LazyLog::begun(&worktree.executor, log);
+    let bench = Bench::between(&benches, worktree, merged.base, merged.commit, &log)?;
+    results.extend(bench.run_all(Purpose::Change)?.into_iter().map(|outcome| bench.result(outcome)));
     Ok(results)
 }

@@ -18,6 +18,8 @@ pub struct CheckTable {
     pub timeout: Option<Timeout>,
     /// `false` for one that is meant to fail until the work is done.
     pub try_on_base: Option<bool>,
+    /// The JUnit XML file that it writes, or a folder of them, from where it runs.
+    pub junit: Option<String>,
 }
 
 text_or_table!(CheckTable, "a shell line, or a table with `run`", |run| CheckTable {
@@ -61,9 +63,10 @@ impl CheckTable {
         if let Some(path) = self
             .cwd
             .iter()
+            .chain(&self.junit)
             .chain(&self.paths)
             .find(|path| path.split(['/', '\\']).any(|part| part == ".."))
-            .or(self.cwd.as_ref().filter(|cwd| std::path::Path::new(cwd).has_root()))
+            .or(self.cwd.iter().chain(&self.junit).find(|path| std::path::Path::new(path).has_root()))
         {
             return Err(wrong(
                 format!("the check `{name}` names `{path}`, which is not inside the project"),

@@ -2,9 +2,10 @@
 
 use std::ffi::OsString;
 use std::path::Path;
+use std::sync::Mutex;
 
 use tokio_util::sync::CancellationToken;
-use tripdeck_agents::{Ending, Launch, Observer, Sandbox, run_program};
+use tripdeck_agents::{Ending, Entry, Launch, Observer, Sandbox, run_program};
 use tripdeck_git::REPOSITORY_VARIABLES;
 
 use super::{AttemptLog, Flow, Halt, sandbox};
@@ -14,6 +15,27 @@ use crate::sys::{platform, threads};
 
 /// How far back in the output a refused write is looked for.
 const LAST_LINES: usize = 200;
+
+const MOST_CAPTURED: usize = 4 * 1024 * 1024;
+
+struct Capture<'a> {
+    log: &'a AttemptLog,
+    text: Mutex<String>,
+}
+
+impl Observer for Capture<'_> {
+    fn entry(&self, entry: Entry) {
+        let mut text = threads::lock(&self.text);
+        *text += &entry.text;
+        if text.len() > 2 * MOST_CAPTURED {
+            let excess = text.ceil_char_boundary(text.len() - MOST_CAPTURED);
+            text.drain(..excess);
+        }
+        self.log.entry(entry);
+    }
+
+    fn cost(&self, _: f64) {}
+}
 
 pub struct Launcher {
     /// What its programs are told, apart from the process's own environment.
@@ -59,15 +81,21 @@ impl Launcher {
 
     /// Runs a shell line, with what it prints in a log.
     pub fn run_logged(&self, launch: &Launch, line: &str, log: &AttemptLog) -> Ending {
+        self.run_captured(launch, line, log).0
+    }
+
+    /// The same, and returns what it printed, unmasked. Of very long output, that is the end.
+    pub fn run_captured(&self, launch: &Launch, line: &str, log: &AttemptLog) -> (Ending, String) {
         log.command(line);
-        let ending = self.run(launch, "", log);
+        let capture = Capture { log, text: Mutex::default() };
+        let ending = self.run(launch, "", &capture);
         tracing::info!("`{line}` in {}: {ending:?}", launch.folder.display());
         if matches!(ending, Ending::Failed(_))
             && let Some(hint) = sandbox::denial_hint(&log.last_words(LAST_LINES))
         {
             log.note(hint);
         }
-        ending
+        (ending, std::mem::take(&mut threads::lock(&capture.text)))
     }
 
     /// How a program failed, if it did. Being cancelled is the run's stop.

@@ -1,5 +1,7 @@
 //! Finds the values that a run must keep out of what it prints and publishes.
 
+use tripdeck_protocol::pattern;
+
 use crate::run::Run;
 use crate::sys::{Secrets, env_file, files};
 
@@ -29,6 +31,7 @@ impl Masks {
             .chain(of_agents)
             .chain(in_files.clone())
             .filter(|(name, value)| names_credential(name) || (value.contains("://") && value.contains('@')))
+            .chain(in_files.iter().filter(|(name, value)| looks_like_key(name, value)).cloned())
             .map(|(_, value)| value)
             .collect();
         // A password such as `password` is also a word in plans and paths.
@@ -47,6 +50,16 @@ fn spellings((name, value): (String, String)) -> Vec<(String, String)> {
     let unescaped =
         value.replace("\\n", "\n").replace("\\\"", "\"").replace("\\$", "$").replace("\\\\", "\\");
     value.lines().chain(unescaped.lines()).map(|line| (name.clone(), line.to_owned())).collect()
+}
+
+/// As in `STRIPE=sk_live_4eC39HqLyjWDarjtT1zdp7dc`, where the name says nothing.
+fn looks_like_key(name: &str, value: &str) -> bool {
+    let is_random = |part: &str| {
+        part.len() >= 20 && part.contains(|c: char| c.is_ascii_digit()) && part.contains(char::is_alphabetic)
+    };
+    !pattern!(r"(?i)(?:ID|SHA|HASH|COMMIT|REV|REVISION|ADDRESS)$|PUBLIC").is_match(name)
+        && pattern!(r"^\w[\w+/=-]*$").is_match(value)
+        && value.split(['_', '-']).any(is_random)
 }
 
 fn names_credential(name: &str) -> bool {

@@ -5,6 +5,7 @@ use tripdeck_protocol::Next;
 use tripdeck_protocol::text::listed_briefly;
 
 use super::{MergeSearch, Target, merged};
+use crate::run::evidence::RunEvidence;
 use crate::run::{Depth, Lane, Run, Status, facts, uncommitted};
 use crate::sys::{Action, Problem, Result, Suggestion};
 
@@ -29,6 +30,13 @@ pub fn approved_lanes(run: &Run, is_waived: bool) -> Result<Vec<Approved>> {
         || run.protocol().next(&run.documents().read(Depth::Working)?, &facts::committed(run)?) == Next::Done;
     if !is_done || !run.store.queue().is_empty() {
         return Err(if status == Some(Status::Done) { stale(run) } else { not_done(run, ".") });
+    }
+    // Its runner ends it only once the code has a verdict, and the user has accepted what is in dispute.
+    if !is_waived && status != Some(Status::Done) {
+        let evidence = RunEvidence::of(run)?;
+        if evidence.verdict.is_none() || evidence.question().is_some() {
+            return Err(not_done(run, "."));
+        }
     }
     check_all_committed(run, &lanes)?;
 

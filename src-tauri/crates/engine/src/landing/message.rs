@@ -2,6 +2,7 @@
 
 use tripdeck_protocol::message::{self, Message};
 
+use crate::run::evidence::RunEvidence;
 use crate::run::records::Summaries;
 use crate::run::{Lane, Run};
 use crate::sys::{Problem, Result};
@@ -20,10 +21,11 @@ impl MergeMessages {
         } else {
             ""
         };
+        let evidence = evidence(&lane.run);
         let folder = lane.run.record.documents.as_deref();
         let whole = |sentence: &str, whereabouts: &str| {
             let whereabouts = if folder.is_some() { whereabouts } else { "" };
-            let parts = [&subject(lane, sentence), &message.body, waiver, whereabouts];
+            let parts = [&subject(lane, sentence), &message.body, &evidence, waiver, whereabouts];
             lane.run.with_issue(
                 &parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n"),
             )
@@ -43,6 +45,12 @@ impl MergeMessages {
             (false, false) => self.merge,
         }
     }
+}
+
+/// The paragraph on the run's evidence. It is empty if the code as it is has no verdict.
+pub fn evidence(run: &Run) -> String {
+    let summary = RunEvidence::of(run).ok().and_then(|evidence| evidence.summary()).unwrap_or_default();
+    message::wrapped(&summary)
 }
 
 /// From the summaries of the turns that changed the code, unless the kind has its own.

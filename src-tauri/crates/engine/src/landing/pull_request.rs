@@ -6,6 +6,7 @@ use super::approval::Approved;
 use super::outgoing::Outgoing;
 use super::{LaneRemote, Target, leaves_history_out, merged, message};
 use crate::plugins::PluginGate;
+use crate::run::evidence::RunEvidence;
 use crate::run::records::Finish;
 use crate::run::{Depth, Lane, Run, facts};
 use crate::sys::{Action, Problem, RequestOption, Result, Suggestion, forge};
@@ -27,7 +28,10 @@ impl Description {
     pub fn of(run: &Run) -> Result<Self> {
         let (_, body) =
             run.protocol().describe(&run.documents().read(Depth::Whole)?, &facts::committed(run)?);
-        Ok(Self { title: message::of(run)?.subject, body: run.with_issue(&body) })
+        Ok(Self {
+            title: message::of(run)?.subject,
+            body: run.with_issue(&RunEvidence::of(run)?.added_to(&body)),
+        })
     }
 
     fn from_message(run: &Run, message: &str) -> Self {

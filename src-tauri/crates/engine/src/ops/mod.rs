@@ -3,6 +3,7 @@
 //! A change to a run is an [`Operation`]: it has the run to itself, stores its intent before it changes anything,
 //! and can be cancelled. If its process dies, [`recovery`] finishes or undoes it.
 
+pub mod branch_check;
 pub mod control;
 pub mod discard;
 pub mod doctor;

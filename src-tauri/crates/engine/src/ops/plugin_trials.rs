@@ -5,38 +5,10 @@ use std::path::Path;
 use super::plugin_tables;
 use crate::plugins::{Candidate, PluginSet, Scene, Span, author, pin, table};
 use crate::query::Subject;
-use crate::repository::{Engine, OwnRun, Repository};
+use crate::repository::{Engine, OwnRun};
 use crate::run::{Depth, Run, facts};
-use crate::sys::{Code, Host, Problem, Result};
-use crate::wire::{BranchCheck, CaseResult, Convert, PluginFinding, PluginTrial, PluginVersion};
-
-pub fn on_branch(repository: &Repository, base: &str) -> Result<BranchCheck> {
-    let git = &repository.git;
-    let hint = "Name a branch, tag or commit. In CI, fetch it with its history first.";
-    let commit = |revision: &str| {
-        git.resolve(revision).ok_or_else(|| {
-            Problem::new(Code::NotFound, format!("`{revision}` is not a commit here.")).hint(hint)
-        })
-    };
-    let start = commit(base)?;
-    let head = commit("HEAD")?;
-    let shared = git.objects.merge_base(&start, &head);
-    let shared = shared
-        .ok_or_else(|| Problem::refused(format!("`{base}` and HEAD have no commit in common.")).hint(hint))?;
-
-    let plugins = switched_on(&repository.engine, &git.root)?;
-    let scene = Scene {
-        run: git.current_branch().unwrap_or_else(|| "HEAD".to_owned()),
-        protocol: "check".to_owned(),
-        ..Scene::default()
-    };
-    let span =
-        Span { git: git.clone(), from: git.objects.tree_of(&shared)?, to: git.objects.tree_of(&head)? };
-    Ok(BranchCheck {
-        validators: plugins.validator_names(),
-        findings: plugins.diff(&scene, &span)?.convert(),
-    })
-}
+use crate::sys::{Host, Result};
+use crate::wire::{CaseResult, Convert, PluginFinding, PluginTrial, PluginVersion};
 
 pub fn validate(subject: &Subject) -> Result<Vec<PluginFinding>> {
     let Some(run) = subject.own() else { return Ok(Vec::new()) };
@@ -79,7 +51,7 @@ pub fn test(
     Ok(author::test_plugin(&plugin, host, project, usual)?.into_iter().map(result).collect())
 }
 
-fn switched_on(engine: &Engine, root: &Path) -> Result<PluginSet> {
+pub(super) fn switched_on(engine: &Engine, root: &Path) -> Result<PluginSet> {
     PluginSet::installed(&engine.host, &pin::all(&engine.host, &engine.project_config(root)?)?)
 }
 

@@ -7,6 +7,7 @@ use super::{perform, start};
 use crate::plugins::{self, PluginGate};
 use crate::query::changes;
 use crate::repository::{Operation, OwnRun, Repository};
+use crate::run::evidence::{self, RunEvidence};
 use crate::run::operation::{Intent, OperationKind};
 use crate::run::records::{Asked, Checked};
 use crate::run::store::Queued;
@@ -123,9 +124,15 @@ fn needs(run: &Run) -> Result<Option<Needs>> {
     Ok(run.store.state()?.and_then(|state| state.needs))
 }
 
-/// While questions are open, a text answers them, and an approval leaves them to the agents.
+/// While questions are open, a text answers them, and an approval leaves them to the agents. A dispute that is refused
+/// sends the code back.
 fn as_answers(run: &Run, request: &Request) -> Result<Request> {
     let text = match (needs(run)?, request) {
+        (Some(Needs::Evidence), Request::Revise { text }) if !text.trim().is_empty() => {
+            let disputes = RunEvidence::of(run)?.question().unwrap_or_default();
+            let text = format!("{}\n\nThis refuses what Tripdeck found:\n{disputes}", text.trim());
+            return Ok(Request::Changes { text, comments: Vec::new() });
+        }
         (Some(Needs::Answers), Request::Revise { text }) => text,
         (Some(Needs::Answers), Request::Approve) => {
             "Decide these yourselves, and write down what you assumed."
@@ -149,6 +156,10 @@ fn answer_runners_question(run: &Run, request: &Request) -> Result<bool> {
         (Some(Needs::Policy), _) => {
             let _lock = run.lock()?;
             plugins::answer_questions(&run.store, refusal)?;
+        }
+        (Some(Needs::Evidence), None) => {
+            let _lock = run.lock()?;
+            evidence::accept(run)?;
         }
         (Some(Needs::Base), None) => {
             let _lock = run.lock()?;

@@ -122,6 +122,15 @@ pub fn check_ready(run: &Run, roles: &[&str]) -> Result<()> {
         let run = run.with_credentials()?;
         roles.iter().try_for_each(|role| run.agent(role).command().map(drop))?;
     }
+    check_sandbox(run)?;
+    if !run.lanes().iter().all(|lane| lane.git.has_identity()) {
+        return Err(Problem::refused("Git has no name and address to commit under.")
+            .hint("Set them with `git config user.name NAME` and `git config user.email ADDRESS`."));
+    }
+    Ok(())
+}
+
+pub(super) fn check_sandbox(run: &Run) -> Result<()> {
     if run.config.sandbox.enabled {
         Sandbox::probe().map_err(|cause| {
             Problem::refused(format!("Agents cannot be sandboxed: {cause}.")).hint(format!(
@@ -129,10 +138,6 @@ pub fn check_ready(run: &Run, roles: &[&str]) -> Result<()> {
                 UserConfig::path(&run.host).display()
             ))
         })?;
-    }
-    if !run.lanes().iter().all(|lane| lane.git.has_identity()) {
-        return Err(Problem::refused("Git has no name and address to commit under.")
-            .hint("Set them with `git config user.name NAME` and `git config user.email ADDRESS`."));
     }
     Ok(())
 }

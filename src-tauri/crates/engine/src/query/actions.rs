@@ -68,7 +68,14 @@ pub(super) fn of(views: &dyn Views, detail: &RunDetail) -> Vec<Availability> {
     require(&[Resume], answered_by_resuming || !is_question, "It waits for your answer.");
     require(&[Iterate], run.needs.is_none(), "It waits for your answer.");
     require(&[Raise], needs(&[Needs::Cap]), "It has not reached its cap.");
-    let yes_or_no = needs(&[Needs::Plan, Needs::HumanCheck, Needs::Answers, Needs::Release, Needs::Policy]);
+    let yes_or_no = needs(&[
+        Needs::Plan,
+        Needs::HumanCheck,
+        Needs::Answers,
+        Needs::Release,
+        Needs::Policy,
+        Needs::Evidence,
+    ]);
     require(&[Approve], yes_or_no || needs(&[Needs::Base]), "Nothing waits for your approval.");
     require(&[Revise], yes_or_no || needs(&[Needs::Direction]), "Nothing waits for your answer.");
     require(&[Vote], needs(&[Needs::Vote]), "No rollback waits for your vote.");

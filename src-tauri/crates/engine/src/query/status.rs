@@ -8,6 +8,7 @@ use tripdeck_protocol::text::{counted, listed_briefly};
 
 use crate::landing::{self, MergeSearch};
 use crate::repository::{Approvals, OwnRun};
+use crate::run::evidence::RunEvidence;
 use crate::run::operation::OperationFiles;
 use crate::run::records::{Finish, Remark, Remarks, Removal};
 use crate::run::store::Signal;
@@ -82,6 +83,8 @@ fn summarize(run: &OwnRun, facts: fn(&Run) -> Result<Facts>) -> Result<RunSummar
         add_what_is_left(&mut summary, &lanes, &finishes, are_valid)?;
     }
 
+    add_evidence(run, &mut summary)?;
+
     let is_removed = finishes[0].removed.is_some();
     if !is_removed && run.documents().are_lost() {
         let lost =
@@ -102,6 +105,16 @@ fn summarize(run: &OwnRun, facts: fn(&Run) -> Result<Facts>) -> Result<RunSummar
         summary.needs = None;
     }
     Ok(summary)
+}
+
+fn add_evidence(run: &Run, summary: &mut RunSummary) -> Result<()> {
+    let has_landed = summary.merged.is_some() || (run.record.in_place && summary.status == Status::Done);
+    summary.evidence = if has_landed { RunEvidence::last(run) } else { RunEvidence::of(run) }?.convert();
+    if summary.was_done || summary.status == Status::Waiting {
+        let facts = facts::without_code(run)?;
+        summary.concerns = run.protocol().concerns(&run.documents().read(Depth::Working)?, &facts);
+    }
+    Ok(())
 }
 
 fn from_record(run: &Run, first: &Lane, finishes: &[Finish]) -> RunSummary {

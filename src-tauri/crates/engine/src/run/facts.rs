@@ -44,6 +44,11 @@ pub fn of(run: &Run, code: &[(&Lane, Survey)]) -> Result<Facts> {
     Ok(facts)
 }
 
+/// Enough to find a run's documents by their names.
+pub fn without_code(run: &Run) -> Result<Facts> {
+    of(run, &[])
+}
+
 /// Of the accepted work, for those who look on.
 pub fn committed(run: &Run) -> Result<Facts> {
     for_onlookers(run, false)

@@ -4,6 +4,7 @@ mod attachments;
 pub mod credentials;
 mod descriptor;
 mod documents;
+pub mod evidence;
 pub mod facts;
 pub mod history;
 mod ids;

@@ -33,6 +33,7 @@ pub enum Needs {
     Resume,
     Answers,
     Base,
+    Evidence,
     Merge,
     Update,
     Comments,

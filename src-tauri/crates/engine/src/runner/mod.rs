@@ -6,6 +6,7 @@
 //! if it was killed, when the next one starts. The user's checkout is never cleared.
 
 mod branch_ops;
+mod evidence;
 mod gates;
 mod orphan_guard;
 pub mod preview;
@@ -17,7 +18,8 @@ use std::time::SystemTime;
 
 use tripdeck_protocol::{Access, Chore, Next, Request, Turn};
 
-use crate::checks;
+use crate::checks::evidence::Extent;
+use crate::checks::{self, Benches};
 use crate::exec::{Cause, Flow, Halt};
 use crate::landing::pull_request;
 use crate::plugins::PluginGate;
@@ -108,7 +110,8 @@ impl Runner<'_> {
 
     fn cycle(&self) -> Flow {
         let storage = self.storage;
-        let turns = Turns::new(storage, self.plugins, self.hooks)?;
+        let benches = Benches::new(storage.worktrees);
+        let turns = Turns::new(storage, &benches, self.plugins, self.hooks)?;
         let mut has_looked_for_merge = false;
         loop {
             if storage.executor.signals.is_stopped() {
@@ -134,12 +137,18 @@ impl Runner<'_> {
                 }
             }
 
+            if evidence::is_owed(storage, &next)? {
+                self.judge(&benches, &turns, next)?;
+                continue;
+            }
+            evidence::hold_if_disputed(storage, &next)?;
+
             match next {
                 Next::Step(step) => gates::pass(storage, self.plugins, &step)?,
                 Next::Turns(batch) => self.take_turns(&turns, batch)?,
                 Next::Chore(id, Chore::Checks) => {
-                    begin_work(storage, Access::Run)?;
-                    checks::run(storage, self.plugins, &id)?;
+                    begin_work(storage, Access::Read)?;
+                    checks::run(storage, &benches, self.plugins, &id)?;
                     users_checkout::end_visit(storage.worktrees.first(), None)?;
                 }
                 Next::Chore(id, chore) => self.hooks.do_chore(storage, &id, chore)?,
@@ -154,6 +163,22 @@ impl Runner<'_> {
                 Next::Idle(reason) => return Err(Halt::new(Cause::Idle, reason)),
                 Next::Done => return Ok(()),
             }
+        }
+    }
+
+    /// Gives the code its verdict: beside the turns that are due where it can, and otherwise first.
+    fn judge(&self, benches: &Benches, turns: &Turns, next: Next) -> Flow {
+        let storage = self.storage;
+        if user_edits::clear_worktrees(storage, false)? {
+            return Ok(());
+        }
+        begin_work(storage, Access::Read)?;
+        users_checkout::end_visit(storage.worktrees.first(), None)?;
+        match next {
+            Next::Turns(batch) if evidence::can_run_beside(&batch) => {
+                evidence::judge_beside(storage, benches, || self.take_turns(turns, batch))
+            }
+            _ => checks::evidence::judge(storage, benches, Extent::Verdict),
         }
     }
 

@@ -4,9 +4,10 @@ use tripdeck_protocol::Note;
 use tripdeck_protocol::text::listed_briefly;
 
 use super::{NewCode, Storage};
-use crate::exec::Flow;
+use crate::exec::{Flow, Halt};
+use crate::run::Needs;
 use crate::sys::{Lock, Result};
-use crate::worktree::{Edit, Event, Owner, Workdir, WorkdirCheckout, Worktree, junk, submodules};
+use crate::worktree::{Edit, Event, Owner, Workdir, WorkdirCheckout, Worktree, junk, secrets, submodules};
 
 /// In every worktree where nothing of the run can be writing. Says whether there were any.
 pub fn save_all(storage: &Storage) -> Flow<bool> {
@@ -23,10 +24,19 @@ fn save(storage: &Storage, worktree: &Worktree) -> Flow<bool> {
     let checkout = WorkdirCheckout::of(worktree);
     let Edit { from, to } = checkout.snapshot()?;
     let tree = submodules::update_lagging(worktree, &from, to)?;
-    let paths = worktree.lane.prefixed(&worktree.objects.changed_paths(&from, &tree)?);
+    let paths = worktree.objects.changed_paths(&from, &tree)?;
     if paths.is_empty() {
         return Ok(false);
     }
+    let leaks = worktree.lane.prefixed(&secrets::find(worktree, &tree, &paths, &[worktree.accepted()])?);
+    if !leaks.is_empty() {
+        let reason = format!(
+            "Your edit of {} has the value of a secret in it, so nothing was committed.\nTake that out, then resume.",
+            listed_briefly(&leaks)
+        );
+        return Err(Halt::waiting(Needs::Resume, reason));
+    }
+    let paths = worktree.lane.prefixed(&paths);
 
     let what = Note {
         event: "edited-by-hand".to_owned(),

@@ -17,6 +17,14 @@ impl Secrets {
         Self(values.into())
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn found_in(&self, text: &str) -> Vec<&str> {
+        self.0.iter().map(String::as_str).filter(|value| text.contains(value)).collect()
+    }
+
     pub fn mask(&self, text: &str) -> String {
         self.0.iter().fold(text.to_owned(), |text, value| {
             if text.contains(value) { text.replace(value, MASK) } else { text }

@@ -8,14 +8,15 @@ use std::time::{Duration, Instant};
 use tripdeck_agents::{Ending, Launch, Observer, Outcome, run_agent};
 use tripdeck_git::{CommitId, TreeId};
 use tripdeck_protocol::text::excerpt;
-use tripdeck_protocol::{Access, Submission, system};
+use tripdeck_protocol::{Access, Submission};
 
 use super::call_gate::{self, CallGate};
 use super::input::Briefing;
 use super::outbox::{Outbox, Usage};
-use super::permissions::{Permissions, UNREADABLE};
+use super::permissions::Permissions;
 use super::questions::{self, SCREENSHOTS};
 use super::task::{Task, the_role};
+use super::{scenarios, unfinished};
 use crate::config::Agent;
 use crate::exec::{AttemptLog, Executor, Flow, Halt, sandbox};
 use crate::landing;
@@ -34,7 +35,7 @@ const LAST_MOMENTS: Duration = Duration::from_secs(3);
 pub(super) enum Verdict {
     Accepted(Box<Accepted>),
     /// The agent finished, but its work breaks rules. Code that it may change stays for the next attempt.
-    Rejected(Vec<String>),
+    Rejected(Vec<String>, Submission),
     /// The agent crashed or hung. The next attempt starts from a clean folder.
     Failed(String),
     /// Its provider would not serve it, with its words and the limit's end if that is known.
@@ -50,6 +51,8 @@ pub(super) struct Attempt<'a> {
     pub agent: &'a Agent,
     pub number: u32,
     pub feedback: &'a [String],
+    /// What the last attempt handed in, if that was sent back.
+    pub rejected: &'a Submission,
     /// How many notes for a repeat of this turn there were when it began.
     pub known_notes: usize,
     pub log: &'a Arc<AttemptLog>,
@@ -81,8 +84,8 @@ impl Attempt<'_> {
         drop(lock);
 
         let Verdict::Accepted(accepted) = &verdict else { return Ok(verdict) };
-        if let Some(finding) = self.verify_evidence(&accepted.work)? {
-            return Ok(Verdict::Rejected(vec![finding]));
+        if let Some(finding) = scenarios::verify(self.task, &accepted.work, self.log)? {
+            return Ok(Verdict::Rejected(vec![finding], accepted.work.clone()));
         }
         self.record(accepted, &prepared.outbox)?;
         Ok(verdict)
@@ -108,8 +111,13 @@ impl Attempt<'_> {
         let conflicts = self.begin_merge()?;
         let ignored = self.written().map(IgnoredFiles::of).transpose()?;
 
-        let briefing =
-            Briefing::write(self.task, &outbox, self.number, self.feedback, self.agent.model.clone())?;
+        let briefing = Briefing::write(
+            self.task,
+            &outbox,
+            self.number,
+            (self.feedback, self.rejected),
+            self.agent.model.clone(),
+        )?;
         let prompt = turns.prompts.for_turn(self.task, &briefing)?;
         self.log.attach("prompt.md", &prompt)?;
         let turn_file =
@@ -238,9 +246,18 @@ impl Attempt<'_> {
             return Err(call_gate::interrupt(lane, turn, edit.as_ref(), interruption)?);
         }
         let is_withdrawn = !is_stopped && self.is_withdrawn();
-        if is_withdrawn || outcome.ending != Ending::Finished || questions::take(store, turn, &work)? {
+        if is_withdrawn || outcome.ending != Ending::Finished {
             self.task.clear_workdir(Some(self.log))?;
             return if is_withdrawn { Ok(Verdict::Withdrawn) } else { self.without_work(outcome.ending) };
+        }
+        work.changed = changed;
+        work.undone = undone;
+        if questions::take(self.task, &work)? {
+            if let Some(edit) = &edit {
+                unfinished::keep(&self.storage().worktrees.main_of(turn).lane, turn, Some(edit))?;
+            }
+            self.task.clear_workdir(Some(self.log))?;
+            return Ok(Verdict::Asked);
         }
 
         for violation in &outcome.violations {
@@ -257,12 +274,13 @@ impl Attempt<'_> {
         let unresolved =
             prepared.conflicts.iter().filter(|path| has_conflict_markers(&workdir.folder.join(path)));
         findings.extend(unresolved.map(|path| format!("{path} still has conflict markers.")));
-        work.changed = changed;
-        work.undone = undone;
         findings.extend(self.validate(&mut work, edit.as_ref())?);
+        if let Some(edit) = &edit {
+            findings.extend(scenarios::undo_edits(self.task, &work.changed, edit, self.log)?);
+        }
 
         if !findings.is_empty() {
-            return Ok(Verdict::Rejected(findings));
+            return Ok(Verdict::Rejected(findings, work));
         }
         let trees: Option<(TreeId, TreeId)> = edit.map(|edit| (edit.from, edit.to));
         Ok(Verdict::Accepted(Box::new(Accepted { turn: turn.clone(), work, trees })))
@@ -315,7 +333,6 @@ impl Attempt<'_> {
 
     fn without_work(&self, ending: Ending) -> Flow<Verdict> {
         match ending {
-            Ending::Finished => Ok(Verdict::Asked),
             Ending::Limited(words, resets_at) => Ok(Verdict::Limited(words, resets_at)),
             Ending::Unavailable(how) => Err(Halt::blocked(format!(
                 "{}'s agent `{}` {how}\n{}Resume when that is fixed.",
@@ -372,34 +389,6 @@ impl Attempt<'_> {
             });
         }
         Ok(findings)
-    }
-
-    /// Runs the command that a passing report names, and returns feedback unless it bears the report out.
-    fn verify_evidence(&self, work: &Submission) -> Flow<Option<String>> {
-        let run = self.storage().run;
-        let Some(line) = run.protocol().evidence(self.task.turn, work) else { return Ok(None) };
-        if !system::is_readable(&line) {
-            return Ok(Some(format!("Your report names the command `{line}`. {UNREADABLE}")));
-        }
-        if !run.record.settings.system.system_changes_authorized
-            && let Some(how) = system::changes_system(&line)
-        {
-            return Ok(Some(format!("Your command `{line}` {how}. Name one that stays within the project.")));
-        }
-        // What the turn left behind is dropped by now, so this also shows that the command stands alone.
-        self.log.note("Tripdeck runs the command that the report names.");
-        let failure = self.task.workdir.run_shell(self.executor(), &line, self.log)?;
-        let output = self.log.last_words(60);
-
-        let _worktrees = self.storage().worktrees.lock();
-        let violations = self.inspect(Instant::now())?.violations;
-        Ok(match failure {
-            Some(how) => {
-                Some(format!("You reported a pass, but when Tripdeck ran `{line}` it {how}:\n{output}"))
-            }
-            None if violations.is_empty() => None,
-            None => Some(violations.join(" ")),
-        })
     }
 
     /// Once this has returned, the turn is never paid for again.

@@ -9,14 +9,14 @@ use tripdeck_agents::{Action, ToolCall};
 use tripdeck_protocol::Turn;
 use tripdeck_protocol::text::{capitalize, excerpt};
 
+use super::unfinished;
 use crate::exec::Halt;
 use crate::plugins::{self, PluginGate, PluginSet, PolicyResult, Scene};
 use crate::run::records::Answers;
-use crate::run::{Lane, Needs, Store};
-use crate::sys::files::{self, Durability};
+use crate::run::{Lane, Needs};
 use crate::sys::threads::lock;
 use crate::sys::{Problem, Result};
-use crate::worktree::{Edit, Workdir};
+use crate::worktree::Edit;
 
 /// Why a plugin ended a turn.
 pub(super) enum Interruption {
@@ -85,28 +85,9 @@ impl CallGate {
 /// Keeps what the turn has written so far for its next start.
 pub(super) fn interrupt(lane: &Lane, turn: &Turn, edit: Option<&Edit>, why: Interruption) -> Result<Halt> {
     let store = &lane.run.store;
-    files::write_with(&store.accepted().unfinished_patch(&turn.id), Durability::OnDisk, |file| match edit {
-        Some(edit) => Ok(lane.git.diff(&edit.from, &edit.to).write_patch(file)?),
-        None => Ok(()),
-    })?;
+    unfinished::keep(lane, turn, edit)?;
     Ok(match why {
         Interruption::Failure(problem) => problem.into(),
         Interruption::Question(result) => Halt::waiting(Needs::Policy, plugins::ask_user(store, result)?),
     })
-}
-
-/// Lays that work out again, and returns what the agent should know.
-pub(super) fn restore_unfinished(store: &Store, turn: &Turn, workdir: &Workdir) -> Result<Option<String>> {
-    let patch = store.accepted().unfinished_patch(&turn.id);
-    let Ok(found) = patch.metadata() else { return Ok(None) };
-    let is_there = match workdir.checkouts.first() {
-        Some(checkout) if found.len() > 0 && !checkout.git.is_users => checkout.git.apply(&patch).is_ok(),
-        _ => true,
-    };
-    files::remove(&patch)?;
-    Ok(Some(format!(
-        "Your turn was ended at a call that had to wait for the user. Make it again in the very same words, \
-         and you will get their answer. Your changes so far {}.",
-        if is_there { "are in place" } else { "no longer apply, so make them again" }
-    )))
 }

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::path::PathBuf;
 
 use serde::Serialize;
-use tripdeck_protocol::Input;
+use tripdeck_protocol::{Input, Submission};
 
 use super::outbox::{Outbox, USAGE};
 use super::questions;
@@ -75,7 +75,7 @@ impl Briefing {
         task: &Task,
         outbox: &Outbox,
         attempt: u32,
-        feedback: &[String],
+        (feedback, rejected): (&[String], &Submission),
         model: Option<String>,
     ) -> Result<Self> {
         let Task { turns, turn, workdir, .. } = *task;
@@ -85,6 +85,11 @@ impl Briefing {
             inputs.extend(input_file(task, input, outbox)?);
         }
         inputs.extend(users_inputs(run, outbox)?);
+        for (name, text) in &rejected.files {
+            let path = outbox.path.join("inputs/rejected").join(name);
+            files::write(&path, text.as_bytes(), Durability::Cached)?;
+            inputs.push(InputFile { kind: "rejected".to_owned(), path });
+        }
 
         let output = |kind: &str, file: &str, required, about| OutputFile {
             kind: kind.to_owned(),

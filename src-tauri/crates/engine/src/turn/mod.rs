@@ -1,15 +1,16 @@
 //! Runs turns side by side, each on a thread of its own until its output is accepted and saved.
 //!
 //! ```text
-//! brief → run the agent → inspect → validate → record → junk, plugins → save
-//!   ↑ feedback                          │                     │
-//!   └───────────────────────────────────┴─────────────────────┘
+//! brief → run the agent → inspect → validate → record → secrets, junk, plugins, disputes → save
+//!   ↑ feedback                          │                           │
+//!   └───────────────────────────────────┴───────────────────────────┘
 //! ```
 //!
 //! A thread has the lock on the worktrees for all but its programs and its waits.
 
 mod attempt;
 mod call_gate;
+mod disputes;
 mod input;
 mod junk;
 mod outbox;
@@ -19,7 +20,9 @@ mod publish;
 pub mod questions;
 mod retries;
 mod review;
+mod scenarios;
 mod task;
+mod unfinished;
 pub mod workdir;
 
 use std::collections::HashMap;
@@ -31,6 +34,7 @@ use tripdeck_protocol::{Place, Turn};
 pub use prompt::Prompts;
 pub(crate) use prompt::templates;
 
+use crate::checks::Benches;
 use crate::exec::{Flow, Halt};
 use crate::plugins::PluginGate;
 use crate::run::Lane;
@@ -60,6 +64,7 @@ pub trait TurnHooks: StorageHooks {
 
 pub struct Turns<'a> {
     storage: &'a Storage<'a>,
+    benches: &'a Benches<'a>,
     plugins: &'a PluginGate,
     hooks: &'a dyn TurnHooks,
     prompts: Prompts,
@@ -95,10 +100,15 @@ fn writes_worktree(turn: &Turn) -> bool {
 }
 
 impl<'a> Turns<'a> {
-    pub fn new(storage: &'a Storage<'a>, plugins: &'a PluginGate, hooks: &'a dyn TurnHooks) -> Result<Self> {
+    pub fn new(
+        storage: &'a Storage<'a>,
+        benches: &'a Benches<'a>,
+        plugins: &'a PluginGate,
+        hooks: &'a dyn TurnHooks,
+    ) -> Result<Self> {
         let run = storage.run;
         let prompts = Prompts::new(run.kind.prompts, &run.record.settings.prompts)?;
-        Ok(Self { storage, plugins, hooks, prompts, owed_feedback: Mutex::default() })
+        Ok(Self { storage, benches, plugins, hooks, prompts, owed_feedback: Mutex::default() })
     }
 
     /// One turn's failure ends no other, since their work is paid for.

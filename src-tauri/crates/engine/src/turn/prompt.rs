@@ -10,6 +10,7 @@ use super::input::{Briefing, InputFile};
 use super::questions;
 use super::task::Task;
 use crate::plugins::Scene;
+use crate::run::evidence::RunEvidence;
 use crate::sys::{Code, Problem, Result, Suggestion, files};
 use crate::worktree::setup;
 
@@ -27,10 +28,12 @@ pub(crate) use templates;
 
 /// Those that every kind may include.
 const PARTS: &[(&str, &str)] = templates![
+    "parts/building.md",
     "parts/feedback.md",
     "parts/files.md",
     "parts/limits.md",
     "parts/notes.md",
+    "parts/rules.md",
     "parts/system-safety.md"
 ];
 
@@ -103,6 +106,7 @@ impl Prompts {
             issue => Serde(of_kind("issue").find_map(inline)),
             answers => Serde(questions::answers(&lane.run.store)?),
             checks => Serde(checks),
+            disputes => Serde(if turn.access.keeps_changes() { None } else { RunEvidence::of(&lane.run)?.question() }),
             environment => Serde(environment),
             e2e => Serde(worktree.survey()?.e2e),
             in_place => lane.is_in_place(),

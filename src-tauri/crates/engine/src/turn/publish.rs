@@ -1,11 +1,11 @@
-//! Saves validated turns, one at a time, unless they bring junk or a plugin or a hook objects.
+//! Saves validated turns, one at a time, unless they bring a secret or junk, or a plugin or a hook objects.
 
 use tripdeck_git::{CommitId, TreeId};
 use tripdeck_protocol::text::capitalize;
 use tripdeck_protocol::{Next, Turn};
 
-use super::junk;
 use super::review::Review;
+use super::{disputes, junk, scenarios};
 use crate::exec::{AttemptLog, Flow};
 use crate::plugins::PluginGate;
 use crate::run::records::{Summaries, TurnSummary};
@@ -13,7 +13,7 @@ use crate::run::store::Accepted;
 use crate::storage::{NewCode, Storage};
 use crate::sys::{Result, files};
 use crate::worktree::commit::{Committed, Refusal};
-use crate::worktree::{WorkdirCheckout, Worktree};
+use crate::worktree::{WorkdirCheckout, Worktree, secrets};
 
 pub(super) struct Publisher<'a> {
     pub storage: &'a Storage<'a>,
@@ -38,9 +38,9 @@ impl Publisher<'_> {
         let store = &self.storage.run.store;
         let checkout = WorkdirCheckout::of(self.storage.worktrees.main_of(turn));
         let objections = match &accepted.trees {
-            None => self.publish(accepted, None, None)?,
+            None => self.vet_and_publish(accepted, None)?,
             Some((before, after)) => match self.apply_code(accepted, before, after, &checkout)? {
-                Ok(tree) => self.publish(accepted, Some(&tree), None)?,
+                Ok(tree) => self.vet_and_publish(accepted, Some(&tree))?,
                 Err(cause) => {
                     vec![format!("Your earlier changes no longer apply to the code as it is now ({cause}).")]
                 }
@@ -95,30 +95,46 @@ impl Publisher<'_> {
         })
     }
 
-    /// Saves an accepted turn with the code in `tree`, which is in its worktree. Returns feedback if it cannot be.
-    pub fn publish(
+    fn vet_and_publish(&self, accepted: &Accepted, tree: Option<&TreeId>) -> Flow<Vec<String>> {
+        self.refusal(accepted, tree, None)?.map_or_else(|| self.publish(accepted, tree), Ok)
+    }
+
+    /// `None` if a turn with the code in `tree` may be saved. Otherwise feedback, of which there is none if the
+    /// turn is no longer due.
+    pub fn refusal(
         &self,
         accepted: &Accepted,
         tree: Option<&TreeId>,
         log: Option<&AttemptLog>,
-    ) -> Flow<Vec<String>> {
+    ) -> Flow<Option<Vec<String>>> {
         let turn = &accepted.turn;
         let worktree = self.storage.worktrees.main_of(turn);
-        let records = self.storage.run.store.accepted();
         if !self.is_still_due(turn)? {
             self.storage.worktrees.workdir().stash_changes(&turn.id, log)?;
-            records.give_up(&turn.id)?;
-            return Ok(Vec::new());
+            self.storage.run.store.accepted().give_up(&turn.id)?;
+            return Ok(Some(Vec::new()));
         }
 
-        let mut objections = tree.map_or(Ok(Vec::new()), |tree| junk::refuse(worktree, accepted, tree))?;
+        let mut objections = Vec::new();
+        if let Some(tree) = tree {
+            objections = refuse_secrets(worktree, accepted, tree)?;
+            if objections.is_empty() {
+                objections = junk::refuse(worktree, accepted, tree)?;
+            }
+        }
         if objections.is_empty() {
             objections = Review { plugins: self.plugins, worktree, accepted, tree, log }.objections()?;
         }
-        if !objections.is_empty() {
-            return Ok(objections);
-        }
+        Ok(Some(objections).filter(|objections| !objections.is_empty()))
+    }
 
+    /// Saves a turn that was not refused. Its code is in its worktree. Returns feedback if a hook rejects that.
+    pub fn publish(&self, accepted: &Accepted, tree: Option<&TreeId>) -> Flow<Vec<String>> {
+        let turn = &accepted.turn;
+        let worktree = self.storage.worktrees.main_of(turn);
+        let records = self.storage.run.store.accepted();
+        disputes::keep_reason(&worktree.lane, turn, &accepted.work)?;
+        tree.map_or(Ok(()), |tree| scenarios::note(worktree, accepted, tree))?;
         match self.save(accepted, worktree, tree) {
             Ok(()) => {
                 records.forget(&turn.id)?;
@@ -180,6 +196,20 @@ impl Publisher<'_> {
     }
 }
 
+fn refuse_secrets(
+    worktree: &Worktree,
+    Accepted { turn, work, .. }: &Accepted,
+    tree: &TreeId,
+) -> Result<Vec<String>> {
+    let public: Vec<CommitId> = turn.merges.iter().map(CommitId::new).chain([worktree.accepted()]).collect();
+    let feedback = |path| {
+        format!(
+            "{path} has the value of one of the user's secrets in it. Take it out, and read it from the environment."
+        )
+    };
+    Ok(secrets::find(worktree, tree, &work.changed, &public)?.iter().map(feedback).collect())
+}
+
 #[cfg(test)]
 mod tests {
     use tripdeck_protocol::{Access, Submission};
@@ -201,7 +231,7 @@ mod tests {
         let accepted =
             Accepted { turn: turn("build-1", Access::Write), work, trees: Some((before, after.clone())) };
         let publisher = Publisher { storage: &storage, plugins: &PluginGate::new(&worktree.lane.run) };
-        let feedback = publisher.publish(&accepted, Some(&after), None).unwrap();
+        let feedback = publisher.vet_and_publish(&accepted, Some(&after)).unwrap();
         (feedback.join("\n"), shop.sh("git diff --name-only main toy/demo -- ':!.toy'"))
     }
 

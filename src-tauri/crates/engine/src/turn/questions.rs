@@ -1,16 +1,19 @@
-//! The optional outputs that are the same in every protocol: a planning turn's questions, and a test's screenshots.
+//! The optional outputs that are the same in every protocol: questions, a builder's reason, and a test's screenshots.
 //!
 //! A turn that asks is set aside, and is repeated with the answers. It cannot ask twice.
 
-use tripdeck_protocol::{Submission, Turn, dialogue};
+use tripdeck_protocol::{Submission, Turn, dialogue, pattern};
 
-use super::task::the_role;
+use super::task::{Task, the_role};
 use crate::exec::{Flow, Halt};
-use crate::run::records::Asked;
+use crate::run::records::{Asked, Checked};
 use crate::run::{Needs, Run, Store};
+use crate::storage::Storage;
 use crate::sys::Result;
 
 const QUESTIONS: &str = "questions.md";
+const REPORT: &str = "report.md";
+const REASON: &str = "reason.md";
 pub(super) const SCREENSHOTS: &str = "screenshots";
 
 /// The turns with those outputs, unless one of them waits for its answers.
@@ -23,6 +26,11 @@ pub fn with_optional_outputs(run: &Run, turns: Vec<Turn>) -> Flow<Vec<Turn>> {
         return Err(Halt::waiting(Needs::Answers, asked.questions()));
     }
     let extend = |turn: Turn| {
+        let turn = if turn.access.keeps_changes() && turn.merges.is_none() {
+            turn.may_write("reason", REASON)
+        } else {
+            turn
+        };
         let task = turn.task.as_str();
         if run.kind.asking_tasks.contains(&task)
             && turn.merges.is_none()
@@ -38,16 +46,54 @@ pub fn with_optional_outputs(run: &Run, turns: Vec<Turn>) -> Flow<Vec<Turn>> {
     Ok(turns.into_iter().map(extend).collect())
 }
 
-/// Stores a turn's questions, and says whether it has any.
-pub(super) fn take(store: &Store, turn: &Turn, work: &Submission) -> Result<bool> {
-    let is_none = |text: &str| {
-        ["none", "n/a", "no questions"].contains(&text.trim().trim_end_matches('.').to_lowercase().as_str())
-    };
-    let Some(text) = work.files.get(QUESTIONS).filter(|text| !is_none(text)) else { return Ok(false) };
+/// The text of an optional output, unless it only says that there is none.
+fn written<'a>(work: &'a Submission, file: &str) -> Option<&'a str> {
+    let is_none = pattern!(r"(?i)^(?:none|n/a|no questions|not needed)\.?$");
+    work.files.get(file).map(|text| text.trim()).filter(|text| !is_none.is_match(text))
+}
+
+/// Why a builder has changed what judges the code.
+pub(super) fn reason(work: &Submission) -> Option<&str> {
+    written(work, REASON)
+}
+
+/// Whether another turn like this one would be in vain: it has left a failure as it was, and either the checks fail
+/// on that code, or a judge has heard its case once already.
+fn is_stuck(Task { turns, turn, .. }: &Task, work: &Submission) -> Result<bool> {
+    let Storage { run, worktrees, .. } = turns.storage;
+    if !run.protocol().leaves_failure(turn, work) || !work.files.contains_key(REPORT) {
+        return Ok(false);
+    }
+    let worktree = worktrees.main_of(turn);
+    let tree = worktree.survey()?.tree;
+    let checks_fail = worktree.lane.store.get_or_default::<Checked>()?.last == Some((tree.clone(), false));
+    let before = run
+        .store
+        .update(|asked: &mut Asked| asked.left_unchanged.replace((tree.clone(), turn.id.clone())))?;
+    // Of several lanes, one may rightly have nothing to fix.
+    let is_again =
+        worktrees.all().len() == 1 && before.is_some_and(|(left, by)| left == tree && by != turn.id);
+    Ok(checks_fail || is_again)
+}
+
+/// Stores a turn's questions, and says whether it has any. The report of a builder that is stuck is one.
+pub(super) fn take(task: &Task, work: &Submission) -> Result<bool> {
+    let turn = task.turn;
+    let store = &task.turns.storage.run.store;
     let role = the_role(turn);
-    store.update(|asked: &mut Asked| {
-        asked.open.insert(turn.id.clone(), format!("{role} asks:\n{}", text.trim()))
-    })?;
+    let may_ask = turn.outputs.iter().any(|output| output.file == QUESTIONS);
+    let text = match written(work, QUESTIONS) {
+        Some(text) => format!("{role} asks:\n{text}"),
+        None if may_ask && is_stuck(task, work)? => {
+            let report = written(work, REPORT).unwrap_or_default();
+            format!(
+                "{role} has changed nothing after a failure, and says:\n{}",
+                &report[..report.floor_char_boundary(3000)]
+            )
+        }
+        None => return Ok(false),
+    };
+    store.update(|asked: &mut Asked| asked.open.insert(turn.id.clone(), text))?;
     store.note(
         "questions-asked",
         &turn.id,

@@ -1,12 +1,12 @@
 //! Starts attempts at a turn until one is accepted, or none is left.
 
-use tripdeck_protocol::Note;
 use tripdeck_protocol::text::{capitalize, counted, excerpt};
+use tripdeck_protocol::{Note, Submission};
 
 use super::attempt::{Attempt, Verdict, last_words};
-use super::call_gate;
 use super::task::Task;
-use crate::exec::{Flow, Halt, NewAttempt};
+use super::{disputes, unfinished};
+use crate::exec::{AttemptLog, Flow, Halt, NewAttempt};
 use crate::run::store::{Accepted, AttemptState};
 use crate::storage::user_edits;
 use crate::sys::Suggestion;
@@ -20,13 +20,16 @@ pub(super) fn until_accepted(task: &Task, mut feedback: Vec<String>) -> Flow<Opt
     let agent = storage.run.agent(&turn.role);
     {
         let _worktrees = storage.worktrees.lock();
-        feedback.extend(call_gate::restore_unfinished(store, turn, workdir)?);
+        feedback.extend(unfinished::restore(store, turn, workdir)?);
     }
 
     let mut is_clean = feedback.is_empty();
     let mut said = String::new();
+    let mut rejected = Submission::default();
     let mut number = 1;
-    while number <= storage.run.config.limits.attempts {
+    let mut is_disputed = false;
+    // A dispute is no fault of form, so it costs no attempt.
+    while number <= storage.run.config.limits.attempts + u32::from(is_disputed) {
         let clean: Vec<_> =
             if is_clean && !company.shares_folder { workdir.worktrees().collect() } else { Vec::new() };
         let Some(place) = user_edits::wait_to_start(storage, Some(&agent.name), &clean)? else {
@@ -43,15 +46,29 @@ pub(super) fn until_accepted(task: &Task, mut feedback: Vec<String>) -> Flow<Opt
             agent: Some(&agent),
         };
         let log = executor.begin(new)?;
-        let attempt = Attempt { task, agent: &agent, number, feedback: &feedback, known_notes, log: &log };
+        let attempt = Attempt {
+            task,
+            agent: &agent,
+            number,
+            feedback: &feedback,
+            rejected: &rejected,
+            known_notes,
+            log: &log,
+        };
         let verdict = log.end_on_halt(attempt.run())?;
         drop(place);
 
-        is_clean = !matches!(verdict, Verdict::Rejected(_) | Verdict::Accepted(_));
+        is_clean = !matches!(verdict, Verdict::Rejected(..) | Verdict::Accepted(_));
         let state;
         (state, feedback) = match verdict {
-            Verdict::Rejected(findings) => (AttemptState::Rejected, findings),
-            Verdict::Failed(how) => (AttemptState::Failed, vec![format!("The attempt {how}.")]),
+            Verdict::Rejected(findings, work) => {
+                rejected = work;
+                (AttemptState::Rejected, findings)
+            }
+            Verdict::Failed(how) => {
+                rejected = Submission::default();
+                (AttemptState::Failed, vec![format!("The attempt {how}.")])
+            }
             Verdict::Limited(words, resets_at) => {
                 log.end(
                     AttemptState::Cancelled,
@@ -84,13 +101,12 @@ pub(super) fn until_accepted(task: &Task, mut feedback: Vec<String>) -> Flow<Opt
                 if company.is_behind_writer {
                     return Ok(Some(*accepted));
                 }
-                let _worktrees = storage.worktrees.lock();
-                let tree = accepted.trees.as_ref().map(|(_, tree)| tree);
-                let objections = turns.publisher().publish(&accepted, tree, Some(&log))?;
+                let objections = publish(task, &accepted, &log, &mut is_disputed)?;
                 if objections.is_empty() {
                     return Ok(None);
                 }
                 store.accepted().forget(&turn.id)?;
+                rejected = accepted.work;
                 (AttemptState::Rejected, objections)
             }
         };
@@ -99,6 +115,30 @@ pub(super) fn until_accepted(task: &Task, mut feedback: Vec<String>) -> Flow<Opt
         number += 1;
     }
     Err(give_up(task, &agent.name, &feedback, &said)?)
+}
+
+/// Returns feedback if the turn is not saved. It is sent back for one dispute at most.
+fn publish(task: &Task, accepted: &Accepted, log: &AttemptLog, is_disputed: &mut bool) -> Flow<Vec<String>> {
+    let worktrees = task.turns.storage.worktrees;
+    let publisher = task.turns.publisher();
+    let tree = accepted.trees.as_ref().map(|(_, tree)| tree);
+    let mut lock = worktrees.lock();
+    if let Some(objections) = publisher.refusal(accepted, tree, Some(log))? {
+        return Ok(objections);
+    }
+    if tree.is_some() && !*is_disputed {
+        // The checks may take long.
+        drop(lock);
+        let feedback = disputes::send_back(task.turns.benches, worktrees.main_of(task.turn), accepted)?;
+        if !feedback.is_empty() {
+            *is_disputed = true;
+            return Ok(feedback);
+        }
+        lock = worktrees.lock();
+    }
+    let saved = publisher.publish(accepted, tree);
+    drop(lock);
+    saved
 }
 
 fn give_up(task: &Task, agent: &str, feedback: &[String], said: &str) -> Flow<Halt> {

@@ -4,6 +4,7 @@ use tripdeck_agents::Entry;
 use tripdeck_git::CommitId;
 
 use super::*;
+use crate::run::evidence::RunEvidence;
 use crate::run::{history, operation, records, store};
 use crate::{config, landing, plugins, run};
 
@@ -27,6 +28,21 @@ impl<A: Convert<B>, B> Convert<Vec<B>> for Vec<A> {
 impl Convert<String> for CommitId {
     fn convert(self) -> String {
         self.to_string()
+    }
+}
+
+impl Convert<CheckSummary> for run::evidence::CheckSummary {
+    fn convert(self) -> CheckSummary {
+        let Self { name, is_flaky, tests_passed, tests_skipped } = self;
+        let result = if is_flaky { CheckEnding::Flaky } else { CheckEnding::Passed };
+        CheckSummary { name, result, tests_passed, tests_skipped }
+    }
+}
+
+impl Convert<Dispute> for (tripdeck_evidence::Dispute, bool) {
+    fn convert(self) -> Dispute {
+        let (tripdeck_evidence::Dispute { text, files, tests, changes, output, .. }, accepted) = self;
+        Dispute { text, files, tests, changes: changes.convert(), output, accepted }
     }
 }
 
@@ -67,11 +83,12 @@ unchanged!(String, bool, u32, f64, (u32, u32), Entry);
 enums! {
     run::Status => Status { Running, Done, Idle, Waiting, Paused, Blocked, Stopped, Interrupted }
     run::Needs => Needs {
-        Plan, Vote, HumanCheck, Direction, Cap, Release, Policy, Claim, Resume, Answers, Base, Merge, Update, Comments
+        Plan, Vote, HumanCheck, Direction, Cap, Release, Policy, Claim, Resume, Answers, Base, Evidence, Merge, Update, Comments
     }
     operation::OperationKind => OperationKind {
         Start, Resume, Request, Takeover, Redo, Rewind, Update, Merge, Propose, Remove, Restore, Discard
     }
+    tripdeck_evidence::Verdict => Verdict { Proved, Checked, Unchecked, Disputed }
     records::Severity => Severity { Error, Warning }
     store::AttemptState => AttemptState { Running, Accepted, Rejected, Failed, Cancelled }
 }
@@ -84,6 +101,8 @@ structs! {
     store::TranscriptPage => TranscriptPage { prompt, entries, cursor, more }
     history::TurnCommit => TurnCommit { turn, commit, subject }
     operation::OperationRecord => OperationStatus { kind, step }
+    tripdeck_evidence::Excerpt => Excerpt { path, line, old, new }
+    RunEvidence => Evidence { verdict, grounds, checks, disputes, reasons, suppressions }
     records::Merged => Merged { into, commit }
     records::PluginFinding => PluginFinding { plugin, severity, file, line, message, fix }
     records::PolicyQuestion => PolicyQuestion { plugin, subject, reason, paths }

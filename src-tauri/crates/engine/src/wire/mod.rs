@@ -5,6 +5,7 @@
 mod code;
 mod convert;
 mod event;
+mod evidence;
 mod machine;
 mod plugins;
 mod run;
@@ -15,6 +16,7 @@ mod upload;
 pub use code::*;
 pub(crate) use convert::Convert;
 pub use event::EngineEvent;
+pub use evidence::*;
 pub use machine::*;
 pub use plugins::*;
 pub use run::*;

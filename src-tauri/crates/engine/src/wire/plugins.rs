@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
+use super::Evidence;
 use crate::sys::Problem;
 
 /// All that is known under one name.
@@ -104,12 +105,16 @@ pub struct PluginTrial {
     pub rulings: Vec<PluginRuling>,
 }
 
-/// What the validators say of a branch.
+/// What the validators and the checks say of a branch.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
 pub struct BranchCheck {
     /// The names of those that were asked.
     pub validators: Vec<String>,
     pub findings: Vec<PluginFinding>,
+    /// `None` unless it was asked for. It has no verdict if a check fails, or if the branch changes nothing.
+    pub evidence: Option<Evidence>,
+    /// Each with how it failed, and the end of its output.
+    pub failed_checks: Vec<String>,
 }
 
 /// `file:line: message fix`, as compilers write it.

@@ -6,9 +6,11 @@ use tripdeck_agents::Entry;
 use tripdeck_protocol::loops::{LoopSummary, LoopView};
 use tripdeck_protocol::ticket::{TicketSummary, TicketView};
 use tripdeck_protocol::trip::{TripSummary, TripView};
-use tripdeck_protocol::{Event, Request};
+use tripdeck_protocol::{Event, OpenConcern, Request};
 
-use super::{EnginePath, Kind, Merged, PluginFinding, Remark, Removal, Screenshot, Tryout, TurnCommit};
+use super::{
+    EnginePath, Evidence, Kind, Merged, PluginFinding, Remark, Removal, Screenshot, Tryout, TurnCommit,
+};
 use crate::sys::{Action, Suggestion};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, Type)]
@@ -49,10 +51,12 @@ pub enum Needs {
     Claim,
     /// Fix what `reason` names, then resume.
     Resume,
-    /// Answer what a planning turn has asked, or approve to leave it to the agents.
+    /// Answer what a turn has asked, or approve to leave it to the agents.
     Answers,
     /// A check fails on the base too. Approve to have the agents fix it, or fix the base and update.
     Base,
+    /// Approve what its evidence has in dispute, or revise to send the code back.
+    Evidence,
     /// It is done, and neither merged nor in a pull request.
     Merge,
     /// Merged with its base as that is now, it fails the checks. Update it.
@@ -87,6 +91,9 @@ pub struct RunSummary {
     pub needs: Option<Needs>,
     /// The ways on from `reason`.
     pub suggestions: Vec<Suggestion>,
+    pub evidence: Evidence,
+    /// What reviewers and testers raised about its code without blocking it. It is empty while the run is running.
+    pub concerns: Vec<OpenConcern>,
     /// Set while it is being merged, removed or otherwise changed.
     pub operation: Option<OperationStatus>,
     /// The folder of its documents.

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 
 use tripdeck_agents::{Sandbox, Tail};
-use tripdeck_git::{ObjectId, TreeId};
+use tripdeck_git::{Checkout, ObjectId, TreeId};
 use tripdeck_protocol::text::listed_briefly;
 
 use super::Worktree;
@@ -141,9 +141,20 @@ pub(super) fn run_git(
     input: &str,
     sandbox: &Sandbox,
 ) -> Flow<Option<String>> {
-    let Worktree { checkout, executor, .. } = worktree;
+    run_git_in(worktree, &worktree.checkout, command, input, sandbox)
+}
+
+/// The same for any of the lane's checkouts.
+pub(super) fn run_git_in(
+    worktree: &Worktree,
+    checkout: &Checkout,
+    command: Vec<OsString>,
+    input: &str,
+    sandbox: &Sandbox,
+) -> Flow<Option<String>> {
+    let executor = &worktree.executor;
     if worktree.has_hooks() {
-        checkout.forget_files();
+        worktree.checkout.forget_files();
     }
     let mut launch = executor.launcher.prepare(command, &checkout.path, sandbox);
     if let Some(index) = &checkout.index {

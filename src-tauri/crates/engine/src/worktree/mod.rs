@@ -12,6 +12,7 @@ mod ownership;
 pub mod removal;
 pub mod restoration;
 pub mod scratch;
+pub mod secrets;
 pub mod setup;
 pub mod submodules;
 pub mod users_checkout;

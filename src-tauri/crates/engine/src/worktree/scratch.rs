@@ -11,13 +11,24 @@ use tripdeck_protocol::Turn;
 use super::commit::run_git;
 use super::{WorkdirCheckout, Worktree, setup};
 use crate::exec::{Flow, Halt, sandbox};
-use crate::run::{Lane, Store};
+use crate::run::{Lane, Store, place};
 use crate::sys::{Result, files};
 
+fn name(lane: &Lane) -> String {
+    if lane.is_in_workspace() { files::name_of(&lane.worktree) } else { lane.run.name().to_string() }
+}
+
 pub fn folder(lane: &Lane) -> PathBuf {
-    let name =
-        if lane.is_in_workspace() { files::name_of(&lane.worktree) } else { lane.run.name().to_string() };
-    lane.worktrees_dir().join(".scratch").join(name)
+    lane.worktrees_dir().join(".scratch").join(name(lane))
+}
+
+/// Where the checks run: beside the worktree, but never inside the user's checkout, into which tools would climb.
+pub fn clean_path(lane: &Lane) -> PathBuf {
+    let mut folder = lane.worktrees_dir();
+    if folder.starts_with(&lane.git.root) {
+        folder = place::default_dir(&lane.run.host, &lane.git);
+    }
+    folder.join(format!("{}.checks", name(lane)))
 }
 
 /// A checkout of `commit` for one turn.
@@ -53,7 +64,10 @@ pub fn open<'a>(worktree: &'a Worktree, turn: &Turn, commit: &CommitId) -> Flow<
 /// With its dependencies installed, a checkout takes seconds to delete.
 pub fn remove_in_background(worktree: &Worktree) {
     let lane = worktree.lane.clone();
-    worktree.background.start(move || remove(&lane));
+    worktree.background.start(move || {
+        let _lock = Store::lock_worktrees(&lane.git.common_dir)?;
+        remove_those_of_turns(&lane)
+    });
 }
 
 pub fn remove_now(worktree: &Worktree) -> Result<()> {
@@ -62,8 +76,9 @@ pub fn remove_now(worktree: &Worktree) -> Result<()> {
     remove(&worktree.lane)
 }
 
+/// The checkout of the checks goes too.
 pub fn remove(lane: &Lane) -> Result<()> {
-    if !folder(lane).exists() {
+    if !folder(lane).exists() && !clean_path(lane).exists() {
         return Ok(());
     }
     let _lock = Store::lock_worktrees(&lane.git.common_dir)?;
@@ -71,6 +86,11 @@ pub fn remove(lane: &Lane) -> Result<()> {
 }
 
 pub(super) fn remove_under_lock(lane: &Lane) -> Result<()> {
+    lane.git.worktrees().remove(&clean_path(lane))?;
+    remove_those_of_turns(lane)
+}
+
+fn remove_those_of_turns(lane: &Lane) -> Result<()> {
     let folder = folder(lane);
     files::entries(&folder)?.iter().try_for_each(|path| lane.git.worktrees().remove(path))?;
     files::remove(&folder)?;

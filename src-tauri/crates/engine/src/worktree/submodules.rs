@@ -6,7 +6,7 @@ use std::path::Path;
 use tripdeck_git::{ObjectId, Submodule, TreeId};
 use tripdeck_protocol::text::listed_briefly;
 
-use super::commit::run_git;
+use super::commit::run_git_in;
 use super::{WorkdirCheckout, Worktree, junk};
 use crate::exec::{AttemptLog, Flow, Halt, sandbox};
 use crate::run::Lane;
@@ -66,7 +66,7 @@ pub fn update(checkout: &WorkdirCheckout) -> Flow {
     }
     let sandbox =
         sandbox::for_commit(&worktree.lane, &worktree.checkout)?.writable([git.path.clone(), git.git_dir()?]);
-    while let Some(output) = run_git(worktree, git.submodules_command(), "", &sandbox)? {
+    while let Some(output) = run_git_in(worktree, git, git.submodules_command(), "", &sandbox)? {
         // A commit that the user has not pushed yet is only in the primary checkout's submodule.
         let tree = git.staged_tree()?;
         let mut has_more = false;

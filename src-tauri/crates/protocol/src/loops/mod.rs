@@ -30,8 +30,8 @@ pub use read::{farewell, summary, view};
 pub use view::*;
 
 use crate::{
-    CheckResult, Documents, Event, Facts, Finding, Next, Note, Protocol, Published, Request, Step,
-    Submission, Turn,
+    CheckResult, Documents, Event, Facts, Finding, Next, Note, OpenConcern, Protocol, Published, Request,
+    Step, Submission, Turn,
 };
 
 pub const ROLES: [&str; 2] = ["lead", "evaluator"];
@@ -76,6 +76,19 @@ impl Protocol for Loop {
 
     fn strays(&self, turn: &Turn, work: &Submission) -> Vec<String> {
         validate::strays(turn, work)
+    }
+
+    /// A repair that changes nothing calls for a full pass, and what the user asks for is no failure.
+    fn leaves_failure(&self, turn: &Turn, work: &Submission) -> bool {
+        turn.task == "lead" && turn.iteration > 1 && turn.fact("notes").is_none() && work.changed.is_empty()
+    }
+
+    fn concerns(&self, documents: &Documents, _: &Facts) -> Vec<OpenConcern> {
+        let passes =
+            |found: &verdict::Verdict| matches!(found.word, verdict::Word::Ship | verdict::Word::NeedsHuman);
+        let prose =
+            read::last_verdict(documents).filter(passes).map(|found| found.prose()).unwrap_or_default();
+        OpenConcern::all_in("evaluator", mailbox::VERDICT, &prose).unwrap_or_default()
     }
 
     fn publish(&self, documents: &Documents, facts: &Facts, turn: &Turn, work: &Submission) -> Step {

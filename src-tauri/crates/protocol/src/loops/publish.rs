@@ -128,7 +128,7 @@ fn evaluation(step: &mut StepBuilder, documents: &Documents, facts: &Facts, turn
     }
     if !facts.mailbox.uncommitted.is_empty() {
         let paths = excerpt(&listed_briefly(&facts.mailbox.uncommitted), 400);
-        body = format!("{UNCOMMITTED} {paths}, which no commit has.\n\n{body}");
+        body = format!("The {UNCOMMITTED} {paths}, which no commit has.\n\n{body}");
     }
     let ruling = verdict.ruling();
     let tree = turn.fact("tree").unwrap_or_default();

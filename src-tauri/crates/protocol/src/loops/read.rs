@@ -51,7 +51,7 @@ pub fn farewell(documents: &Documents) -> Option<String> {
     let warning: String = verdict
         .text
         .lines()
-        .filter(|line| line.starts_with(UNCOMMITTED))
+        .filter(|line| line.contains(UNCOMMITTED))
         .map(|line| format!("\n{line}"))
         .collect();
     let follow_ups =

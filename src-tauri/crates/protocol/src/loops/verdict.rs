@@ -7,9 +7,8 @@ use super::mailbox::VERDICT;
 use super::view::Criterion;
 use crate::text::{excerpt, lines, one_line, pattern, section};
 
-/// How the runner's warning begins.
-pub(super) const UNCOMMITTED: &str =
-    "The checks and the Evaluator also saw the person's uncommitted changes to";
+/// The words by which the runner's warning is known.
+pub(super) const UNCOMMITTED: &str = "Evaluator also saw the person's uncommitted changes to";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Word {

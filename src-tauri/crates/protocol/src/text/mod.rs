@@ -12,6 +12,7 @@ pub use lines::nesting;
 pub(crate) use lines::{Line, lines};
 
 /// Compiles a pattern that is written in the source, once.
+#[macro_export]
 macro_rules! pattern {
     ($source:expr) => {{
         static PATTERN: std::sync::LazyLock<regex::Regex> =
@@ -19,7 +20,7 @@ macro_rules! pattern {
         &*PATTERN
     }};
 }
-pub(crate) use pattern;
+pub(crate) use crate::pattern;
 
 /// Spaces that pasting and Japanese keyboards leave, which read as a plain one.
 pub(crate) const ODD_SPACES: [char; 3] = ['\u{a0}', '\u{202f}', '\u{3000}'];

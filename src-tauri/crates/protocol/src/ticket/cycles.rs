@@ -1,11 +1,11 @@
 //! A cycle: the lanes that owe work develop, then checks, review beside tests, and QA.
 
-use super::files::{CHANGES, Files, Record};
+use super::files::{CHANGES, Files, Record, section_heading};
 use super::leader::Due;
 use super::names::Kind;
 use super::turns;
-use crate::text::excerpt;
-use crate::{Chore, Next, Question, Turn};
+use crate::text::{excerpt, section};
+use crate::{Chore, Next, Question, Turn, results};
 
 /// What sent the code back in a cycle.
 pub(super) fn failures<'a>(files: &'a Files, cycle: u32) -> impl Iterator<Item = &'a Record> {
@@ -35,7 +35,8 @@ pub(super) fn due(files: &Files) -> Option<Due> {
     }
     // One of the two may have failed while the other was cut short. The lanes get both at once.
     let pair = [Kind::Review, Kind::Tests].map(|kind| files.current(kind).is_some());
-    if pair[0] == pair[1] && !owing(files, cycle + 1).is_empty() {
+    let is_cut_short = pair[0] != pair[1] && files.current(Kind::Checks).is_none_or(|checks| !checks.fails());
+    if !is_cut_short && !owing(files, cycle + 1).is_empty() {
         return Some(at_cap(files).unwrap_or_else(|| develop(files, cycle + 1)));
     }
     if files.facts.unchanged {
@@ -73,17 +74,45 @@ fn at_cap(files: &Files) -> Option<Due> {
     failures(files, files.cycle()).find_map(|failure| {
         let count = files.of(failure.kind).filter(|record| record.cycle() > floor && record.fails()).count();
         (count >= files.facts.ticket.cap as usize).then(|| {
-            let open = crate::text::section(&failure.document.body, &["findings", "failures", "defects"]);
             let reason = format!(
-                "{} has failed {count} times, which is the cap. Still open, from {}: {}\n\
+                "{} has failed {count} times, which is the cap. Still open, from {}:\n{}\n{}\
                  Say how the lanes should go on, or raise limits.ticket_cycles and resume.",
                 failure.kind.title(),
                 failure.path,
-                excerpt(open.as_ref().unwrap_or(&failure.document.body), 500)
+                still_open(failure),
+                diagnoses(files, failure)
             );
             Due { stage: "develop", next: Next::Blocked(Some(Question::Direction), reason) }
         })
     })
+}
+
+fn still_open(failure: &Record) -> String {
+    let body = &failure.document.body;
+    if failure.kind == Kind::Checks {
+        return results::complaints(body);
+    }
+    let open = section(body, &["findings", "failures", "defects"]);
+    let lines = open.as_ref().unwrap_or(body).lines().filter(|line| !line.trim().is_empty());
+    lines.take(12).map(|line| excerpt(&line.replace("**", ""), 300)).collect::<Vec<_>>().join("\n")
+}
+
+/// The last words of each role that the failure goes back to, a line each.
+fn diagnoses(files: &Files, failure: &Record) -> String {
+    let diagnosis = |(repo, role): (&str, &str)| {
+        let log = files.documents.get(&files.names.work_log(role))?;
+        let heading = section_heading().captures_iter(log).filter(|parts| &parts[1] == repo).last()?;
+        let own = section_heading().split(&log[heading.get(0)?.end()..]).next()?;
+        // The runner's own fields come first.
+        let (_, report) = own.trim_start().split_once("\n\n")?;
+        Some(format!("The {role} in {repo} says: {}\n", excerpt(&report.replace(['#', '*'], ""), 600)))
+    };
+    files
+        .crew()
+        .into_iter()
+        .filter(|(repo, role)| failure.concerns(repo, role))
+        .filter_map(diagnosis)
+        .collect()
 }
 
 /// Somebody else's pull request gets one review of its code as it is.

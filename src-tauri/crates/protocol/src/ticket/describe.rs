@@ -35,6 +35,14 @@ pub(super) fn message_of(files: &Files) -> Message {
     Message { subject, body: format!("{description}\n\n{}", files.names.key) }
 }
 
+/// For a commit on top of a release, in the words of whoever worked last.
+pub(super) fn repair_message(files: &Files) -> Message {
+    let work = files.events().into_iter().rfind(|row| row.event == "work-logged").map(|row| row.impact);
+    let sentence =
+        work.as_deref().and_then(|impact| impact.split_once(": ")).map_or("", |(_, sentence)| sentence);
+    Message { subject: subject(files, sentence), body: files.names.key.to_owned() }
+}
+
 pub(super) fn describe(files: &Files) -> (String, String) {
     let notes = files.last(Kind::ReleaseNotes).map(|notes| &notes.document);
     let requirement = |(text, number): (&String, u32)| {

@@ -159,13 +159,35 @@ impl<'a> Files<'a> {
 
     /// Whether a result is about this cycle and these changes. What Tripdeck did itself must be about this very code.
     pub fn holds(&self, record: &Record) -> bool {
-        record.cycle() == Some(self.cycle())
-            && self.facts.has_changes_of(record.document.field("tree"))
+        let is_current =
+            record.cycle() == Some(self.cycle()) && self.facts.has_changes_of(record.document.field("tree"));
+        (is_current || self.outlasts_merge(record))
             && (![Kind::Checks, Kind::Release, Kind::Ci].contains(&record.kind)
                 || record.document.field("tree") == Some(&self.facts.tree))
             && (record.kind != Kind::Checks || record.document.number("configuration") == self.facts.checks)
             && (record.kind != Kind::Qa
                 || record.document.field("requirements seen") == Some(&self.requirements_mark()))
+    }
+
+    /// After a resolved conflict the checks and the reviewer see the code again. The tester's and QA's passes stand.
+    fn outlasts_merge(&self, record: &Record) -> bool {
+        let is_merge = |sent: &Record| sent.document.field("merges").is_some();
+        let is_on_its_code = |sent: &Record| sent.document.field("tree") == record.document.field("tree");
+        let mut causes =
+            self.records.iter().filter(|sent| sent.cycle() == record.cycle() && sent.fails()).peekable();
+        let first_checks = || self.of(Kind::Checks).find(|checks| checks.cycle() == Some(self.cycle()));
+        [Kind::Tests, Kind::Qa].contains(&record.kind)
+            && record.cycle().map(|cycle| cycle + 1) == Some(self.cycle())
+            && causes.peek().is_some()
+            && causes.all(|sent| is_merge(sent) && is_on_its_code(sent))
+            && first_checks().is_some_and(|checks| self.facts.has_changes_of(checks.document.field("tree")))
+    }
+
+    /// Whether all work since the last release only fixes its CI or resolves a conflict, and so needs no new words.
+    pub fn only_repairs_release(&self) -> bool {
+        let Some(release) = self.last(Kind::Release) else { return false };
+        let mut wishes = self.said(CHANGES).filter(|sent| sent.cycle() >= release.cycle());
+        wishes.all(|sent| sent.document.field("merges").is_some())
     }
 
     pub fn requirements(&self) -> Vec<String> {

@@ -30,8 +30,8 @@ pub use release::{Released, is_green};
 pub use view::*;
 
 use crate::{
-    CheckResult, Documents, Event, Facts, Finding, Next, Note, Protocol, Published, Request, Step,
-    Submission, Turn,
+    CheckResult, Documents, Event, Facts, Finding, Input, Next, Note, OpenConcern, Protocol, Published,
+    Request, Step, Submission, Turn,
 };
 use files::Files;
 
@@ -76,6 +76,27 @@ impl Protocol for Ticket {
 
     fn validate(&self, documents: &Documents, facts: &Facts, turn: &Turn, work: &Submission) -> Vec<String> {
         validate::findings(&Files::read(documents, facts), turn, work)
+    }
+
+    fn leaves_failure(&self, turn: &Turn, work: &Submission) -> bool {
+        let is_from_user = |input: &Input| matches!(input, Input::Document { kind, .. } if kind == "answer");
+        turn.fact("answers").is_some() && !turn.inputs.iter().any(is_from_user) && work.changed.is_empty()
+    }
+
+    fn needs_failing_test(&self, documents: &Documents, facts: &Facts) -> bool {
+        let files = Files::read(documents, facts);
+        files.is_bug() && files.last(names::Kind::Release).is_none()
+    }
+
+    fn concerns(&self, documents: &Documents, facts: &Facts) -> Vec<OpenConcern> {
+        let files = Files::read(documents, facts);
+        let reports =
+            [(names::Kind::Review, REVIEWER), (names::Kind::Tests, "tester"), (names::Kind::Qa, "qa")];
+        let raised = |(kind, role)| {
+            let record = files.last(kind).filter(|record| !record.fails())?;
+            OpenConcern::all_in(role, &record.path, &record.document.body)
+        };
+        reports.into_iter().filter_map(raised).flatten().collect()
     }
 
     fn publish(&self, documents: &Documents, facts: &Facts, turn: &Turn, work: &Submission) -> Step {

@@ -1,11 +1,12 @@
 //! The release gate, and what follows it: commits, pull requests and their CI.
 
-use super::describe::{describe, message_of};
+use super::describe::{describe, message_of, repair_message};
 use super::files::{Files, RELEASE_APPROVAL, Record};
 use super::leader::Due;
 use super::names::Kind;
 use super::step::{LEAD, StepBuilder};
 use super::{CiOutcome, ci, turns};
+use crate::message::Message;
 use crate::text::pattern;
 use crate::{Chore, Documents, Facts, Next, Question, Step};
 
@@ -123,11 +124,14 @@ fn releasing(files: &Files) -> Next {
             ..step.finish(GATE_OPENED, "Open the release gate")
         });
     }
-    if files.current(Kind::ReleaseNotes).is_none() {
+    let has_notes = files.current(Kind::ReleaseNotes).is_some();
+    if !has_notes && !files.only_repairs_release() {
         return Next::Turns(vec![turns::release(files)]);
     }
     let (title, body) = describe(files);
-    let message = format!("{title}\n\n{}\n", message_of(files).body);
+    let Message { subject, body: description } =
+        if has_notes { message_of(files) } else { repair_message(files) };
+    let message = format!("{subject}\n\n{description}\n");
     Next::Chore(
         format!("commit-{}", files.next_number(Kind::Release)),
         Chore::Release { message, title, body },

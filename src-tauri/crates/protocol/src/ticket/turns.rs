@@ -84,6 +84,10 @@ pub(super) fn develop(files: &Files, repo: &str, role: &str, cycle: u32) -> Turn
     };
     let mut turn = turn(files, format!("develop-{cycle}-{repo}-{role}"), role, "develop", title)
         .reading_last(files, &[Kind::Repro, Kind::Review, Kind::Tests, Kind::Qa])
+        .reading(
+            "work-log",
+            Some(files.names.work_log(role)).filter(|path| files.documents.contains_key(path)),
+        )
         .writing("report", files.names.work_log(role), Vec::new())
         .told("cycle", cycle);
     let mut open = Vec::new();

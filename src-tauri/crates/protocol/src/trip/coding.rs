@@ -184,7 +184,8 @@ impl<'a> Coding<'a> {
         let request = self.last(Series::REQUEST)?;
         let answered =
             |series| self.last(series).filter(|record| record.stamp("follow-up") == request.number);
-        let Some(report) = answered(Series::FOLLOWUP) else {
+        let routed = Some(request).filter(|request| request.document.field("routed to").is_some());
+        let Some(report) = routed.or_else(|| answered(Series::FOLLOWUP)) else {
             let title = format!("Handle follow-up request {}", request.number);
             let turn = self.turn(context, LEAD, Series::FOLLOWUP, "report", &title);
             let turn = self.with_results(turn, &[Series::IMPLEMENT, Series::CODE_REVIEW, Series::TEST]);
@@ -192,7 +193,12 @@ impl<'a> Coding<'a> {
         };
         let (series, stage, turn) = match Role::parse(report.document.field("routed to")?)? {
             Role::Constructor => {
-                (Series::IMPLEMENT, Stage::Build, self.implement(context, "Implement the follow-up"))
+                let turn = self.implement(context, "Implement the follow-up");
+                (
+                    Series::IMPLEMENT,
+                    Stage::Build,
+                    self.with_results(turn, &[Series::CODE_REVIEW, Series::TEST]),
+                )
             }
             Role::Architect => (Series::CODE_REVIEW, Stage::CodeReview, self.review_code(context)),
             Role::Planner => (Series::TEST, Stage::Test, self.test(context)),
@@ -268,17 +274,18 @@ impl<'a> Coding<'a> {
             turn.outputs.retain(|output| output.file != ROLLBACK);
             Turn { merges: Some(commit.to_owned()), ..turn.told("merging", "yes") }
         } else if by_person {
-            self.implement(context, "Make the changes that the person asked for").told("by_person", "yes")
+            let turn = self
+                .implement(context, "Make the changes that the person asked for")
+                .told("by_person", "yes");
+            // The user's review comes first, and then what the Architect left open.
+            let turn = turn.reading(input_kind(failing.series), [failing.path()]);
+            self.with_results(turn, &[Series::CODE_REVIEW])
         } else if scenarios {
             self.prepare(context, "Fix the E2E scenarios")
         } else {
-            self.implement(
-                context,
-                &format!(
-                    "Fix the findings of {}",
-                    failing.document.title.as_deref().unwrap_or("the review").to_lowercase()
-                ),
-            )
+            let title = failing.document.title.as_deref().unwrap_or("the review").to_lowercase();
+            let turn = self.implement(context, &format!("Fix the findings of {title}"));
+            self.with_results(turn, if failing.series == Series::TEST { &[Series::CODE_REVIEW] } else { &[] })
         };
         let turn = turn.reading(input_kind(failing.series), [failing.path()]).told("answers", failing.path());
         self.turn_due(Stage::Build, Turn { iteration: self.iteration() + 1, ..turn })
@@ -306,9 +313,9 @@ impl<'a> Coding<'a> {
             .reading_artifacts(context.planning.artifacts())
             .told("number", number)
             .told("plan", self.plan);
-        if self.followup() > 0 {
-            turn = self
-                .with_results(turn.told("followup", self.followup()), &[Series::REQUEST, Series::FOLLOWUP]);
+        if let Some(request) = self.last(Series::REQUEST) {
+            turn = turn.told("followup", request.number).told("request", &request.document.body);
+            turn = self.with_results(turn, &[Series::REQUEST, Series::FOLLOWUP]);
         }
         // A turn that proposed a rollback published nothing under its number, so its repeat needs a new id.
         let first_id = turn.id.clone();
@@ -376,7 +383,13 @@ impl<'a> Coding<'a> {
     fn test(&self, context: &Context) -> Turn {
         let turn = self.turn(context, Role::Planner.name(), Series::TEST, "test-report", "Test end to end");
         let turn = self.with_results(turn, &[Series::PREPARE, Series::IMPLEMENT, Series::TEST]);
-        Turn { access: Access::Run, ..turn.told("tree", &self.facts.tree) }
+        let mut turn = turn.told("tree", &self.facts.tree);
+        if let Some(line) =
+            self.of(Series::PREPARE).rev().find_map(|it| answers::e2e_command(&it.document.body))
+        {
+            turn = turn.told("e2e_command", line);
+        }
+        Turn { access: Access::Run, ..turn }
     }
 }
 

@@ -9,6 +9,7 @@ mod answers;
 mod audit;
 pub mod by_hand;
 mod coding;
+mod concerns;
 mod describe;
 mod due;
 mod leader;
@@ -33,8 +34,8 @@ pub use turns::ROLLBACK;
 pub use view::*;
 
 use crate::{
-    CheckResult, Documents, Event, Facts, Finding, Next, Note, Protocol, Published, Request, Step,
-    Submission, Turn,
+    CheckResult, Documents, Event, Facts, Finding, Next, Note, OpenConcern, Protocol, Published, Request,
+    ScenarioRights, Step, Submission, Turn,
 };
 
 /// What the runner knows about a trip beyond its documents.
@@ -67,8 +68,29 @@ impl Protocol for Trip {
         validate::findings(documents, facts, turn, work)
     }
 
-    fn evidence(&self, turn: &Turn, work: &Submission) -> Option<String> {
+    fn evidence(&self, turn: &Turn, work: &Submission) -> Vec<String> {
         validate::evidence(turn, work)
+    }
+
+    fn scenario_rights(&self, turn: &Turn) -> ScenarioRights {
+        if turn.task == "prepare" {
+            ScenarioRights::Writes
+        } else if turn.merges.is_some() || turn.fact("by_person").is_some() {
+            ScenarioRights::MayChange
+        } else {
+            ScenarioRights::None
+        }
+    }
+
+    fn leaves_failure(&self, turn: &Turn, work: &Submission) -> bool {
+        turn.fact("answers").is_some()
+            && self.scenario_rights(turn) == ScenarioRights::None
+            && work.changed.is_empty()
+            && validate::proposal(turn, work).is_none()
+    }
+
+    fn concerns(&self, documents: &Documents, facts: &Facts) -> Vec<OpenConcern> {
+        concerns::open(documents, facts)
     }
 
     fn publish(&self, documents: &Documents, facts: &Facts, turn: &Turn, work: &Submission) -> Step {

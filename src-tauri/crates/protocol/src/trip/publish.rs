@@ -170,9 +170,10 @@ impl Publisher<'_> {
 
     fn test_report(&self, text: &str) -> Entry {
         let result = answers::test_result(text).map(|stated| stated.value);
-        let evidence = match evidence(self.turn, self.work) {
-            Some(_) => "Tripdeck ran the E2E command on this tree, and it exited 0",
-            None => "the Planner's word; Tripdeck ran no E2E command",
+        let evidence = if evidence(self.turn, self.work).is_empty() {
+            "the Planner's word; Tripdeck ran no E2E command"
+        } else {
+            "Tripdeck ran the E2E command on this tree, and it exited 0"
         };
         let head = self.head(&format!("E2E test {}", self.number())).field("Evidence", evidence);
         Entry {

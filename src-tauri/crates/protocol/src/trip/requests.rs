@@ -3,14 +3,14 @@
 //! Their words go in block quotes, where nothing is read as a decision, and never in a commit message.
 
 use super::due::{Stage, State};
-use super::names::{self, Artifact, PERSON, PLAN, Series};
+use super::names::{self, Artifact, PERSON, PLAN, Role, Series};
 use super::plan::{FrontMatter, Position};
 use super::publish::plan_review_head;
 use super::step::StepBuilder;
 use super::view::Decision;
 use crate::document::Head;
 use crate::request::{concern, concerns, dialogue, filled, words};
-use crate::text::{excerpt, listed, listed_briefly, quoted};
+use crate::text::{excerpt, listed, listed_briefly, pattern, quoted};
 use crate::{Comment, Documents, Facts, Next, Note, Question, Request, Step};
 
 pub(super) fn answer(documents: &Documents, facts: &Facts, request: &Request) -> Result<Step, String> {
@@ -237,7 +237,11 @@ fn vote(step: &mut StepBuilder, state: &State, support: bool, reason: &str) -> R
 
 fn follow_up(step: &mut StepBuilder, documents: &Documents, state: &State, text: &str) -> String {
     let number = Series::REQUEST.next_number(documents);
+    // One that begins with a role's name needs no turn to route it.
+    let named = pattern!(r"(?i)^(?:@(\w+)[:,]?|(\w+):)\s+\S").captures(text);
+    let role = named.and_then(|parts| Role::parse(&parts.get(1).or(parts.get(2))?.as_str().to_lowercase()));
     let head = Head::new(&format!("Follow-up request {number}")).field("Author", "Person");
+    let head = head.optional("Routed to", role);
     let path = Series::REQUEST.path(number);
     step.write(&path, head.field("Plan", state.coding.plan).above(&quoted(text)));
     step.move_to(&Position::followup(), state.coding.iteration());

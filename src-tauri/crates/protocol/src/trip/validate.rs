@@ -57,13 +57,19 @@ pub(super) fn findings(documents: &Documents, facts: &Facts, turn: &Turn, work: 
     all
 }
 
-pub(super) fn evidence(turn: &Turn, work: &Submission) -> Option<String> {
-    let output = turn.outputs.iter().find(|output| output.kind == "test-report")?;
-    let text = work.files.get(&output.file)?;
-    if proposal(turn, work).is_some() || answers::test_result(text)?.value != TestResult::Pass {
-        return None;
-    }
-    answers::e2e_command(text)
+/// The command that was named with the scenarios, whatever the report says, and the report's own.
+pub(super) fn evidence(turn: &Turn, work: &Submission) -> Vec<String> {
+    let text = work.text("test-report");
+    let result =
+        answers::test_result(text).map(|stated| stated.value).filter(|_| proposal(turn, work).is_none());
+    let prepared = turn.fact("e2e_command").map(str::to_owned);
+    let mut lines: Vec<String> = match result {
+        Some(TestResult::Pass) => prepared.into_iter().chain(answers::e2e_command(text)).collect(),
+        Some(TestResult::Skipped) => prepared.into_iter().collect(),
+        _ => Vec::new(),
+    };
+    lines.dedup();
+    lines
 }
 
 fn is_artifact(output: &Output) -> bool {

@@ -47,7 +47,7 @@ static DESCRIPTOR: Descriptor = Descriptor {
         "loop/tasks/repair.md",
         "loop/tasks/evaluate.md"
     ],
-    asking_tasks: &["lead"],
+    asking_tasks: &["lead", "repair"],
     screenshot_tasks: &["evaluate"],
     layout: &LoopLayout,
 };

@@ -55,7 +55,7 @@ static DESCRIPTOR: Descriptor = Descriptor {
         "ticket/tasks/qa.md",
         "ticket/tasks/release.md",
     ],
-    asking_tasks: &["plan"],
+    asking_tasks: &["plan", "develop"],
     screenshot_tasks: &[],
     layout: &layout::TicketLayout,
 };

@@ -10,6 +10,7 @@ use tripdeck_protocol::ticket::{self, Released};
 use crate::exec::{AttemptLog, Cause, Flow, Halt, NewAttempt};
 use crate::landing::pull_request::{self, Description};
 use crate::landing::{self, LaneRemote};
+use crate::run::evidence::RunEvidence;
 use crate::run::history::real_base;
 use crate::run::{Lane, Needs};
 use crate::runner::begin_work;
@@ -35,10 +36,14 @@ fn release_lanes(
     log: &AttemptLog,
 ) -> Flow<Vec<Released>> {
     let worktrees = storage.worktrees.all();
+    // The last paragraph is the ticket's key.
+    let (words, key) = message.trim_end().rsplit_once("\n\n").unwrap_or((message, ""));
+    let parts = [words, &landing::message::evidence(storage.run), key];
+    let message = &parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n");
+    description.body = storage.run.with_issue(&RunEvidence::of(storage.run)?.added_to(&description.body));
     // Nothing leaves the machine until every lane has its commit.
     let commits =
         worktrees.iter().map(|worktree| commit_lane(worktree, message)).collect::<Flow<Vec<_>>>()?;
-    description.body = storage.run.with_issue(&description.body);
 
     let mut all = Vec::new();
     for (Worktree { lane, .. }, commit) in worktrees.iter().zip(commits) {

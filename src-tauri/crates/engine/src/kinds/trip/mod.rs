@@ -55,7 +55,7 @@ static DESCRIPTOR: Descriptor = Descriptor {
         "trip/tasks/vote.md",
         "trip/tasks/followup.md",
     ],
-    asking_tasks: &["draft"],
+    asking_tasks: &["draft", "implement"],
     screenshot_tasks: &["test"],
     layout: &Trips,
 };

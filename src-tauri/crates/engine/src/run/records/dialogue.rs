@@ -11,12 +11,15 @@ use crate::run::LaneId;
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Notes(pub Vec<Note>);
 
-/// What planning turns have asked, by their ids.
+/// What turns have asked, by their ids.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Asked {
     pub open: BTreeMap<String, String>,
     /// The questions with their answers.
     pub answered: BTreeMap<String, String>,
+    /// The code that a builder last left as it was, although it was to fix it, and the id of that turn.
+    #[serde(default)]
+    pub left_unchanged: Option<(TreeId, String)>,
 }
 
 impl Asked {

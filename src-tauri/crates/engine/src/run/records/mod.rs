@@ -1,10 +1,12 @@
 //! The smaller records in a run's folder, by what they are about.
 
 mod dialogue;
+mod evidence;
 mod landing;
 mod worktree;
 
 pub use dialogue::*;
+pub use evidence::*;
 pub use landing::*;
 pub use worktree::*;
 
@@ -35,11 +37,13 @@ stored! {
     FormerBases => "bases.json",
     IgnoredByAgents => "ignored.json",
     Journal => "journal.json",
+    Judged => "evidence.json",
     LaneBase => "anchor.json",
     Made => "made.json",
     Notes => "notes.json",
     Record => "run.json",
     Remarks => "remarks.json",
+    Scenarios => "scenarios.json",
     Seen => "seen.json",
     Setup => "setup.json",
     SharedFiles => "borrowed.json",

@@ -102,21 +102,6 @@ pub struct FilesBeforePreview(pub BTreeSet<String>);
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct SubmoduleTrees(pub BTreeMap<String, TreeId>);
 
-/// What is known of each check, by its name.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Checked {
-    /// The base and the revision of the configuration that the next two are about.
-    pub setting: (String, u32),
-    /// The tree that it last passed on.
-    pub passed: BTreeMap<String, TreeId>,
-    /// How it ended on the base; `None` for a pass.
-    pub on_base: BTreeMap<String, Option<String>>,
-    /// Those that the user is asked about, and those that they have left to the agents.
-    pub doubted: Vec<String>,
-    #[serde(rename = "to_mend")]
-    pub to_fix: Vec<String>,
-}
-
 /// The first of the ports that the run had last.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct FirstPort(pub u16);

@@ -21,8 +21,10 @@
 //!   finish.json    its merge, pull request and removal; `kept/` and `modules/` have what a removed worktree held
 //!   remarks.json   its pull request's open threads and failed CI, as last read
 //!   carried.json   which reviews outlast a newer base
-//!   checked.json   which checks have passed on which code, and how they end on the base
-//!   asked.json     what planning turns have asked, and the user's answers
+//!   checked.json   which checks have passed on which code, and which are flaky; `passes/` has each pass
+//!   evidence.json  the verdict on the code, the builders' reasons, and the disputes that the user has accepted
+//!   scenarios.json the files of the role that writes the E2E scenarios
+//!   asked.json     what turns have asked, and the user's answers
 //!   port.json      the ports that it had last
 //!   taken-over     there while the user has the worktree
 //!   given/         the files and the issue that it was started with

@@ -1,0 +1,213 @@
+//! A lane's clean checkout: the files of one commit, with a set-up and build output of its own.
+//!
+//! No agent can write it. It moves from commit to commit for as long as the runner lives, so builds stay warm.
+
+use std::path::Path;
+use std::time::SystemTime;
+
+use tripdeck_agents::Launch;
+use tripdeck_evidence::{Outcome, Reach, is_manifest};
+use tripdeck_git::{Checkout, CommitId, TreeId};
+
+use super::command::PUBLISHED_LINES;
+use super::isolation::{self, Replaced};
+use crate::config::detect::suggested_setup;
+use crate::exec::{AttemptLog, Flow};
+use crate::run::records::Manifests;
+use crate::run::{Store, Survey};
+use crate::sys::{Problem, Result, files};
+use crate::worktree::setup::{self, DEPENDENCIES};
+use crate::worktree::{WorkdirCheckout, Worktree, junk, scratch, submodules};
+
+/// The name of the outcome of a set-up that fails.
+pub(super) const SET_UP: &str = "set-up";
+
+pub(super) struct CleanCheckout<'a> {
+    worktree: &'a Worktree,
+    git: Checkout,
+    pub state: &'a mut State,
+}
+
+/// What is in a clean checkout.
+#[derive(Default)]
+pub(super) struct State {
+    at: Option<CommitId>,
+    installed: Option<Installed>,
+    /// The tree whose build output it has.
+    pub built: Option<TreeId>,
+}
+
+struct Installed {
+    /// The files that say what is installed.
+    inputs: Manifests,
+    command: Option<String>,
+    /// The tree that the set-up last ran on, and what it has made.
+    tree: TreeId,
+    paths: Vec<String>,
+}
+
+pub(super) struct Destination<'a> {
+    pub commit: &'a CommitId,
+    /// The tree whose manifests count.
+    pub dependencies: &'a TreeId,
+    /// Whether it is a real commit, and not one of the judge's variations.
+    pub is_real: bool,
+}
+
+impl<'a> CleanCheckout<'a> {
+    pub fn new(worktree: &'a Worktree, state: &'a mut State) -> Self {
+        let checkout = worktree.lane.bare_checkout(scratch::clean_path(&worktree.lane));
+        Self { worktree, git: Checkout { is_users: false, index: None, ..checkout }, state }
+    }
+
+    fn as_workdir(&self) -> WorkdirCheckout<'a> {
+        let scratch = Some(self.state.at.clone().unwrap_or_default());
+        WorkdirCheckout { worktree: self.worktree, git: self.git.clone(), scratch }
+    }
+
+    /// Starts a shell line here. `all` are the checkouts of the run's lanes.
+    pub fn shell(&self, line: &str, all: &[Replaced]) -> Result<Launch> {
+        let mut launch = self.as_workdir().alone().shell(&self.worktree.executor, line);
+        isolation::apply(&mut launch, all)?;
+        Ok(launch)
+    }
+
+    /// Returns the set-up's outcome if that fails.
+    pub fn move_to(&mut self, to: &Destination, all: &[Replaced], log: &AttemptLog) -> Flow<Option<Outcome>> {
+        let objects = &self.worktree.objects;
+        let tree = objects.tree_of(to.commit)?;
+        let changed = match self.state.at.take() {
+            Some(from) if self.git.move_to(to.commit).is_ok() => objects.changed_paths(&from, &tree)?,
+            _ => {
+                self.make(to.commit)?;
+                Vec::new()
+            }
+        };
+        self.state.at = Some(to.commit.clone());
+
+        let inputs = self.inputs(to.dependencies)?;
+        self.state.installed.take_if(|installed| installed.inputs != inputs);
+        // What was built from a file that is gone would stand in for it.
+        let has_lost_files = changed.iter().any(|path| objects.entry(&tree, path).is_none());
+        self.remove_extras(self.state.installed.is_none() || (to.is_real && has_lost_files), None)?;
+        self.remove_bytecode(&changed)?;
+
+        match &self.state.installed {
+            None => {
+                let command = self.link_or_choose_install(to.dependencies)?;
+                self.state.installed =
+                    Some(Installed { inputs, command, tree, paths: self.git.extras(true)? });
+            }
+            Some(installed) => {
+                submodules::update(&self.as_workdir())?;
+                let builds = |line: &String| Reach::of(objects, &tree, line).builds_code();
+                if installed.tree == tree || !installed.command.as_ref().is_some_and(builds) {
+                    return Ok(None);
+                }
+            }
+        }
+        self.install(to.commit, all, log)
+    }
+
+    fn make(&mut self, commit: &CommitId) -> Result<()> {
+        let git = &self.worktree.lane.git;
+        self.state.installed = None;
+        let lock = Store::lock_worktrees(&git.common_dir)?;
+        git.worktrees().remove(&self.git.path)?;
+        git.worktrees().add_empty(&self.git.path, commit)?;
+        drop(lock);
+        Ok(self.git.move_to(commit)?)
+    }
+
+    fn inputs(&self, tree: &TreeId) -> Result<Manifests> {
+        let objects = &self.worktree.objects;
+        let mut found = objects.files(tree, |name| is_manifest(name) || name.ends_with(".txt"))?;
+        found.retain(|(path, _)| is_manifest(path));
+        let line = self.worktree.lane.config.worktree.setup.as_deref().unwrap_or_default();
+        let named = line.split_whitespace().map(|word| word.trim_start_matches("./"));
+        let named = named.filter_map(|path| Some((path.to_owned(), objects.entry(tree, path)?)));
+        found.extend(named.filter(|(_, id)| objects.size(id).is_some()));
+        Ok(found)
+    }
+
+    /// Brings in what `[worktree]` copies and links, and returns the command that installs the rest.
+    fn link_or_choose_install(&self, dependencies: &TreeId) -> Flow<Option<String>> {
+        let lane = &self.worktree.lane;
+        let table = &lane.config.worktree;
+        let suggested = suggested_setup(&self.git.path);
+        if lane.is_in_workspace() && !table.link.is_empty() {
+            let install = table.setup.clone().or(suggested);
+            let is_as_linked =
+                Survey::of(&self.worktree.objects, dependencies)?.manifests == lane.setup()?.first;
+            let leads_back = table.link.iter().any(|name| isolation::leads_back(&lane.git.root, name));
+            let keeps_links = is_as_linked && !(leads_back && install.is_some());
+            setup::copy_and_link(&self.as_workdir(), keeps_links)?;
+            return Ok(install.filter(|_| !keeps_links));
+        }
+
+        setup::copy_and_link(&self.as_workdir(), true)?;
+        let is_by_hand =
+            |name: &&str| lane.worktree.join(name).is_dir() && !self.git.path.join(name).exists();
+        let by_hand: Vec<&str> = DEPENDENCIES.into_iter().filter(is_by_hand).collect();
+        let command = table.setup.clone().or(suggested.filter(|_| !by_hand.is_empty()));
+        // Nothing says how to install the user's own packages again.
+        for name in by_hand.iter().filter(|_| command.is_none() && lane.is_in_place()) {
+            let link = self.git.path.join(name);
+            tripdeck_git::folders::link(&lane.worktree.join(name), &link).map_err(Problem::at(&link))?;
+        }
+        Ok(command)
+    }
+
+    fn install(&mut self, commit: &CommitId, all: &[Replaced], log: &AttemptLog) -> Flow<Option<Outcome>> {
+        let Some(mut installed) = self.state.installed.take() else { return Ok(None) };
+        if let Some(line) = &installed.command {
+            let launcher = &self.worktree.executor.launcher;
+            let before = self.git.extras(true)?;
+            let failure = launcher.failure(launcher.run_logged(&self.shell(line, all)?, line, log))?;
+            if failure.is_some() {
+                let log = format!("$ {line}\n{}", log.last_words(PUBLISHED_LINES));
+                return Ok(Some(Outcome { check: SET_UP.to_owned(), failure, log, ..Outcome::default() }));
+            }
+            installed.paths.extend(self.git.extras(true)?.into_iter().filter(|path| !before.contains(path)));
+            // It may have rewritten a lock file.
+            self.git.move_to(commit)?;
+        }
+        self.state.installed = Some(Installed { tree: self.worktree.objects.tree_of(commit)?, ..installed });
+        Ok(None)
+    }
+
+    /// Removes what checks have left, if it is younger than `since`. Caches that say so themselves stay.
+    pub fn remove_extras(&self, ignored_too: bool, since: Option<SystemTime>) -> Result<()> {
+        let installed = self.state.installed.iter().flat_map(|installed| &installed.paths).map(Path::new);
+        for name in self.git.extras(ignored_too)? {
+            let path = self.git.path.join(&name);
+            let is_installed =
+                installed.clone().any(|own| own.starts_with(&name) || Path::new(&name).starts_with(own));
+            if !is_installed
+                && !junk::is_tagged_cache(&path)
+                && (since.is_none() || files::modified(&path) >= since)
+            {
+                files::remove(&path)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Python takes a file for unchanged if it has the same size, and was written in the same second.
+    fn remove_bytecode(&self, changed: &[String]) -> Result<()> {
+        let root = tripdeck_git::folders::real(&self.git.path);
+        for path in changed.iter().filter(|path| path.ends_with(".py")) {
+            let cache = root.join(path).with_file_name("__pycache__");
+            let is_plain = dunce::canonicalize(&cache).is_ok_and(|real| real == cache);
+            if is_plain {
+                files::remove(&cache)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The tracked files that differ from the commit.
+    pub fn edited(&self) -> Result<Vec<String>> {
+        Ok(self.git.edited()?)
+    }
+}

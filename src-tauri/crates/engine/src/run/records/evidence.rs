@@ -1,0 +1,79 @@
+//! What the checks have shown of a lane's code, and what was said about that.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+use tripdeck_evidence::{Dispute, Evidence};
+use tripdeck_git::TreeId;
+
+/// What is known of each check, by its name.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Checked {
+    /// The tree that it last passed on.
+    pub passed: BTreeMap<String, TreeId>,
+    /// The tree that was checked last, and whether all passed.
+    pub last: Option<(TreeId, bool)>,
+    /// Those that have failed and then passed on the same code.
+    pub flaky: BTreeSet<String>,
+    /// Those that the user is asked about, and those that they have left to the agents.
+    pub doubted: Vec<String>,
+    #[serde(rename = "to_mend")]
+    pub to_fix: Vec<String>,
+}
+
+/// All that a verdict depends on.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Subject {
+    pub tree: TreeId,
+    pub base: TreeId,
+    pub revision: u32,
+    /// The code of the lanes before this one.
+    pub providers: Vec<TreeId>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct TestCounts {
+    pub check: String,
+    pub passed: Option<u32>,
+    pub skipped: u32,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Judged {
+    /// What the next two are about.
+    pub subject: Option<Subject>,
+    pub evidence: Evidence,
+    pub counts: Vec<TestCounts>,
+    /// From the last run of the E2E command.
+    pub scenario_disputes: Vec<Dispute>,
+    /// The files whose change the builder has explained, or has been sent back for.
+    pub answered: BTreeSet<String>,
+    /// What builders have said for such changes, each with its role.
+    pub reasons: Vec<(String, String)>,
+    pub was_test_demanded: bool,
+    /// The keys of the disputes that the user has accepted.
+    pub accepted: BTreeSet<String>,
+}
+
+impl Judged {
+    /// A lane that changes nothing needs no verdict.
+    pub fn is_complete_for(&self, subject: &Subject) -> bool {
+        self.subject.as_ref() == Some(subject)
+            && (self.evidence.verdict.is_some() || subject.tree == subject.base)
+    }
+
+    pub fn disputes(&self) -> impl Iterator<Item = &Dispute> {
+        self.evidence.disputes.iter().chain(&self.scenario_disputes)
+    }
+}
+
+/// The files of the role that writes the E2E scenarios.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Scenarios {
+    /// Each file that it has changed, with a tree that has its version.
+    pub written: BTreeMap<String, TreeId>,
+    /// Those of them that no other role may change.
+    pub own: BTreeSet<String>,
+}

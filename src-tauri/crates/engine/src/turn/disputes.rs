@@ -1,0 +1,45 @@
+//! Sends work back once if it passes only by changing what judges it, unless the builder has said why.
+
+use tripdeck_evidence::Dispute;
+use tripdeck_protocol::{Submission, Turn};
+
+use super::questions;
+use crate::checks::{Benches, evidence};
+use crate::exec::Flow;
+use crate::run::Lane;
+use crate::run::records::Judged;
+use crate::run::store::Accepted;
+use crate::sys::Result;
+use crate::worktree::Worktree;
+
+/// As feedback.
+pub(super) fn send_back(benches: &Benches, worktree: &Worktree, accepted: &Accepted) -> Flow<Vec<String>> {
+    let Accepted { turn, work, trees } = accepted;
+    // What a merge brings in is the base's.
+    let (Some((_, tree)), None) = (trees, &turn.merges) else { return Ok(Vec::new()) };
+    let before = worktree.accepted();
+    let code = worktree.objects.with_paths_of(&before, &work.changed, tree)?;
+    let commit = worktree.objects.commit(&code, &[&before], &turn.title)?;
+    let explains = questions::reason(work).is_some();
+    let disputes = evidence::news_for_builder(benches, worktree, &commit, &work.changed, explains)?;
+
+    let mut feedback: Vec<String> = disputes.iter().map(Dispute::in_full).collect();
+    if !feedback.is_empty() {
+        feedback.push(
+            "If the request does not call for that, take it back and make the code pass without it. If it does, \
+             keep it and say why in your `reason`. The user then decides."
+                .to_owned(),
+        );
+    }
+    Ok(feedback)
+}
+
+pub(super) fn keep_reason(lane: &Lane, turn: &Turn, work: &Submission) -> Result<()> {
+    let Some(text) = questions::reason(work) else { return Ok(()) };
+    let reason = (turn.role.clone(), text.to_owned());
+    lane.store.update(|judged: &mut Judged| {
+        if !judged.reasons.contains(&reason) {
+            judged.reasons.push(reason);
+        }
+    })
+}
