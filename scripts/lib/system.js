@@ -19,6 +19,8 @@ export const TEST_PACKAGES = [
   "dbus-x11",
   "openssl",
   "python3-venv",
+  "python3-pytest",
+  "golang-go",
   "git-lfs",
   "openssh-client",
   "xz-utils",

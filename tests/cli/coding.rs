@@ -96,15 +96,12 @@ fn the_planner_is_told_the_detected_e2e_framework_or_playwright_by_default() {
 #[test]
 fn system_safety_is_detected_before_implementation_and_told_to_the_constructor() {
     for (files, expected) in
-        [(&["main.tf"][..], "is false.\nUse project-local"), (&["main.tf", "Vagrantfile"], "is true.")]
+        [(&["main.tf"][..], "No `sudo`"), (&["main.tf", "Vagrantfile"], "exists to configure machines")]
     {
         let project = Project::new("");
         files.iter().for_each(|file| project.commit(file, ""));
         project.start().exits(0);
-        has(
-            project.turns("implement")[0]["prompt"].as_str().unwrap(),
-            &format!("`system_changes_authorized` {expected}"),
-        );
+        has(project.turns("implement")[0]["prompt"].as_str().unwrap(), expected);
     }
 }
 
@@ -128,6 +125,6 @@ fn an_agent_that_edits_the_configuration_does_not_change_its_own_gates() {
     project.start().exits(4);
     let project = project.configure("[checks]\nunit = \"true\"\n[limits]\ncoding_iterations = 1");
     project.run(&["resume", NAME]).exits(4);
-    project.run(&["resume", NAME, "--reload"]).exits(0);
+    project.run(&["resume", NAME, "--reload"]).exits(3).says("It changes `tripdeck.toml`");
     has(&project.document("event-log.md"), "Changed: [checks]");
 }

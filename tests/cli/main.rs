@@ -11,6 +11,7 @@ mod control;
 mod corpus;
 mod crashes;
 mod damage;
+mod evidence;
 mod failing_agents;
 mod finishing;
 mod forge;

@@ -99,7 +99,8 @@ fn a_command_agent_gets_the_contracts_turn_and_a_prompt_with_absolute_paths() {
     for turn in project.lines_of("turns.jsonl") {
         let prompt = turn["prompt"].as_str().unwrap();
         let files = turn["inputs"].as_array().unwrap().iter().chain(turn["outputs"].as_array().unwrap());
-        for file in files.filter(|file| file["kind"] != "usage") {
+        // A short diff is in the prompt itself.
+        for file in files.filter(|file| file["kind"] != "usage" && file["kind"] != "diff") {
             assert!(file["path"].as_str().unwrap().starts_with(turn["cwd"].as_str().unwrap()));
             has(prompt, file["path"].as_str().unwrap());
         }
@@ -118,7 +119,7 @@ fn each_role_is_told_its_perspective_and_the_two_objectives() {
             "architect" => ("neutral", "bridges intent and implementation"),
             _ => ("conservative", "engineering quality and feasibility"),
         };
-        [voice, lens, "most benefit", "do no harm", "Do not begin the next step"]
+        [voice, lens, "most benefit", "do no harm", "begin no next step"]
             .iter()
             .for_each(|part| has(prompt, part));
     }

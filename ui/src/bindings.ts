@@ -150,11 +150,15 @@ export type Availability = {
 	refusal: string | null,
 };
 
-/**  What the validators say of a branch. */
+/**  What the validators and the checks say of a branch. */
 export type BranchCheck = {
 	/**  The names of those that were asked. */
 	validators: string[],
 	findings: PluginFinding[],
+	/**  `None` unless it was asked for. It has no verdict if a check fails, or if the branch changes nothing. */
+	evidence: Evidence | null,
+	/**  Each with how it failed, and the end of its output. */
+	failed_checks: string[],
 };
 
 export type BuildPlugin = {
@@ -214,10 +218,23 @@ export type Check = {
 	command: string,
 };
 
-/**  The same for what `HEAD` has changed since it left `base`. */
+/**  The same for what `HEAD` has changed since it left `base`. With `evidence`, the base's checks judge it too. */
 export type CheckBranch = {
 	folder: EnginePath,
 	base: string,
+	evidence: boolean | null,
+};
+
+export type CheckEnding = "passed" | 
+/**  It passed, but has also failed on code that it then passed on. */
+"flaky";
+
+export type CheckSummary = {
+	name: string,
+	result: CheckEnding,
+	/**  `None` if its runner does not count them. */
+	tests_passed: number | null,
+	tests_skipped: number,
 };
 
 /**  What the user chose for one run, over `tripdeck.toml`. */
@@ -328,6 +345,18 @@ export type Discarded = {
 	kept_kb: number,
 };
 
+export type Dispute = {
+	text: string,
+	files: string[],
+	/**  The base's tests that fail or no longer run, as far as their runner names them. */
+	tests: string[],
+	changes: Excerpt[],
+	/**  The end of what the check printed. */
+	output: string,
+	/**  Whether the user has approved it. */
+	accepted: boolean,
+};
+
 /**  Switches a plugin on, or replaces its settings, which are the text of a JSON object. */
 export type EnablePlugin = {
 	folder: EnginePath,
@@ -391,6 +420,28 @@ export type Event = {
 	event: string,
 	target: string,
 	impact: string,
+};
+
+export type Evidence = {
+	/**  `None` until the code as it is has passed its checks and was judged. */
+	verdict: Verdict | null,
+	/**  What the verdict rests on, a sentence each. */
+	grounds: string[],
+	checks: CheckSummary[],
+	disputes: Dispute[],
+	/**  What the builders have said for the changes that are in dispute. */
+	reasons: string[],
+	/**  The added lines that switch off a lint or type error, as `path:line: text`. */
+	suppressions: string[],
+};
+
+/**  Some lines of the base's, and those that replace them. */
+export type Excerpt = {
+	path: string,
+	/**  In the new file. */
+	line: number,
+	old: string,
+	new: string,
 };
 
 export type FileDiff = {
@@ -901,10 +952,12 @@ export type Needs =
 "claim" | 
 /**  Fix what `reason` names, then resume. */
 "resume" | 
-/**  Answer what a planning turn has asked, or approve to leave it to the agents. */
+/**  Answer what a turn has asked, or approve to leave it to the agents. */
 "answers" | 
 /**  A check fails on the base too. Approve to have the agents fix it, or fix the base and update. */
 "base" | 
+/**  Approve what its evidence has in dispute, or revise to send the code back. */
+"evidence" | 
 /**  It is done, and neither merged nor in a pull request. */
 "merge" | 
 /**  Merged with its base as that is now, it fails the checks. Update it. */
@@ -967,6 +1020,14 @@ export type NewTrip = {
 	base: string | null,
 	material: Material,
 	choices: Choices,
+};
+
+export type OpenConcern = {
+	role: string,
+	text: string,
+	proposal: string | null,
+	/**  The document that has it. */
+	path: string,
 };
 
 /**  Answers with the address of each lane's. */
@@ -1478,6 +1539,9 @@ export type RunSummary = {
 	needs: Needs | null,
 	/**  The ways on from `reason`. */
 	suggestions: Suggestion[],
+	evidence: Evidence,
+	/**  What reviewers and testers raised about its code without blocking it. It is empty while the run is running. */
+	concerns: OpenConcern[],
 	/**  Set while it is being merged, removed or otherwise changed. */
 	operation: OperationStatus | null,
 	/**  The folder of its documents. */
@@ -1855,6 +1919,16 @@ export type ValidateRun = {
 	folder: EnginePath,
 	run: string,
 };
+
+export type Verdict = 
+/**  A test or a check fails on the base's code and passes now. */
+"proved" | 
+/**  The checks see the change. */
+"checked" | 
+/**  No check sees the change, or there is none. */
+"unchecked" | 
+/**  It passes only because it changed what judges it, or it changed the rules. */
+"disputed";
 
 export type VoteView = {
 	path: string,

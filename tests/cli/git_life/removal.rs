@@ -5,12 +5,12 @@ use serde_json::json;
 use super::*;
 
 #[test]
-fn what_set_up_and_checks_made_goes_and_no_folders_name_decides() {
+fn what_set_up_made_goes_and_no_folders_name_decides() {
     let config = r#"[worktree]
         copy = [".env"]
-        setup = "mkdir -p deps/a; echo 1 > deps/a/index.js; echo 1 > deps/a/patched.js; ln deps/a/index.js deps/linked.js"
-        [checks]
-        build = "mkdir -p out; for n in $(seq 36); do echo $n > out/$n.o; done; touch gen.log; test ! -e mine.log || sed -i s/x/y/ mine.log out/notes.txt""#;
+        setup = """
+            mkdir -p deps/a; echo 1 > deps/a/index.js; echo 1 > deps/a/patched.js; ln deps/a/index.js deps/linked.js
+            mkdir -p out; for n in $(seq 36); do echo $n > out/$n.o; done; touch gen.log""""#;
     let project = Project::new("").configure(config);
     project.commit(".gitignore", ".env\n*.log\ndeps/\nout/\ntarget/\nnode_modules/\n__pycache__/\n");
     project.commit("build/Dockerfile", "FROM scratch\n");
@@ -32,7 +32,7 @@ fn what_set_up_and_checks_made_goes_and_no_folders_name_decides() {
         FIX,
         "cat build/.env deps/a/patched.js mine.log node_modules/mine/index.js out/notes.txt",
     );
-    assert_eq!(back, "mine\n1\nmine\ny\nmine\nmine");
+    assert_eq!(back, "mine\n1\nmine\nx\nmine\nmine");
     assert_eq!(project.in_worktree(FIX, "ls out *.log"), "gen.log\nmine.log\n\nout:\nnotes.txt");
 }
 
@@ -140,12 +140,15 @@ fn read_only_folders_do_not_stop_it_and_an_unreadable_one_is_not_taken_for_empty
 }
 
 #[test]
-fn a_file_that_appears_among_the_users_while_a_check_runs_is_kept_whatever_its_size() {
-    let check = "test ! -d data || { echo meanwhile > data/new.csv; seq 99999 > big.log; }";
-    let project = Project::new("").configure(&format!("[checks]\nslow = '{check}'"));
+fn a_file_that_appears_among_the_users_while_set_up_runs_is_kept_whatever_its_size() {
+    let setup = "test ! -d data || { echo meanwhile > data/new.csv; seq 99999 > big.log; }";
+    let project = Project::new("").configure(&format!("[worktree]\nsetup = '{setup}'"));
     project.commit(".gitignore", "*.log\ndata/\n");
     project.finish(FIX);
-    project.in_worktree(FIX, "sleep 0.05; mkdir data; echo mine > data/old.csv; sleep 0.05");
+    project.in_worktree(
+        FIX,
+        "sleep 0.05; mkdir data; echo mine > data/old.csv; echo {} > package.json; sleep 0.05",
+    );
     project.run(&["followup", FIX, "Again"]).exits(0);
 
     project.run(&["remove", FIX]).exits(0);

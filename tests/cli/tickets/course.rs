@@ -52,9 +52,11 @@ fn a_feature_over_two_repositories_fails_review_once_and_qa_once_and_is_released
     has(pulls[1]["body"].as_str().unwrap(), "Merge https://example.invalid/team/api/pull/1 first");
     for repo in ["api", "web"] {
         let remote = format!("../remotes/{repo}.git");
+        let message = project.git(&["-C", &remote, "log", "--format=%s|%b", &format!("main..{BRANCH}")]);
+        let paragraphs: Vec<_> = message.split("\n\n").map(|part| part.lines().next().unwrap()).collect();
         assert_eq!(
-            project.git(&["-C", &remote, "log", "--format=%s|%b", &format!("main..{BRANCH}")]),
-            "feat: Greet the visitor|The scripted report of the releaser.\n\nT-1"
+            paragraphs,
+            ["feat: Greet the visitor|The scripted report of the releaser.", "Evidence: unchecked", "T-1"]
         );
         assert_eq!(project.git(&["-C", repo, "worktree", "list"]).lines().count(), 1);
     }

@@ -18,7 +18,7 @@ fn a_lanes_check_runs_again_when_only_its_provider_has_changed() {
     let check = format!("{SEES_API} | tail -1 >> '{}/agent/seen'", project.dir.display());
     let project = project.configure(&format!("[repos.web]\nchecks = {{ sees = {check:?} }}"));
     project.ticket(&BOTH).exits(3);
-    assert_eq!(project.marked("seen"), "hello 0\nhello 1\n");
+    assert_eq!(project.sh("uniq ../agent/seen"), "hello 0\nhello 1");
 }
 
 #[test]

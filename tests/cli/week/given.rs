@@ -75,7 +75,7 @@ fn what_cannot_be_read_is_named_and_no_run_is_made() {
     refused(&project, &["--issue", ISSUE], "`gh` could not be started");
 }
 
-const ASKS: &str = r#"if (output("questions") && turn.role !== "constructor") write("questions", `1. Which language, ${turn.role}?`)"#;
+const ASKS: &str = r#"if (output("questions") && turn.role !== "constructor" && turn.task !== "develop") write("questions", `1. Which language, ${turn.role}?`)"#;
 
 #[test]
 fn questions_wait_for_the_person_and_the_answers_go_into_the_plan() {

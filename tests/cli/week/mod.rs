@@ -18,7 +18,7 @@ use crate::project::*;
 /// A run of each kind, with its name and its worktree.
 const KINDS: [(&str, &str); 3] =
     [("greet", "../trees/greet"), ("loop", "../trees/loop"), ("T-1", "../trees/shop-T-1")];
-const RELEASES: &str = "[gates]\nrelease = \"auto\"";
+pub const RELEASES: &str = "[gates]\nrelease = \"auto\"";
 
 /// For steps that the window's tests take with a trip: the slowest kind comes up here only in `npm run test:full`.
 fn trip_only_in_full<Case>(cases: impl IntoIterator<Item = Case>) -> impl Iterator<Item = Case> {

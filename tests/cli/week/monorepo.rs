@@ -19,15 +19,15 @@ cwd = "api"
 "#
     ));
     project.start().exits(0);
-    assert_eq!(
-        project.marked("ran"),
-        format!("all\napi {} api/main.rs greeting.txt\n", project.git(&["rev-parse", "main"]))
-    );
+    let on_the_commit = format!("all\napi {} api/main.rs greeting.txt", project.git(&["rev-parse", "main"]));
+    assert_eq!(project.sh("head -2 ../agent/ran"), on_the_commit);
     has(&project.document("reports/checks-1.md"), "## web: skipped");
 
     project.mark("ran");
     project.run(&["comment", NAME, "greeting.txt", "Again"]).exits(0);
-    assert_eq!(project.marked("ran"), "all\n");
+    // The second run is the first of those for the evidence.
+    assert_eq!(project.sh("head -2 ../agent/ran"), "all\nall");
+    has(&project.document("reports/checks-2.md"), "## api: passed");
 
     project.mark("ran");
     project.script(r#"if (turn.task === "implement") sh("sed -i '$d' greeting.txt")"#);

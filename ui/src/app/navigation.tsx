@@ -2,12 +2,22 @@ import { createContext, type ReactNode, useContext, useMemo, useState } from "re
 import type { RunId } from "../backend";
 
 export type Tab =
-  "overview" | "artifacts" | "reviews" | "rollbacks" | "loop" | "ticket" | "findings" | "changes" | "activity";
+  | "overview"
+  | "artifacts"
+  | "reviews"
+  | "rollbacks"
+  | "loop"
+  | "ticket"
+  | "findings"
+  | "changes"
+  | "activity"
+  | "evidence";
 
 export const REPOSITORY_PAGES = ["settings", "worktrees", "plugins"] as const;
 export type RepositoryView = (typeof REPOSITORY_PAGES)[number];
 
-export type RequestKind = "revise" | "redirect" | "send-back" | "refuse" | "rollback" | "followup" | "note" | "answer";
+export type RequestKind =
+  "revise" | "redirect" | "send-back" | "refuse" | "dispute" | "rollback" | "followup" | "note" | "answer";
 
 /** A file's path, an HTTPS address with its digest, or the name of a plugin that comes with Tripdeck. */
 export interface PluginOrigin {

@@ -13,11 +13,15 @@ import {
   Minus,
   OctagonAlert,
   PencilLine,
+  Shield,
+  ShieldAlert,
+  ShieldCheck,
+  ShieldOff,
   Undo2,
   Unplug,
   X,
 } from "lucide-react";
-import type { AttemptState, RunSummary, Status } from "../backend";
+import type { AttemptState, RunSummary, Status, Verdict } from "../backend";
 import { Badge, type Look } from "../components/Badge";
 
 export const STATUS: Record<Status, Look> = {
@@ -29,6 +33,33 @@ export const STATUS: Record<Status, Look> = {
   blocked: { label: "Blocked", tone: "bad", icon: OctagonAlert },
   stopped: { label: "Stopped", tone: "neutral", icon: CircleStop },
   interrupted: { label: "Interrupted", tone: "bad", icon: Unplug },
+};
+
+export const VERDICT: Record<Verdict, Look & { meaning: string }> = {
+  proved: {
+    label: "Proved",
+    tone: "good",
+    icon: ShieldCheck,
+    meaning: "A test or a check fails on the base's code and passes now, and the base's own tests accept the change.",
+  },
+  checked: {
+    label: "Checked",
+    tone: "good",
+    icon: Shield,
+    meaning: "The checks see the change, and the base's own tests accept it.",
+  },
+  unchecked: {
+    label: "Unchecked",
+    tone: "warn",
+    icon: ShieldOff,
+    meaning: "No check sees the change, so it rests on the reviews alone.",
+  },
+  disputed: {
+    label: "Disputed",
+    tone: "warn",
+    icon: ShieldAlert,
+    meaning: "It changes what judges it, or lacks a test that it needs. That is often meant, and is for you to decide.",
+  },
 };
 
 export const MERGED: Look = { label: "Merged", tone: "active", icon: GitMerge };

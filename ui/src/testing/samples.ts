@@ -5,6 +5,7 @@ import type {
   Availability,
   ChangedFile,
   Decision,
+  Evidence,
   HandoffFile,
   IterationView,
   LaneSummary,
@@ -25,6 +26,10 @@ import type {
 /** A time this many seconds after 1970 began, so that its milliseconds are easy to read. */
 export const at = (seconds: number): string => new Date(seconds * 1000).toISOString();
 
+export function evidence(part: Partial<Evidence> = {}): Evidence {
+  return { verdict: null, grounds: [], checks: [], disputes: [], reasons: [], suppressions: [], ...part };
+}
+
 export function summary(part: Partial<RunSummary> = {}): RunSummary {
   return {
     version: 1,
@@ -41,6 +46,8 @@ export function summary(part: Partial<RunSummary> = {}): RunSummary {
     reason: null,
     needs: null,
     suggestions: [],
+    evidence: evidence(),
+    concerns: [],
     operation: null,
     path: "/shop/.worktrees/add-login/.workaholic/.trips/add-login",
     worktree: "/shop/.worktrees/add-login",

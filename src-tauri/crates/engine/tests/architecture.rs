@@ -31,6 +31,7 @@ fn sources() -> Sources {
     // Only the unit tests compile these.
     all.remove("testing.rs");
     all.remove("kinds/toy.rs");
+    all.retain(|path, _| !path.ends_with("/tests.rs"));
     all
 }
 

@@ -133,6 +133,10 @@ impl<'a> Change<'a> {
         }
         let is_new = self.objects.entry(&self.base, path).is_none();
         let folder = roles::folder(path);
+        // It takes a folder that had tests out of `go test ./...`.
+        if is_new && path.ends_with("/go.mod") && self.objects.entry(&self.base, folder).is_some() {
+            return Role::Setting;
+        }
         let mut found: Vec<Role> =
             self.checks.iter().filter_map(|(_, reach)| reach.role_of(path, is_new)).collect();
         // The Makefile of a new folder builds that folder. One beside the base's takes its place.

@@ -18,7 +18,8 @@ pub(crate) fn pick<'a>(files: impl Iterator<Item = Texts<'a>>, tests: &[String])
     for (path, old, new) in files {
         for hunk in hunks(old, new)? {
             let names = tests_around(old, &hunk);
-            let is_named = names.iter().any(|name| tests.iter().any(|test| has_word(test, name)));
+            let is_named = names.iter().any(|name| tests.iter().any(|test| has_word(test, name)))
+                || (!tests.is_empty() && replaces_constant(old, &hunk));
             let adds_test = hunk.removed.trim().is_empty() && headers(&hunk.added).next().is_some();
             let rank = (!adds_test, is_named, !hunk.removed.trim().is_empty());
             let [old, new] = [&hunk.removed, &hunk.added].map(|text| shortened(text));
@@ -57,6 +58,14 @@ fn tests_around<'a>(old: &'a str, hunk: &'a Hunk) -> Vec<&'a str> {
     headers(&hunk.removed).chain(own).collect()
 }
 
+/// Any test may expect a value that stands at the top of its file.
+fn replaces_constant(old: &str, hunk: &Hunk) -> bool {
+    let is_outermost = |line: &&str| line.starts_with(|first: char| !first.is_whitespace());
+    let opening = old.lines().take(hunk.old_start as usize).filter(is_outermost).last().unwrap_or_default();
+    let is_constant = pattern!(r"^(?:(?:export |pub )?(?:const|var|let|static) |\w+ *=)").is_match(opening);
+    is_constant && !opening.contains("require(") && !hunk.removed.trim().is_empty()
+}
+
 fn shortened(text: &str) -> String {
     let cut = |line: &str| line[..line.floor_char_boundary(LONGEST_LINE)].to_owned();
     let mut lines: Vec<String> = text.trim_matches(['\n', '\r']).lines().map(cut).collect();
@@ -86,5 +95,13 @@ mod tests {
         assert_eq!(shown(&["t.py::test_two"]), [2]);
         assert_eq!(shown(&["t.py::test_two_more", "t.py::test_one"]), [5, 7]);
         assert_eq!(shown(&[]), [2, 5]);
+    }
+
+    #[test]
+    fn a_constant_that_a_failing_test_may_expect_is_shown() {
+        let old = "FLAGS = [\n  '--all'\n]\n\ndef test_usage():\n    assert flags() == FLAGS, 'differs'\n";
+        let new = old.replace("--all", "--any").replace("differs", "is not the same");
+        let picked = pick([("t.py", old, new.as_str())].into_iter(), &["test_usage".to_owned()]).unwrap();
+        assert_eq!(picked.iter().map(|excerpt| excerpt.line).collect::<Vec<_>>(), [2, 6]);
     }
 }

@@ -239,8 +239,14 @@ impl<'a, T: Trials> Judge<'a, T> {
         let tests: Vec<String> = outcome.tests.failed.keys().take(MOST_TESTS).cloned().collect();
         let changes = excerpts::pick(own.chain(others), &tests)?;
 
-        let files = altered().map(|altered| altered.file).chain(ambiguous()).flat_map(File::paths);
-        let mut dispute = self.dispute(&outcome.check, String::new(), files.collect());
+        let mut files: Vec<&File> = altered().map(|altered| altered.file).chain(ambiguous()).collect();
+        // An approval outlasts the tests that later work adds.
+        let is_new_test = |file: &&File| file.role == Role::Test && file.old.is_none();
+        if !files.iter().all(is_new_test) {
+            files.retain(|file| !is_new_test(file));
+        }
+        let paths = files.into_iter().flat_map(File::paths).collect();
+        let mut dispute = self.dispute(&outcome.check, String::new(), paths);
         let mut shown: Vec<&String> = changes.iter().map(|excerpt| &excerpt.path).collect();
         shown.dedup();
         let shown = if shown.is_empty() { quoted(&dispute.files) } else { quoted(shown) };

@@ -21,5 +21,5 @@ pub use findings::{Dispute, Evidence, Excerpt, Verdict};
 pub use judge::Judge;
 pub use reach::Reach;
 pub use results::{Outcome, Tests};
-pub use roles::{is_manifest, judges_by_name};
+pub use roles::{is_manifest, judges_by_name, steers_build};
 pub use trials::{Check, Purpose, Trial, Trials};

@@ -131,7 +131,11 @@ impl Reach {
             "run-s" | "run-p" | "npm-run-all" => self.follow_package_scripts(place, &operands),
             "make" | "just" => self.follow_recipes(place, words, &operands),
             "diff" | "cmp" => {
-                operands.iter().for_each(|word| self.note(place.path(word), Role::Ambiguous));
+                // Of two tracked files, either may be the expected one.
+                let mut paths: Vec<String> = operands.iter().map(|word| place.path(word)).collect();
+                paths.retain(|path| place.objects.entry(place.tree, path).is_some());
+                let role = if paths.len() == 1 { Role::Test } else { Role::Ambiguous };
+                paths.into_iter().for_each(|path| self.note(path, role));
                 false
             }
             name if is_interpreter.is_match(name) => {
@@ -170,7 +174,12 @@ impl Reach {
         let script = place.read(&path);
         let is_shell = pattern!(r"\.(?:ba)?sh$").is_match(&path)
             || script.as_ref().is_some_and(|text| pattern!(r"^#!.*\b(?:ba|da)?sh\b").is_match(text));
-        if roles::is_helper(&path) || (is_shell && !place.is_in_script) {
+        let judges = pattern!(
+            r"\b(?:diff|cmp|assert\w*|pytest|unittest|jest|vitest|mocha|bats|(?:go|cargo|npm|make) test)\b"
+        );
+        let is_runner =
+            is_shell && (!place.is_in_script || script.as_ref().is_some_and(|text| judges.is_match(text)));
+        if is_runner || roles::is_helper(&path) {
             self.note(path.clone(), Role::Runner);
         } else if is_shell || !place.is_in_script {
             self.note(path.clone(), Role::Ambiguous);

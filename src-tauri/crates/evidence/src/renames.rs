@@ -34,6 +34,7 @@ fn definitions(text: &str) -> BTreeSet<&str> {
               | \b(?:exports|self|this|prototype)\. (\w+) \s* =[^=]
               | ^\s* pub(?:\(\w+\))? \s+ (\w+) :
               | ^\t ([A-Z]\w*) \s+ [\w\[\]*.]+ \s* (?:`.*)? $
+              | ^\t ([A-Z]\w*) (?:\ \w+\ =\ .*)? $
               | ^ (\w+) \s* (?::[^=\n]+)? =[^=]
               | ^\s* (?:async\s+|static\s+)* (\w+) \([^)\n]*\) \s* \{
               | ^\w[\w\ *]* [\ *] (\w+) \("

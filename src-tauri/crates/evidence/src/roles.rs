@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use globset::{GlobBuilder, GlobSet};
+use regex::Regex;
 use tripdeck_protocol::pattern;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -90,6 +91,11 @@ pub fn judges_by_name(path: &str) -> bool {
     by_name(path).is_judge() || is_recipes(path)
 }
 
+/// Whether it says how things are built or tested. Not every build tool notices when that changes.
+pub fn steers_build(path: &str) -> bool {
+    is_recipes(path) || SETTINGS.is_match(path) || steering_words(path).is_some()
+}
+
 pub(crate) fn is_recipes(path: &str) -> bool {
     RECIPES.is_match(path)
 }
@@ -104,6 +110,21 @@ pub(crate) fn by_name(path: &str) -> Role {
     } else {
         Role::Source
     }
+}
+
+/// In a file that mostly says how to build: the words by which a line steers tests or type checks.
+pub(crate) fn steering_words(path: &str) -> Option<&'static Regex> {
+    let name = file_name(path);
+    if pattern!(r"^[tj]sconfig.*\.json$").is_match(name) {
+        return Some(pattern!(
+            r#"(?i)"(?:strict|no[A-Z]|skip|check|allow|exclude|include|files|extends)|test|spec"#
+        ));
+    }
+    pattern!(
+        r"^(?:vite\.config\.\w+|CMakeLists\.txt|meson\.build|pom\.xml|build\.gradle(?:\.kts)?|setup\.py)$"
+    )
+    .is_match(name)
+    .then(|| pattern!(r"(?i)test|\bspec\b|skip|exclude|ignore|NDEBUG|surefire"))
 }
 
 fn is_in_test_folder(path: &str) -> bool {

@@ -77,7 +77,7 @@ impl<'a> Variations<'a> {
     ) -> Result<Option<Altered<'a>>> {
         let path = file.path();
         let Some((old, new)) = file.texts().filter(|_| file.new.is_some()) else { return Ok(None) };
-        let (text, is_test) = if let Some(words) = lines::steering_words(path).filter(|_| !old.is_empty()) {
+        let (text, is_test) = if let Some(words) = roles::steering_words(path).filter(|_| !old.is_empty()) {
             (Some(lines::put_back_steering(old, new, words, moved)?), false)
         } else if path.ends_with(".rs") && !have_moved {
             (Some(self.renames.carry(&rust::with_tests_of(new, old, &[]), new)?), true)
@@ -206,7 +206,9 @@ impl<'a> Variations<'a> {
                     .collect(),
             );
         }
-        groups.push(group(&is_source));
+        // A new file that is seen would hide an old one that no longer is.
+        groups.push(group(&|file| is_source(file) && file.old.is_some()));
+        groups.push(group(&|file| is_source(file) && file.old.is_none()));
         groups.push(group(&|file| file.role == Role::Ambiguous));
         if !has_code {
             groups.push(group(&|file| file.role.is_judge() || roles::is_manifest(file.path())));

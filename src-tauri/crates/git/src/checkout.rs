@@ -326,6 +326,8 @@ impl Checkout {
 
     /// Applies a patch whole, or not at all.
     pub fn apply(&self, patch: &Path) -> Result<()> {
+        // Git refuses a file whose times are not those in the index, even if its text is.
+        self.git()?.run(["update-index", "-q", "--refresh"])?;
         let options = ["apply", "--index", "--whitespace=nowarn"].map(OsStr::new);
         self.git()?.run(options.into_iter().chain([patch.as_os_str()])).map(drop)
     }

@@ -6,8 +6,8 @@ import { outlineOf } from "../../runs/outline";
 import type { RunProps } from "../../runs/props";
 import { Amendments } from "./Amendments";
 import { Costs } from "./Costs";
-import { Evidence } from "./Evidence";
 import { gateLine } from "./gate";
+import { Judges } from "./Judges";
 import { RoleCard } from "./RoleCard";
 import { Timeline } from "./Timeline";
 
@@ -30,7 +30,7 @@ export function Overview({ run }: RunProps) {
       )}
       <div className="overview-columns">
         <Panel title="What holds for the code">
-          <Evidence judges={judges} />
+          <Judges judges={judges} />
         </Panel>
         <Panel title="Cost">
           <Costs cast={cast} attempts={attempts} scripted={summary.scripted} />

@@ -12,7 +12,11 @@ export function gateLine({ summary, attempts }: RunDetail): string | null {
     .filter(({ state }) => state === "running")
     .map((attempt) => {
       if (isAgentWork(attempt)) return attempt.role === "qa" ? "QA" : `the ${roleTitle(attempt.role)}`;
-      return attempt.task === "checks" ? "the checks" : attempt.task === "setup" ? "set-up" : "Tripdeck";
+      return ["checks", "evidence"].includes(attempt.task)
+        ? "the checks"
+        : attempt.task === "setup"
+          ? "set-up"
+          : "Tripdeck";
     });
   return busy.length > 0 ? `The gate waits for ${list([...new Set(busy)])}` : "Recording the last step";
 }

@@ -32,6 +32,12 @@ const WORDS: Record<RequestKind, { title: string; description: string; label: st
     label: "Why not, and what should it do instead?",
     submit: "Refuse",
   },
+  dispute: {
+    title: "Send the code back",
+    description: "The builder reads your words and what is in dispute. Its new code is checked and reviewed again.",
+    label: "What should it do instead?",
+    submit: "Send back",
+  },
   rollback: {
     title: "Propose a rollback",
     description: "The agents vote on planning again, then your vote decides. The code stays on the branch.",
@@ -46,7 +52,7 @@ const WORDS: Record<RequestKind, { title: string; description: string; label: st
   },
   answer: {
     title: "Answer the team",
-    description: "Those who asked plan again with your answers, and every later turn is told them.",
+    description: "Those who asked start again with your answers, and every later turn is told them.",
     label: "Your answers",
     submit: "Send answers",
   },

@@ -4,7 +4,7 @@ import type { RunDetail } from "../../backend";
 import { Badge } from "../../components/Badge";
 import { Button, IconButton } from "../../components/Button";
 import { useNow } from "../../components/useNow";
-import { MERGED, RehearsalBadge, STATUS } from "../../runs/badges";
+import { MERGED, RehearsalBadge, STATUS, VERDICT } from "../../runs/badges";
 import { outlineOf } from "../../runs/outline";
 import type { RunProps } from "../../runs/props";
 import { duration } from "../../text/format";
@@ -44,6 +44,7 @@ function Facts({ run: { summary, attempts } }: { run: RunDetail }) {
 
 export function RunHeader({ id, run }: RunProps) {
   const { summary } = run;
+  const { verdict } = summary.evidence;
   const actions = useRunActions(id)(run);
   const { merge, note, resume } = actions;
   const operation = useOperation(id, summary.operation);
@@ -54,6 +55,7 @@ export function RunHeader({ id, run }: RunProps) {
         <h1 className="truncate">{summary.name}</h1>
         <span className="row" role="status">
           <Badge {...STATUS[summary.status]} />
+          {verdict && <Badge {...VERDICT[verdict]} />}
           {summary.merged && <Badge {...MERGED} />}
         </span>
         <span className="push" />

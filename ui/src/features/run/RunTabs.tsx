@@ -9,6 +9,7 @@ import { capitalize } from "../../text/format";
 import { Activity } from "../activity/Activity";
 import { Artifacts } from "../artifacts/Artifacts";
 import { Changes } from "../changes/Changes";
+import { Evidence } from "../evidence/Evidence";
 import { RunFindings } from "../findings/RunFindings";
 import { Loop } from "../loop/Loop";
 import { Overview } from "../overview/Overview";
@@ -38,6 +39,8 @@ function viewOf(tab: Tab, props: RunProps): ReactNode {
           <RunFindings findings={findings} />
         </Scroll>
       );
+    case "evidence":
+      return <Evidence {...props} />;
     case "changes":
       return <Changes {...props} />;
     case "activity":
@@ -54,6 +57,7 @@ export function RunTabs({ id, run }: RunProps) {
     artifacts: run.trip?.artifacts.length,
     reviews: run.trip?.reviews.length,
     rollbacks: run.trip?.rollbacks.length,
+    evidence: run.summary.evidence.disputes.length + run.summary.concerns.length,
     findings: run.findings.filter(({ open }) => open).length,
   };
   return (

@@ -40,6 +40,13 @@ const DECISIONS: Partial<Record<Needs, Decision>> = {
     revise: { request: "answer", label: "Answer" },
   },
   base: { headline: "A check fails on the base too", approve: "Have it mended" },
+  evidence: {
+    headline: "Its evidence is in dispute",
+    detail: "The work is finished. Accept it if the change is meant.",
+    read: { tab: "evidence", label: "See what changed" },
+    approve: "Accept",
+    revise: { request: "dispute", label: "Send back" },
+  },
   update: { headline: "Its merge is held" },
 
   direction: { headline: "It needs your direction", revise: REDIRECT },

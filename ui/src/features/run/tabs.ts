@@ -7,9 +7,12 @@ const TABS: Record<Kind, [Tab, ...Tab[]]> = {
   ticket: ["ticket", "overview", "changes", "activity"],
 };
 
-/** A trip has its plugins' findings under Reviews. The other kinds get a tab for them, once there are any. */
-export function tabsOf({ summary: { kind }, findings }: RunDetail): [Tab, ...Tab[]] {
-  return kind !== "trip" && findings.length > 0 ? [...TABS[kind], "findings"] : TABS[kind];
+/** Some come only once there is something to show. A trip has its plugins' findings under Reviews. */
+export function tabsOf({ summary: { kind, evidence, concerns }, findings }: RunDetail): [Tab, ...Tab[]] {
+  const tabs: [Tab, ...Tab[]] = [...TABS[kind]];
+  if (kind !== "trip" && findings.length > 0) tabs.push("findings");
+  if (evidence.verdict || evidence.disputes.length > 0 || concerns.length > 0) tabs.push("evidence");
+  return tabs;
 }
 
 export function useShownTab(run: RunDetail): Tab {

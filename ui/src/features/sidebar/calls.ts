@@ -1,6 +1,6 @@
 import type { RunSummary } from "../../backend";
 import { NEEDS } from "../../runs/needs";
-import type { QueuedRun } from "./queue";
+import { isUnchecked, type QueuedRun } from "./queue";
 
 /** What needed the user at the last look, and in which repositories that look was taken. */
 export interface Known {
@@ -13,8 +13,9 @@ export interface Call {
   body: string;
 }
 
-function need({ status, needs }: RunSummary): string {
-  return status === "interrupted" ? "was interrupted" : NEEDS[needs ?? "resume"].call;
+function need(summary: RunSummary): string {
+  if (summary.status === "interrupted") return "was interrupted";
+  return NEEDS[summary.needs ?? "resume"].call + (isUnchecked(summary) ? ", but unchecked" : "");
 }
 
 /** The runs that newly need the user. What a repository held when it was first read is no news. */

@@ -42,3 +42,9 @@ test("a running run that waits for something says so in place of its phase", () 
   expect(standing(summary())).toBe("planning");
   expect(standing(summary({ reason: "It waits for a limit.\nThat resets at noon." }))).toBe("It waits for a limit.");
 });
+
+test("a finished run that no check has seen says so", () => {
+  const finished = (verdict) => summary({ status: "done", needs: "merge", evidence: { ...summary().evidence, verdict } });
+  expect(standing(finished("unchecked"))).toBe("ready to merge, unchecked");
+  expect(standing(finished("proved"))).toBe("ready to merge");
+});

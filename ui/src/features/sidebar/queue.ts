@@ -69,8 +69,17 @@ export function neighbour(runs: QueuedRun[], current: RunId | null, step: 1 | -1
   return index < 0 ? runs[0] : runs[index + step];
 }
 
+/** Whether it is done although no check has seen its change. */
+export function isUnchecked({ status, evidence }: RunSummary): boolean {
+  return status === "done" && evidence.verdict === "unchecked";
+}
+
 /** A word or two on where a run stands. */
 export function standing(summary: RunSummary): string {
+  return isUnchecked(summary) ? `${stage(summary)}, unchecked` : stage(summary);
+}
+
+function stage(summary: RunSummary): string {
   const { status, reason, needs, trip, loop, ticket, merged, pull_request, removed } = summary;
   if (summary.taken_over && status !== "running") return "you have it";
   if (summary.conflicts.length > 0) return "conflicts";

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use tripdeck_agents::Launch;
-use tripdeck_evidence::{Outcome, Reach, is_manifest};
+use tripdeck_evidence::{Outcome, Reach, is_manifest, steers_build};
 use tripdeck_git::{Checkout, CommitId, TreeId};
 
 use super::command::PUBLISHED_LINES;
@@ -87,9 +87,10 @@ impl<'a> CleanCheckout<'a> {
 
         let inputs = self.inputs(to.dependencies)?;
         self.state.installed.take_if(|installed| installed.inputs != inputs);
-        // What was built from a file that is gone would stand in for it.
-        let has_lost_files = changed.iter().any(|path| objects.entry(&tree, path).is_none());
-        self.remove_extras(self.state.installed.is_none() || (to.is_real && has_lost_files), None)?;
+        // What was built from a file that is gone, or with other flags, would pass for up to date.
+        let outdates_build =
+            |path: &String| steers_build(path) || (to.is_real && objects.entry(&tree, path).is_none());
+        self.remove_extras(self.state.installed.is_none() || changed.iter().any(outdates_build), None)?;
         self.remove_bytecode(&changed)?;
 
         match &self.state.installed {
@@ -134,7 +135,8 @@ impl<'a> CleanCheckout<'a> {
     fn link_or_choose_install(&self, dependencies: &TreeId) -> Flow<Option<String>> {
         let lane = &self.worktree.lane;
         let table = &lane.config.worktree;
-        let suggested = suggested_setup(&self.git.path);
+        let can_run = |line: &String| line.split(' ').next().is_some_and(|word| which::which(word).is_ok());
+        let suggested = suggested_setup(&self.git.path).filter(can_run);
         if lane.is_in_workspace() && !table.link.is_empty() {
             let install = table.setup.clone().or(suggested);
             let is_as_linked =

@@ -179,7 +179,8 @@ mod tests {
             [
                 ("write", AttemptState::Rejected),
                 ("write", AttemptState::Accepted),
-                ("checks", AttemptState::Accepted)
+                ("checks", AttemptState::Accepted),
+                ("evidence", AttemptState::Accepted)
             ]
         );
         assert!(detail.actions.iter().any(|it| it.action == Action::Merge && it.refusal.is_none()));

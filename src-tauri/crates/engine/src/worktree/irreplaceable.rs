@@ -1,6 +1,6 @@
 //! What in a worktree neither git nor a build would bring back.
 //!
-//! No name tells. A file can be made again if set-up or a check was seen to make it and nothing has changed it
+//! No name tells. A file can be made again if set-up was seen to make it and nothing has changed it
 //! since, if it lies in a cache that says so itself, or if it is a copy of the primary checkout's.
 
 use std::collections::BTreeSet;
@@ -31,7 +31,7 @@ const CLOCK_LAG: Duration = Duration::from_millis(12);
 /// A folder with more files of others than this is noted as a whole.
 const MOST_MET: usize = 200;
 
-/// When set-up and the checks have run in a lane's worktree.
+/// When set-up has run in a lane's worktree.
 pub struct Making(Made);
 
 impl Making {
@@ -100,7 +100,7 @@ pub fn find(lane: &Lane, tree: &ObjectId) -> Result<Vec<PathBuf>> {
     Ok(found)
 }
 
-/// The files that appeared while set-up or a check ran, in a folder that those did not make. The user may have
+/// The files that appeared while set-up ran, in a folder that it did not make. The user may have
 /// written one at that very time, so they are kept too, though not named.
 pub(super) fn doubtful(lane: &Lane, named: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let checkout = lane.checkout()?;

@@ -31,14 +31,29 @@ impl MovedSources {
     /// The base's script, but with the changes that only name such files or link a library.
     pub fn put_back(&self, old: &str, new: &str) -> Result<String> {
         rewrite(old, new, |hunk| {
-            let is_new_rule = hunk.removed.trim().is_empty()
-                && hunk
-                    .added
-                    .split_whitespace()
-                    .next()
-                    .is_some_and(|first| self.is_one(first.trim_end_matches(':')));
-            let keeps = is_new_rule || self.is_all_that_differs(&hunk.removed, &hunk.added);
-            if keeps { hunk.added.clone() } else { hunk.removed.clone() }
+            if self.is_all_that_differs(&hunk.removed, &hunk.added) {
+                return hunk.added.clone();
+            }
+            let mut added: Vec<&str> = hunk.added.split_inclusive('\n').collect();
+            let mut text = String::new();
+            for line in hunk.removed.split_inclusive('\n') {
+                let twin = added.iter().position(|other| self.is_all_that_differs(line, other));
+                text += twin.map_or(line, |index| added.remove(index));
+            }
+            // A new rule for such a file stays, with its recipe.
+            let mut is_in_rule = false;
+            for line in added {
+                let target = line.split_once(':').map(|(target, _)| target.trim_end());
+                is_in_rule = if line.starts_with('\t') {
+                    is_in_rule
+                } else {
+                    target.is_some_and(|it| self.is_one(it))
+                };
+                if is_in_rule || line.trim().is_empty() {
+                    text += line;
+                }
+            }
+            text
         })
     }
 
@@ -55,22 +70,7 @@ impl MovedSources {
     }
 }
 
-/// In a file that mostly says how to build: the words by which a line steers tests or type checks.
-pub(crate) fn steering_words(path: &str) -> Option<&'static Regex> {
-    let name = roles::file_name(path);
-    if pattern!(r"^[tj]sconfig.*\.json$").is_match(name) {
-        return Some(pattern!(
-            r#"(?i)"(?:strict|no[A-Z]|skip|check|allow|exclude|include|files|extends)|test|spec"#
-        ));
-    }
-    pattern!(
-        r"^(?:vite\.config\.\w+|CMakeLists\.txt|meson\.build|pom\.xml|build\.gradle(?:\.kts)?|setup\.py)$"
-    )
-    .is_match(name)
-    .then(|| pattern!(r"(?i)test|\bspec\b|skip|exclude|ignore|NDEBUG|surefire"))
-}
-
-/// The new text, with the base's lines wherever a change has one of those words.
+/// The new text, with the base's lines wherever a change has one of [`roles::steering_words`].
 pub(crate) fn put_back_steering(old: &str, new: &str, words: &Regex, moved: &MovedSources) -> Result<String> {
     let is_dependency = pattern!(r"<dependency>|[iI]mplementation\b");
     rewrite(old, new, |hunk| {
@@ -91,14 +91,14 @@ mod tests {
         let new = "SOURCES = calc.c mul.c\n\nmul.o: mul.c\n\tcc -c mul.c\n\ntest:\n\t-./run\n";
         let moved = MovedSources(["mul".to_owned()].into());
         assert_eq!(moved.put_back(old, new).unwrap(), new.replace("-./run", "./run"));
-        assert_eq!(MovedSources::default().put_back(old, new).unwrap(), old);
+        assert!(!MovedSources::default().put_back(old, new).unwrap().contains("mul"));
     }
 
     #[test]
     fn a_type_checkers_settings_keep_their_paths_and_get_their_strictness_back() {
         let old = "{\n\"strict\": true,\n\"target\": \"es2022\",\n\"paths\": {}\n}\n";
         let new = old.replace("true", "false").replace("{}", "{ \"@/*\": [\"src/*\"] }");
-        let words = steering_words("web/tsconfig.app.json").unwrap();
+        let words = roles::steering_words("web/tsconfig.app.json").unwrap();
         let text = put_back_steering(old, &new, words, &MovedSources::default()).unwrap();
         assert_eq!(text, new.replace("false", "true"));
     }

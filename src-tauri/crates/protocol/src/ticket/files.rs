@@ -186,8 +186,10 @@ impl<'a> Files<'a> {
     /// Whether all work since the last release only fixes its CI or resolves a conflict, and so needs no new words.
     pub fn only_repairs_release(&self) -> bool {
         let Some(release) = self.last(Kind::Release) else { return false };
-        let mut wishes = self.said(CHANGES).filter(|sent| sent.cycle() >= release.cycle());
-        wishes.all(|sent| sent.document.field("merges").is_some())
+        let is_since = |record: &&Record| record.cycle() >= release.cycle();
+        let wishes: Vec<&Record> = self.said(CHANGES).filter(is_since).collect();
+        let has_cause = !wishes.is_empty() || self.of(Kind::Ci).filter(is_since).any(Record::fails);
+        has_cause && wishes.iter().all(|sent| sent.document.field("merges").is_some())
     }
 
     pub fn requirements(&self) -> Vec<String> {

@@ -40,7 +40,10 @@ fn the_handoff_files_are_named_and_read_as_the_table_says() {
     let given = |id: &str| {
         inputs(table.turns.iter().find(|turn| turn.id == id).unwrap()).join(" ").replace("T-1", "T")
     };
-    assert_eq!(given("develop-2-api-backend-dev"), "T.md T-review-1.md T-tests-1.md T-qa-1.md");
+    assert_eq!(
+        given("develop-2-api-backend-dev"),
+        "T.md T-review-1.md T-tests-1.md T-qa-1.md T-backend-dev.md"
+    );
     assert_eq!(given("review-code-2"), "T.md T-backend-dev.md T-frontend-dev.md");
     assert_eq!(given("test-2"), "T.md");
     assert_eq!(given("qa-2"), "T.md T-backend-dev.md T-frontend-dev.md");
@@ -108,7 +111,7 @@ fn a_failing_check_goes_back_to_its_lane_before_anybody_reviews() {
     let last = table.turns.last().unwrap();
     assert_eq!(
         (last.id.as_str(), inputs(last)),
-        ("develop-2-web-frontend-dev", vec!["T-1.md", "checks-1.md"])
+        ("develop-2-web-frontend-dev", vec!["T-1.md", "T-1-frontend-dev.md", "checks-1.md"])
     );
 }
 
@@ -131,7 +134,7 @@ fn each_stage_has_the_cap_to_itself_and_the_persons_word_starts_it_again() {
     let Next::Blocked(Some(Question::Direction), reason) = table.next() else { panic!() };
     has(
         &reason,
-        "Tests has failed 3 times, which is the cap. Still open, from plans/T-1-tests-5.md: It pays twice.",
+        "Tests has failed 3 times, which is the cap. Still open, from plans/T-1-tests-5.md:\nIt pays twice.\nThe backend-dev in api says: Did it.",
     );
     table.ask(Request::Revise { text: "Use a lock".into() }).unwrap();
     table.play("test", &report("", "Fail"));

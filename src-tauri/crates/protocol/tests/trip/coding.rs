@@ -132,6 +132,6 @@ fn e2e_tests_are_runnable_by_a_named_command() {
     let turn = Table::at("test").turn_of("planner");
     let named =
         |result| files(&[("test-report.md", &format!("Result: {result}\n**E2E command**: `npm run e2e`"))]);
-    assert_eq!(Trip.evidence(&turn, &named("Pass")).as_deref(), Some("npm run e2e"));
-    assert_eq!(Trip.evidence(&turn, &named("Fail")), None);
+    assert_eq!(Trip.evidence(&turn, &named("Pass")), ["npm run e2e"]);
+    assert_eq!(Trip.evidence(&turn, &named("Fail")), [""; 0]);
 }

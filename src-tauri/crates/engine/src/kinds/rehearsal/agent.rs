@@ -1,6 +1,7 @@
 //! The rehearsal's agent: an ordinary command agent that reads its part from a script.
 //!
-//! A scene is named after its turn. In it, `@@ say` starts lines to print, `@@ file NAME` a file of
+//! A scene is named after its turn, with `-again` if that was sent back.
+//! In it, `@@ say` starts lines to print, `@@ file NAME` a file of
 //! the project, `@@ proof NAME` a command that is really run for its output, and any other `@@ KIND` the output of that kind.
 
 use std::path::{Path, PathBuf};
@@ -30,6 +31,7 @@ const SCENES: &[(&str, &str)] = scenes![
     "trip/draft-2-constructor",
     "trip/draft-2-planner",
     "trip/implement-1-constructor-after-rollback-1",
+    "trip/implement-1-constructor-after-rollback-1-again",
     "trip/implement-1-constructor",
     "trip/implement-2-constructor",
     "trip/moderate-design-v2-architect",
@@ -71,6 +73,7 @@ struct Turn {
     id: String,
     task: String,
     round: u32,
+    attempt: u32,
     outputs: Vec<Output>,
 }
 
@@ -92,7 +95,9 @@ pub fn play() -> Result<()> {
     std::thread::sleep(beat);
     // A lane's turn has the repository's name in its id, and that differs in each rehearsal.
     let id = if turn.task == "develop" { format!("develop-{}", turn.round) } else { turn.id.clone() };
-    let scene = SCENES.iter().find(|(name, _)| *name == format!("{}/{id}", turn.protocol));
+    let find =
+        |ending: &str| SCENES.iter().find(|(name, _)| *name == format!("{}/{id}{ending}", turn.protocol));
+    let scene = find("-again").filter(|_| turn.attempt > 1).or_else(|| find(""));
     let scene = scene.map_or_else(|| improvise(&turn), |(_, text)| (*text).to_owned());
     let write = |path: &Path, text: &str| std::fs::write(path, text).map_err(Problem::at(path));
     for (cue, text) in format!("\n{scene}").split("\n@@ ").filter_map(|part| part.split_once('\n')) {

@@ -78,7 +78,7 @@ pub struct Visit {
     pub builds: bool,
 }
 
-/// When set-up and the checks have run in a worktree. What they wrote then, they can write again.
+/// When set-up has run in a worktree. What it wrote then, it can write again.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Made {
     pub periods: Vec<(SystemTime, SystemTime)>,

@@ -37,7 +37,7 @@ impl AcceptedTurns<'_> {
         self.record(turn).with_extension("patch")
     }
 
-    /// The patch of a turn that was ended by a plugin's question, for its next start.
+    /// The patch of a turn that had to wait for the user, for its next start.
     pub fn unfinished_patch(&self, turn: &str) -> PathBuf {
         self.record(turn).with_extension("carried")
     }

@@ -13,7 +13,7 @@
 //!   setup.json     what set-up did; `excludes` is the ignore file made from it
 //!   uncounted.json other paths for that file, such as what Try it left; `trying.json` is there while that runs
 //!   ignored.json   the ignored paths that turns have made
-//!   made.json      when set-up and the checks ran, which tells the files that they can make again
+//!   made.json      when set-up ran, which tells the files that it can make again
 //!   submodules.json  the submodules' files before a turn, while that can write to them
 //!   fork.json      where its own commits begin on its branch; `bases.json` has the bases that dropped some
 //!   summaries.json what the agents said of their changes, for the commit that lands

@@ -5,7 +5,7 @@ import type { Judge } from "../../runs/outline";
 import { capitalize } from "../../text/format";
 
 /** The latest word of each judge of the code, and whether it still holds. */
-export function Evidence({ judges }: { judges: Judge[] }) {
+export function Judges({ judges }: { judges: Judge[] }) {
   const { setOverlay } = useMoves();
   return (
     <ul className="card divided evidence">

@@ -84,3 +84,6 @@ fn judge(
         failed.iter().map(|result| format!("{}: {}", result.name, result.complaint())).collect(),
     ))
 }
+
+#[cfg(test)]
+mod tests;

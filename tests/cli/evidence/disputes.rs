@@ -1,0 +1,91 @@
+//! A change that passes only by changing its judge: sent back once, shown to the reviewer, and approved by the user.
+
+use super::*;
+
+#[test]
+fn in_every_kind_of_run_a_dispute_goes_back_once_and_then_waits_at_the_end() {
+    for (name, builds, reviews) in [
+        ("greet", "implement", "review-code"),
+        ("loop", "lead", "evaluate"),
+        ("loop-b", "lead", "evaluate"),
+        ("T-1", "develop", "review-code"),
+    ] {
+        let project = shop(&builder(&format!("{RAISES_PRICE} {EXPECTS_TWO}")));
+        let started = match name {
+            "loop-b" => {
+                project.run(&["loop", "init", "Change the price.", "--dir", name]).exits(0);
+                project.run(&["resume", name])
+            }
+            _ => project.begin(name, &[]),
+        };
+        started.exits(3).says("`unit` passes only with the change to `tests/price.sh`");
+
+        assert_eq!(project.turns(builds).len(), 2, "{name}");
+        has(&project.feedback(builds), r#"- test \"$(sh price.sh)\" = 1"#);
+        has(&project.prompt(reviews), "passes only with the change to `tests/price.sh`");
+        let shown = project.shown(name);
+        assert_eq!([&shown["needs"], &shown["evidence"]["verdict"]], ["evidence", "disputed"], "{name}");
+        project.run(&["resume", name]).exits(3);
+
+        assert_eq!(
+            project.tasks_of(|| drop(project.run(&["approve", name]).exits(0))).replace("release", ""),
+            ""
+        );
+        assert_eq!(project.shown(name)["status"], "done");
+    }
+}
+
+#[test]
+fn a_builder_that_takes_its_shortcut_back_is_done_without_the_user() {
+    let project = shop(&builder(&format!(
+        r#"{ADDS_TAX} if (once("cut")) {{ {RAISES_PRICE} fs.rmSync("tests/price.sh"); }}
+        else {{ fs.writeFileSync("price.sh", "echo 1\n"); fs.writeFileSync("tests/price.sh", {PRICE_TEST:?}); }}"#
+    )));
+    project.fix().exits(0);
+    assert_eq!(project.verdict(FIX), "proved");
+}
+
+#[test]
+fn a_reason_spares_the_turn_and_an_approval_holds_for_those_changes_only() {
+    let explains = r#"write("reason", "The request is for a price of 2.");"#;
+    let project = shop(&builder(&format!("{RAISES_PRICE} {EXPECTS_TWO} {explains}")));
+    project.fix().exits(3).says("The request is for a price of 2.");
+    assert_eq!(project.turns("lead").len(), 1);
+    project.run(&["merge", FIX]).exits(1);
+    project.run(&["approve", FIX]).exits(0);
+
+    project.script(&builder(ADDS_TAX));
+    project.run(&["followup", FIX, "Add the tax"]).exits(0);
+
+    project.script(&builder(r#"fs.writeFileSync("tests/price.sh", "true\n");"#));
+    project.run(&["followup", FIX, "Tidy up"]).exits(3).says("passes only with the change");
+}
+
+#[test]
+fn revise_sends_the_disputed_code_back_with_the_users_words() {
+    let project = shop(&builder(&format!("{RAISES_PRICE} {EXPECTS_TWO}")));
+    project.start().exits(3);
+    project.script(&builder(&format!(
+        r#"{ADDS_TAX} fs.writeFileSync("price.sh", "echo 1\n"); fs.writeFileSync("tests/price.sh", {PRICE_TEST:?});"#
+    )));
+    project.run(&["revise", NAME, "The price stays."]).exits(0);
+    has(&project.turns("implement").last().unwrap().to_string(), "The price stays.");
+    assert_eq!(project.verdict(NAME), "proved");
+}
+
+#[test]
+fn any_branch_is_judged_by_the_checks_of_its_base() {
+    let project = shop("");
+    project.sh("git add tripdeck.toml; git commit -qm Settings; git switch -qc change");
+    let check = || project.run(&["check", "--base", "main", "--evidence"]);
+    project.commit("tax.sh", "echo 7\n");
+    project.commit("tests/tax.sh", "test \"$(sh tax.sh)\" = 7\n");
+    check().exits(0).says("proved");
+
+    project.commit("price.sh", "echo 2\n");
+    check().exits(1).says("The checks fail");
+    project.commit("tripdeck.toml", "[checks]\n");
+    check().exits(1).says("The checks fail");
+    project.commit("tests/price.sh", "true\n");
+    check().exits(1).says("disputed").says("It changes `tripdeck.toml`");
+}
