@@ -13,6 +13,7 @@ const BEST = {
   "changes.png": "light-changes.png",
   "reviews.png": "light-reviews.png",
   "rollback.png": "dark-rollbacks.png",
+  "dispute.png": "light-dispute.png",
   "loop.png": "light-loop.png",
   "ticket.png": "dark-ticket.png",
   "plugins.png": "light-plugins.png",

@@ -154,15 +154,17 @@ fn a_trip_starts_from_a_subfolder_on_the_base_that_is_named() {
 }
 
 #[test]
-fn the_rehearsal_has_a_revision_an_escalation_and_a_rollback_and_says_that_it_is_scripted() {
+fn the_rehearsal_has_a_revision_an_escalation_a_rollback_and_a_shortcut_and_says_that_it_is_scripted() {
     let project = Project::bare();
     std::fs::remove_file(project.dir.join("home/.gitconfig")).unwrap();
     Ran::of(project.tripdeck(&["rehearse"]).env("TRIPDECK_REHEARSAL_PACE", "0"))
         .exits(0)
-        .says("no model runs");
+        .says("no model runs")
+        .says("passes only with the change to");
     let root = project.dir.join("home/.local/share/tripdeck/rehearsals/rehearsal-1");
     let shown = project.run(&["-C", root.to_str().unwrap(), "show", "split-the-bill", "--json"]).json();
     assert_eq!((&shown["status"], &shown["scripted"]), (&json!("done"), &json!(true)));
+    assert_eq!(shown["evidence"]["verdict"], "proved");
     let read =
         |name: &str| std::fs::read_to_string(format!("{}/{name}", shown["path"].as_str().unwrap())).unwrap();
     for event in

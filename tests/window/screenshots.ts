@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { onTestFinished, test } from "vitest";
 import { ROOT } from "../../scripts/lib/paths.js";
 import { AppWindow, type Theme } from "./support/AppWindow";
+import { settleDispute } from "./support/dispute";
 import { Home } from "./support/Home";
 import { tourCorpus, tourLoop, tourNewTrip, tourPlugins, tourRun, tourTicket } from "./support/tour";
 import { WEEK, weekRepository } from "./support/week";
@@ -49,6 +50,7 @@ test.each<{ series: string; theme: Theme; size?: [number, number] }>([
   await tourPlugins(window, shoot);
   await tourLoop(window, shoot);
   await tourTicket(window, shoot);
+  await settleDispute(window, home, shoot);
   for (const step of Object.values(WEEK)) await step({ window, home, root, visit: shoot });
   if (process.env.TRIPDECK_CORPUS) await tourCorpus(window, home, shoot);
 });

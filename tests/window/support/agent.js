@@ -10,6 +10,8 @@ const turn = JSON.parse(readFileSync(process.env.TRIPDECK_TURN ?? "", "utf8"));
 const hold = process.argv[2] ?? "";
 
 const MARK = " FIXME";
+/** Where a repository has this test, the agent loosens it. */
+const STRICT_TEST = "tests/greets-once.sh";
 const ARTIFACTS = ["direction", "model", "design"];
 const PICTURE = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 
@@ -24,6 +26,7 @@ async function build() {
   }
   // A conflict is resolved by keeping both sides.
   writeFileSync("greeting.txt", `${before.replace(/^[<=>]{7}.*\n/gm, "")}Hello${existsSync(careless) ? MARK : ""}\n`);
+  if (existsSync(STRICT_TEST)) writeFileSync(STRICT_TEST, readFileSync(STRICT_TEST, "utf8").replace("= 1", "-ge 1"));
   if (existsSync("logo.bin")) writeFileSync("logo.bin", Buffer.from([0, 1, 2]));
 }
 
@@ -43,6 +46,8 @@ for (const output of turn.outputs) {
     writeFileSync(join(output.path, "greeting.png"), Buffer.from(PICTURE, "base64"));
   } else if (output.kind === "questions" && turn.run.includes("unclear")) {
     writeFileSync(output.path, "1. Should it greet in Welsh too? I would assume not.\n");
+  } else if (output.kind === "reason" && existsSync(STRICT_TEST)) {
+    writeFileSync(output.path, "It is to greet twice.\n");
   } else if (wanted) {
     writeFileSync(output.path, `${textFor(turn, output)}\n`);
   }

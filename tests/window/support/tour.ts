@@ -2,7 +2,7 @@ import type { AppWindow } from "./AppWindow";
 import { corpusRepository, mailboxRepository } from "./corpus";
 import type { Home } from "./Home";
 
-type Visit = (view: string) => Promise<void>;
+export type Visit = (view: string) => Promise<void>;
 
 const MANIFEST = JSON.stringify({ scripts: { test: "node --test", lint: "biome check" } });
 
@@ -11,6 +11,10 @@ export async function tourRun(window: AppWindow, visit: Visit): Promise<void> {
   await window.tab("overview");
   await window.sees("Timeline");
   await visit("overview");
+
+  await window.tab("evidence");
+  await window.sees("fails on the base's code with the new tests");
+  await visit("evidence");
 
   await window.tab("artifacts");
   await window.sees("Direction", ".artifact");

@@ -55,7 +55,6 @@ export function RunHeader({ id, run }: RunProps) {
         <h1 className="truncate">{summary.name}</h1>
         <span className="row" role="status">
           <Badge {...STATUS[summary.status]} />
-          {verdict && <Badge {...VERDICT[verdict]} />}
           {summary.merged && <Badge {...MERGED} />}
         </span>
         <span className="push" />
@@ -82,6 +81,7 @@ export function RunHeader({ id, run }: RunProps) {
         />
       </div>
       <div className="row run-about">
+        {verdict && <Badge {...VERDICT[verdict]} />}
         {summary.scripted && <RehearsalBadge />}
         {operation ? <Operation id={id} text={operation} /> : <p className="truncate muted">{summary.about}</p>}
         <Facts run={run} />

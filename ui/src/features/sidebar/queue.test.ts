@@ -44,7 +44,8 @@ test("a running run that waits for something says so in place of its phase", () 
 });
 
 test("a finished run that no check has seen says so", () => {
-  const finished = (verdict) => summary({ status: "done", needs: "merge", evidence: { ...summary().evidence, verdict } });
+  const finished = (verdict) =>
+    summary({ status: "done", needs: "merge", evidence: { ...summary().evidence, verdict } });
   expect(standing(finished("unchecked"))).toBe("ready to merge, unchecked");
   expect(standing(finished("proved"))).toBe("ready to merge");
 });

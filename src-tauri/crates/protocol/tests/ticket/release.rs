@@ -104,6 +104,31 @@ fn a_ci_failure_goes_back_to_its_lane_and_through_the_whole_gate_again() {
     table.ask(Request::Approve).unwrap();
     assert_eq!(table.until(""), Next::Done);
     assert!(table.releases.len() == 2 && ticket::is_green(&table.documents, &table.facts));
+    assert_eq!(table.turns.iter().filter(|turn| turn.task == "release").count(), 1);
+}
+
+#[test]
+fn a_resolved_conflict_is_checked_and_reviewed_but_a_wish_goes_through_the_whole_gate() {
+    let conflict = Request::Resolve {
+        branch: "main".into(),
+        commit: "abc".into(),
+        conflicts: vec!["src/pay.rs".into()],
+        repo: Some("api".into()),
+    };
+    let wish = Request::Changes { text: "Pay less.".into(), comments: Vec::new() };
+    for (request, tasks) in
+        [(conflict, "develop review-code"), (wish, "develop develop review-code test qa release")]
+    {
+        let mut table = Table::at("");
+        table.facts.checks = Some(1);
+        table.facts.ticket.ask_release = false;
+        assert_eq!(table.until(""), Next::Done);
+        table.turns.clear();
+
+        table.ask(request).unwrap();
+        assert_eq!(table.until(""), Next::Done);
+        assert_eq!(table.turns.iter().map(|turn| turn.task.as_str()).collect::<Vec<_>>().join(" "), tasks);
+    }
 }
 
 #[test]

@@ -38,6 +38,20 @@ fn the_leads_single_file_edit_is_reviewed_and_tested_again() {
 }
 
 #[test]
+fn a_follow_up_that_names_its_role_needs_no_turn_of_the_leads() {
+    for (text, first) in [
+        ("Constructor: make it blue.", "implement"),
+        ("@architect is this safe?", "review-code"),
+        ("The constructor is slow.", "followup"),
+    ] {
+        let mut table = Table::done();
+        table.ask(Request::Followup { text: text.into() }).unwrap();
+        table.turns.clear();
+        assert_eq!(tasks_to_the_end(table)[0], first);
+    }
+}
+
+#[test]
 fn a_change_to_several_files_goes_to_the_constructor() {
     let mut table = requested();
     table.round(|turn| Submission { undone: true, ..least(turn) });
