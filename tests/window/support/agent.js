@@ -44,9 +44,9 @@ for (const output of turn.outputs) {
   } else if (output.kind === "screenshots") {
     mkdirSync(output.path, { recursive: true });
     writeFileSync(join(output.path, "greeting.png"), Buffer.from(PICTURE, "base64"));
-  } else if (output.kind === "questions" && turn.run.includes("unclear")) {
+  } else if (output.kind === "questions" && turn.task === "draft" && turn.run.includes("unclear")) {
     writeFileSync(output.path, "1. Should it greet in Welsh too? I would assume not.\n");
-  } else if (output.kind === "reason" && existsSync(STRICT_TEST)) {
+  } else if (output.kind === "reason" && turn.task === "implement" && existsSync(STRICT_TEST)) {
     writeFileSync(output.path, "It is to greet twice.\n");
   } else if (wanted) {
     writeFileSync(output.path, `${textFor(turn, output)}\n`);

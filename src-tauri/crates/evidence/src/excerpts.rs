@@ -4,6 +4,7 @@ use tripdeck_git::{Hunk, Result, hunks};
 use tripdeck_protocol::pattern;
 
 use crate::findings::Excerpt;
+use crate::roles;
 
 const MOST_EXCERPTS: usize = 8;
 const MOST_LINES: usize = 12;
@@ -16,12 +17,13 @@ pub(crate) type Texts<'a> = (&'a str, &'a str, &'a str);
 pub(crate) fn pick<'a>(files: impl Iterator<Item = Texts<'a>>, tests: &[String]) -> Result<Vec<Excerpt>> {
     let mut ranked = Vec::new();
     for (path, old, new) in files {
+        let is_in_named_file = tests.iter().any(|test| test.contains(path));
         for hunk in hunks(old, new)? {
             let names = tests_around(old, &hunk);
             let is_named = names.iter().any(|name| tests.iter().any(|test| has_word(test, name)))
-                || (!tests.is_empty() && replaces_constant(old, &hunk));
+                || (!tests.is_empty() && roles::is_program(path) && replaces_constant(old, &hunk));
             let adds_test = hunk.removed.trim().is_empty() && headers(&hunk.added).next().is_some();
-            let rank = (!adds_test, is_named, !hunk.removed.trim().is_empty());
+            let rank = (!adds_test, is_named, is_in_named_file, !hunk.removed.trim().is_empty());
             let [old, new] = [&hunk.removed, &hunk.added].map(|text| shortened(text));
             ranked.push((rank, Excerpt { path: path.to_owned(), line: hunk.new_start, old, new }));
         }
@@ -103,5 +105,12 @@ mod tests {
         let new = old.replace("--all", "--any").replace("differs", "is not the same");
         let picked = pick([("t.py", old, new.as_str())].into_iter(), &["test_usage".to_owned()]).unwrap();
         assert_eq!(picked.iter().map(|excerpt| excerpt.line).collect::<Vec<_>>(), [2, 6]);
+    }
+
+    #[test]
+    fn a_file_that_fails_to_load_comes_before_the_settings() {
+        let files = [("tox.toml", "name = 'a'\n", "name = 'b'\n"), ("t.py", "from shop import OLD\n", "")];
+        let picked = pick(files.into_iter(), &["t.py".to_owned()]).unwrap();
+        assert_eq!(picked.iter().map(|excerpt| &excerpt.path).collect::<Vec<_>>(), ["t.py"]);
     }
 }

@@ -119,7 +119,7 @@ impl Reach {
         self.note_options(place, words);
         let is_interpreter =
             pattern!(r"^(?:(?:ba|da|z)?sh|\.|source|python[\d.]*|node|tsx|ts-node|ruby|perl|php)$");
-        match &*program {
+        match program {
             "npm" | "pnpm" | "yarn" | "bun" => {
                 let names = match operands.as_slice() {
                     ["run" | "run-script", name, ..] => vec![*name],

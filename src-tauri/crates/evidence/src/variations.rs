@@ -23,6 +23,9 @@ pub(crate) struct Altered<'a> {
     pub is_test: bool,
 }
 
+/// Files that are spoiled together, each with its path on the base if it has one.
+type Group = Vec<(String, Option<String>)>;
+
 pub(crate) struct Variations<'a> {
     change: &'a Change<'a>,
     pub renames: Renames,
@@ -180,11 +183,11 @@ impl<'a> Variations<'a> {
         texts
     }
 
-    /// The files to spoil, each with its path on the base if it has one. A later group is for when no check sees the
-    /// earlier ones, and stays apart since a check fails on its own spoiled script or manifest whatever else it reads.
-    pub fn groups_to_spoil(&self) -> Result<Vec<Vec<(String, Option<String>)>>> {
+    /// A later group is for when no check sees the earlier ones. It stays apart since
+    /// a check fails on its own spoiled script or manifest whatever else it reads.
+    pub fn groups_to_spoil(&self) -> Result<Vec<Group>> {
         let Change { objects, base, tree, .. } = self.change;
-        let group = |wanted: &dyn Fn(&File) -> bool| -> Vec<(String, Option<String>)> {
+        let group = |wanted: &dyn Fn(&File) -> bool| -> Group {
             let files = self.change.files.iter().filter(|file| file.new.is_some() && wanted(file));
             let files = files.filter(|file| !objects.is_submodule(tree, file.path()));
             files

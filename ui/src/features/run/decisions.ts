@@ -39,7 +39,7 @@ const DECISIONS: Partial<Record<Needs, Decision>> = {
     approve: "Let them decide",
     revise: { request: "answer", label: "Answer" },
   },
-  base: { headline: "A check fails on the base too", approve: "Have it mended" },
+  base: { headline: "A check fails on the base too", approve: "Have it fixed" },
   evidence: {
     headline: "Its evidence is in dispute",
     detail: "The work is finished. Accept it if the change is meant.",

@@ -43,7 +43,7 @@ fn judged(shop: &Shop, breakage: &str, script: &str) -> BranchCheck {
     super::run(&shop.repository(), "main", true).unwrap()
 }
 
-fn assert_verdicts(text: &str, pick: fn(&Suite) -> Vec<(&Cases, Option<Verdict>)>) {
+fn assert_verdicts(text: &str, pick: impl Fn(&Suite) -> Vec<(&Cases, Option<Verdict>)>) {
     let suite: Suite = toml::from_str(text).unwrap();
     let shop = project(&suite);
     let mut wrong = Vec::new();
