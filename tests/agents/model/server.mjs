@@ -18,7 +18,7 @@ const ERRORS = {
 
 /** Reads a prompt as a model would have to: the role from its title, the paths from its lists. */
 function readTurn(prompt) {
-  const [, role, title] = prompt.match(/^# ([A-Z][a-z-]+): (.*)\n\nYou are part of a /m);
+  const [, role, title] = prompt.match(/^## ([A-Z][a-z-]+): (.*)$/m);
   const lines = prompt.matchAll(/^- ([a-z-]+) \((required|optional)(?:, about (.*?))?\): `(.*)`$/gm);
   const outputs = [...lines].map(([, kind, need, about, file]) => ({
     kind,
@@ -50,7 +50,7 @@ function stepsFor(turn) {
 
 function answer(api, body, response) {
   const { texts, results, tools } = api.read(body);
-  const prompt = texts.find((text) => /You are part of a (trip|loop|ticket)/.test(text));
+  const prompt = texts.find((text) => /^# A (trip|loop|ticket)$/m.test(text));
   // A request without tools asks for a title or a summary, and is no part of the turn.
   const turn = prompt && tools.length > 0 ? readTurn(prompt) : undefined;
   const step = turn && stepsFor(turn)[results.length];
