@@ -27,15 +27,15 @@ fn blocks<'a>(page: &'a str, language: &'a str) -> impl Iterator<Item = &'a str>
 /// What a page takes its reader to have: a script that sets it up, in a repository named `your-project`.
 fn given(page: &str) -> &'static str {
     match page {
-"README.md" => "cd ..",
-"switching.md" => "tripdeck trip init-trip my-trip Greet",
-"plugins.md" => "git update-ref refs/remotes/origin/main main",
-"tickets.md" => {
-"mkdir ../team; cp tripdeck.toml ../team; cd ../team; tripdeck ticket paths --init
+        "README.md" => "cd ..",
+        "switching.md" => "tripdeck trip init-trip my-trip Greet",
+        "plugins.md" | "evidence.md" => "git update-ref refs/remotes/origin/main main",
+        "tickets.md" => {
+            "mkdir ../team; cp tripdeck.toml ../team; cd ../team; tripdeck ticket paths --init
             for repo in api web; do git clone -q ../your-project $repo; git -C $repo remote remove origin; done"
-}
-_ => ":",
-}
+        }
+        _ => ":",
+    }
 }
 
 #[test]
