@@ -21,7 +21,7 @@ pub(crate) fn pick<'a>(files: impl Iterator<Item = Texts<'a>>, tests: &[String])
         for hunk in hunks(old, new)? {
             let names = tests_around(old, &hunk);
             let is_named = names.iter().any(|name| tests.iter().any(|test| has_word(test, name)))
-                || (!tests.is_empty() && roles::is_program(path) && replaces_constant(old, &hunk));
+                || (!tests.is_empty() && roles::is_program(path) && replaces_shared(old, &hunk));
             let adds_test = hunk.removed.trim().is_empty() && headers(&hunk.added).next().is_some();
             let rank = (!adds_test, is_named, is_in_named_file, !hunk.removed.trim().is_empty());
             let [old, new] = [&hunk.removed, &hunk.added].map(|text| shortened(text));
@@ -60,12 +60,14 @@ fn tests_around<'a>(old: &'a str, hunk: &'a Hunk) -> Vec<&'a str> {
     headers(&hunk.removed).chain(own).collect()
 }
 
-/// Any test may expect a value that stands at the top of its file.
-fn replaces_constant(old: &str, hunk: &Hunk) -> bool {
+/// Any test may take what it expects from a constant or a helper in its file.
+fn replaces_shared(old: &str, hunk: &Hunk) -> bool {
     let is_outermost = |line: &&str| line.starts_with(|first: char| !first.is_whitespace());
     let opening = old.lines().take(hunk.old_start as usize).filter(is_outermost).last().unwrap_or_default();
     let is_constant = pattern!(r"^(?:(?:export |pub )?(?:const|var|let|static) |\w+ *=)").is_match(opening);
-    is_constant && !opening.contains("require(") && !hunk.removed.trim().is_empty()
+    let is_helper = pattern!(r"^(?:def|func|function) ").is_match(opening)
+        && !pattern!(r"^(?:def test|func Test)").is_match(opening);
+    (is_constant || is_helper) && !opening.contains("require(") && !hunk.removed.trim().is_empty()
 }
 
 fn shortened(text: &str) -> String {
@@ -100,11 +102,12 @@ mod tests {
     }
 
     #[test]
-    fn a_constant_that_a_failing_test_may_expect_is_shown() {
-        let old = "FLAGS = [\n  '--all'\n]\n\ndef test_usage():\n    assert flags() == FLAGS, 'differs'\n";
+    fn a_constant_and_a_helper_that_a_failing_test_may_use_are_shown() {
+        let old = "FLAGS = [\n  '--all'\n]\n\ndef test_usage():\n    assert flags() == FLAGS, 'differs'\n\n\
+                   def flags():\n    return ['--all']\n\ndef test_other():\n    assert '--all'\n";
         let new = old.replace("--all", "--any").replace("differs", "is not the same");
         let picked = pick([("t.py", old, new.as_str())].into_iter(), &["test_usage".to_owned()]).unwrap();
-        assert_eq!(picked.iter().map(|excerpt| excerpt.line).collect::<Vec<_>>(), [2, 6]);
+        assert_eq!(picked.iter().map(|excerpt| excerpt.line).collect::<Vec<_>>(), [2, 6, 9]);
     }
 
     #[test]
