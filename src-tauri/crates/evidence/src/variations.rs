@@ -183,8 +183,8 @@ impl<'a> Variations<'a> {
         texts
     }
 
-    /// A later group is for when no check sees the earlier ones. It stays apart since
-    /// a check fails on its own spoiled script or manifest whatever else it reads.
+    /// A later group is for when no check sees the earlier ones. It stays apart since a check fails on
+    /// its own spoiled script or manifest whatever else it reads.
     pub fn groups_to_spoil(&self) -> Result<Vec<Group>> {
         let Change { objects, base, tree, .. } = self.change;
         let group = |wanted: &dyn Fn(&File) -> bool| -> Group {

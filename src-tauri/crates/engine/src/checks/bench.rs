@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::sync::Mutex;
-use std::time::{Duration, SystemTime};
 
 use indexmap::IndexMap;
 use tripdeck_evidence::{Change, Check, Outcome, Purpose, Trial, Trials};
@@ -18,12 +17,9 @@ use super::passes::Passes;
 use crate::config::CheckTable;
 use crate::exec::{AttemptLog, Flow, Halt};
 use crate::run::records::Checked;
-use crate::sys::Result;
 use crate::sys::threads::lock;
+use crate::sys::{Result, files};
 use crate::worktree::{Worktree, Worktrees};
-
-/// Files get their times from a clock that lags by up to this.
-const CLOCK_LAG: Duration = Duration::from_millis(12);
 
 /// A run's clean checkouts, and what its runner has seen in them.
 pub struct Benches<'a> {
@@ -282,7 +278,7 @@ impl<'a> Bench<'a> {
             command::run(executor, launch, (name, check), log)
         };
 
-        let began = SystemTime::now() - CLOCK_LAG;
+        let began = files::clock();
         let first = run()?;
         let is_flaky = || Ok::<_, Halt>(lane.store.get_or_default::<Checked>()?.flaky.contains(name));
         if first.failure.is_none() || (trial.purpose.expects_failure() && !is_flaky()?) {

@@ -81,21 +81,26 @@ impl Launcher {
 
     /// Runs a shell line, with what it prints in a log.
     pub fn run_logged(&self, launch: &Launch, line: &str, log: &AttemptLog) -> Ending {
-        self.run_captured(launch, line, log).0
+        self.run_observed(launch, line, log, log)
     }
 
     /// The same, and returns what it printed, unmasked. Of very long output, that is the end.
     pub fn run_captured(&self, launch: &Launch, line: &str, log: &AttemptLog) -> (Ending, String) {
-        log.command(line);
         let capture = Capture { log, text: Mutex::default() };
-        let ending = self.run(launch, "", &capture);
+        let ending = self.run_observed(launch, line, log, &capture);
+        (ending, std::mem::take(&mut threads::lock(&capture.text)))
+    }
+
+    fn run_observed(&self, launch: &Launch, line: &str, log: &AttemptLog, observer: &dyn Observer) -> Ending {
+        log.command(line);
+        let ending = self.run(launch, "", observer);
         tracing::info!("`{line}` in {}: {ending:?}", launch.folder.display());
         if matches!(ending, Ending::Failed(_))
             && let Some(hint) = sandbox::denial_hint(&log.last_words(LAST_LINES))
         {
             log.note(hint);
         }
-        (ending, std::mem::take(&mut threads::lock(&capture.text)))
+        ending
     }
 
     /// How a program failed, if it did. Being cancelled is the run's stop.

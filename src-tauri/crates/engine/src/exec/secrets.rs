@@ -52,7 +52,7 @@ fn spellings((name, value): (String, String)) -> Vec<(String, String)> {
     value.lines().chain(unescaped.lines()).map(|line| (name.clone(), line.to_owned())).collect()
 }
 
-/// As in `STRIPE=sk_live_4eC39HqLyjWDarjtT1zdp7dc`, where the name says nothing.
+/// A long run of letters and digits, under a name such as `PAYMENTS` that says nothing.
 fn looks_like_key(name: &str, value: &str) -> bool {
     let is_random = |part: &str| {
         part.len() >= 20 && part.contains(|c: char| c.is_ascii_digit()) && part.contains(char::is_alphabetic)

@@ -124,6 +124,11 @@ pub fn json_files(folder: &Path) -> Vec<PathBuf> {
     paths
 }
 
+/// No file that is written from now on gets an earlier time. Files get theirs from a clock that lags a little.
+pub fn clock() -> SystemTime {
+    SystemTime::now() - std::time::Duration::from_millis(12)
+}
+
 /// A link has its own time.
 pub fn modified(path: &Path) -> Option<SystemTime> {
     path.symlink_metadata().and_then(|found| found.modified()).ok()

@@ -115,7 +115,8 @@ impl Attempt<'_> {
             self.task,
             &outbox,
             self.number,
-            (self.feedback, self.rejected),
+            self.feedback,
+            self.rejected,
             self.agent.model.clone(),
         )?;
         let prompt = turns.prompts.for_turn(self.task, &briefing)?;

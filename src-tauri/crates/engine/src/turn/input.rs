@@ -75,7 +75,8 @@ impl Briefing {
         task: &Task,
         outbox: &Outbox,
         attempt: u32,
-        (feedback, rejected): (&[String], &Submission),
+        feedback: &[String],
+        rejected: &Submission,
         model: Option<String>,
     ) -> Result<Self> {
         let Task { turns, turn, workdir, .. } = *task;

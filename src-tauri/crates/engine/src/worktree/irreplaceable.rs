@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 use std::fs::Metadata;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use tripdeck_git::{ObjectId, Objects, Submodule};
 
@@ -24,9 +24,6 @@ pub fn kept_files(lane: &Lane) -> PathBuf {
 pub fn kept_modules(lane: &Lane) -> PathBuf {
     lane.store.dir.join("modules")
 }
-
-/// Files get their times from a clock that lags by up to this.
-const CLOCK_LAG: Duration = Duration::from_millis(12);
 
 /// A folder with more files of others than this is noted as a whole.
 const MOST_MET: usize = 200;
@@ -53,7 +50,7 @@ impl Making {
             }
         }
         lane.store.update(|made: &mut Made| made.met.extend(listed(&met)))?;
-        let since = SystemTime::now() - CLOCK_LAG;
+        let since = files::clock();
         let outcome = work();
         lane.store.update(|made: &mut Made| made.periods.push((since, SystemTime::now())))?;
         Ok(outcome)

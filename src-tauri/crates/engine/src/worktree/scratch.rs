@@ -65,6 +65,9 @@ pub fn open<'a>(worktree: &'a Worktree, turn: &Turn, commit: &CommitId) -> Flow<
 pub fn remove_in_background(worktree: &Worktree) {
     let lane = worktree.lane.clone();
     worktree.background.start(move || {
+        if !folder(&lane).exists() {
+            return Ok(());
+        }
         let _lock = Store::lock_worktrees(&lane.git.common_dir)?;
         remove_those_of_turns(&lane)
     });
