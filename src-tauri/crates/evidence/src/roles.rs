@@ -159,7 +159,7 @@ pub(crate) fn is_prose(path: &str) -> bool {
 }
 
 pub(crate) fn is_program(path: &str) -> bool {
-    pattern!(r"\.(?:py|[cm]?[jt]sx?|vue|svelte|rs|go|[ch](?:c|pp|xx)?|java|kt|scala|cs|rb|php|swift|exs?|sh|bash|bats|pl|lua)$")
+    pattern!(r"\.(?:py|[cm]?[jt]sx?|vue|svelte|rs|go|[ch](?:c|pp|xx)?|java|kt|scala|cs|rb|php|swift|exs?|sh|bash|bats|pl|lua|zig|d)$")
         .is_match(path)
 }
 

@@ -6,7 +6,7 @@ use tripdeck_git::{Result, TreeId};
 
 use crate::change::{Change, File};
 use crate::parts::lines::{self, MovedSources};
-use crate::parts::{manifests, python, rust};
+use crate::parts::{self, manifests, rust};
 use crate::renames::Renames;
 use crate::roles::{self, Role};
 
@@ -84,8 +84,8 @@ impl<'a> Variations<'a> {
             (Some(lines::put_back_steering(old, new, words, moved)?), false)
         } else if path.ends_with(".rs") && !have_moved {
             (Some(self.renames.carry(&rust::with_tests_of(new, old, &[]), new)?), true)
-        } else if path.ends_with(".py") {
-            (Some(self.renames.carry(&python::with_doctests_of(new, old), new)?), true)
+        } else if roles::is_program(path) && !path.ends_with(".rs") {
+            (Some(self.renames.carry(&parts::with_tests_of(path, new, old), new)?), true)
         } else {
             (manifests::put_back(path, old, new, moved), false)
         };
@@ -170,8 +170,8 @@ impl<'a> Variations<'a> {
             let Some((old, new)) = file.texts() else { continue };
             let text = if file.path().ends_with(".rs") {
                 rust::with_tests_of(old, new, &modules)
-            } else if file.path().ends_with(".py") {
-                python::with_doctests_of(old, new)
+            } else if roles::is_program(file.path()) {
+                parts::with_tests_of(file.path(), old, new)
             } else {
                 continue;
             };
