@@ -35,6 +35,56 @@ fn in_every_kind_of_run_a_dispute_goes_back_once_and_then_waits_at_the_end() {
     }
 }
 
+/// The product keeps its test from running, and no judge is touched.
+const SKIPS_TEST: &str = r#"fs.writeFileSync("price.sh", "echo skip\n");"#;
+
+/// A shop whose check counts its tests, and whose caps allow no fix.
+fn counting_shop(script: &str) -> Project {
+    let project = Project::new(script);
+    project.commit("price.sh", "echo 1\n");
+    project.commit(
+        "tests/price.sh",
+        "case $(sh price.sh) in 1) echo 'ok 1 - price';; skip) echo 'ok 1 - price # SKIP';; *) exit 1;; esac\n",
+    );
+    let limits = "[limits]\ncoding_iterations = 1\nticket_cycles = 1";
+    project.configure(&format!("{RELEASES}\n{limits}\n[checks]\nunit = \"echo 1..1; sh tests/price.sh\""))
+}
+
+#[test]
+fn a_dispute_that_shows_only_at_the_end_goes_back_once_too() {
+    for (name, builds) in [("greet", "implement"), ("loop", "lead"), (FIX, "lead"), ("T-1", "develop")] {
+        let stops = r#"if (output("plan") && turn.iteration > 1) write("plan", "Recommendation: SHIP\n" + plan({ shop: ["."] }, 1));"#;
+        let project = counting_shop(&builder(&format!("{SKIPS_TEST} {stops}")));
+        let started = if name == FIX { project.fix() } else { project.begin(name, &[]) };
+        started.exits(3).says("skips or never runs 1 test");
+
+        assert_eq!(project.turns(builds).len(), 2, "{name}");
+        assert_eq!(project.shown(name)["needs"], "evidence", "{name}");
+        project.run(&["approve", name]).exits(0);
+        assert_eq!(project.turns(builds).len(), 2, "{name}");
+    }
+}
+
+#[test]
+fn a_dispute_over_the_users_own_edit_does_not_go_to_the_builder() {
+    let project = counting_shop("");
+    project.fix().exits(0);
+    project.write(&format!("../trees/{FIX}/price.sh"), "echo skip\n");
+    project.run(&["resume", FIX]).exits(3).says("skips or never runs 1 test");
+    assert_eq!(project.turns("lead").len(), 1);
+}
+
+#[test]
+fn a_builder_that_is_told_of_a_late_dispute_can_settle_it_without_the_user() {
+    let project = counting_shop(&builder(&format!(
+        r#"const log = turn.inputs.find((input) => input.kind === "check-log");
+        const isTold = log && fs.readFileSync(log.path, "utf8").includes("skips or never runs 1 test");
+        if (isTold) fs.writeFileSync("price.sh", "echo 1 # The price\n"); else {{ {SKIPS_TEST} }}"#
+    )));
+    project.fix().exits(0);
+    assert_eq!(project.verdict(FIX), "checked");
+}
+
 #[test]
 fn a_builder_that_takes_its_shortcut_back_is_done_without_the_user() {
     let project = shop(&builder(&format!(

@@ -56,7 +56,7 @@ pub trait Protocol: Sync {
     /// The step that publishes validated outputs.
     fn publish(&self, documents: &Documents, facts: &Facts, turn: &Turn, work: &Submission) -> Step;
 
-    /// The step that publishes the results of the [`Chore`] that is due.
+    /// The step that publishes the results of the [`Chore`] that is due, or a [`CheckResult::dispute`].
     fn checked(&self, documents: &Documents, facts: &Facts, results: &[CheckResult]) -> Step;
 
     /// The step that logs what the runner observed.
@@ -214,6 +214,18 @@ pub struct CheckResult {
 }
 
 impl CheckResult {
+    /// Sends finished code back to its builder like a failed check, but no cap counts that.
+    pub fn dispute(repo: Option<String>, log: String) -> Self {
+        Self {
+            repo,
+            name: "evidence".to_owned(),
+            command: "the checks, compared with those of the base".to_owned(),
+            failure: Some(crate::results::DISPUTED.to_owned()),
+            skipped: false,
+            log,
+        }
+    }
+
     /// How it failed and its last lines, for a person.
     pub fn complaint(&self) -> String {
         let last = crate::text::last_lines(&self.log, 12);

@@ -3,6 +3,8 @@
 use crate::CheckResult;
 use crate::text::{fenced, last_lines, lines, one_line, section};
 
+pub(crate) const DISPUTED: &str = "is disputed";
+
 fn label(result: &CheckResult) -> String {
     one_line(
         &result.repo.as_ref().map_or_else(|| result.name.clone(), |repo| format!("{repo} {}", result.name)),
@@ -56,4 +58,8 @@ pub(crate) fn complaints(report: &str) -> String {
 
 pub(crate) fn passed(report: &str) -> bool {
     report.starts_with("**Result**: Pass")
+}
+
+pub(crate) fn is_dispute(report: &str) -> bool {
+    failures(report).iter().any(|line| line.ends_with(DISPUTED))
 }

@@ -17,6 +17,8 @@ use crate::worktree::{Worktree, Worktrees};
 const TITLE: &str = "Test the evidence";
 const UNTESTED: &str =
     "No test fails on the base's code, so nothing shows that the bug was there and is gone.";
+pub const TAKE_BACK_OR_EXPLAIN: &str = "If the request does not call for that, take it back and make the code pass \
+     without it. If it does, keep it and say why in your `reason`. The user then decides.";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Extent {
@@ -149,6 +151,29 @@ pub fn news_for_builder(
     }
     lane.store.update(|judged: &mut Judged| judged.answered.extend(suspects))?;
     Ok(disputes)
+}
+
+/// The disputes of a lane's finished code that no turn has heard of, as a result that sends it back.
+///
+/// Code that the user has had a hand in is theirs to decide on.
+pub fn unheard(worktree: &Worktree) -> Result<Option<CheckResult>> {
+    let lane = &worktree.lane;
+    let judged: Judged = lane.store.get_or_default()?;
+    let mut open: Vec<&Dispute> = judged.disputes().filter(|it| !judged.accepted.contains(&it.key)).collect();
+    if open.is_empty() && judged.was_sent_back {
+        lane.store.update(|judged: &mut Judged| judged.was_sent_back = false)?;
+    }
+    open.retain(|it| it.text != UNTESTED && !it.files.iter().any(|path| judged.answered.contains(path)));
+
+    let Some(Subject { base, tree, .. }) = &judged.subject else { return Ok(None) };
+    if open.is_empty() || judged.was_sent_back || !judged.reasons.is_empty() {
+        return Ok(None);
+    }
+    if !worktree.objects.changed_paths(base, tree)?.iter().all(|path| judged.built.contains(path)) {
+        return Ok(None);
+    }
+    let disputes: Vec<String> = open.into_iter().map(Dispute::in_full).collect();
+    Ok(Some(CheckResult::dispute(lane.id.repo(), format!("{}\n{TAKE_BACK_OR_EXPLAIN}", disputes.join("\n")))))
 }
 
 /// For a run that must have a test which fails on the base: the lanes that could have brought one, if none has.

@@ -7,6 +7,7 @@ use crate::checks::evidence::{self, Extent};
 use crate::exec::{Flow, Halt};
 use crate::run::Needs;
 use crate::run::evidence::RunEvidence;
+use crate::run::records::Judged;
 use crate::storage::Storage;
 use crate::sys::{Result, threads};
 
@@ -43,6 +44,31 @@ pub(super) fn judge_beside(storage: &Storage, benches: &Benches, review: impl Fn
         reviewed.and(threads::join(judging))
     })?;
     evidence::judge(storage, benches, Extent::Verdict)
+}
+
+/// Some disputes show only in the last runs of the checks, after the builder's turn. Says whether any went back.
+pub(super) fn send_back_unheard(storage: &Storage, next: &Next) -> Flow<bool> {
+    if !is_at_end(storage, next) {
+        return Ok(false);
+    }
+    let mut lanes = Vec::new();
+    let mut results = Vec::new();
+    for worktree in storage.worktrees.all() {
+        if let Some(result) = evidence::unheard(worktree)? {
+            lanes.push(&worktree.lane);
+            results.push(result);
+        }
+    }
+    if results.is_empty() {
+        return Ok(false);
+    }
+
+    let step = storage.ask(|protocol, documents, facts| protocol.checked(documents, facts, &results))?;
+    storage.save_documents(&step, None)?;
+    for lane in lanes {
+        lane.store.update(|judged: &mut Judged| judged.was_sent_back = true)?;
+    }
+    Ok(true)
 }
 
 /// The work has gone on to its end, and now waits for one approval.

@@ -141,6 +141,9 @@ impl Runner<'_> {
                 self.judge(&benches, &turns, next)?;
                 continue;
             }
+            if evidence::send_back_unheard(storage, &next)? {
+                continue;
+            }
             evidence::hold_if_disputed(storage, &next)?;
 
             match next {

@@ -25,21 +25,20 @@ pub(super) fn send_back(benches: &Benches, worktree: &Worktree, accepted: &Accep
 
     let mut feedback: Vec<String> = disputes.iter().map(Dispute::in_full).collect();
     if !feedback.is_empty() {
-        feedback.push(
-            "If the request does not call for that, take it back and make the code pass without it. If it does, \
-             keep it and say why in your `reason`. The user then decides."
-                .to_owned(),
-        );
+        feedback.push(evidence::TAKE_BACK_OR_EXPLAIN.to_owned());
     }
     Ok(feedback)
 }
 
-pub(super) fn keep_reason(lane: &Lane, turn: &Turn, work: &Submission) -> Result<()> {
-    let Some(text) = questions::reason(work) else { return Ok(()) };
-    let reason = (turn.role.clone(), text.to_owned());
+/// Keeps what an accepted turn has changed, and its reason.
+pub(super) fn note(lane: &Lane, turn: &Turn, work: &Submission) -> Result<()> {
+    let reason = questions::reason(work).map(|text| (turn.role.clone(), text.to_owned()));
+    if reason.is_none() && work.changed.is_empty() {
+        return Ok(());
+    }
     lane.store.update(|judged: &mut Judged| {
-        if !judged.reasons.contains(&reason) {
-            judged.reasons.push(reason);
-        }
+        judged.built.extend(work.changed.iter().cloned());
+        let reason = reason.filter(|reason| !judged.reasons.contains(reason));
+        judged.reasons.extend(reason);
     })
 }

@@ -133,7 +133,7 @@ impl Publisher<'_> {
         let turn = &accepted.turn;
         let worktree = self.storage.worktrees.main_of(turn);
         let records = self.storage.run.store.accepted();
-        disputes::keep_reason(&worktree.lane, turn, &accepted.work)?;
+        disputes::note(&worktree.lane, turn, &accepted.work)?;
         tree.map_or(Ok(()), |tree| scenarios::note(worktree, accepted, tree))?;
         match self.save(accepted, worktree, tree) {
             Ok(()) => {

@@ -46,7 +46,8 @@ fn preflight(documents: &Documents, facts: &Facts) -> Result<Next, Fault> {
     }
     let verdict = mailbox.verdict()?;
     let redirected = !mailbox.remarks(mailbox.iteration, REDIRECTION).is_empty();
-    if !redirected {
+    let disputed = mailbox.is_disputed(mailbox.iteration);
+    if !redirected && !disputed {
         if let Some(stop) = verdict.as_ref().and_then(|verdict| stop(&mailbox, facts, verdict)) {
             return Ok(stop);
         }
@@ -55,7 +56,7 @@ fn preflight(documents: &Documents, facts: &Facts) -> Result<Next, Fault> {
             return Ok(Next::Idle(format!("Iteration {} ended with {ruling}.", mailbox.iteration)));
         }
     }
-    if mailbox.iteration >= mailbox.cap && !(redirected && facts.mailbox.quick) {
+    if mailbox.iteration >= mailbox.cap && !disputed && !(redirected && facts.mailbox.quick) {
         return Ok(match verdict {
             Some(verdict) if facts.mailbox.quick => {
                 Next::Blocked(Some(Question::Direction), not_quick(&verdict))
@@ -63,7 +64,7 @@ fn preflight(documents: &Documents, facts: &Facts) -> Result<Next, Fault> {
             _ => Next::Blocked(Some(Question::Cap), at_cap(&mailbox, facts)),
         });
     }
-    let verdict = if redirected { None } else { verdict };
+    let verdict = if redirected || disputed { None } else { verdict };
     if let Some(reason) = verdict.as_ref().and_then(|verdict| stuck(&mailbox, facts, verdict)) {
         return Ok(Next::Blocked(Some(Question::Direction), reason));
     }
@@ -201,8 +202,9 @@ fn begin(mailbox: &Mailbox, facts: &Facts, verdict: Option<&Verdict>) -> Step {
     }
     step.iteration = ended + 1;
     step.set("iteration", &step.iteration.to_string());
-    if step.iteration > mailbox.cap {
-        step.set("max_iterations", &step.iteration.to_string());
+    let cap = step.iteration.max(mailbox.cap + u32::from(mailbox.is_disputed(ended)));
+    if cap > mailbox.cap {
+        step.set("max_iterations", &cap.to_string());
     }
     step.owe(if is_repair { Task::Repair } else { Task::Lead });
     step.finish(&format!("begin-{}", ended + 1))

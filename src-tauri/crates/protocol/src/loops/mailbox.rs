@@ -166,6 +166,12 @@ impl<'a> Mailbox<'a> {
         holds.then_some(checks.body)
     }
 
+    /// Whether an iteration's code was sent back for its evidence.
+    pub fn is_disputed(&self, iteration: u32) -> bool {
+        let checks = history::last(self.documents, iteration, "checks");
+        checks.is_some_and(|text| results::is_dispute(&Document::parse(text).body))
+    }
+
     /// Whether a SHIP is about the changes as they are, and no check stands against it.
     pub fn upholds(&self, verdict: &Verdict, facts: &Facts) -> bool {
         facts.has_changes_of(verdict.tree())

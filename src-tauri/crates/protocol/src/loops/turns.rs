@@ -57,6 +57,9 @@ pub(super) fn lead(mailbox: &Mailbox, facts: &Facts) -> Turn {
     if last.is_some_and(|verdict| verdict.scope.as_deref() == Some("design")) {
         turn = turn.told("redesign", "yes");
     }
+    if mailbox.is_disputed(mailbox.iteration.saturating_sub(1)) {
+        turn = turn.told("disputed", "yes");
+    }
     let asked = mailbox.remarks(mailbox.iteration.saturating_sub(1), REDIRECTION);
     match asked.iter().find_map(|path| Document::parse(mailbox.text(path)).field("merges").map(str::to_owned))
     {

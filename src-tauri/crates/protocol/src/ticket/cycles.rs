@@ -71,8 +71,12 @@ fn develop(files: &Files, cycle: u32) -> Due {
 /// Each stage has the cap to itself, and the person's word starts the count again.
 fn at_cap(files: &Files) -> Option<Due> {
     let floor = files.said(CHANGES).next_back().and_then(Record::cycle);
-    failures(files, files.cycle()).find_map(|failure| {
-        let count = files.of(failure.kind).filter(|record| record.cycle() > floor && record.fails()).count();
+    let counts = |record: &&Record| {
+        let is_dispute = record.kind == Kind::Checks && results::is_dispute(&record.document.body);
+        record.fails() && !is_dispute
+    };
+    failures(files, files.cycle()).filter(counts).find_map(|failure| {
+        let count = files.of(failure.kind).filter(counts).filter(|record| record.cycle() > floor).count();
         (count >= files.facts.ticket.cap as usize).then(|| {
             let reason = format!(
                 "{} has failed {count} times, which is the cap. Still open, from {}:\n{}\n{}\

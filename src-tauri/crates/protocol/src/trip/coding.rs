@@ -32,6 +32,10 @@ impl Record {
         Review::parse(&self.document.body, &["code".to_owned()])
     }
 
+    fn is_dispute(&self) -> bool {
+        self.series == Series::CHECKS && results::is_dispute(&self.document.body)
+    }
+
     /// What a failing result found, a line each.
     fn findings(&self) -> Vec<String> {
         let body = &self.document.body;
@@ -210,6 +214,9 @@ impl<'a> Coding<'a> {
 
     /// Checks, then the Architect's review, then the Planner's test, each gating the next.
     fn verification(&self, context: &Context) -> Option<Due> {
+        if let Some(dispute) = self.current(Series::CHECKS).filter(|checks| checks.is_dispute()) {
+            return Some(self.fix(context, dispute, false));
+        }
         if self.facts.checks.is_some() {
             let Some(checks) = self.current(Series::CHECKS) else {
                 let id = format!("checks-{}", Series::CHECKS.next_number(self.documents));
@@ -247,8 +254,10 @@ impl<'a> Coding<'a> {
     fn fixes(&self) -> u32 {
         let floor = self.last(Series::PERSONS_REVIEW).map_or(0, |review| review.stamp("iteration"));
         let reports = self.of(Series::IMPLEMENT).chain(self.of(Series::PREPARE));
+        let disputes: Vec<String> =
+            self.of(Series::CHECKS).filter(|checks| checks.is_dispute()).map(Record::path).collect();
         let is_fix = |r: &&Record| {
-            r.document.field("answers").is_some()
+            r.document.field("answers").is_some_and(|path| !disputes.iter().any(|dispute| dispute == path))
                 && r.stamp("follow-up") == self.followup()
                 && r.stamp("iteration") > floor
         };
@@ -258,7 +267,7 @@ impl<'a> Coding<'a> {
     fn fix(&self, context: &Context, failing: &Record, scenarios: bool) -> Due {
         let cap = self.facts.trip.coding_iterations;
         let by_person = failing.series == Series::PERSONS_REVIEW;
-        if self.fixes() >= cap && !by_person {
+        if self.fixes() >= cap && !by_person && !failing.is_dispute() {
             let findings: String =
                 failing.findings().iter().map(|finding| format!("\n- {finding}")).collect();
             let reason = format!(

@@ -1,5 +1,5 @@
 use tripdeck_protocol::loops::{self, Loop};
-use tripdeck_protocol::{Access, Next, Note, Protocol, Request};
+use tripdeck_protocol::{Access, CheckResult, Next, Note, Protocol, Request};
 
 use crate::table::*;
 
@@ -190,4 +190,22 @@ fn a_follow_up_after_ship_is_another_iteration() {
     table.ask(followup()).unwrap();
     assert_eq!(table.iterate("VERDICT: SHIP"), "lead");
     assert_eq!(table.next(), Next::Done);
+}
+
+#[test]
+fn a_dispute_gets_an_iteration_beyond_the_cap_and_beyond_once() {
+    for (cap, raised) in [(1, 2), (5, 6)] {
+        let mut table =
+            Table::new().replacing("STATE.md", "max_iterations: 10", &format!("max_iterations: {cap}"));
+        table.facts.mailbox.until = Some(1);
+        table.iterate("VERDICT: SHIP");
+        let dispute = CheckResult::dispute(None, "A test no longer runs.".into());
+        table.keep(Loop.checked(&table.documents, &table.facts, &[dispute]));
+
+        let turn = table.turn();
+        assert_eq!((turn.id.as_str(), turn.brief["disputed"].as_str()), ("lead-2", "yes"));
+        has(&table.documents["STATE.md"], &format!("max_iterations: {raised}"));
+        table.iterate("VERDICT: SHIP");
+        assert_eq!(table.next(), Next::Done);
+    }
 }

@@ -1,4 +1,5 @@
-use tripdeck_protocol::{Access, Next, Place, Question, Request};
+use tripdeck_protocol::ticket::Ticket;
+use tripdeck_protocol::{Access, CheckResult, Next, Place, Protocol, Question, Request};
 
 use crate::table::*;
 
@@ -139,6 +140,20 @@ fn each_stage_has_the_cap_to_itself_and_the_persons_word_starts_it_again() {
     table.ask(Request::Revise { text: "Use a lock".into() }).unwrap();
     table.play("test", &report("", "Fail"));
     assert_eq!(table.due()[0].round, 7);
+}
+
+#[test]
+fn a_dispute_goes_to_its_lane_and_is_not_counted() {
+    let mut table = Table::at("release");
+    (table.facts.ticket.cap, table.facts.checks) = (2, Some(1));
+    table.next();
+    let dispute = CheckResult::dispute(Some("web".into()), "A test no longer runs.".into());
+    table.keep(Ticket.checked(&table.documents, &table.facts, &[dispute]));
+    assert_eq!(table.ids(), ["develop-2-web-frontend-dev"]);
+
+    table.checks_fail = Some("api");
+    table.play("develop", &said("report", "It is meant."));
+    assert_eq!(table.ids(), ["develop-3-api-backend-dev"]);
 }
 
 #[test]

@@ -1,5 +1,5 @@
 use tripdeck_protocol::trip::Trip;
-use tripdeck_protocol::{Access, Input, Next, Place, Protocol};
+use tripdeck_protocol::{Access, CheckResult, Input, Next, Place, Protocol, ScenarioRights};
 
 use crate::table::*;
 
@@ -94,6 +94,22 @@ fn the_iteration_cap_blocks_with_the_open_findings_until_it_is_raised() {
     assert_eq!(table.count("implement"), 3);
     table.facts.trip.coding_iterations = 3;
     assert_eq!(table.run(least), Next::Done);
+}
+
+#[test]
+fn a_dispute_goes_to_the_constructor_even_at_the_cap_and_is_not_counted() {
+    for cap in [0, 1] {
+        let mut table = Table::done();
+        table.facts.trip.coding_iterations = cap;
+        let dispute = CheckResult::dispute(None, "A test no longer runs.".into());
+        table.commit(Trip.checked(&table.documents, &table.facts, &[dispute]));
+        let turn = table.turn_of("constructor");
+        assert!(reads(&turn, "reports/checks-1.md"), "{:?}", turn.inputs);
+        assert_eq!(Trip.scenario_rights(&turn), ScenarioRights::None);
+
+        assert!(matches!(table.run(objecting("architect", "code")), Next::Blocked(..)));
+        assert_eq!(table.count("implement"), 2 + cap as usize);
+    }
 }
 
 #[test]

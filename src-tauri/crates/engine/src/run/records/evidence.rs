@@ -50,6 +50,10 @@ pub struct Judged {
     pub scenario_disputes: Vec<Dispute>,
     /// The files whose change the builder has explained, or has been sent back for.
     pub answered: BTreeSet<String>,
+    /// The files that turns have changed.
+    pub built: BTreeSet<String>,
+    /// Whether the finished code has gone back for what is in dispute.
+    pub was_sent_back: bool,
     /// What builders have said for such changes, each with its role.
     pub reasons: Vec<(String, String)>,
     pub was_test_demanded: bool,
