@@ -52,8 +52,13 @@ fn a_client_starts_a_run_hears_of_it_and_merges_it() {
     );
     assert_eq!(started["result"]["name"], "fix-x", "{started}");
     let run = json!({ "folder": folder, "run": "fix-x" });
+    let mut heard = client.events.len();
     while client.call("summary", run.clone())["result"]["status"] != "done" {
-        client.read();
+        // The last event may have come before an answer that it outdates.
+        if client.events.len() == heard {
+            client.read();
+        }
+        heard = client.events.len();
     }
     assert!(
         client
