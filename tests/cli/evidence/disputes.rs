@@ -67,11 +67,14 @@ fn a_dispute_that_shows_only_at_the_end_goes_back_once_too() {
 
 #[test]
 fn a_dispute_over_the_users_own_edit_does_not_go_to_the_builder() {
-    let project = counting_shop("");
-    project.fix().exits(0);
-    project.write(&format!("../trees/{FIX}/price.sh"), "echo skip\n");
-    project.run(&["resume", FIX]).exits(3).says("skips or never runs 1 test");
-    assert_eq!(project.turns("lead").len(), 1);
+    let edits_it_too = builder(r#"fs.writeFileSync("price.sh", "echo 1 # The price\n");"#);
+    for (script, then) in [("", "true"), (&edits_it_too, "true"), (&edits_it_too, "git commit -qam Skip")] {
+        let project = counting_shop(script);
+        project.fix().exits(0);
+        project.sh(&format!("cd ../trees/{FIX}; echo 'echo skip' > price.sh; {then}"));
+        project.run(&["resume", FIX]).exits(3).says("skips or never runs 1 test");
+        assert_eq!(project.turns("lead").len(), 1, "{script} {then}");
+    }
 }
 
 #[test]

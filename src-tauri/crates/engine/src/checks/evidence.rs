@@ -155,7 +155,7 @@ pub fn news_for_builder(
 
 /// The disputes of a lane's finished code that no turn has heard of, as a result that sends it back.
 ///
-/// Code that the user has had a hand in is theirs to decide on.
+/// Code that has changed since the last turn, or in a file that no turn has touched, is the user's to decide on.
 pub fn unheard(worktree: &Worktree) -> Result<Option<CheckResult>> {
     let lane = &worktree.lane;
     let judged: Judged = lane.store.get_or_default()?;
@@ -169,7 +169,8 @@ pub fn unheard(worktree: &Worktree) -> Result<Option<CheckResult>> {
     if open.is_empty() || judged.was_sent_back || !judged.reasons.is_empty() {
         return Ok(None);
     }
-    if !worktree.objects.changed_paths(base, tree)?.iter().all(|path| judged.built.contains(path)) {
+    let changed = worktree.objects.changed_paths(base, tree)?;
+    if judged.built_tree.as_ref() != Some(tree) || !changed.iter().all(|path| judged.built.contains(path)) {
         return Ok(None);
     }
     let disputes: Vec<String> = open.into_iter().map(Dispute::in_full).collect();

@@ -42,3 +42,9 @@ pub(super) fn note(lane: &Lane, turn: &Turn, work: &Submission) -> Result<()> {
         judged.reasons.extend(reason);
     })
 }
+
+/// Keeps the code as a turn's commit has it, after any hook, so that a later change is known as somebody else's.
+pub(super) fn note_saved(worktree: &Worktree) -> Result<()> {
+    let tree = worktree.survey()?.tree;
+    worktree.lane.store.update(|judged: &mut Judged| judged.built_tree = Some(tree))
+}

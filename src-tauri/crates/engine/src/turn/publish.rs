@@ -137,6 +137,9 @@ impl Publisher<'_> {
         tree.map_or(Ok(()), |tree| scenarios::note(worktree, accepted, tree))?;
         match self.save(accepted, worktree, tree) {
             Ok(()) => {
+                if !accepted.work.changed.is_empty() {
+                    disputes::note_saved(worktree)?;
+                }
                 records.forget(&turn.id)?;
                 Ok(Vec::new())
             }

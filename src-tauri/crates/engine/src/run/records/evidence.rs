@@ -50,8 +50,9 @@ pub struct Judged {
     pub scenario_disputes: Vec<Dispute>,
     /// The files whose change the builder has explained, or has been sent back for.
     pub answered: BTreeSet<String>,
-    /// The files that turns have changed.
+    /// The files that turns have changed, and the code as the last of those turns left it.
     pub built: BTreeSet<String>,
+    pub built_tree: Option<TreeId>,
     /// Whether the finished code has gone back for what is in dispute.
     pub was_sent_back: bool,
     /// What builders have said for such changes, each with its role.
