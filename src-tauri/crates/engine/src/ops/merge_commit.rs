@@ -13,8 +13,6 @@ use crate::run::{Lane, Run, Store};
 use crate::sys::{Code, Problem, Result, fail_points, files};
 use crate::worktree::submodules;
 
-/// Files get their times from a clock that lags a little.
-const CLOCK_LAG: Duration = Duration::from_millis(12);
 /// Git may write for a moment after the last sign of life of the process that started it.
 const GRACE: Duration = Duration::from_secs(2);
 
@@ -83,7 +81,7 @@ pub(super) fn recover(run: &Run, pending: &PendingMerge, death: SystemTime) -> R
     let lane = lane_of(run, pending)?;
     let lock = Store::lock_worktrees(&lane.git.common_dir)?;
     let rescued = run.store.saved().new_path("merge");
-    let cleared = landing(&lane, pending, &rescued).recover(pending.since - CLOCK_LAG..=death + GRACE);
+    let cleared = landing(&lane, pending, &rescued).recover(pending.since - files::CLOCK_LAG..=death + GRACE);
     let made = if pending.is_temporary || !pending.checkout.exists() {
         // Its checkout may be half made, or gone.
         let has_tree = |tip: &CommitId| lane.git.objects.tree_of(tip).is_ok_and(|tree| tree == pending.tree);

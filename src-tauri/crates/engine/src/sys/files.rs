@@ -124,9 +124,12 @@ pub fn json_files(folder: &Path) -> Vec<PathBuf> {
     paths
 }
 
-/// No file that is written from now on gets an earlier time. Files get theirs from a clock that lags a little.
+/// Files get their times from a clock that lags by up to this.
+pub const CLOCK_LAG: std::time::Duration = std::time::Duration::from_millis(12);
+
+/// No file that is written from now on gets an earlier time.
 pub fn clock() -> SystemTime {
-    SystemTime::now() - std::time::Duration::from_millis(12)
+    SystemTime::now() - CLOCK_LAG
 }
 
 /// A link has its own time.
