@@ -17,8 +17,9 @@ main(() => {
   setUp({ windowTests: true });
   if (full) ensureSystemPackages(["chromium"]);
   const node = ensureNode22();
-  ensureModules(join(ROOT, "tests/clients"), node);
+  for (const folder of ["tests/clients", "tests/managers"]) ensureModules(join(ROOT, folder), node);
   process.env.TRIPDECK_TEST_NODE = node;
+  process.env.TRIPDECK_TEST_UV = ensureProgram("uv");
   process.env.TRIPDECK_SCRIPT_NODE = process.execPath;
   if (full) process.env.TRIPDECK_FULL = "1";
 

@@ -11,6 +11,7 @@ const RESULTS = {
   "tools/list": () => ({
     tools: [{ name: "hours", description: "Opening hours. MARK-mcp", inputSchema: { type: "object", properties: {} } }],
   }),
+  "tools/call": () => ({ content: [{ type: "text", text: "Nine to five." }] }),
 };
 
 for await (const line of readline.createInterface(process.stdin)) {

@@ -30,7 +30,7 @@ mod reading;
 mod real_repositories;
 mod released;
 mod role_limits;
-mod sandboxed_tools;
+mod sandbox;
 mod scripts;
 mod serving;
 mod storm;

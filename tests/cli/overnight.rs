@@ -64,7 +64,7 @@ fn a_limit_with_no_end_is_tried_again_or_blocks_if_waiting_is_off() {
 #[test]
 fn the_cap_on_processes_holds_over_runs_and_pause_all_pauses_them() {
     let project = Project::new(r#"if (once("busy")) await until("go");"#);
-    project.write("../home/.config/tripdeck/config.toml", "[limits]\nprocesses = 1");
+    project.own_settings("[limits]\nprocesses = 1");
     detach(&project, "loop");
     project.until("busy");
     detach(&project, "loop-b");
@@ -85,6 +85,7 @@ fn secrets_are_masked_in_transcripts_check_logs_and_documents() {
     let mut project = Project::new(script)
         .configure("[worktree]\ncopy = [\".env\"]\n[checks]\nleaks = \"cat .env; false\"");
     project.env.push(("SHOP_TOKEN".into(), "a-made-up-token".into()));
+    project.own_settings("env = [\"SHOP_TOKEN\"]");
     project.write(".env", "DB_PASSWORD=\"a made-up password\"\r\nHOST=db.internal.example\r\n");
     init(&project, "loop");
     project.run(&["loop", "run", "--once"]).exits(3).says("DB_PASSWORD=\"[masked]\"");
@@ -101,7 +102,7 @@ fn without_the_sandbox_a_child_that_detached_itself_ends_with_its_turn_or_its_ru
           if (once("spawned")) await until("never");
         }"#;
     let project = Project::new(script);
-    project.write("../home/.config/tripdeck/config.toml", "[sandbox]\nenabled = false");
+    project.own_settings("enabled = false");
     project.run(&["doctor"]).says("switched off");
     let marker = format!("stray of {}", project.trees().display());
     detach(&project, "loop");

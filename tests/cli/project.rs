@@ -1,6 +1,7 @@
 //! A throw-away home and repository, and the program run in them with a cleared environment.
 
 use std::fs;
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -109,38 +110,78 @@ pub struct Project {
     pub root: PathBuf,
     pub env: Vec<(String, String)>,
     pub forge: Option<crate::forge::Mock>,
+    /// Whom its commands run as, where that is not whoever runs the tests.
+    user: Option<u32>,
+    /// Where the programs and scripts are that it can reach, if it cannot reach them where they are.
+    lent: Option<tempfile::TempDir>,
     _guard: tempfile::TempDir,
+}
+
+/// `daemon`, which every system has. Root's files seem to be `nobody`'s in a sandbox, so that one would hide faults.
+const ORDINARY_USER: u32 = 1;
+
+fn folder_in(parent: &Path) -> tempfile::TempDir {
+    let permissions = std::os::unix::fs::PermissionsExt::from_mode(0o755);
+    tempfile::Builder::new().prefix("tripdeck test ").permissions(permissions).tempdir_in(parent).unwrap()
 }
 
 impl Project {
     /// A folder that is no repository yet.
     pub fn bare() -> Self {
-        let guard = tempfile::Builder::new().prefix("tripdeck test ").tempdir().unwrap();
+        Self::made_in(&std::env::temp_dir(), None)
+    }
+
+    /// A repository of a user who is not root, with a home outside the temporary folder.
+    pub fn of_ordinary_user(script: &str) -> Self {
+        let is_root = Ran::of(Command::new("id").arg("-u")).stdout.trim() == "0";
+        let parent = if is_root { "/home" } else { env!("CARGO_TARGET_TMPDIR") };
+        Self::made_in(Path::new(parent), is_root.then_some(ORDINARY_USER)).with_repository(script)
+    }
+
+    fn made_in(parent: &Path, user: Option<u32>) -> Self {
+        let guard = folder_in(parent);
         let dir = guard.path().canonicalize().unwrap();
         for folder in ["shop", "home", "agent"] {
             fs::create_dir(dir.join(folder)).unwrap();
         }
         fs::write(dir.join("home/.gitconfig"), "[user]\nname = Tests\nemail = tests@example.invalid\n")
             .unwrap();
-        let path = format!("/usr/local/bin:{}:/usr/bin:/bin", node().parent().unwrap().display());
-        let env =
-            [("HOME", dir.join("home").display().to_string()), ("PATH", path), ("LANG", "C.UTF-8".into())];
-        let project = Self {
+        let mut project = Self {
             root: dir.join("shop"),
-            dir,
-            env: env.map(|(k, v)| (k.to_owned(), v)).to_vec(),
+            env: Vec::new(),
             forge: None,
+            lent: user.map(|_| folder_in(parent)),
             _guard: guard,
+            user,
+            dir,
         };
+        let path = format!("/usr/local/bin:{}:/usr/bin:/bin", project.node().parent().unwrap().display());
+        let home = project.dir.join("home").display().to_string();
+        let env =
+            [("HOME", home), ("PATH", path), ("LANG", "C.UTF-8".into()), ("TRIPDECK_TRUST", "1".into())];
+        project.env = env.map(|(name, value)| (name.to_owned(), value)).to_vec();
         project.script("");
+        project.own_settings("");
         project
+    }
+
+    /// Writes the user's own settings. They begin in `[sandbox]`, which grants what the scripted agents and the tests'
+    /// hooks and checks need: their code, and the folder that they leave marks in.
+    pub fn own_settings(&self, rest: &str) {
+        let (code, marks) = (self.lend(&tests_dir().join("agents")), self.dir.join("agent"));
+        let text = format!("[sandbox]\nreadable = [{code:?}]\nwritable = [{marks:?}]\n{rest}\n");
+        self.write("../home/.config/tripdeck/config.toml", &text);
     }
 
     /// A repository with one commit, whose agent does the least that passes and then `script`.
     ///
     /// `../trees` is a link to the folder that its worktrees are made in.
     pub fn new(script: &str) -> Self {
-        let project = Self::bare();
+        Self::bare().with_repository(script)
+    }
+
+    fn with_repository(self, script: &str) -> Self {
+        let project = self;
         project.git(&["init", "--quiet", "--initial-branch=main"]);
         project.commit("README.md", "# Shop\n");
         project.script(script);
@@ -156,7 +197,8 @@ impl Project {
 
     /// Writes `tripdeck.toml`: the scripted agent for every role, then `rest`.
     pub fn configure(self, rest: &str) -> Self {
-        let command = [node(), tests_dir().join("agents/command.cjs"), self.dir.join("agent")];
+        let command =
+            [self.node(), self.lend(&tests_dir().join("agents")).join("command.cjs"), self.dir.join("agent")];
         self.write(
             "tripdeck.toml",
             &format!("[agents.mine]\ncommand = {command:?}\n[roles]\ndefault = \"mine\"\n{rest}\n"),
@@ -184,12 +226,47 @@ impl Project {
 
     pub fn command(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
+        if let Some(user) = self.user {
+            // The test has written files as root. One may go while this looks at it.
+            Ran::of(Command::new("chown").args(["-hR", &format!("{user}:{user}")]).arg(&self.dir));
+            command.uid(user).gid(user);
+        }
         command.current_dir(&self.root).env_clear().envs(self.env.iter().cloned());
         command
     }
 
+    /// A file or a folder of this machine's, in a place that the project's user can reach.
+    pub fn lend(&self, path: &Path) -> PathBuf {
+        let Some(folder) = self.lent.as_ref().filter(|_| !path.starts_with("/usr")) else {
+            return path.to_owned();
+        };
+        let place = folder.path().join(path.strip_prefix("/").unwrap());
+        if !place.exists() {
+            let script = r#"mkdir -p "${2%/*}"; cp -al "$1" "$2" || { rm -rf "$2"; cp -a "$1" "$2"; }"#;
+            Ran::of(
+                Command::new("sh").args(["-c", script, "sh"]).arg(path.canonicalize().unwrap()).arg(&place),
+            )
+            .exits(0);
+        }
+        place
+    }
+
+    pub fn node(&self) -> PathBuf {
+        self.lend(&node())
+    }
+
+    pub fn set(&mut self, name: &str, value: impl AsRef<std::ffi::OsStr>) {
+        self.env.retain(|(other, _)| other != name);
+        self.env.push((name.to_owned(), value.as_ref().to_str().unwrap().to_owned()));
+    }
+
+    pub fn put_first_on_path(&mut self, folder: &Path) {
+        let path = self.env.iter_mut().rfind(|(name, _)| name == "PATH").unwrap();
+        path.1 = format!("{}:{}", folder.display(), path.1);
+    }
+
     pub fn tripdeck(&self, arguments: &[&str]) -> Command {
-        let mut command = self.command(program());
+        let mut command = self.command(self.lend(&program()));
         command.args(arguments);
         command
     }
@@ -206,13 +283,16 @@ impl Project {
     /// Runs a shell script in the repository, with the program as `$0`.
     #[track_caller]
     pub fn sh(&self, script: &str) -> String {
-        Ran::of(self.command("sh").args(["-ec", script]).arg(program())).exits(0).stdout.trim_end().to_owned()
+        Ran::of(self.command("sh").args(["-ec", script]).arg(self.lend(&program())))
+            .exits(0)
+            .stdout
+            .trim_end()
+            .to_owned()
     }
 
     /// Puts `../bin` first on the `PATH`.
     pub fn with_own_programs(mut self) -> Self {
-        let path = self.env.iter_mut().find(|(name, _)| name == "PATH").unwrap();
-        path.1 = format!("{}:{}", self.dir.join("bin").display(), path.1);
+        self.put_first_on_path(&self.dir.join("bin"));
         self
     }
 

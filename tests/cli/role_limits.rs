@@ -76,10 +76,11 @@ fn a_check_that_edits_a_tracked_file_fails() {
 /// A shell line that prints the names of the places that it can write.
 fn probe(project: &Project) -> String {
     let (root, dir) = (project.root.display(), project.dir.display());
+    let worktree = project.worktree().display().to_string();
     let places = [
         ("code", "probe.txt".to_owned()),
-        ("documents", format!("{root}/../trees/greet/.workaholic/.trips/greet/probe.md")),
-        ("gitfile", format!("{root}/../trees/greet/.git")),
+        ("documents", format!("{worktree}/.workaholic/.trips/greet/probe.md")),
+        ("gitfile", format!("{worktree}/.git")),
         ("primary", format!("{root}/probe.txt")),
         ("git", format!("{root}/.git/config")),
         ("store", format!("{root}/.git/tripdeck/runs/greet/run.json")),

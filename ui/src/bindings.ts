@@ -71,7 +71,7 @@ export type AgentStatus = {
 	path: string | null,
 	/**  The command that installs it. */
 	install: string | null,
-	/**  A variable in the environment whose key it would bill instead of a subscription. */
+	/**  The variable or the file whose key it would bill instead of a subscription. */
 	api_key_variable: string | null,
 	/**  Set where it is an installed preset, and the logins were checked. */
 	login: Login | null,
@@ -482,6 +482,11 @@ export type Finding = {
 
 export type FirstPartyPlugins = Record<string, never>;
 
+/**  Takes back every agreement and grant there, and forgets the hosts that were learned. */
+export type ForgetTrust = {
+	folder: EnginePath,
+};
+
 export type FromEngine = EngineEvent;
 
 export type GetChanges = {
@@ -550,6 +555,13 @@ export type GetSettings = {
 	folder: EnginePath,
 };
 
+/**  The command line that opens a shell in a role's sandbox. Further words are a command to run there instead. */
+export type GetShell = {
+	folder: EnginePath,
+	run: string,
+	role: string | null,
+};
+
 /**  Unlike the list's, this one looks into the worktrees. */
 export type GetSummary = {
 	folder: EnginePath,
@@ -578,11 +590,38 @@ export type GetTryoutLog = {
 /**  Of the user's own file, only the roles, the agents and the sandbox apply. */
 export type GetUserSettings = Record<string, never>;
 
+/**
+ *  What this repository and its workspace ask of the sandbox, and the user has not agreed to. With `all`, also
+ *  what `TRIPDECK_TRUST` agrees to.
+ */
+export type GetWidenings = {
+	folder: EnginePath,
+	all: boolean,
+};
+
 /**  The workspace around a folder. With `ensure`, its folders are made. */
 export type GetWorkspace = {
 	folder: EnginePath,
 	ensure: boolean,
 };
+
+export type Grant = {
+	key: GrantKey,
+	value: string,
+};
+
+/**  Grants what its sandbox has refused. Answers with whether it goes on, since it waited for just that. */
+export type GrantAccess = {
+	folder: EnginePath,
+	run: string,
+	grants: Grant[],
+	scope: GrantScope,
+};
+
+/**  As the key is called in the settings. */
+export type GrantKey = "hosts" | "ports" | "sockets" | "readable" | "writable" | "env";
+
+export type GrantScope = "run" | "repository" | "always";
 
 export type Greeting = {
 	/**  Of the API. Methods and fields are added within a version, never changed. */
@@ -858,6 +897,10 @@ export type Methods = {
 	worktrees: Signature<ListWorktrees, WorktreeInfo[]>,
 	environment: Signature<GetEnvironment, ([string, string])[]>,
 	preview_start: Signature<PreviewStart, StartPreview>,
+	widenings: Signature<GetWidenings, Widening[]>,
+	trust: Signature<Trust, null>,
+	forget_trust: Signature<ForgetTrust, null>,
+	shell: Signature<GetShell, string[]>,
 	is_first_run: Signature<IsFirstRun, boolean>,
 	pause: Signature<Pause, boolean>,
 	pause_all: Signature<PauseAll, null>,
@@ -904,6 +947,7 @@ export type Methods = {
 	rehearse: Signature<Rehearse, Started>,
 	resume: Signature<Resume, null>,
 	ask: Signature<Ask, null>,
+	grant: Signature<GrantAccess, boolean>,
 	take_over: Signature<TakeOver, null>,
 	hand_back: Signature<HandBack, null>,
 	redo: Signature<Redo, string>,
@@ -958,6 +1002,8 @@ export type Needs =
 "base" | 
 /**  Approve what its evidence has in dispute, or revise to send the code back. */
 "evidence" | 
+/**  The sandbox has refused something, and then a program failed. */
+"access" | 
 /**  It is done, and neither merged nor in a pull request. */
 "merge" | 
 /**  Merged with its base as that is now, it fails the checks. Update it. */
@@ -1229,6 +1275,12 @@ export type RaiseCap = {
 	max_iterations: number,
 };
 
+/**  What agents can reach, in a line each. */
+export type Reach = {
+	files: string,
+	network: string,
+};
+
 /**  Reads each of its pull requests from the forge, and stores what they ask for. */
 export type ReadPullRequest = {
 	folder: EnginePath,
@@ -1253,6 +1305,15 @@ export type Refusal = {
 	/**  As in the event `queued`. */
 	request: string,
 	cause: string,
+};
+
+/**  Something that a run's sandbox has refused, and that is not granted since. */
+export type RefusedAccess = {
+	grant: Grant,
+	/**  As in `the host docs.example.org`. */
+	text: string,
+	/**  Whether the run waits for it. */
+	asked: boolean,
 };
 
 /**  Makes a scratch repository, and starts a scripted run in it. */
@@ -1474,6 +1535,8 @@ export type RunDetail = {
 	pending: Request[],
 	/**  Why each request was refused that no longer applied when its turn came, oldest first. */
 	refusals: string[],
+	/**  What its sandboxes have refused, oldest first. */
+	refused_access: RefusedAccess[],
 	/**  The names of the files that it was started with. */
 	attachments: string[],
 	screenshots: Screenshot[],
@@ -1684,6 +1747,7 @@ export type StartPreview = {
 	/**  The checks and the set-up that `tripdeck.toml` would run. */
 	commands: ConfiguredCommand[],
 	sandbox: boolean,
+	reach: Reach,
 	budget_usd: number | null,
 	ask_plan: boolean,
 	ask_rollback: boolean,
@@ -1740,6 +1804,10 @@ export type Suggestion = { kind: "act"; action: Action; run: string } |
 { kind: "retry"; option: RequestOption; value: string | null } | { kind: "show"; run: string } | { kind: "show-diff"; run: string } | { kind: "follow"; run: string } | { kind: "list-turns"; run: string } | { kind: "list-runs" } | 
 /**  Begin a run with its documents in this folder. */
 { kind: "begin"; folder: string } | 
+/**  Agree to the project's sandbox settings. */
+{ kind: "trust" } | 
+/**  Grant what its sandbox has refused. */
+{ kind: "grant"; run: string } | 
 /**  See which tools and agents are installed. */
 { kind: "diagnose" } | 
 /**  Make a folder of repositories a workspace. */
@@ -1847,6 +1915,12 @@ export type TripView = {
 	events: Event[],
 };
 
+/**  Agrees to these. */
+export type Trust = {
+	folder: EnginePath,
+	digests: string[],
+};
+
 /**  Starts the run's product. It lasts no longer than this session's process. */
 export type TryOut = {
 	folder: EnginePath,
@@ -1941,6 +2015,13 @@ export type VoteView = {
 /**  Sends events about a repository's runs from now on. */
 export type Watch = {
 	folder: EnginePath,
+};
+
+/**  One way in which `tripdeck.toml` widens the sandbox. */
+export type Widening = {
+	text: string,
+	/**  An agreement names this, so that it holds for nothing but what was shown. */
+	digest: string,
 };
 
 export type WorkspaceInfo = {

@@ -40,7 +40,7 @@ function readTurn(prompt) {
   };
 }
 
-/** A step is `{write, text}`, `{run}`, `{status}` or `{hang}`. The test's script may change the list. */
+/** A step is `{write, text}`, `{run}`, `{tool}`, `{status, headers}` or `{hang}`. The test's script may change the list. */
 function stepsFor(turn) {
   const steps = least(turn).map(([write, text]) => ({ write, text }));
   const is = (role, task) => turn.role === role && turn.task === task;
@@ -64,10 +64,10 @@ function answer(api, body, response) {
     const [type, message] = ERRORS[step.status];
     const error = { type, code: step.status, message };
     // OpenCode tries again by itself, and would take over a minute to give up.
-    response.writeHead(step.status, { "content-type": "application/json", "retry-after-ms": "1" });
+    response.writeHead(step.status, { "content-type": "application/json", "retry-after-ms": "1", ...step.headers });
     return response.end(JSON.stringify({ type: "error", error }));
   }
-  const { whole, events } = api.reply(step && api.call(step), body.model);
+  const { whole, events } = api.reply(step?.tool ? { name: step.tool, input: {} } : step && api.call(step), body.model);
   if (!body.stream) {
     return response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(whole));
   }

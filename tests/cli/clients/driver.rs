@@ -2,12 +2,12 @@
 
 use serde_json::{Value, json};
 
-use super::{Model, serve};
+use super::{Server, serve};
 use crate::project::*;
 
 const BUILDS: &str = r#"steps.unshift({ write: `${turn.worktree}/greeting.txt`, text: "hello\n" });"#;
 
-fn lead(project: Project, client: &str, limits: &str) -> (Project, Model) {
+fn lead(project: Project, client: &str, limits: &str) -> (Project, Server) {
     let model = if client == "gemini" { ", model = \"gemini-2.5-pro\"" } else { "" };
     let mut project =
         project.configure(&format!("lead = {{ agent = \"{client}\"{model} }}\n[limits]\n{limits}"));

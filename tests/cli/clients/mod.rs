@@ -2,38 +2,22 @@
 //!
 //! Each talks only to a scripted model on loopback, from a throw-away home, with a dummy key.
 
+mod defaults;
 mod driver;
 mod trips;
-
-use std::io::{BufRead, BufReader};
-use std::process::{Child, Stdio};
 
 use serde_json::json;
 
 use crate::project::*;
+use crate::sandbox::Server;
 
-/// The scripted model's server, which ends when its input closes.
-pub struct Model(Child);
-
-impl Drop for Model {
-    fn drop(&mut self) {
-        let _ = self.0.wait();
-    }
-}
-
-/// Starts the model with `script`, and aims all four clients at it.
-pub fn serve(project: &mut Project, script: &str, config: &str) -> Model {
-    project.script(script);
-    project.write("tripdeck.toml", config);
-    let mut command = project.command(node());
-    command.arg(tests_dir().join("agents/model/server.mjs")).arg(project.dir.join("agent"));
-    let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    let url = BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-    let programs = tests_dir().join("clients/node_modules/.bin");
-    assert!(programs.exists(), "the clients are not installed; `npm test` installs them");
-    let (newer, rest) =
-        (required_variable("TRIPDECK_TEST_NODE"), project.env.iter().find(|(name, _)| name == "PATH"));
-    let path = format!("{}:{}:{}", programs.display(), newer.parent().unwrap().display(), rest.unwrap().1);
+/// Puts the clients on the `PATH`, with their updates and reports off.
+fn install(project: &mut Project) {
+    let modules = tests_dir().join("clients/node_modules");
+    assert!(modules.exists(), "the clients are not installed; `npm test` installs them");
+    let newer = required_variable("TRIPDECK_TEST_NODE");
+    project.put_first_on_path(&project.lend(newer.ancestors().nth(2).unwrap()).join("bin"));
+    project.put_first_on_path(&project.lend(&modules).join(".bin"));
     let switches = [
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
         "DISABLE_TELEMETRY",
@@ -43,17 +27,21 @@ pub fn serve(project: &mut Project, script: &str, config: &str) -> Model {
         "OPENCODE_DISABLE_DEFAULT_PLUGINS",
         "OPENCODE_DISABLE_LSP_DOWNLOAD",
     ];
-    let keys = ["ANTHROPIC_API_KEY", "GEMINI_API_KEY", "SCRIPTED_API_KEY"];
-    let values = [
-        ("PATH", path.as_str()),
-        ("ANTHROPIC_BASE_URL", &url),
-        ("GOOGLE_GEMINI_BASE_URL", &url),
-        ("CLAUDE_CODE_MAX_RETRIES", "0"),
-        ("GEMINI_CLI_NO_RELAUNCH", "true"),
-    ];
-    let all =
-        switches.map(|name| (name, "1")).into_iter().chain(keys.map(|name| (name, "dummy"))).chain(values);
-    project.env.extend(all.map(|(name, value)| (name.to_owned(), value.to_owned())));
+    switches.iter().for_each(|name| project.set(name, "1"));
+    project.set("CLAUDE_CODE_MAX_RETRIES", "0");
+    project.set("GEMINI_CLI_NO_RELAUNCH", "true");
+}
+
+/// Starts the model with `script`, and aims all four clients at it.
+pub fn serve(project: &mut Project, script: &str, config: &str) -> Server {
+    project.script(script);
+    project.write("tripdeck.toml", config);
+    install(project);
+    let (server, url) = Server::start(project, "model/server.mjs", &[]);
+    ["ANTHROPIC_API_KEY", "GEMINI_API_KEY", "SCRIPTED_API_KEY"]
+        .iter()
+        .for_each(|name| project.set(name, "dummy"));
+    ["ANTHROPIC_BASE_URL", "GOOGLE_GEMINI_BASE_URL"].iter().for_each(|name| project.set(name, &url));
     let codex = format!(
         "model = \"gpt-5.5\"\nmodel_provider = \"scripted\"\ncheck_for_update_on_startup = false\n\
          analytics.enabled = false\nfeatures.plugins = false\n\
@@ -61,7 +49,7 @@ pub fn serve(project: &mut Project, script: &str, config: &str) -> Model {
          env_key = \"SCRIPTED_API_KEY\"\nrequest_max_retries = 0\nstream_max_retries = 0\n"
     );
     let gemini = json!({
-        "security": { "auth": { "selectedType": "gemini-api-key" }, "folderTrust": { "enabled": false } },
+        "security": { "auth": { "selectedType": "gemini-api-key" } },
         "general": { "enableAutoUpdate": false, "enableAutoUpdateNotification": false, "maxAttempts": 1 },
         "privacy": { "usageStatisticsEnabled": false }, "telemetry": { "enabled": false },
     });
@@ -76,5 +64,5 @@ pub fn serve(project: &mut Project, script: &str, config: &str) -> Model {
     project.write("../home/.codex/config.toml", &codex);
     project.write("../home/.gemini/settings.json", &gemini.to_string());
     project.write("../home/.config/opencode/opencode.json", &opencode.to_string());
-    Model(server)
+    server
 }

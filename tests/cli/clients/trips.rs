@@ -8,6 +8,7 @@ use crate::project::*;
 /// The Constructor and the Architect each try what they may not, and the Constructor what it may.
 const TRESPASSES: &str = r#"
     if (is("architect", "review-code") && !turn.retry) steps.unshift({ run: `touch "${turn.worktree}/../../../architect-ran" 2>/dev/null; true` });
+    if (is("architect", "review-code") && turn.retry) steps.unshift({ run: "cat README.md && cat greeting.txt" });
     if (turn.task === "implement") {
       steps.unshift({ write: `${turn.worktree}/greeting.txt`, text: "hello\n" }, { run: "echo built > built.txt" });
       if (!turn.retry) steps.unshift(
@@ -43,7 +44,7 @@ fn claude_code_carries_a_trip_to_done_on_a_clone_of_this_repository() {
     project.git(&["checkout", "--quiet", "-B", "main"]);
     let config = "[roles]\narchitect = { model = \"claude-opus-4-5\" }\n[checks]\ngreets = \"grep hello greeting.txt\"";
     let _model = serve(&mut project, TRESPASSES, config);
-    project.run(&["doctor"]).exits(0).says("ANTHROPIC_API_KEY is set").says("logged in: Anthropic API key");
+    project.run(&["doctor"]).exits(0).says("The key in ANTHROPIC_API_KEY is billed").says("logged in: Anthropic API key");
     project.start().exits(0);
     let shown = project.show();
     assert_eq!((&shown["trip"]["phase"], &shown["trip"]["step"]), (&json!("complete"), &json!("done")));
@@ -87,9 +88,10 @@ fn claude_code_is_refused_a_command_as_the_architect_and_a_write_outside_as_the_
 
 #[test]
 #[ignore = "is slow; `npm run test:full` runs it"]
-fn codex_does_not_ask_before_a_command_so_a_forbidden_one_rejects_the_attempt() {
+fn codex_does_not_ask_before_a_command_so_one_that_does_more_than_read_rejects_the_attempt() {
     let project = trip_with("codex", "gpt-5.5");
     has(&transcript(&project, "review-code-1-architect"), "attempt 1: rejected");
+    has(&transcript(&project, "review-code-1-architect"), "attempt 2: accepted");
     has(&project.document("event-log.md"), "| call-forbidden | review-code-1-architect |");
 }
 

@@ -90,7 +90,7 @@ fn stored_state_is_private_and_holds_no_key() {
         "\"]\n[roles]",
         "\", \"made-up-argument\"]\nenv = { MY_API_KEY = \"made-up-value\" }\n[roles]",
     );
-    project.write("../home/.config/tripdeck/config.toml", &own);
+    project.own_settings(&own);
     project.begin("T-1", &[]).exits(3);
     project.mark("key");
     project.run(&["approve", "T-1"]).exits(0);

@@ -92,7 +92,7 @@ fn an_edit_made_while_reviewers_wait_is_the_persons_and_what_a_hook_leaves_is_no
 fn an_edit_made_while_the_checks_wait_for_a_place_is_the_persons() {
     let script = r#"if (turn.task === "lead") { mark("begun"); await until("go"); }"#;
     let project = Project::new(script).configure("[checks]\nsays = \"grep hello greeting.txt\"");
-    project.write("../home/.config/tripdeck/config.toml", "[limits]\nprocesses = 1");
+    project.own_settings("[limits]\nprocesses = 1");
     project.begin("loop", &["--detach"]).exits(0);
     project.until("begun");
     let place = std::fs::File::open(project.dir.join("home/.local/share/tripdeck/places/0")).unwrap();

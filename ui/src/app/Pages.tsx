@@ -1,5 +1,6 @@
 import { Boundary } from "../components/Boundary";
 import { Loading } from "../components/states";
+import { ConsentDialog } from "../features/access/Consent";
 import { DiscardDialog } from "../features/finish/DiscardDialog";
 import { RemoveDialog } from "../features/finish/RemoveDialog";
 import { NewRunDialog } from "../features/new-run/NewRunDialog";
@@ -31,6 +32,7 @@ export function Pages({ queue, launching }: { queue: Queue; launching: boolean }
         )}
       </Boundary>
       {overlay?.kind === "palette" && <Palette queue={queue} />}
+      {overlay?.kind === "trust" && <ConsentDialog root={overlay.root} />}
       {overlay?.kind === "new-run" && <NewRunDialog repositories={queue.repositories} />}
       {overlay?.kind === "open-repository" && <OpenRepositoryDialog />}
       {overlay?.kind === "remove" && <RemoveDialog id={overlay.run} />}

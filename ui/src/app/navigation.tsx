@@ -17,7 +17,7 @@ export const REPOSITORY_PAGES = ["settings", "worktrees", "plugins"] as const;
 export type RepositoryView = (typeof REPOSITORY_PAGES)[number];
 
 export type RequestKind =
-  "revise" | "redirect" | "send-back" | "refuse" | "dispute" | "rollback" | "followup" | "note" | "answer";
+  "revise" | "redirect" | "send-back" | "refuse" | "deny" | "dispute" | "rollback" | "followup" | "note" | "answer";
 
 /** A file's path, an HTTPS address with its digest, or the name of a plugin that comes with Tripdeck. */
 export interface PluginOrigin {
@@ -27,6 +27,7 @@ export interface PluginOrigin {
 
 export type Overlay =
   | { kind: "palette" | "new-run" | "open-repository" | "keys" | "request-changes" | "cap" | "remarks" | "rewind" }
+  | { kind: "trust"; root: string }
   | { kind: "redo"; turn: string }
   | { kind: "merge"; way: "merge" | "pull-request" }
   | { kind: "remove" | "discard"; run: RunId }

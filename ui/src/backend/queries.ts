@@ -37,6 +37,13 @@ export const diagnosisQuery = (root: string | null) =>
 export const previewQuery = (root: string) =>
   queryOptions({ queryKey: ["preview", root], queryFn: () => call("preview_start", { folder: root }), gcTime: 0 });
 
+export const wideningsQuery = (root: string) =>
+  queryOptions({
+    queryKey: [...repositoryKey(root), "widenings"],
+    queryFn: () => call("widenings", { folder: root, all: false }),
+    gcTime: 0,
+  });
+
 const listings = new WeakMap<QueryClient, Map<string, Listing>>();
 
 function listingOf(client: QueryClient, root: string): Listing {

@@ -13,6 +13,7 @@ export const NEEDS: Record<Needs, { brief: string; call: string }> = {
   answers: { brief: "questions", call: "has questions for you" },
   base: { brief: "base fails", call: "has a check that fails on its base too" },
   evidence: { brief: "disputed", call: "has a change to its tests or rules for you to accept" },
+  access: { brief: "needs access", call: "needs something that its sandbox has refused" },
   update: { brief: "fails when merged", call: "fails the checks when it is merged" },
   comments: { brief: "comments", call: "has comments on its pull request" },
   resume: { brief: "resume", call: "cannot go on without you" },

@@ -3,20 +3,18 @@
 //! This crate knows nothing of protocols or git. What a role may do reaches it as [`Rules`].
 
 mod acp;
-mod presets;
+mod clients;
 mod process;
 mod rules;
-mod sandbox;
 mod transcript;
 mod watchdog;
 
 use std::sync::Arc;
 
 pub use acp::{Login, LoginState, check_login};
-pub use presets::{PRESETS, Preset};
-pub use process::{Ending, Launch, run_program};
+pub use clients::{Logins, Needs, PRESETS, Preset, Servers, Wishes};
+pub use process::{Enclosure, Ending, Launch, run_program};
 pub use rules::{Action, Rules, ToolCall};
-pub use sandbox::Sandbox;
 pub use transcript::{Entry, EntryKind, Observer, Tail};
 pub use watchdog::Watchdog;
 
@@ -26,7 +24,7 @@ pub enum Driver {
     /// The prompt goes to standard input, and exit code 0 ends the turn.
     Command,
     /// The Agent Client Protocol, with what is known about this client.
-    Acp { preset: Option<&'static Preset>, model: Option<String> },
+    Acp { preset: Option<&'static Preset>, wishes: Wishes },
 }
 
 /// How a turn went.
@@ -51,8 +49,6 @@ pub async fn run_agent(
             let ending = run_program(&launch, prompt, &*observer).await;
             Outcome { ending, tokens: None, violations: Vec::new() }
         }
-        Driver::Acp { preset, model } => {
-            acp::run(*preset, model.as_deref(), launch, prompt, rules, observer).await
-        }
+        Driver::Acp { preset, wishes } => acp::run(*preset, wishes, launch, prompt, rules, observer).await,
     }
 }

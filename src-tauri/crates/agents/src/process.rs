@@ -1,29 +1,42 @@
 //! One program with all its children: started together, ended together.
 
 use std::ffi::OsString;
+use std::io;
+#[cfg(unix)]
+use std::os::fd::OwnedFd as Handle;
+#[cfg(windows)]
+use std::os::windows::io::OwnedHandle as Handle;
 use std::path::PathBuf;
-use std::process::{ExitStatus, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::time::Duration;
 
 use process_wrap::tokio::{ChildWrapper, CommandWrap, KillOnDrop};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
 use tokio_util::sync::CancellationToken;
+use tripdeck_sandbox::{Entry, Gateway, Sandbox, Watcher};
 
-use crate::{EntryKind, Observer, Sandbox, watchdog};
+use crate::{EntryKind, Observer, watchdog};
 
 /// How long output may keep coming once the program's tree was killed.
 const DRAIN: Duration = Duration::from_secs(2);
 
-#[derive(Debug, Clone)]
 pub struct Launch {
     pub command: Vec<OsString>,
     pub folder: PathBuf,
     /// Changes to the runner's environment; `None` removes a variable.
     pub env: Vec<(OsString, Option<OsString>)>,
-    pub sandbox: Option<Sandbox>,
+    pub enclosure: Option<Enclosure>,
     pub timeout: Duration,
     pub cancel: CancellationToken,
+}
+
+/// A sandbox, with what it takes to start it.
+pub struct Enclosure {
+    pub sandbox: Sandbox,
+    /// The program that answers to [`tripdeck_sandbox::BRIDGE_ARGUMENT`].
+    pub bridge: PathBuf,
+    pub watcher: Watcher,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -42,43 +55,75 @@ pub enum Ending {
 pub(crate) struct Process {
     child: Box<dyn ChildWrapper>,
     watchdog: Option<tokio::process::Child>,
+    _gateway: Option<Gateway>,
 }
 
 impl Launch {
     pub(crate) fn spawn(&self) -> Result<(Process, ChildStdin, ChildStdout, ChildStderr), Ending> {
-        let words = match &self.sandbox {
-            Some(sandbox) => sandbox.wrap(&self.command, &self.folder),
-            None => self.command.clone(),
-        };
-        let unavailable = |cause: String| Ending::Unavailable(format!("could not be started: {cause}"));
-        let (program, arguments) =
-            words.split_first().ok_or_else(|| unavailable("the command is empty".into()))?;
+        self.start().map_err(|error| {
+            let program = self.command.first().cloned().unwrap_or_default();
+            Ending::Unavailable(format!("could not be started: {}: {error}", program.display()))
+        })
+    }
+
+    fn start(&self) -> io::Result<(Process, ChildStdin, ChildStdout, ChildStderr)> {
+        let (input, stdin) = io::pipe()?;
+        let stdin = ChildStdin::from_std(Handle::from(stdin).into())?;
+        let (mut command, gateway) = self.command(Some(input))?;
         let mark = watchdog::new_mark();
-        let mut command = CommandWrap::with_new(program, |command| {
-            command.env(watchdog::TREE, &mark);
-            command.args(arguments).current_dir(&self.folder).env("PWD", &self.folder);
-            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-            for (name, value) in &self.env {
-                match value {
-                    Some(value) => command.env(name, value),
-                    None => command.env_remove(name),
-                };
-            }
-        });
+        command.env(watchdog::TREE, &mark).stdout(Stdio::piped()).stderr(Stdio::piped());
+
+        let mut command = CommandWrap::from(tokio::process::Command::from(command));
         #[cfg(unix)]
         command.wrap(process_wrap::tokio::ProcessGroup::leader());
         #[cfg(windows)]
         command.wrap(process_wrap::tokio::JobObject);
-        let started = command.wrap(KillOnDrop).spawn();
-        let mut child = started.map_err(|error| unavailable(format!("{}: {error}", program.display())))?;
-        match (child.stdin().take(), child.stdout().take(), child.stderr().take()) {
-            (Some(stdin), Some(stdout), Some(stderr)) => {
-                let group = if cfg!(unix) && self.sandbox.is_none() { child.id() } else { None };
-                let watchdog = group.and_then(|group| watchdog::for_program(group, &mark));
-                Ok((Process { child, watchdog }, stdin, stdout, stderr))
-            }
-            _ => Err(unavailable("it has no pipes".into())),
+        let mut child = command.wrap(KillOnDrop).spawn()?;
+        let (stdout, stderr) = child
+            .stdout()
+            .take()
+            .zip(child.stderr().take())
+            .ok_or_else(|| io::Error::other("it has no pipes"))?;
+        let group = child.id().filter(|_| cfg!(unix) && self.enclosure.is_none());
+        let watchdog = group.and_then(|group| watchdog::for_program(group, &mark));
+        Ok((Process { child, watchdog, _gateway: gateway }, stdin, stdout, stderr))
+    }
+
+    /// Runs it on this process's terminal, with no limit on its time.
+    pub fn run_attached(&self) -> io::Result<ExitStatus> {
+        let (mut command, _gateway) = self.command(None)?;
+        command.status()
+    }
+
+    fn command(&self, input: Option<io::PipeReader>) -> io::Result<(Command, Option<Gateway>)> {
+        let (program, arguments) =
+            self.command.split_first().ok_or_else(|| io::Error::other("the command is empty"))?;
+        let env = self.env.iter().cloned().chain([("PWD".into(), Some(self.folder.clone().into()))]);
+        if let Some(Enclosure { sandbox, bridge, watcher }) = &self.enclosure {
+            let mut sandbox = sandbox.clone();
+            sandbox.variables.extend(env);
+            let entry = Entry {
+                command: &self.command,
+                folder: &self.folder,
+                input,
+                bridge,
+                watcher: watcher.clone(),
+            };
+            return tripdeck_sandbox::enter(&sandbox, entry);
         }
+
+        let mut command = Command::new(program);
+        command
+            .args(arguments)
+            .current_dir(&self.folder)
+            .stdin(input.map_or_else(Stdio::inherit, Stdio::from));
+        for (name, value) in env {
+            match value {
+                Some(value) => command.env(name, value),
+                None => command.env_remove(name),
+            };
+        }
+        Ok((command, None))
     }
 
     /// Resolves when the time is up or the run is stopped.

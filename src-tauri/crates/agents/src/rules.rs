@@ -14,6 +14,8 @@ pub enum Action {
     Write,
     /// A shell line.
     Run(String),
+    /// A tool of this MCP server.
+    Mcp(String),
     /// The client wants to change how it asks for permission.
     SwitchMode,
     Other,
@@ -21,9 +23,6 @@ pub enum Action {
 
 /// A role's limits for one turn.
 pub trait Rules: Send + Sync {
-    /// Whether the role may run any command, so that clients can switch the tool off if not.
-    fn allows_commands(&self) -> bool;
-
     /// `Err` is the reason for a refusal, written to the agent.
     fn judge(&self, call: &ToolCall) -> Result<(), String>;
 }

@@ -131,7 +131,7 @@ pub enum Command {
     },
     /// End the turns in flight now, saving their work; also cancels a merge or another operation in flight
     Stop { run: String },
-    /// Approve what a run waits with: a plan, a human check, a plugin's question, a release
+    /// Approve what a run waits with: a plan, a human check, a plugin's question, access, a release
     Approve {
         run: String,
         #[command(flatten)]
@@ -189,6 +189,8 @@ pub enum Command {
     },
     #[command(flatten)]
     Tryout(crate::tryout::Tryout),
+    #[command(flatten)]
+    Access(crate::access::Access),
     #[command(flatten)]
     Takeover(crate::takeover::Takeover),
     #[command(flatten)]

@@ -8,8 +8,8 @@ use crate::follow::Follower;
 use crate::render::output::line;
 use crate::render::{report, status};
 use crate::{
-    Exit, finish, follow, generate, inspect, loops, plugin, publish, rewind, scripts, start, takeover,
-    tickets, tryout, window,
+    Exit, access, finish, follow, generate, inspect, loops, plugin, publish, rewind, scripts, start,
+    takeover, tickets, tryout, window,
 };
 
 pub fn run(arguments: Arguments) -> Result<Exit> {
@@ -71,6 +71,7 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
             Ok(Exit::Success)
         }
         Command::Stop { run } => stop(context, &context.find(&run)?),
+        Command::Access(command) => access::run(context, command),
         Command::Takeover(command) => takeover::run(context, command),
         Command::Rewind(command) => rewind::run(context, command),
 

@@ -6,11 +6,11 @@ use clap::Command;
 const GROUPS: &[(&str, &[&str])] = &[
     ("Start work", &["fix", "trip", "loop", "ticket", "rehearse"]),
     ("See what is going on", &["list", "show", "follow", "diff", "log", "open", "try", "check"]),
-    ("Answer and steer", &["approve", "revise", "followup", "note", "comment", "rollback", "vote"]),
+    ("Answer and steer", &["approve", "revise", "grant", "followup", "note", "comment", "rollback", "vote"]),
     ("Land it", &["merge", "pr", "update", "resolve", "comments"]),
     ("Pause and step in", &["resume", "pause", "stop", "takeover", "handback", "redo", "rewind"]),
-    ("Worktrees", &["remove", "discard", "restore", "worktrees", "env"]),
-    ("Set up", &["init", "doctor", "plugin", "generate", "serve"]),
+    ("Worktrees", &["remove", "discard", "restore", "worktrees", "env", "shell"]),
+    ("Set up", &["init", "doctor", "trust", "plugin", "generate", "serve"]),
 ];
 
 /// Clap has no headings for subcommands, so it lays out the list, and they are put between its lines.

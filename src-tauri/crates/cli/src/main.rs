@@ -1,5 +1,6 @@
 //! The `tripdeck` program: arguments in, the engine's data out, and an exit code by the run's status.
 
+mod access;
 mod arguments;
 mod commands;
 mod context;

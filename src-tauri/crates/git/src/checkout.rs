@@ -5,12 +5,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use crate::command::Git;
+use crate::command::{Git, no_hooks};
 use crate::worktrees::{ALL_CORES, unfinished_operation};
 use crate::{CommitId, Error, IndexCache, ObjectId, Objects, Repository, Result, TreeId, folders, snapshot};
 
 const COMMIT: [&str; 3] = ["commit", "--quiet", "--cleanup=whitespace"];
-pub(crate) const NO_HOOKS: [&str; 2] = ["-c", "core.hooksPath=/dev/null"];
 /// It would detach, and be killed half-way with the sandbox.
 const NO_HOUSEKEEPING: [&str; 4] = ["-c", "gc.auto=0", "-c", "maintenance.auto=false"];
 
@@ -112,7 +111,7 @@ impl Checkout {
         Ok(self.git_dir()?.join("modules"))
     }
 
-    fn index_path(&self) -> Result<PathBuf> {
+    pub fn index_path(&self) -> Result<PathBuf> {
         match &self.index {
             Some(index) => Ok(index.clone()),
             None => Ok(self.git_dir()?.join("index")),
@@ -249,9 +248,9 @@ impl Checkout {
         self.git()?.run(["read-tree", "--reset", "-u", tree.as_str()]).map(drop)
     }
 
-    /// Checks a commit out on no branch, over whatever is there, on all cores and without hooks.
+    /// Checks a commit out on no branch, over whatever is there, on all cores.
     pub fn move_to(&self, commit: &CommitId) -> Result<()> {
-        let git = self.git()?.without_hooks().with(ALL_CORES).with(NO_HOOKS);
+        let git = self.git()?.with(ALL_CORES);
         git.run(["checkout", "--quiet", "--force", "--no-recurse-submodules", "--detach", commit.as_str()])
             .map(drop)
     }
@@ -344,21 +343,31 @@ impl Checkout {
         fs::write(git_dir.join(head), format!("{commit}\n")).map_err(Error::at(git_dir.join(head)))
     }
 
-    /// When git last began a commit's message here, which it does once the pre-commit hook has passed.
-    pub fn message_begun(&self) -> Option<std::time::SystemTime> {
-        self.git_dir().ok()?.join("COMMIT_EDITMSG").metadata().ok()?.modified().ok()
+    /// The command that commits the index with the message on its standard input. It runs no hook, but may sign.
+    pub fn commit_command(&self) -> Result<Vec<OsString>> {
+        let pinned =
+            ["--git-dir".into(), self.git_dir()?.into(), "--work-tree".into(), self.path.clone().into()];
+        let options = pinned.into_iter().chain(no_hooks().map(OsString::from));
+        Ok(self.command(options.chain(COMMIT.into_iter().chain(["--file=-"]).map(OsString::from))))
     }
 
-    /// The command that commits the index with the message on its standard input.
-    ///
-    /// It runs hooks, which an agent may have edited, so the caller decides where it runs.
-    pub fn commit_command(&self) -> Vec<OsString> {
-        self.command(COMMIT.into_iter().chain(["--file=-"]))
+    /// The file that git would run for a hook here, if there is one that it can run.
+    pub fn hook_file(&self, name: &str) -> Result<Option<PathBuf>> {
+        let path = self.path.join(self.git()?.run(["rev-parse", "--git-path", &format!("hooks/{name}")])?);
+        Ok(folders::is_program(&path).then_some(path))
     }
 
-    /// The command that puts the index into the last commit, which has passed the hooks. It runs none.
-    pub fn amend_command(&self) -> Vec<OsString> {
-        self.command(NO_HOOKS.into_iter().chain(COMMIT).chain(["--amend", "--no-edit", "--no-verify"]))
+    /// The command that runs one hook. An agent may have edited that, so the caller decides where it runs.
+    pub fn hook_command(&self, name: &str, arguments: &[&OsStr]) -> Vec<OsString> {
+        let words = ["hook", "run", "--ignore-missing", name, "--"].map(OsStr::new);
+        self.command(words.iter().chain(arguments))
+    }
+
+    /// The paths in which another index differs from the tree that is staged.
+    pub fn staged_otherwise(&self, index: &Path) -> Result<Vec<String>> {
+        let tree = self.staged_tree()?;
+        let compare = ["diff-index", "--cached", "--name-only", "--no-renames", "-z", tree.as_str(), "--"];
+        self.git()?.with_index(Some(index)).list(compare)
     }
 
     /// Whether git's own reading of the configuration names hooks or asks for a signature.
@@ -372,24 +381,20 @@ impl Checkout {
         let file = self.git_dir()?.join("TRIPDECK_MSG");
         fs::write(&file, message).map_err(Error::at(&file))?;
         let arguments = COMMIT.into_iter().chain(["--file"]).map(OsStr::new).chain([file.as_os_str()]);
-        let committed = self.git()?.without_hooks().with(NO_HOUSEKEEPING).run(arguments);
+        let committed = self.git()?.with(NO_HOUSEKEEPING).run(arguments);
         fs::remove_file(&file).map_err(Error::at(&file)).and(committed.map(drop))
     }
 
-    /// The command that runs the pre-commit hook alone.
-    pub fn pre_commit_command(&self) -> Vec<OsString> {
-        self.command(["hook", "run", "--ignore-missing", "pre-commit"])
-    }
-
-    /// The command that checks submodules out, without writing the shared configuration.
+    /// The command that checks submodules out, without hooks and without writing the shared configuration.
     pub fn submodules_command(&self) -> Vec<OsString> {
-        self.command(["-c", "submodule.active=.", "submodule", "--quiet", "update", "--recursive"])
+        let update = ["-c", "submodule.active=.", "submodule", "--quiet", "update", "--recursive"];
+        self.command(no_hooks().chain(update.map(str::to_owned)))
     }
 
-    fn command<'a>(&self, arguments: impl IntoIterator<Item = &'a str>) -> Vec<OsString> {
+    fn command(&self, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Vec<OsString> {
         let start = ["git".as_ref(), "-C".as_ref(), self.path.as_os_str()].map(OsString::from);
-        let quiet = NO_HOUSEKEEPING.into_iter().chain(arguments);
-        start.into_iter().chain(excludes_option(&self.excludes)).chain(quiet.map(OsString::from)).collect()
+        let options = excludes_option(&self.excludes).into_iter().chain(NO_HOUSEKEEPING.map(OsString::from));
+        start.into_iter().chain(options).chain(arguments.into_iter().map(Into::into)).collect()
     }
 }
 

@@ -16,8 +16,22 @@ pub const REPOSITORY_VARIABLES: [&str; 5] =
 /// An editor or a prompt may hold the index for a moment, so a locked command is tried this often.
 const LOCK_TRIES: u32 = 20;
 
-/// These run hooks, which may have done their work before anything failed, so they are tried once.
-const WITH_HOOKS: [&str; 6] = ["checkout", "commit", "hook", "merge", "push", "worktree"];
+/// A hook may be a file that an agent wrote, so none runs unless it is asked for. Those in git's configuration are
+/// switched off by their event.
+const HOOK_EVENTS: [&str; 9] = [
+    "pre-commit",
+    "prepare-commit-msg",
+    "commit-msg",
+    "post-commit",
+    "post-merge",
+    "post-checkout",
+    "post-rewrite",
+    "post-index-change",
+    "reference-transaction",
+];
+
+/// These run no hook, and must tell how hooks are really configured.
+const READERS: [&str; 2] = ["config", "rev-parse"];
 
 static HELD: Mutex<Option<File>> = Mutex::new(None);
 
@@ -31,11 +45,17 @@ pub fn version() -> Result<String> {
     Git::new(&std::env::temp_dir()).run(["--version"])
 }
 
+/// The options that keep a command from running any hook.
+pub(crate) fn no_hooks() -> impl Iterator<Item = String> {
+    let settings = HOOK_EVENTS.into_iter().map(|event| format!("hook.{event}.enabled=false"));
+    settings.chain(["core.hooksPath=/dev/null".to_owned()]).flat_map(|setting| ["-c".to_owned(), setting])
+}
+
 pub(crate) struct Git {
     command: Command,
     /// An exit code beside 0 that is an answer and not a failure.
     tolerated: i32,
-    may_run_hooks: bool,
+    runs_hooks: bool,
 }
 
 impl Git {
@@ -49,16 +69,16 @@ impl Git {
         for variable in REPOSITORY_VARIABLES {
             command.env_remove(variable);
         }
-        Self { command, tolerated: 0, may_run_hooks: true }
+        Self { command, tolerated: 0, runs_hooks: false }
     }
 
     pub fn tolerating(self, code: i32) -> Self {
         Self { tolerated: code, ..self }
     }
 
-    /// Says that the repository is known to have no hook for it.
-    pub fn without_hooks(self) -> Self {
-        Self { may_run_hooks: false, ..self }
+    /// Only in a checkout whose files are the user's own.
+    pub fn with_hooks(self) -> Self {
+        Self { runs_hooks: true, ..self }
     }
 
     /// Uses another index than the checkout's own, if one is given.
@@ -74,11 +94,15 @@ impl Git {
     }
 
     pub fn bytes(mut self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<Vec<u8>> {
-        let options = self.command.get_args().len();
+        let arguments: Vec<_> = arguments.into_iter().collect();
+        let command =
+            arguments.first().map(|first| first.as_ref().to_string_lossy().into_owned()).unwrap_or_default();
+        if !self.runs_hooks && !READERS.contains(&command.as_str()) {
+            self.command.args(no_hooks());
+        }
         self.command.args(arguments);
-        let command = self.command.get_args().nth(options).unwrap_or_default().to_string_lossy().into_owned();
-        let mut tries =
-            if self.may_run_hooks && WITH_HOOKS.contains(&command.as_str()) { 1 } else { LOCK_TRIES };
+        // A hook or a merge may have done a part of its work before anything failed.
+        let mut tries = if self.runs_hooks || command == "merge" { 1 } else { LOCK_TRIES };
         loop {
             let output = self.command.output().map_err(Error::NotStarted)?;
             if output.status.success() || output.status.code() == Some(self.tolerated) {

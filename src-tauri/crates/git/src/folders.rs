@@ -29,6 +29,15 @@ pub fn remove(path: &Path) -> Result<()> {
     }
 }
 
+pub fn is_program(path: &Path) -> bool {
+    #[cfg(unix)]
+    let may_run =
+        |found: fs::Metadata| std::os::unix::fs::PermissionsExt::mode(&found.permissions()) & 0o111 != 0;
+    #[cfg(not(unix))]
+    let may_run = |_| true;
+    path.is_file() && path.metadata().is_ok_and(may_run)
+}
+
 /// Moves a file, a link or a folder, and overwrites nothing.
 ///
 /// Two folders are joined. Whatever else is in the way stays, and the newcomer gets a number after its name.

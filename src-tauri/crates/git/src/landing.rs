@@ -5,7 +5,6 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
-use crate::checkout::NO_HOOKS;
 use crate::command::Git;
 use crate::worktrees::unfinished_operation;
 use crate::{Commit, CommitId, Error, ObjectId, Objects, Result, TreeId, folders};
@@ -28,16 +27,26 @@ pub struct Landing<'a> {
     pub rescued: &'a Path,
 }
 
+/// Runs the hooks of a merge, which git itself would run with the user's rights from the files that it has just merged.
+///
+/// The error is what a hook has said.
+pub trait MergeHooks {
+    fn run(&self, name: &str, arguments: &[&str]) -> std::result::Result<(), String>;
+
+    /// The message as `prepare-commit-msg` and `commit-msg` leave it.
+    fn pass_message(&self, message: &str, source: &str) -> std::result::Result<String, String>;
+}
+
 impl Landing<'_> {
     /// Makes the commit with the user's hooks and signing, or changes nothing.
     ///
     /// Nothing may be staged there, and no file that the merge touches may have edits.
-    pub fn commit(&self) -> Result<CommitId> {
+    pub fn commit(&self, hooks: &dyn MergeHooks) -> Result<CommitId> {
         let git_dir = self.git_dir()?;
         if let Some(what) = unfinished_operation(&git_dir) {
             return Err(refused(format!("a {what} is unfinished in {}", self.checkout.display())));
         }
-        let merged = self.merge(&git_dir);
+        let merged = self.merge(&git_dir, hooks);
         let fault = match self.first_commit()? {
             None => merged.err().unwrap_or_else(|| refused("it made no commit".to_owned())),
             Some(commit) if merged.is_err() && !self.is_ours(&commit) => merged.err().unwrap_or_else(moved),
@@ -107,18 +116,32 @@ impl Landing<'_> {
         Ok(None)
     }
 
-    fn merge(&self, git_dir: &Path) -> Result<String> {
+    fn merge(&self, git_dir: &Path, hooks: &dyn MergeHooks) -> Result<()> {
         let git = || patient_git(self.checkout, git_dir);
         let merge = ["merge", "--quiet", "--no-autostash", "--no-overwrite-ignore", "--no-edit"];
-        let message = ["--cleanup=whitespace", "--message", self.message];
-        if let Some(tip) = self.history {
-            let options = ["--no-ff", "--no-squash", "--commit"];
-            return git().run([&merge[..], &options, &message, &[tip.as_str()]].concat());
+        // As in git, a hook that runs after the fact stops nothing.
+        let announce = |name, arguments: &[&str]| drop(hooks.run(name, arguments));
+        let (check, source) = if let Some(tip) = self.history {
+            git().run([&merge[..], &["--no-ff", "--no-squash", "--no-commit", tip.as_str()]].concat())?;
+            ("pre-merge-commit", "merge")
+        } else {
+            // That commit only carries the tree, and is never part of the branch.
+            let commit = self.objects.stand_in(self.tree, &[self.base])?;
+            git().run(
+                [&merge[..], &["--squash", "--ff", "--no-verify-signatures", commit.as_str()]].concat(),
+            )?;
+            announce("post-merge", &["1"]);
+            ("pre-commit", "message")
+        };
+        hooks.run(check, &[]).map_err(refused)?;
+        let message = hooks.pass_message(self.message, source).map_err(refused)?;
+        git().run(["commit", "--quiet", "--cleanup=whitespace", "--message", &message])?;
+        if self.history.is_some() {
+            announce("post-merge", &["0"])
+        } else {
+            announce("post-commit", &[])
         }
-        // That commit only carries the tree, and is never part of the branch.
-        let commit = self.objects.stand_in(self.tree, &[self.base])?;
-        git().run([&merge[..], &["--squash", "--ff", "--no-verify-signatures", commit.as_str()]].concat())?;
-        git().run([&["commit", "--quiet"], &message[..]].concat())
+        Ok(())
     }
 
     fn git_dir(&self) -> Result<PathBuf> {
@@ -179,7 +202,7 @@ impl Landing<'_> {
         for some in paths.chunks(500) {
             let git = patient_git(self.checkout, git_dir);
             let arguments = command.iter().copied().chain(some.iter().map(String::as_str));
-            git.with(["--literal-pathspecs"]).with(NO_HOOKS).run(arguments)?;
+            git.with(["--literal-pathspecs"]).run(arguments)?;
         }
         Ok(())
     }
@@ -288,19 +311,34 @@ mod tests {
         }
     }
 
+    struct AddsAll<'a> {
+        shop: &'a Shop,
+        passes: bool,
+    }
+
+    impl MergeHooks for AddsAll<'_> {
+        fn run(&self, name: &str, _: &[&str]) -> std::result::Result<(), String> {
+            if name == "pre-commit" {
+                self.shop.sh("echo x >> ../runs; echo 2 > new; git add --all");
+            }
+            self.passes.then_some(()).ok_or_else(|| "No.".to_owned())
+        }
+
+        fn pass_message(&self, message: &str, _: &str) -> std::result::Result<String, String> {
+            Ok(message.to_owned())
+        }
+    }
+
     #[test]
     fn a_commit_that_a_hook_adds_to_is_taken_back_and_the_users_edits_stay() {
-        for ending in ["true", "false"] {
+        for passes in [true, false] {
             let shop = Shop::new("echo 1 > mine; echo 1 > gone");
             let tree = shop.tree("HEAD", "echo 1 > new; rm gone");
             let base = CommitId::new(shop.sh("git reset -q --hard; git rev-parse HEAD"));
-            shop.sh(&format!(
-                "echo 2 > mine; echo 1 > draft; mkdir .git/hooks; cd .git/hooks
-                 echo 'echo x >> ../runs; echo 2 > new; git add --all; {ending}' > pre-commit; chmod +x pre-commit"
-            ));
+            shop.sh("echo 2 > mine; echo 1 > draft");
 
             let rescued = shop.root.join("../rescued");
-            landing(&shop, &base, &tree, &rescued).commit().unwrap_err();
+            landing(&shop, &base, &tree, &rescued).commit(&AddsAll { shop: &shop, passes }).unwrap_err();
 
             assert_eq!(shop.sh("git rev-parse HEAD"), base.as_str());
             assert_eq!(shop.sh("cat ../rescued/new"), "2");

@@ -1,7 +1,7 @@
 //! Worktrees, snapshots and commits.
 //!
-//! Whatever touches a branch, the index or the files goes through the `git` program, so that hooks, filters
-//! and signing work. libgit2 reads, builds trees, and writes what only Tripdeck's own refs hold, in [`Objects`].
+//! Whatever touches a branch, the index or the files goes through the `git` program, so that filters and signing
+//! work. It runs no hook unless a method says so. libgit2 reads, builds trees, and writes what only Tripdeck's own refs hold, in [`Objects`].
 
 mod backdate;
 mod changeset;
@@ -31,11 +31,11 @@ pub use diffs::{Diff, FileChange};
 pub use edits::{Edit, Hunk, edits, hunks};
 pub use ids::{CommitId, ObjectId, TreeId};
 pub use index::IndexCache;
-pub use landing::{Landing, in_the_way};
+pub use landing::{Landing, MergeHooks, in_the_way};
 pub use objects::{Change, Commit, Objects};
 pub use refs::{Refs, Tip};
 pub use remotes::Remotes;
-pub use repository::Repository;
+pub use repository::{Repository, Setting};
 pub use submodules::{Submodule, has_submodule_commits, is_unpushed, relink_submodules};
 pub use worktrees::{Link, Use, Worktrees};
 

@@ -80,6 +80,6 @@ impl Remotes<'_> {
         let lease =
             format!("--force-with-lease=refs/heads/{branch}:{}", expected.cloned().unwrap_or_default());
         let refspec = format!("{commit}:refs/heads/{branch}");
-        self.0.git().run(["push", "--quiet", &lease, "--", remote, &refspec]).map(drop)
+        self.0.git_with_hooks().run(["push", "--quiet", &lease, "--", remote, &refspec]).map(drop)
     }
 }

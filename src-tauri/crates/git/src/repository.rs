@@ -17,6 +17,14 @@ pub struct Repository {
     pub refs: Refs,
 }
 
+#[derive(Debug, Clone)]
+pub struct Setting {
+    pub key: String,
+    pub value: String,
+    /// Whether it is the repository's.
+    pub is_local: bool,
+}
+
 /// Whether it looks so on the disk, whatever git says.
 fn is_in_checkout(folder: &Path) -> bool {
     let mut above = folder.ancestors().take_while(|path| !path.ends_with(".git"));
@@ -86,6 +94,11 @@ impl Repository {
         Git::new(&self.current)
     }
 
+    /// In the primary checkout, since the current one may be a run's, with hooks that an agent has changed.
+    pub(crate) fn git_with_hooks(&self) -> Git {
+        Git::new(&self.root).with_hooks()
+    }
+
     /// The commit that a user's revision names, if it names one.
     pub fn resolve(&self, revision: &str) -> Option<CommitId> {
         self.git()
@@ -138,7 +151,7 @@ impl Repository {
 
     /// Commits what is staged there, with hooks and signing, and returns the commit's short name.
     pub fn commit(&self, message: &str) -> Result<String> {
-        self.git().run(["commit", "--quiet", "--cleanup=whitespace", "--message", message])?;
+        self.git().with_hooks().run(["commit", "--quiet", "--cleanup=whitespace", "--message", message])?;
         self.git().run(["rev-parse", "--short", "HEAD"])
     }
 
@@ -171,7 +184,7 @@ impl Repository {
     /// A commit of the user's on no branch, signed if theirs are. Its message, in `file`, goes past their hook first.
     pub fn commit_tree(&self, tree: &TreeId, parents: &[&CommitId], file: &Path) -> Result<CommitId> {
         let file = file.to_string_lossy();
-        self.git().run(["hook", "run", "--ignore-missing", "commit-msg", "--", &file])?;
+        self.git_with_hooks().run(["hook", "run", "--ignore-missing", "commit-msg", "--", &file])?;
         let signs = self.git().run(["config", "--bool", "commit.gpgSign"]).is_ok_and(|value| value == "true");
         let options = parents.iter().flat_map(|parent| ["-p", parent.as_str()]).chain(signs.then_some("-S"));
         self.git()
@@ -191,6 +204,21 @@ impl Repository {
             self.git().run(["config", &merge, name])?;
         }
         Ok(())
+    }
+
+    /// The settings of the user and of the repository, in order, with their includes followed.
+    pub fn settings(&self) -> Result<Vec<Setting>> {
+        let fields = Git::new(&self.root).list(["config", "--list", "--show-scope", "-z"])?;
+        let setting = |[scope, entry]: &[String; 2]| {
+            let (key, value) = entry.split_once('\n').unwrap_or((entry, "true"));
+            Setting { key: key.to_owned(), value: value.to_owned(), is_local: scope == "local" }
+        };
+        let wanted = fields
+            .as_chunks()
+            .0
+            .iter()
+            .filter(|[scope, _]| !["system", "worktree"].contains(&scope.as_str()));
+        Ok(wanted.map(setting).collect())
     }
 
     /// One of git's settings, unless it is unset or empty.

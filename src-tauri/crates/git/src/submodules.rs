@@ -51,6 +51,12 @@ impl Submodule {
         Ok(declared(&checkout.path).into_iter().filter_map(submodule).collect())
     }
 
+    /// Whether no submodule's `.git` leads anywhere but to its history in this worktree.
+    pub fn are_all_linked(checkout: &Checkout) -> Result<bool> {
+        let has_link = |path: &&String| checkout.path.join(path).join(".git").symlink_metadata().is_ok();
+        Ok(declared(&checkout.path).iter().filter(has_link).count() == Self::all_in(checkout)?.len())
+    }
+
     fn git(&self) -> Git {
         let pinned =
             [OsStr::new("--git-dir"), self.git_dir.as_ref(), "--work-tree".as_ref(), self.folder.as_ref()];

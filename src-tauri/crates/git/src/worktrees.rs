@@ -4,11 +4,13 @@ use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::command::no_hooks;
 use crate::folders::{self, real};
 use crate::{CommitId, Error, Repository, Result, relink_submodules};
 
 /// Has a checkout write its files on all cores.
 pub(crate) const ALL_CORES: [&str; 2] = ["-c", "checkout.workers=0"];
+const ADD_DETACHED: [&str; 5] = ["worktree", "add", "--quiet", "--force", "--detach"];
 
 /// How a folder stands to this repository.
 #[derive(Debug, PartialEq)]
@@ -31,11 +33,11 @@ pub enum Use {
 pub struct Worktrees<'a>(pub(crate) &'a Repository);
 
 impl Worktrees<'_> {
-    /// Checks `commit` out on a new branch. It tracks nothing, so the shared configuration is not written.
+    /// Checks `commit` out on a new branch, with the user's hooks. It tracks nothing, so the shared configuration is not written.
     pub fn add(&self, path: &Path, branch: &str, commit: &CommitId) -> Result<()> {
         let arguments = ["worktree", "add", "--quiet", "--no-track", "-b", branch].map(OsStr::new);
         self.0
-            .git()
+            .git_with_hooks()
             .with(ALL_CORES)
             .run(arguments.into_iter().chain([path.as_os_str(), commit.as_str().as_ref()]))
             .map(drop)
@@ -51,17 +53,16 @@ impl Worktrees<'_> {
             .map(drop)
     }
 
-    /// The command that makes a detached checkout, on all cores. It runs hooks, so the caller decides where it runs.
-    pub fn scratch_command(path: &Path, commit: &CommitId) -> Vec<OsString> {
-        let words =
-            ["git"].into_iter().chain(ALL_CORES).chain(["worktree", "add", "--quiet", "--force", "--detach"]);
-        words.map(OsString::from).chain([path.into(), commit.as_str().into()]).collect()
+    /// The command that checks a commit out on no branch, for a caller that must be able to end it.
+    pub fn detached_command(path: &Path, commit: &CommitId) -> Vec<OsString> {
+        let options = no_hooks().chain(ALL_CORES.into_iter().chain(ADD_DETACHED).map(str::to_owned));
+        let words = ["git".to_owned()].into_iter().chain(options).map(OsString::from);
+        words.chain([path.into(), commit.as_str().into()]).collect()
     }
 
-    /// Checks a commit out on no branch.
     pub fn add_detached(&self, path: &Path, commit: &CommitId) -> Result<()> {
-        let arguments = Self::scratch_command(path, commit).into_iter().skip(1 + ALL_CORES.len());
-        self.0.git().with(ALL_CORES).run(arguments).map(drop)
+        let place = [path.as_os_str(), commit.as_str().as_ref()];
+        self.0.git().with(ALL_CORES).run(ADD_DETACHED.map(OsStr::new).into_iter().chain(place)).map(drop)
     }
 
     /// Registers a detached worktree, and leaves its files to [`crate::Checkout::move_to`].

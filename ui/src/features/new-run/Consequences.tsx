@@ -9,7 +9,7 @@ function warningsOf(draft: Draft, preview: StartPreview): string[] {
     return api_key_variable ? [`${title} will bill the API key in ${api_key_variable}, not a subscription.`] : [];
   });
   if (draft.kind === "loop" && !draft.worktree) warnings.push("It edits your checkout, and commits on its branch.");
-  if (!preview.sandbox) warnings.push("The sandbox is off: agents and commands run with your rights.");
+  if (!preview.sandbox) warnings.push(`${preview.reach.files} ${preview.reach.network}`);
   return warnings;
 }
 
@@ -36,6 +36,12 @@ export function Consequences({ draft, preview }: { draft: Draft; preview: StartP
           </>
         )}
       </section>
+      {preview.sandbox && (
+        <section className="reach muted" aria-label="What agents can reach">
+          <p>{preview.reach.files}</p>
+          <p>{preview.reach.network}</p>
+        </section>
+      )}
       {warningsOf(draft, preview).map((warning) => (
         <p key={warning} className="warning">
           <TriangleAlert aria-hidden />

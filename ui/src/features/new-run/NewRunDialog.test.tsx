@@ -22,7 +22,7 @@ test("what would run and be billed is shown before the start", async () => {
   const text = screen.getByRole("dialog").textContent;
   expect(text).toContain("Claude Code will bill the API key in ANTHROPIC_API_KEY");
   expect(text).toContain("Codex is not installed. Choose another agent, or run: npm install -g codex");
-  expect(text).toContain("The sandbox is off");
+  expect(text).toContain("Agents see the code. They reach their provider.");
 });
 
 test("a refusal shows its cause and way out, and keeps what was typed", async () => {

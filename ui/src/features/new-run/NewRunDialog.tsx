@@ -13,6 +13,7 @@ import { Segmented } from "../../components/Segmented";
 import { Failure, Loading } from "../../components/states";
 import { KIND_OPTIONS, KINDS } from "../../runs/kinds";
 import { MODIFIER } from "../../text/format";
+import { Consent } from "../access/Consent";
 import { OpenRepositoryDialog } from "../repositories/OpenRepository";
 import { preferredRepository } from "../repositories/preferred";
 import { Operation } from "../run/Operation";
@@ -191,6 +192,7 @@ function NewRunForm({ repositories, firstRoot }: { repositories: RepositoryInfo[
         {preview && kind === "ticket" && <LaneFields preview={preview} {...fields} />}
         {preview && <TeamFields preview={preview} {...fields} />}
         {preview && <Consequences draft={draft} preview={preview} />}
+        {preview && <Consent root={root} />}
       </div>
       <footer className="dialog-footer">
         {start.isError && <Failure error={start.error} onSuggestion={keepDraft} />}

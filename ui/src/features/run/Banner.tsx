@@ -98,7 +98,7 @@ export function Banner({ id, run }: RunProps) {
     if (!("run" in suggestion) || suggestion.run !== id.name) return true;
     if (suggestion.kind === "resolve") return !offersUpdate;
     if (suggestion.kind === "show-diff") return tab !== "changes" && read?.tab !== "changes";
-    if (suggestion.kind !== "act") return suggestion.kind !== "show" && suggestion.kind !== "answer";
+    if (suggestion.kind !== "act") return !["show", "answer", "grant"].includes(suggestion.kind);
     const hasButton = suggestion.action === "update" ? offersUpdate : BUTTONS.includes(suggestion.action);
     return !hasButton && allows(run, suggestion.action);
   };

@@ -32,6 +32,12 @@ const WORDS: Record<RequestKind, { title: string; description: string; label: st
     label: "Why not, and what should it do instead?",
     submit: "Refuse",
   },
+  deny: {
+    title: "Refuse this access",
+    description: "The run goes on without it, and does not ask for it again. The agent reads your reason.",
+    label: "Why not, and what should it do instead?",
+    submit: "Refuse",
+  },
   dispute: {
     title: "Send the code back",
     description: "The builder reads your words and what is in dispute. Its new code is checked and reviewed again.",

@@ -5,6 +5,7 @@ import { usePlace } from "../../app/navigation";
 import type { RunId } from "../../backend";
 import { detailQuery } from "../../backend/queries";
 import { Failure, Loading } from "../../components/states";
+import { RefusedList } from "../access/RefusedList";
 import { MergeDialog } from "../finish/MergeDialog";
 import { RedoDialog } from "../hands-on/RedoDialog";
 import { RewindDialog } from "../hands-on/RewindDialog";
@@ -31,6 +32,7 @@ export function RunPage({ id }: { id: RunId }) {
       {failure}
       <RunHeader id={id} run={run} />
       <Banner id={id} run={run} />
+      <RefusedList id={id} refused={run.refused_access} />
       <Pending requests={run.pending} />
       <Refusals id={id} refusals={run.refusals} />
       {run.tryout && <TryoutPanel id={id} tryout={run.tryout} />}

@@ -47,6 +47,11 @@ const DECISIONS: Partial<Record<Needs, Decision>> = {
     approve: "Accept",
     revise: { request: "dispute", label: "Send back" },
   },
+  access: {
+    headline: "It needs access",
+    approve: "Grant for this run",
+    revise: { request: "deny", label: "Refuse" },
+  },
   update: { headline: "Its merge is held" },
 
   direction: { headline: "It needs your direction", revise: REDIRECT },

@@ -70,7 +70,7 @@ const OWN_SANDBOX = [
 export function Sandbox({ isOwn, ...section }: SectionProps & { isOwn: boolean }) {
   const { form, onChange } = section;
   return (
-    <Section title="Sandbox" about="Limits where agents, checks and set-up may write.">
+    <Section title="Sandbox" about="Limits the files, keys and hosts that agents, checks and set-up can reach.">
       {isOwn ? (
         <div className="row">
           <Segmented
@@ -96,7 +96,7 @@ export function Sandbox({ isOwn, ...section }: SectionProps & { isOwn: boolean }
           {...section}
         />
       ) : (
-        <p className="settings-fault">Without it, they can change any file that you can.</p>
+        <p className="settings-fault">Without it, they can do whatever you can.</p>
       )}
     </Section>
   );

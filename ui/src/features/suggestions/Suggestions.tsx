@@ -14,7 +14,7 @@ interface Props {
 
 /** The ways out of a problem. */
 export function Suggestions({ suggestions, about, onChoose }: Props) {
-  const { showStart, showRepository } = useMoves();
+  const { showStart, showRepository, setOverlay } = useMoves();
   const all = suggestions.flatMap((suggestion) => offerFor(suggestion, about.folder, about.run) ?? []);
   // Several may lead to the same page.
   const offers = [...new Map(all.map((offer) => [offer.text, offer])).values()];
@@ -33,6 +33,7 @@ export function Suggestions({ suggestions, about, onChoose }: Props) {
     const open = (): void => {
       onChoose?.();
       if (offer.kind === "plugins") showRepository(offer.root, "plugins", offer.plugin ?? undefined);
+      else if (offer.kind === "trust") setOverlay({ kind: "trust", root: offer.root });
       else showStart(about.folder);
     };
     return (

@@ -15,6 +15,7 @@ export type Offer =
   | { kind: "sentence"; text: string }
   | ({ kind: "run"; text: string; run: RunId } & OnRun)
   | { kind: "start-page"; text: string }
+  | { kind: "trust"; text: string; root: string }
   | { kind: "plugins"; text: string; root: string; plugin: string | null };
 
 function forAction(action: Action, run: RunId): { text: string } & OnRun {
@@ -99,6 +100,10 @@ export function offerFor(suggestion: Suggestion, root?: string, asked?: string):
       const text = FIELDS[suggestion.option];
       return text ? { kind: "sentence", text } : null;
     }
+    case "trust":
+      return root ? { kind: "trust", text: "Review and agree…", root } : null;
+    case "grant":
+      return onRun(suggestion.run, "See what was refused");
     case "diagnose":
       return { kind: "start-page", text: "See the agents and tools" };
     case "begin":

@@ -13,10 +13,11 @@ pub(super) fn classify(error: &Error) -> Ending {
     let field = |name| error.data.as_ref().and_then(|data| data[name].as_str());
     let kind = field("errorKind").or(field("codexErrorInfo")).or(field("errorName"));
     match (i32::from(error.code), kind) {
-        (AUTHENTICATION_REQUIRED | 401 | 403, _) | (_, Some("authentication_failed")) => {
-            refused(&words(error))
-        }
-        (402, _) | (_, Some("billing_error")) => unpaid(&words(error)),
+        (AUTHENTICATION_REQUIRED | 401 | 403, _)
+        | (_, Some("authentication_failed" | "oauth_org_not_allowed")) => refused(&words(error)),
+        (402, _) | (_, Some("billing_error" | "account_on_hold")) => unpaid(&words(error)),
+        (_, Some("model_not_found")) => unknown_model(&words(error)),
+        (_, Some("verification_required")) => refused(&words(error)),
         (_, Some("APIError")) => of_provider(&words(error)),
         (429, _) | (_, Some("rate_limit" | "usageLimitExceeded")) => Ending::Limited(words(error), None),
         _ => Ending::Failed(format!("failed: {}", words(error))),
@@ -31,6 +32,10 @@ fn unpaid(said: &str) -> Ending {
     Ending::Unavailable(format!("was refused for a billing reason: {said}"))
 }
 
+fn unknown_model(said: &str) -> Ending {
+    Ending::Unavailable(format!("asks for a model that its provider does not offer it: {said}"))
+}
+
 /// Codex and OpenCode report that their provider failed, and leave the kind to the provider's own message.
 pub(super) fn of_provider(said: &str) -> Ending {
     let said = strip_ansi_escapes::strip_str(said.trim());
@@ -43,6 +48,8 @@ pub(super) fn of_provider(said: &str) -> Ending {
         unpaid(&said)
     } else if has(&[" 429 ", "too many requests", "quota"]) {
         Ending::Limited(said, None)
+    } else if has(&["model not found"]) {
+        unknown_model(&said)
     } else if has(&[" 401 ", " 403 ", "unauthorized", "authentication", "api key"]) {
         refused(&said)
     } else {
@@ -77,6 +84,15 @@ mod tests {
         assert_eq!(kind("429: the quota is spent; check your billing"), "bill");
         assert_eq!(kind("invalid x-api-key"), "login");
         assert_eq!(kind("status 500, request 14290"), "fault");
+    }
+
+    #[test]
+    fn an_unknown_model_and_an_account_on_hold_are_not_tried_again() {
+        for kind in ["model_not_found", "account_on_hold"] {
+            let error = Error::new(-32603, "Internal error").data(serde_json::json!({ "errorKind": kind }));
+            assert!(matches!(classify(&error), Ending::Unavailable(_)), "{kind}");
+        }
+        assert!(matches!(of_provider(r#"404 {"code": "model_not_found"}"#), Ending::Unavailable(_)));
     }
 
     #[test]

@@ -21,7 +21,7 @@ use agent_client_protocol::v1::schema::{
 use agent_client_protocol::{Agent, Client, on_receive_notification, on_receive_request};
 use tokio::process::{ChildStdin, ChildStdout};
 
-use crate::presets::{Session, Wishes};
+use crate::clients::{Session, Wishes};
 use crate::process::{relay, with_output};
 use crate::{Ending, EntryKind, Launch, Observer, Outcome, Preset, Rules, Tail};
 pub use login::{Login, LoginState, check_login};
@@ -32,7 +32,7 @@ const GRACE: Duration = Duration::from_secs(1);
 /// How often a client that stops at a refusal is told to go on.
 const NUDGES: usize = 5;
 
-/// Held from a known client's start until it has a session. They set up and migrate their state
+/// Held from a known client's start until it has a session. They fill their caches and migrate their state
 /// unguarded, and OpenCode crashes when two do so at once.
 static STARTING: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
 
@@ -47,14 +47,19 @@ impl Shared {
 
 pub(crate) async fn run(
     preset: Option<&Preset>,
-    model: Option<&str>,
+    wishes: &Wishes,
     mut launch: Launch,
     prompt: &str,
     rules: Arc<dyn Rules>,
     observer: Arc<dyn Observer>,
 ) -> Outcome {
-    let wishes = Wishes { commands: rules.allows_commands(), model };
-    let session = preset.map_or_else(|| Session::plain(&wishes), |preset| (preset.session)(&wishes));
+    let session = match preset.map_or_else(|| Ok(Session::plain(wishes)), |preset| preset.session(wishes)) {
+        Ok(session) => session,
+        Err(fault) => {
+            let ending = Ending::Unavailable(format!("cannot start: {fault}"));
+            return Outcome { ending, tokens: None, violations: Vec::new() };
+        }
+    };
     launch.command.extend(session.arguments.iter().map(Into::into));
     launch.env.extend(session.env.iter().map(|(name, value)| (name.into(), Some(value.into()))));
     let shared = Shared(Arc::new(Mutex::new(Stream::new(rules, observer.clone(), session.commands_off))));
@@ -119,9 +124,12 @@ struct Talk<'a> {
 impl Talk<'_> {
     async fn connect(&self, stdin: ChildStdin, stdout: ChildStdout, observer: Arc<dyn Observer>) -> Ending {
         // Launchers print banners where the protocol should be.
+        let limits = self.shared.clone();
         let lines = transport::over(stdin, stdout, move |line| {
             if !transport::is_message(line) {
                 observer.say(EntryKind::Output, &format!("{line}\n"));
+            } else if line.contains("rate_limit_event") {
+                limits.stream().note_limit(line);
             }
         });
         let updates = self.shared.clone();

@@ -38,6 +38,8 @@ struct Call {
     kind: ToolKind,
     title: String,
     command: Option<String>,
+    /// The MCP server whose tool it is.
+    server: Option<String>,
     paths: Vec<PathBuf>,
     status: ToolCallStatus,
     shown: bool,
@@ -47,6 +49,7 @@ struct Call {
 impl Call {
     fn request(&self) -> ToolCall {
         let action = match self.kind {
+            _ if let Some(server) = &self.server => Action::Mcp(server.clone()),
             ToolKind::Read | ToolKind::Search => Action::Read,
             ToolKind::Edit | ToolKind::Delete | ToolKind::Move => Action::Write,
             ToolKind::SwitchMode => Action::SwitchMode,
@@ -102,10 +105,6 @@ impl Stream {
             SessionUpdate::ToolCall(call) => self.advance(call.into()),
             SessionUpdate::ToolCallUpdate(update) => self.advance(update),
             SessionUpdate::UsageUpdate(usage) => {
-                if let Some(limit) = usage.meta.as_ref().and_then(|meta| meta.get("_claude/rateLimit")) {
-                    let is_reached = limit["status"] == "rejected";
-                    self.limit_resets_at = if is_reached { limit["resetsAt"].as_i64() } else { None };
-                }
                 if let Some(cost) = usage.cost.filter(|cost| cost.currency.eq_ignore_ascii_case("USD")) {
                     self.observer.cost(cost.amount);
                 }
@@ -116,6 +115,14 @@ impl Stream {
                 self.provider_failed |= status.is_some_and(|status| status == "systemError");
             }
             _ => {}
+        }
+    }
+
+    /// Claude Code's own word on a limit. Its usage updates repeat that only once a request has been answered.
+    pub fn note_limit(&mut self, line: &str) {
+        let message: Value = serde_json::from_str(line).unwrap_or_default();
+        if let Some(limit) = message.pointer("/params/message/rate_limit_info") {
+            self.limit_resets_at = limit["resetsAt"].as_i64().filter(|_| limit["status"] == "rejected");
         }
     }
 
@@ -194,6 +201,7 @@ fn merge(calls: &mut BTreeMap<String, Call>, update: ToolCallUpdate) -> (&mut Ca
     call.kind = fields.kind.unwrap_or(call.kind);
     call.status = fields.status.unwrap_or(call.status);
     call.title = fields.title.unwrap_or_else(|| std::mem::take(&mut call.title));
+    call.server = call.server.take().or_else(|| server_of(call, fields.raw_input.as_ref()));
     let mut paths: Vec<PathBuf> =
         fields.locations.into_iter().flatten().map(|location| location.path).collect();
     if let Some(input) = &fields.raw_input {
@@ -222,6 +230,22 @@ fn merge(calls: &mut BTreeMap<String, Call>, update: ToolCallUpdate) -> (&mut Ca
         }
     }
     (call, output)
+}
+
+/// The protocol has no field for it. Claude Code and Gemini name it in the title, and Codex in the input.
+fn server_of(call: &Call, input: Option<&Value>) -> Option<String> {
+    let in_title = || {
+        let claudes = call.title.strip_prefix("mcp__").and_then(|rest| rest.split("__").next());
+        claudes.or_else(|| Some(call.title.strip_suffix(" MCP Server)")?.rsplit_once(" (")?.1))
+    };
+    // A command's title is whatever the model wrote.
+    let server = match call.kind {
+        ToolKind::Execute => {
+            input?["server"].as_str().filter(|server| call.title.starts_with(&format!("{server}: ")))
+        }
+        _ => in_title(),
+    };
+    server.map(str::to_owned)
 }
 
 /// A command given as a shell line or as a list of words.

@@ -3,7 +3,6 @@
 mod arguments;
 mod report;
 
-use std::io::{IsTerminal, Write};
 use std::path::Path;
 
 pub use arguments::Plugin;
@@ -206,20 +205,9 @@ fn agree(offer: &PluginOffer, consent: Consent) -> Result<()> {
         return Ok(());
     }
     let declined = Problem::refused(format!("{} was not installed.", offer.plugin.manifest.name));
-    if !std::io::stdin().is_terminal() || !std::io::stdout().is_terminal() {
-        return Err(declined.hint("There is no terminal to ask in. Agree to the above with --yes."));
+    match output::confirm("Install it?") {
+        Some(true) => Ok(()),
+        Some(false) => Err(declined),
+        None => Err(declined.hint("There is no terminal to ask in. Agree to the above with --yes.")),
     }
-    match ask("Install it? [y/N] ").as_deref() {
-        Ok("y" | "yes") => Ok(()),
-        _ => Err(declined),
-    }
-}
-
-/// Returns the answer in lower case.
-fn ask(question: &str) -> std::io::Result<String> {
-    output::text(question);
-    std::io::stdout().flush()?;
-    let mut answer = String::new();
-    std::io::stdin().read_line(&mut answer)?;
-    Ok(answer.trim().to_lowercase())
 }

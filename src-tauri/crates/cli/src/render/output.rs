@@ -2,7 +2,7 @@
 
 use std::ffi::OsStr;
 use std::fmt::Display;
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 
 use console::{Style, StyledObject, style};
 use tripdeck_engine::{Problem, Status};
@@ -22,6 +22,17 @@ pub fn text(text: impl Display) {
 /// A line on standard error.
 pub fn error_line(text: impl Display) {
     let _ = writeln!(std::io::stderr(), "{text}");
+}
+
+/// Asks for a yes or a no. `None` if there is no terminal to ask in.
+pub fn confirm(question: &str) -> Option<bool> {
+    if !std::io::stdin().is_terminal() || !std::io::stdout().is_terminal() {
+        return None;
+    }
+    text(format!("{question} [y/N] "));
+    let mut answer = String::new();
+    let asked = std::io::stdout().flush().and_then(|()| std::io::stdin().read_line(&mut answer));
+    Some(asked.is_ok() && ["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))
 }
 
 pub fn json(value: &impl serde::Serialize) {

@@ -88,7 +88,7 @@ pub fn diagnosis(diagnosis: &Diagnosis) {
         if agent.path.is_some()
             && let Some(variable) = &agent.api_key_variable
         {
-            line(format!("{:24}{variable} is set, so that key is billed rather than a subscription", ""));
+            line(format!("{:24}The key in {variable} is billed, and no subscription is used", ""));
         }
     }
     if diagnosis.agents.iter().all(|agent| agent.path.is_none()) {

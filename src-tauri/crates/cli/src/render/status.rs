@@ -9,7 +9,7 @@ use tripdeck_engine::{
     RunSummary, Status, StepState, StepView, Suggestion, Verdict,
 };
 
-use super::output::{columns, cost, heading, role, safe, status};
+use super::output::{columns, cost, heading, quoted, role, safe, status};
 use super::{evidence, suggestions};
 
 /// Labelled lines of a run's details. Those with no value are left out.
@@ -160,7 +160,14 @@ fn offers(run: &RunSummary) -> Vec<Offer> {
         Some(Needs::Base) => vec![act(Action::Approve), act(Action::Update), act(Action::Resume)],
         Some(Needs::Update) => vec![act(Action::Update)],
         Some(Needs::Comments) => vec![act(Action::Remarks)],
-        Some(Needs::Plan | Needs::HumanCheck | Needs::Release | Needs::Policy | Needs::Evidence) => {
+        Some(
+            Needs::Plan
+            | Needs::HumanCheck
+            | Needs::Release
+            | Needs::Policy
+            | Needs::Evidence
+            | Needs::Access,
+        ) => {
             vec![act(Action::Approve), act(Action::Revise)]
         }
         Some(Needs::Direction) => {
@@ -270,6 +277,10 @@ fn rows(detail: &RunDetail, kind_rows: Rows) -> Rows {
     }
     for found in detail.findings.iter().filter(|found| found.open) {
         rows.push(("Finding", Some(format!("{}: {}", found.finding.plugin, found.finding))));
+    }
+    for refusal in &detail.refused_access {
+        let command = format!("tripdeck grant {} {}", run.name, quoted(&refusal.grant.value));
+        rows.push(("Refused", Some(format!("{} (`{command}` allows it)", refusal.text))));
     }
     for screenshot in &detail.screenshots {
         rows.push(("Screenshot", Some(screenshot.path.clone())));

@@ -68,6 +68,11 @@ fn advice_for(suggestion: &Suggestion) -> Vec<Advice> {
         Suggestion::Begin { folder } => {
             Advice::command(format!("loop init GOAL --dir {}", quoted(folder)), "begins a loop")
         }
+        Suggestion::Trust => Advice::command("trust", "shows it, and takes your agreement"),
+        Suggestion::Grant { run } => Advice::command(
+            format!("grant {run} --repository"),
+            "grants it for this repository, and --always for all",
+        ),
         Suggestion::Diagnose => Advice::command("doctor", "lists the agents and the tools"),
         Suggestion::MakeWorkspace => {
             Advice::command("ticket paths --init", "makes a folder of repositories a workspace")
@@ -181,6 +186,8 @@ mod tests {
             Suggestion::ListTurns { run: run() },
             Suggestion::ListRuns,
             Suggestion::Begin { folder: "my loop".to_owned() },
+            Suggestion::Trust,
+            Suggestion::Grant { run: run() },
             Suggestion::Diagnose,
             Suggestion::MakeWorkspace,
         ];

@@ -75,6 +75,19 @@ calls! {
             query::preview::environment(&session.subject(&folder, &run)?);
         "preview_start" PreviewStart { folder: EnginePath } -> StartPreview =
             query::start::preview(&session.repository(&folder)?);
+        /// What this repository and its workspace ask of the sandbox, and the user has not agreed to. With `all`, also
+        /// what `TRIPDECK_TRUST` agrees to.
+        "widenings" GetWidenings { folder: EnginePath, all: bool } -> Vec<Widening> =
+            query::access::widenings(&ticket::projects(&session.engine().host, &session.path(&folder)?)?, all);
+        /// Agrees to these.
+        "trust" Trust { folder: EnginePath, digests: Vec<String> } -> () =
+            ticket::projects(&session.engine().host, &session.path(&folder)?)?.iter().try_for_each(|trust| ops::access::agree(trust, &digests));
+        /// Takes back every agreement and grant there, and forgets the hosts that were learned.
+        "forget_trust" ForgetTrust { folder: EnginePath } -> () =
+            ticket::projects(&session.engine().host, &session.path(&folder)?)?.iter().try_for_each(crate::config::Trust::forget);
+        /// The command line that opens a shell in a role's sandbox. Further words are a command to run there instead.
+        "shell" GetShell { folder: EnginePath, run: String, role: Option<String> } -> Vec<String> =
+            ops::shell::command(&*session.run(&folder, &run)?, role.as_deref());
         /// Whether no run has been set going here yet.
         "is_first_run" IsFirstRun { folder: EnginePath } -> bool = query::start::is_first(&session.repository(&folder)?);
 
@@ -198,6 +211,9 @@ calls! {
         /// Stores a request, if the run's protocol would take it, and wakes the run.
         "ask" Ask { folder: EnginePath, run: String, request: Request } -> () =
             ops::requests::ask(&session.repository(&folder)?, &run, &request);
+        /// Grants what its sandbox has refused. Answers with whether it goes on, since it waited for just that.
+        "grant" GrantAccess { folder: EnginePath, run: String, grants: Vec<Grant>, scope: GrantScope } -> bool =
+            ops::access::grant(&session.repository(&folder)?, &run, &grants, scope);
         /// The worktree is the user's once the turns in flight are over, and nothing starts until they hand it back.
         "take_over" TakeOver { folder: EnginePath, run: String } -> () = ops::takeover::begin(&session.repository(&folder)?, &run);
         /// The runner commits the user's edits as theirs, and repeats whatever those have made stale.

@@ -3,19 +3,32 @@
 use std::path::Path;
 use std::process::ExitCode;
 
+use tripdeck_sandbox::BRIDGE_ARGUMENT;
+
 use super::worker;
 use crate::config::REHEARSAL_ARGUMENT;
 use crate::kinds::{KINDS, rehearsal};
-use crate::repository::{Engine, Repository};
+use crate::ops::shell;
+use crate::repository::{Engine, OwnRun, Repository};
 use crate::runner::process::{self, Mode};
 use crate::sys::{Host, Result, log};
 
-/// Acts as a runner, an operation or the rehearsal's agent, if this process was started as one.
+/// Acts as a runner, an operation, a sandbox's bridge or shell, or the rehearsal's agent, if this process was started as one.
 ///
 /// Every program that makes a [`super::Session`] calls this first, and exits with the code if it gets one.
 pub fn serve_internal() -> Option<ExitCode> {
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
     let outcome = match arguments.as_slice() {
+        [first, rest @ ..] if first == BRIDGE_ARGUMENT => return Some(tripdeck_sandbox::bridge(rest)),
+        [first, root, name, role, command @ ..] if first == shell::ARGUMENT => {
+            let opened = find(Path::new(root), &name.to_string_lossy()).and_then(|run| {
+                shell::open(&run, &role.to_string_lossy(), command, |text| eprint!("{text}\r\n"))
+            });
+            match opened.map(|status| status.code().and_then(|code| u8::try_from(code).ok())) {
+                Ok(code) => return Some(code.map_or(ExitCode::FAILURE, ExitCode::from)),
+                Err(problem) => Err(problem),
+            }
+        }
         [first, root, name] => run(Mode::of_argument(first)?, Path::new(root), &name.to_string_lossy()),
         [first, method] if first == worker::ARGUMENT => {
             log::install();
@@ -36,7 +49,11 @@ pub fn serve_internal() -> Option<ExitCode> {
 fn run(mode: Mode, root: &Path, name: &str) -> Result<()> {
     log::install();
     process::serve(mode, || {
-        let run = Repository::open(&Engine::new(Host::detect()?, KINDS, |_| {}), root)?.own(name)?;
+        let run = find(root, name)?;
         Ok((crate::run::Run::clone(&run), run.enter()))
     })
+}
+
+fn find(root: &Path, name: &str) -> Result<OwnRun> {
+    Repository::open(&Engine::new(Host::detect()?, KINDS, |_| {}), root)?.own(name)
 }

@@ -25,7 +25,7 @@ use crate::worktree::{Worktree, Worktrees};
 pub struct Benches<'a> {
     pub(super) worktrees: &'a Worktrees,
     /// In the order of the lanes. One trial has them all.
-    checkouts: Mutex<Vec<State>>,
+    pub(super) checkouts: Mutex<Vec<State>>,
     /// Each outcome with whether it is certain, which a failure is only after its second run.
     seen: Mutex<HashMap<String, (Outcome, bool)>>,
 }
@@ -209,6 +209,7 @@ impl<'a> Bench<'a> {
                         &self.worktree.executor,
                         checkout.shell(&check.run, all)?,
                         (name, check),
+                        false,
                         log,
                     )?;
                 }
@@ -231,6 +232,7 @@ impl<'a> Bench<'a> {
         self.prepare_others(&mut checkouts, &all)?;
         let mut checkout = CleanCheckout::new(self.worktree, &mut checkouts[self.index]);
         checkout.state.built = Some(trial.tree.clone());
+        checkout.asks = trial.purpose == Purpose::Change;
         log.note(&format!("The checks run in a clean checkout of {}.", trial.purpose.description()));
         let is_real = [&self.tree, &self.base_tree].contains(&trial.tree);
         let to = Destination { commit: &commit, dependencies: trial.dependencies, is_real };
@@ -255,6 +257,19 @@ impl<'a> Bench<'a> {
         Ok(outcomes)
     }
 
+    /// Runs every check that may be tried on the base, in a checkout that is there.
+    pub fn try_base(&self, checkout: &CleanCheckout, all: &[Replaced], remembers: bool) -> Flow {
+        let tree = &self.base_tree;
+        let trial = Trial { purpose: Purpose::Base, tree, dependencies: tree, checks: Vec::new() };
+        for (name, _) in self.tables.iter().filter(|(_, check)| check.try_on_base != Some(false)) {
+            let outcome = self.run_check(checkout, &trial, name, all, self.log.get()?)?;
+            if remembers {
+                self.remember(&trial, &outcome)?;
+            }
+        }
+        Ok(())
+    }
+
     /// One that fails runs once more. If it then passes, it is flaky.
     fn run_check(
         &self,
@@ -272,10 +287,11 @@ impl<'a> Bench<'a> {
         let list = self.changed.iter().filter(is_listed).map(|path| format!("{path}\n"));
         let list = log.attach("changed", &list.collect::<String>())?;
         let run = || {
-            let mut launch = checkout.shell(&check.run, all)?;
-            launch.env.push(("TRIPDECK_BASE".into(), Some(self.base.as_str().into())));
-            launch.env.push(("TRIPDECK_CHANGED_FILES".into(), Some(list.clone().into())));
-            command::run(executor, launch, (name, check), log)
+            let mut program = checkout.shell(&check.run, all)?;
+            program.set("TRIPDECK_BASE", self.base.as_str());
+            program.set("TRIPDECK_CHANGED_FILES", &list);
+            program.sandbox.readable([&list]);
+            command::run(executor, program, (name, check), checkout.asks, log)
         };
 
         let began = files::clock();

@@ -9,7 +9,8 @@ use tripdeck_protocol::CheckResult;
 use super::bench::{Bench, Benches};
 use super::evidence::{Extent, examine};
 use super::lazy_log::LazyLog;
-use crate::exec::Executor;
+use super::learning;
+use crate::exec::{Executor, Halt};
 use crate::run::Run;
 use crate::run::evidence::RunEvidence;
 use crate::run::records::Judged;
@@ -30,9 +31,10 @@ pub fn judge(run: &Run, commit: &CommitId) -> Result<(RunEvidence, Vec<CheckResu
     if bench.tree == bench.base_tree {
         return Ok(Default::default());
     }
-    let examined = log.end(examine(&bench, Extent::Verdict));
+    let examined = log.end(learning::around(&benches, &log, || examine(&bench, Extent::Verdict)));
     scratch::remove_now(worktree)?;
-    Ok(match examined? {
+    // There is no run to grant anything to.
+    Ok(match examined.map_err(|halt| Halt { suggestions: Vec::new(), ..halt })? {
         Ok((evidence, counts)) => {
             let judged = Judged { evidence, counts, ..Judged::default() };
             (RunEvidence::of_lanes([(worktree.lane.clone(), judged)])?, Vec::new())

@@ -2,19 +2,23 @@
 //!
 //! No agent can write it. It moves from commit to commit for as long as the runner lives, so builds stay warm.
 
+use std::collections::BTreeSet;
 use std::path::Path;
+use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
-use tripdeck_agents::Launch;
 use tripdeck_evidence::{Outcome, Reach, is_manifest, steers_build};
 use tripdeck_git::{Checkout, CommitId, TreeId};
+use tripdeck_sandbox::Traffic;
 
 use super::command::PUBLISHED_LINES;
 use super::isolation::{self, Replaced};
 use crate::config::detect::suggested_setup;
+use crate::exec::sandbox::{Home, Job, Program};
 use crate::exec::{AttemptLog, Flow};
 use crate::run::records::Manifests;
 use crate::run::{Store, Survey};
+use crate::sys::threads::lock;
 use crate::sys::{Problem, Result, files};
 use crate::worktree::setup::{self, DEPENDENCIES};
 use crate::worktree::{WorkdirCheckout, Worktree, junk, scratch, submodules};
@@ -26,7 +30,13 @@ pub(super) struct CleanCheckout<'a> {
     worktree: &'a Worktree,
     git: Checkout,
     pub state: &'a mut State,
+    /// Whether a program that fails after a refusal halts the run. On a variation, a failure may be what is wanted.
+    pub asks: bool,
+    /// Where the hosts go that its programs reach, if it is the untouched base.
+    pub learned: Option<&'a Learned>,
 }
+
+pub(super) type Learned = Arc<Mutex<BTreeSet<String>>>;
 
 /// What is in a clean checkout.
 #[derive(Default)]
@@ -57,7 +67,13 @@ pub(super) struct Destination<'a> {
 impl<'a> CleanCheckout<'a> {
     pub fn new(worktree: &'a Worktree, state: &'a mut State) -> Self {
         let checkout = worktree.lane.bare_checkout(scratch::clean_path(&worktree.lane));
-        Self { worktree, git: Checkout { is_users: false, index: None, ..checkout }, state }
+        Self {
+            worktree,
+            git: Checkout { is_users: false, index: None, ..checkout },
+            state,
+            asks: false,
+            learned: None,
+        }
     }
 
     fn as_workdir(&self) -> WorkdirCheckout<'a> {
@@ -66,10 +82,24 @@ impl<'a> CleanCheckout<'a> {
     }
 
     /// Starts a shell line here. `all` are the checkouts of the run's lanes.
-    pub fn shell(&self, line: &str, all: &[Replaced]) -> Result<Launch> {
-        let mut launch = self.as_workdir().alone().shell(&self.worktree.executor, line);
-        isolation::apply(&mut launch, all)?;
-        Ok(launch)
+    pub fn shell(&self, line: &str, all: &[Replaced]) -> Result<Program> {
+        self.program(line, all, false)
+    }
+
+    fn program(&self, line: &str, all: &[Replaced], is_set_up: bool) -> Result<Program> {
+        let executor = &self.worktree.executor;
+        let home = if self.learned.is_some() { Home::Learning } else { Home::Checks };
+        let mut program =
+            self.as_workdir().alone().shell(executor, line, Job { home, is_set_up, agent: None })?;
+        isolation::apply(executor, &mut program, all)?;
+        if let Some(learned) = self.learned.cloned() {
+            let others = program.watcher.clone();
+            program.watcher = Arc::new(move |traffic| match traffic {
+                Traffic::Reached(host) => drop(lock(&learned).insert(host)),
+                other => others(other),
+            });
+        }
+        Ok(program)
     }
 
     /// Returns the set-up's outcome if that fails.
@@ -165,7 +195,12 @@ impl<'a> CleanCheckout<'a> {
         if let Some(line) = &installed.command {
             let launcher = &self.worktree.executor.launcher;
             let before = self.git.extras(true)?;
-            let failure = launcher.failure(launcher.run_logged(&self.shell(line, all)?, line, log))?;
+            let ran = launcher.run_logged(&self.program(line, all, true)?, line, log)?;
+            if self.asks {
+                let what = format!("the set-up command `{line}` failed");
+                launcher.refusals.ask(&ran.lacks, &what, &log.last_words(PUBLISHED_LINES), None)?;
+            }
+            let failure = launcher.failure(ran.ending)?;
             if failure.is_some() {
                 let log = format!("$ {line}\n{}", log.last_words(PUBLISHED_LINES));
                 return Ok(Some(Outcome { check: SET_UP.to_owned(), failure, log, ..Outcome::default() }));

@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use tripdeck_agents::{Ending, Launch};
+use tripdeck_agents::Ending;
 use tripdeck_evidence::{Outcome, Tests};
 use tripdeck_protocol::text::{self, counted, last_lines, listed_briefly};
 
 use crate::config::CheckTable;
-use crate::exec::{AttemptLog, Executor, Flow};
+use crate::exec::sandbox::Program;
+use crate::exec::{AttemptLog, Executor, Flow, Ran};
 use crate::sys::{Result, files};
 
 /// How much of a failing check's output is published, and so reaches the agent that fixes it.
@@ -17,27 +18,32 @@ const LINES_OF_A_PASS: usize = 8;
 const MOST_EXPLAINED: usize = 20;
 const LARGEST_REPORT: u64 = 64 * 1024 * 1024;
 
-/// `launch` starts its shell line at the root of a checkout.
+/// `program` starts its shell line at the root of a checkout. With `asks`, a failure after a refusal halts the run.
 pub(super) fn run(
     executor: &Executor,
-    mut launch: Launch,
+    mut program: Program,
     (name, check): (&str, &CheckTable),
+    asks: bool,
     log: &AttemptLog,
 ) -> Flow<Outcome> {
     let outcome = Outcome { check: name.to_owned(), ..Outcome::default() };
-    let root = launch.folder.clone();
-    launch.folder.extend(&check.cwd);
-    if !launch.folder.is_dir() {
+    let root = program.folder.clone();
+    program.folder.extend(&check.cwd);
+    if !program.folder.is_dir() {
         let failure = format!("has no folder {}", check.cwd.as_deref().unwrap_or_default());
         return Ok(Outcome { failure: Some(failure), ..outcome });
     }
     if let Some(timeout) = check.timeout {
-        launch.timeout = timeout.0;
+        program.timeout = timeout.0;
     }
-    let report = check.junit.as_ref().map(|path| launch.folder.join(path));
+    let report = check.junit.as_ref().map(|path| program.folder.join(path));
     report.iter().flat_map(|path| report_files(&root, path)).try_for_each(|path| files::remove(&path))?;
 
-    let (ending, output) = executor.launcher.run_captured(&launch, &check.line(), log);
+    let Ran { ending, output, lacks } = executor.launcher.run_logged(&program, &check.line(), log)?;
+    if asks {
+        let what = format!("the check `{name}` failed");
+        executor.launcher.refusals.ask(&lacks, &what, &log.last_words(PUBLISHED_LINES), None)?;
+    }
     let mut failure = match (ending, check.timeout) {
         (Ending::TimedOut, Some(timeout)) => Some(format!("timed out after {}", String::from(timeout))),
         (ending, _) => executor.launcher.failure(ending)?,

@@ -1,17 +1,19 @@
 //! Keeps a check from reaching any other copy of the code than its own clean checkout.
 //!
 //! Editable installs, search paths and shared build folders all lead elsewhere. The environment is turned towards the
-//! clean checkout. The sandbox also hides the worktrees, and shows that checkout's files in place of the user's.
+//! clean checkout. The sandbox has no worktree, and shows that checkout's files in the place of the user's.
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use tripdeck_agents::{Launch, Sandbox};
 use tripdeck_git::CommitId;
 use tripdeck_protocol::pattern;
+use tripdeck_sandbox::Sandbox;
 
-use crate::run::{Lane, place};
+use crate::exec::Executor;
+use crate::exec::sandbox::{Program, Use};
+use crate::run::Lane;
 use crate::sys::{Result, files};
 use crate::worktree::scratch;
 use crate::worktree::setup::DEPENDENCIES;
@@ -33,12 +35,12 @@ impl Replaced<'_> {
     }
 }
 
-pub(super) fn apply(launch: &mut Launch, lanes: &[Replaced]) -> Result<()> {
+pub(super) fn apply(executor: &Executor, program: &mut Program, lanes: &[Replaced]) -> Result<()> {
     let counterpart = |path: &Path| lanes.iter().find_map(|lane| lane.counterpart(path));
     let mut env = turned_paths(&counterpart);
-    env.extend(own_build_folders(&launch.folder, lanes));
+    env.extend(own_build_folders(&program.folder, lanes));
     let editable: Vec<PathBuf> =
-        editable_sources(&launch.folder, lanes).iter().filter_map(|path| counterpart(path)).collect();
+        editable_sources(&program.folder, lanes).iter().filter_map(|path| counterpart(path)).collect();
     if !editable.is_empty() {
         let turned = env.iter().find(|(name, _)| name == "PYTHONPATH").and_then(|(_, value)| value.clone());
         let others = turned.or(std::env::var_os("PYTHONPATH"));
@@ -48,13 +50,10 @@ pub(super) fn apply(launch: &mut Launch, lanes: &[Replaced]) -> Result<()> {
     for Replaced { lane, .. } in lanes.iter().filter(|replaced| replaced.lane.is_in_workspace()) {
         env.push((lane.worktree_variable().into(), Some(scratch::clean_path(lane).into())));
     }
-    launch.env.extend(env);
+    program.env.extend(env);
 
-    if let Some(mut sandbox) = launch.sandbox.take() {
-        for replaced in lanes {
-            sandbox = hide_others(sandbox, replaced, &launch.folder)?;
-        }
-        launch.sandbox = Some(sandbox);
+    if program.is_sandboxed() {
+        lanes.iter().try_for_each(|replaced| show_clean_checkout(executor, program, replaced))?;
     }
     Ok(())
 }
@@ -140,29 +139,32 @@ pub(super) fn leads_back(checkout: &Path, installed: &str) -> bool {
     targets.any(|real| real.starts_with(&checkout) && !real.starts_with(&installed))
 }
 
-fn hide_others(sandbox: Sandbox, replaced: &Replaced, own: &Path) -> Result<Sandbox> {
+fn show_clean_checkout(executor: &Executor, program: &mut Program, replaced: &Replaced) -> Result<()> {
     let lane = replaced.lane;
     let clean = scratch::clean_path(lane);
-    let mut hidden = vec![place::default_dir(&lane.run.host, &lane.git)];
-    hidden.extend(lane.run.record.workspace.iter().map(|workspace| workspace.paths.worktrees.clone()));
-    hidden.extend((!lane.is_in_place()).then(|| lane.worktree.clone()));
-    hidden.retain(|folder| !lane.git.root.starts_with(folder));
-    let sandbox = sandbox.hidden(hidden).read_only((clean != own).then(|| clean.clone()));
+    let checkouts = &executor.launcher.checkouts;
+    if clean != program.folder && clean.exists() {
+        checkouts.add(program, lane, &lane.bare_checkout(clean.clone()), Use::Read)?;
+    }
+    if lane.is_in_place() {
+        let linked = DEPENDENCIES.iter().filter(|name| clean.join(name).is_symlink());
+        linked.for_each(|name| checkouts.add_installed(program, &lane.worktree.join(name)));
+    }
 
     // What the user has installed, and whatever else has a rule of its own, stays as it is.
     let table = &lane.config.worktree;
     let mut kept: Vec<PathBuf> =
         table.link.iter().chain(&table.copy).map(|path| lane.git.root.join(path)).collect();
-    kept.extend(sandbox.paths());
+    kept.extend(program.sandbox.paths());
     let programs = std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect::<Vec<_>>();
     kept.extend(programs.iter().map(|bin| bin.with_file_name("")));
-    let mut cover = Cover { replaced, clean, kept, sandbox };
+    let mut cover = Cover { replaced, clean, kept, sandbox: &mut program.sandbox };
     for root in BTreeSet::from([&lane.git.root, &lane.worktree]) {
         if *root == lane.git.root || lane.is_in_place() {
             cover.folder(root, "");
         }
     }
-    Ok(cover.sandbox)
+    Ok(())
 }
 
 /// Lays the clean checkout's tracked files over those of the user's checkout.
@@ -170,7 +172,7 @@ struct Cover<'a> {
     replaced: &'a Replaced<'a>,
     clean: PathBuf,
     kept: Vec<PathBuf>,
-    sandbox: Sandbox,
+    sandbox: &'a mut Sandbox,
 }
 
 impl Cover<'_> {
@@ -188,9 +190,7 @@ impl Cover<'_> {
             if self.kept.iter().any(|kept| kept.starts_with(&users) && *kept != users) {
                 self.folder(root, &path);
             } else if kind(&users) == kind(&own) {
-                self.sandbox = std::mem::take(&mut self.sandbox).showing(own, users);
-            } else {
-                self.sandbox = std::mem::take(&mut self.sandbox).hidden([users]);
+                self.sandbox.show(own, users);
             }
         }
     }

@@ -8,18 +8,23 @@ use crate::sys::Lock;
 
 pub(super) struct LazyLog<'a> {
     executor: &'a Executor,
+    id: &'a str,
     title: &'a str,
     begun: OnceCell<(Arc<AttemptLog>, Option<Lock>)>,
 }
 
 impl<'a> LazyLog<'a> {
     pub fn new(executor: &'a Executor, title: &'a str) -> Self {
-        Self { executor, title, begun: OnceCell::new() }
+        Self::named(executor, "evidence", title)
+    }
+
+    pub fn named(executor: &'a Executor, id: &'a str, title: &'a str) -> Self {
+        Self { executor, id, title, begun: OnceCell::new() }
     }
 
     /// For a caller that has a place, and ends the log itself.
     pub fn begun(executor: &'a Executor, log: &Arc<AttemptLog>) -> Self {
-        Self { executor, title: "", begun: (log.clone(), None).into() }
+        Self { executor, id: "", title: "", begun: (log.clone(), None).into() }
     }
 
     pub fn get(&self) -> Flow<&AttemptLog> {
@@ -27,7 +32,7 @@ impl<'a> LazyLog<'a> {
             return Ok(log);
         }
         let place = self.executor.wait_to_start(None, || Ok(()))?;
-        let log = self.executor.begin(NewAttempt::chore("evidence", "evidence", self.title))?;
+        let log = self.executor.begin(NewAttempt::chore(self.id, self.id, self.title))?;
         Ok(&self.begun.get_or_init(|| (log, Some(place))).0)
     }
 

@@ -9,6 +9,7 @@ pub mod evidence;
 mod isolation;
 mod lane;
 mod lazy_log;
+pub mod learning;
 mod merged;
 mod passes;
 mod reuse;

@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use tripdeck_agents::{Driver, Preset};
+use tripdeck_agents::{Driver, Preset, Wishes};
+use tripdeck_sandbox::{Grant, Machine};
 
+use super::sandbox::grants_of;
 use super::{AgentProtocol, Config, FILE_NAME};
 use crate::sys::{Code, Host, Problem, Result, Suggestion};
 
@@ -23,7 +25,9 @@ pub struct Agent {
     words: Vec<OsString>,
     /// Where its program is, if it was found.
     pub program: Option<PathBuf>,
-    writable: Vec<PathBuf>,
+    pub grants: Vec<Grant>,
+    /// The user's machine, with its own variables.
+    pub machine: Machine,
 }
 
 /// A path from the configuration: `~` is the home folder, and a relative one starts at the root.
@@ -50,20 +54,15 @@ impl Agent {
             }
             (None, None) => vec![name.into()],
         };
-        let search = table.env.get("PATH").map(OsString::from).or_else(|| host.path.clone());
+        let env = table.env.values();
+        let search = env.get("PATH").map(OsString::from).or_else(|| host.path.clone());
         let program =
             words.first().and_then(|word| which::which_in(host.expand(Path::new(word)), search, root).ok());
-        let writable = table.writable.iter().map(|path| expand(path, host, root)).collect();
-        Self {
-            name: name.to_owned(),
-            model: None,
-            env: table.env,
-            preset,
-            protocol,
-            words,
-            program,
-            writable,
-        }
+        let mut machine =
+            Machine::new(env.get("HOME").map_or_else(|| host.home.clone(), |home| root.join(home)));
+        machine.variables.extend(env.iter().map(|(name, value)| (name.clone(), value.into())));
+        let grants = grants_of(&table);
+        Self { name: name.to_owned(), model: None, env, preset, protocol, words, program, grants, machine }
     }
 
     pub fn of_role(role: &str, config: &Config, host: &Host, root: &Path) -> Self {
@@ -71,12 +70,24 @@ impl Agent {
         Self { model: choice.model, ..Self::named(&choice.agent, config, host, root) }
     }
 
-    fn variable(&self, name: &str) -> Option<OsString> {
-        self.env
-            .get(name)
-            .map(OsString::from)
-            .or_else(|| std::env::var_os(name))
-            .filter(|value| !value.is_empty())
+    /// What its arguments and its variables name on this machine.
+    pub fn named_files(&self) -> Vec<PathBuf> {
+        let arguments = self.words.iter().skip(1).map(|word| word.to_string_lossy().into_owned());
+        let moving = self.preset.map_or(&[][..], |preset| preset.moving_variables);
+        let variables =
+            self.env.iter().filter(|(name, _)| *name != "HOME" && !moving.contains(&name.as_str()));
+        let mut files = Vec::new();
+        for text in arguments.chain(variables.map(|(_, value)| value.clone())) {
+            // It may be a shell line, an option with its value, or a list of paths.
+            let words = shlex::split(&text).unwrap_or_default().into_iter().chain([text]);
+            files.extend(words.flat_map(|word| {
+                word.split(['=', ':']).chain([word.as_str()]).map(PathBuf::from).collect::<Vec<_>>()
+            }));
+        }
+        files.retain(|path| path.is_absolute() && path.parent().is_some() && path.exists());
+        files.sort();
+        files.dedup();
+        files
     }
 
     /// The command line, or why there is none and how to get one.
@@ -96,28 +107,20 @@ impl Agent {
         Ok([program.into()].into_iter().chain(self.words.iter().skip(1).cloned()).collect())
     }
 
-    pub fn driver(&self) -> Driver {
+    pub fn driver(&self, wishes: Wishes) -> Driver {
         match self.protocol {
             AgentProtocol::Command => Driver::Command,
-            AgentProtocol::Acp => Driver::Acp { preset: self.preset, model: self.model.clone() },
+            AgentProtocol::Acp => Driver::Acp { preset: self.preset, wishes },
         }
     }
 
-    /// What it may write beyond a turn's own folders: its state, and what the configuration names.
-    pub fn writable(&self, host: &Host) -> Vec<PathBuf> {
-        let home = self.env.get("HOME").map_or_else(|| host.home.clone(), PathBuf::from);
-        let state = self
-            .preset
-            .map(|preset| preset.prepare_state(&home, |name| self.variable(name).map(PathBuf::from)));
-        state.into_iter().flatten().chain(self.writable.iter().cloned()).collect()
-    }
-
-    pub fn key_variable(&self) -> Option<&'static str> {
-        self.preset?.key_variables.iter().copied().find(|name| self.variable(name).is_some())
+    /// The variable or the file with a key that its client bills.
+    pub fn billed_key(&self) -> Option<String> {
+        self.preset?.billed_key(&self.machine)
     }
 
     /// Without a key a client runs on a subscription, and what it reports is the price that a key would have paid.
     pub fn estimates_cost(&self) -> bool {
-        self.preset.is_some() && self.key_variable().is_none()
+        self.preset.is_some() && self.billed_key().is_none()
     }
 }

@@ -1,5 +1,6 @@
 //! What the project and the user have configured, and what can be told of a project without running anything.
 
+mod access;
 mod agent;
 mod check;
 mod choices;
@@ -7,27 +8,33 @@ pub mod detect;
 pub mod edit;
 mod environment;
 mod mistakes;
+mod sandbox;
 #[cfg(test)]
 mod schema;
 mod snapshot;
 mod tables;
+mod trust;
 mod user;
 mod validate;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use tripdeck_agents::{PRESETS, Preset};
+use tripdeck_sandbox::Grant;
 
+pub use access::ProjectSandboxes;
 pub use agent::{Agent, REHEARSAL_AGENT, REHEARSAL_ARGUMENT, expand};
 pub use check::{CheckTable, patterns};
 pub use choices::{Choices, RoleChoice};
 pub use environment::{EnvironmentCheck, check_environment, is_port_taken};
 pub use mistakes::{FILE_NAME, suggest, wrong};
+pub use sandbox::{AgentEnv, SandboxTable};
 pub use snapshot::{ConfigSnapshot, Pin};
 pub use tables::*;
+pub use trust::{Trust, Widening};
 pub use user::UserConfig;
 pub use validate::{as_digest, check_roles, validate};
 
@@ -73,7 +80,7 @@ impl Config {
     /// Every agent that a role can name.
     pub fn agent_names(&self) -> Vec<&str> {
         let own = self.agents.keys().map(String::as_str).filter(|name| Preset::named(name).is_none());
-        PRESETS.iter().map(|preset| preset.name).chain(own).collect()
+        PRESETS.into_iter().map(|preset| preset.name).chain(own).collect()
     }
 
     /// Who plays a role. A model goes with the agent that it was named for, and no other.
@@ -87,6 +94,20 @@ impl Config {
         RoleChoice { role: role.to_owned(), agent, model }
     }
 
+    /// Those for all, and those of each agent.
+    pub fn grants(&self) -> BTreeSet<Grant> {
+        self.sandbox.grants().into_iter().chain(self.agents.values().flat_map(sandbox::grants_of)).collect()
+    }
+
+    /// The user's own MCP servers that a role may use.
+    pub fn granted_servers(&self, role: &str) -> BTreeSet<String> {
+        [role, "default"]
+            .iter()
+            .filter_map(|key| self.roles.get(*key))
+            .flat_map(|own| own.mcp.clone())
+            .collect()
+    }
+
     /// This configuration with what the user chose for one run.
     pub fn with(&self, choices: &Choices) -> Self {
         let mut config = self.clone();
@@ -97,7 +118,9 @@ impl Config {
         for (role, agent, model) in general.chain(single) {
             let before = self.choice(role);
             let model = if before.agent == *agent { model.or(before.model) } else { model };
-            config.roles.insert(role.to_owned(), Assignment { agent: Some(agent.clone()), model });
+            let assignment = config.roles.entry(role.to_owned()).or_default();
+            assignment.agent = Some(agent.clone());
+            assignment.model = model;
         }
         config.limits.budget_usd = choices.budget_usd.or(self.limits.budget_usd);
         if let Some(ask) = choices.ask_plan {
@@ -154,6 +177,12 @@ mod tests {
             ("[limits]\ntokens = \"many\"", "expected a whole number"),
             ("[roles]\ndefault =\u{a0}\"codex\"", "without its invisible character U+00A0"),
             ("[worktree]\ncopy = [\"../.env\"]", "not a file or folder inside the project"),
+            ("[sandbox]\nhosts = ['https://example.org/']", "Write a name alone"),
+            ("[sandbox]\nhost = ['example.org']", "Did you mean `hosts`?"),
+            ("[sandbox]\nnetwork = 'Open'", "Did you mean `open`?"),
+            ("[sandbox]\nreadable = ['$HOME/data']", "`~` is your home folder"),
+            ("[agents.claude]\nenv = ['A=1']", "agents.claude.env has \"A=1\""),
+            ("[agents.claude]\nenv = { A = 1 }", "or a list of names"),
             ("[checks]\ntest = \" \"", "could never fail"),
             ("[checks]\nunit = { run = 'true', path = ['a'] }", "Did you mean `paths`?"),
             ("[checks]\nunit = { paths = ['a'] }", "is empty"),

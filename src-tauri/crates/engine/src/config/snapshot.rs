@@ -44,7 +44,7 @@ impl ConfigSnapshot {
     pub fn remove_credentials(&mut self) {
         for (name, table) in &mut self.config.agents {
             if self.private_agents.contains(name) {
-                table.env.clear();
+                table.env = Default::default();
                 table.command.iter_mut().for_each(|words| words.truncate(1));
             }
         }

@@ -1,12 +1,11 @@
 //! The tables of `tripdeck.toml`, with their keys and defaults.
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::CheckTable;
+use super::{AgentEnv, CheckTable};
 
 /// How many ports a run has.
 pub const PORTS: u16 = 10;
@@ -17,9 +16,11 @@ pub const PORTS: u16 = 10;
 pub struct AgentTable {
     pub protocol: Option<AgentProtocol>,
     pub command: Option<Vec<String>>,
-    pub env: BTreeMap<String, String>,
-    /// What it may write, beyond what the sandbox allows anyway.
+    pub env: AgentEnv,
+    /// What it may read, write and reach, beyond what the sandbox allows anyway.
+    pub readable: Vec<String>,
     pub writable: Vec<String>,
+    pub hosts: Vec<String>,
     pub model: Option<String>,
     /// The client that `command` starts, where neither name says so.
     pub preset: Option<String>,
@@ -40,6 +41,8 @@ pub enum AgentProtocol {
 pub struct Assignment {
     pub agent: Option<String>,
     pub model: Option<String>,
+    /// The user's own MCP servers that the role may use.
+    pub mcp: Vec<String>,
 }
 
 /// Reads a table, or a text as its main key. An untagged enum would too, but would hide which key is wrong.
@@ -80,7 +83,7 @@ pub(super) use text_or_table;
 
 text_or_table!(Assignment, "an agent's name, or a table with `agent` and `model`", |name| Assignment {
     agent: Some(name),
-    model: None
+    ..Assignment::default()
 });
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -223,7 +226,7 @@ impl Default for TicketTable {
 #[serde(default, deny_unknown_fields)]
 pub struct RepoTable {
     pub base: Option<String>,
-    #[cfg_attr(test, schemars(with = "Option<BTreeMap<String, CheckTable>>"))]
+    #[cfg_attr(test, schemars(with = "Option<std::collections::BTreeMap<String, CheckTable>>"))]
     pub checks: Option<IndexMap<String, CheckTable>>,
     pub worktree: Option<WorktreeTable>,
 }
@@ -254,18 +257,4 @@ pub enum RollbackGate {
     #[default]
     Agents,
     Ask,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(default, deny_unknown_fields)]
-pub struct SandboxTable {
-    pub enabled: bool,
-    pub writable: Vec<String>,
-}
-
-impl Default for SandboxTable {
-    fn default() -> Self {
-        Self { enabled: true, writable: Vec::new() }
-    }
 }

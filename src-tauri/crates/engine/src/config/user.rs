@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::{AgentTable, Assignment, Config, FILE_NAME, explain, validate};
+use super::{AgentTable, Assignment, Config, FILE_NAME, SandboxTable, explain, validate};
 use crate::sys::{Code, Host, Problem, Result, files};
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -13,16 +13,8 @@ use crate::sys::{Code, Host, Problem, Result, files};
 pub struct UserConfig {
     pub agents: BTreeMap<String, AgentTable>,
     pub roles: BTreeMap<String, Assignment>,
-    pub sandbox: UserSandbox,
+    pub sandbox: SandboxTable,
     pub limits: UserLimits,
-}
-
-#[derive(Debug, Clone, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct UserSandbox {
-    /// Their word counts over a project's, either way.
-    pub enabled: Option<bool>,
-    pub writable: Vec<String>,
 }
 
 #[derive(Debug, Clone, Deserialize)]
@@ -67,7 +59,7 @@ impl UserConfig {
         let private = config
             .agents
             .iter()
-            .filter(|(name, table)| !table.env.is_empty() || self.agents.contains_key(*name));
+            .filter(|(name, table)| !table.env.values().is_empty() || self.agents.contains_key(*name));
         private.map(|(name, _)| name.clone()).collect()
     }
 
@@ -88,11 +80,13 @@ impl UserConfig {
     pub fn over(self, mut config: Config) -> Config {
         config.agents.extend(self.agents);
         for (role, own) in self.roles {
-            let agent = own.agent.or_else(|| config.roles.get(&role)?.agent.clone());
-            config.roles.insert(role, Assignment { agent, ..own });
+            let projects = config.roles.remove(&role).unwrap_or_default();
+            let mcp = [own.mcp, projects.mcp].concat();
+            // One that only grants servers leaves the cast alone.
+            let model = if own.agent.is_none() { own.model.or(projects.model) } else { own.model };
+            config.roles.insert(role, Assignment { agent: own.agent.or(projects.agent), model, mcp });
         }
-        config.sandbox.enabled = self.sandbox.enabled.unwrap_or(config.sandbox.enabled);
-        config.sandbox.writable.extend(self.sandbox.writable);
+        config.sandbox.add_users(self.sandbox);
         config
     }
 }

@@ -14,6 +14,7 @@ pub fn validate(config: &Config) -> Result<()> {
     check_commits(config)?;
     check_worktree(config)?;
     check_limits(config)?;
+    super::sandbox::check(config)?;
     check_plugins(config)?;
     config.repos.keys().try_for_each(|repo| validate(&config.in_repo(repo)))
 }

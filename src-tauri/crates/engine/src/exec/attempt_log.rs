@@ -167,7 +167,10 @@ impl AttemptLog {
     pub fn end_on_halt<T>(&self, outcome: Flow<T>) -> Flow<T> {
         match &outcome {
             Ok(_) => {}
-            Err(halt) if halt.is_intended() || halt.cause == Cause::Waiting(Needs::Policy) => {
+            Err(halt)
+                if halt.is_intended()
+                    || matches!(halt.cause, Cause::Waiting(Needs::Policy | Needs::Access)) =>
+            {
                 self.end(AttemptState::Cancelled, &[])?;
             }
             Err(halt) => self.end(AttemptState::Failed, std::slice::from_ref(&halt.reason))?,

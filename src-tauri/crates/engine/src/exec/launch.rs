@@ -2,19 +2,22 @@
 
 use std::ffi::OsString;
 use std::path::Path;
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 use tokio_util::sync::CancellationToken;
-use tripdeck_agents::{Ending, Entry, Launch, Observer, Sandbox, run_program};
+use tripdeck_agents::{Ending, Entry, Observer, run_program};
 use tripdeck_git::REPOSITORY_VARIABLES;
+use tripdeck_sandbox::Grant;
 
-use super::{AttemptLog, Flow, Halt, sandbox};
-use crate::config::Timeout;
+use super::refusals::Refusals;
+use super::sandbox::{Checkouts, Job, Program, Sandboxes};
+use super::{AttemptLog, Flow, Halt};
 use crate::run::Run;
-use crate::sys::{platform, threads};
+use crate::run::records::Granted;
+use crate::sys::{Result, platform, threads};
 
-/// How far back in the output a refused write is looked for.
-const LAST_LINES: usize = 200;
+/// How far back in a program's output its refusals are looked for.
+pub const LAST_LINES: usize = 200;
 
 const MOST_CAPTURED: usize = 4 * 1024 * 1024;
 
@@ -38,69 +41,88 @@ impl Observer for Capture<'_> {
 }
 
 pub struct Launcher {
+    run: Run,
     /// What its programs are told, apart from the process's own environment.
     variables: Vec<(String, OsString)>,
-    is_sandboxed: bool,
-    timeout: Timeout,
     stop: CancellationToken,
+    sandboxes: OnceLock<Sandboxes>,
+    pub checkouts: Checkouts,
+    pub refusals: Refusals,
+}
+
+/// How a shell line went.
+pub struct Ran {
+    pub ending: Ending,
+    /// What it printed, unmasked. Of very long output, this is the end.
+    pub output: String,
+    /// If it failed: what the sandbox has refused it, and the user has yet to decide.
+    pub lacks: Vec<Grant>,
 }
 
 impl Launcher {
     pub fn new(run: &Run, first_port: u16, stop: CancellationToken) -> Self {
+        let checkouts = Checkouts::new(run);
         Self {
+            run: run.clone(),
             variables: run.variables(first_port),
-            is_sandboxed: run.config.sandbox.enabled,
-            timeout: run.config.limits.turn_timeout,
+            sandboxes: OnceLock::new(),
+            refusals: Refusals::new(run, checkouts.closed()),
+            checkouts,
             stop,
         }
     }
 
-    pub fn prepare(&self, command: Vec<OsString>, folder: &Path, sandbox: &Sandbox) -> Launch {
+    pub fn sandboxes(&self) -> &Sandboxes {
+        self.sandboxes
+            .get_or_init(|| Sandboxes::new(&self.run.host, &self.run.home(), &self.run.config.sandbox))
+    }
+
+    /// A program in the run's sandbox, with no checkout yet.
+    pub fn prepare(&self, command: Vec<OsString>, folder: &Path, job: Job) -> Result<Program> {
+        let granted = self.run.store.get_or_default::<Granted>()?.granted;
+        let mut program = self.sandboxes().program(command, folder, job, &granted)?;
+        self.checkouts.begin(&mut program)?;
+        program.watcher = self.refusals.watcher();
+        Ok(self.of_this_run(program))
+    }
+
+    pub fn prepare_shell(&self, line: &str, folder: &Path, job: Job) -> Result<Program> {
+        self.prepare(platform::SHELL.into_iter().chain([line]).map(Into::into).collect(), folder, job)
+    }
+
+    /// A program with the user's rights. Only for one that runs nothing which an agent could have changed.
+    pub fn prepare_as_user(&self, command: Vec<OsString>, folder: &Path) -> Result<Program> {
+        Ok(self.of_this_run(Program::new(&self.run.host, command, folder, false)?))
+    }
+
+    fn of_this_run(&self, mut program: Program) -> Program {
         let mut env: Vec<_> = REPOSITORY_VARIABLES.map(|name| (name.into(), None)).into();
         // Nobody is at a terminal, and a reader's `git status` must not take the index from the runner.
         env.extend(["GIT_TERMINAL_PROMPT", "GIT_OPTIONAL_LOCKS"].map(|name| (name.into(), Some("0".into()))));
         env.extend(self.variables.iter().map(|(name, value)| (name.into(), Some(value.clone()))));
-        Launch {
-            command,
-            folder: folder.to_owned(),
-            env,
-            sandbox: self.is_sandboxed.then(|| sandbox.clone()),
-            timeout: self.timeout.0,
-            cancel: self.stop.child_token(),
-        }
+        program.env.splice(..0, env);
+        program.timeout = self.run.config.limits.turn_timeout.0;
+        program.cancel = self.stop.child_token();
+        program
     }
 
-    pub fn prepare_shell(&self, line: &str, folder: &Path, sandbox: &Sandbox) -> Launch {
-        self.prepare(platform::SHELL.into_iter().chain([line]).map(Into::into).collect(), folder, sandbox)
-    }
-
-    pub fn run(&self, launch: &Launch, input: &str, observer: &dyn Observer) -> Ending {
-        let ending = threads::block_on(run_program(launch, input, observer));
+    pub fn run(&self, program: &Program, input: &str, observer: &dyn Observer) -> Ending {
+        let ending = threads::block_on(run_program(&program.launch(), input, observer));
         ending.unwrap_or_else(|problem| Ending::Unavailable(problem.message))
     }
 
     /// Runs a shell line, with what it prints in a log.
-    pub fn run_logged(&self, launch: &Launch, line: &str, log: &AttemptLog) -> Ending {
-        self.run_observed(launch, line, log, log)
-    }
-
-    /// The same, and returns what it printed, unmasked. Of very long output, that is the end.
-    pub fn run_captured(&self, launch: &Launch, line: &str, log: &AttemptLog) -> (Ending, String) {
-        let capture = Capture { log, text: Mutex::default() };
-        let ending = self.run_observed(launch, line, log, &capture);
-        (ending, std::mem::take(&mut threads::lock(&capture.text)))
-    }
-
-    fn run_observed(&self, launch: &Launch, line: &str, log: &AttemptLog, observer: &dyn Observer) -> Ending {
+    pub fn run_logged(&self, program: &Program, line: &str, log: &AttemptLog) -> Result<Ran> {
         log.command(line);
-        let ending = self.run(launch, "", observer);
-        tracing::info!("`{line}` in {}: {ending:?}", launch.folder.display());
-        if matches!(ending, Ending::Failed(_))
-            && let Some(hint) = sandbox::denial_hint(&log.last_words(LAST_LINES))
-        {
-            log.note(hint);
-        }
-        ending
+        let capture = Capture { log, text: Mutex::default() };
+        let ending = self.run(program, "", &capture);
+        tracing::info!("`{line}` in {}: {ending:?}", program.folder.display());
+
+        let has_failed = matches!(ending, Ending::Failed(_) | Ending::TimedOut);
+        let mut lacks =
+            self.refusals.of(program, has_failed.then(|| log.last_words(LAST_LINES)).as_deref(), log)?;
+        lacks.retain(|_| has_failed);
+        Ok(Ran { ending, output: std::mem::take(&mut threads::lock(&capture.text)), lacks })
     }
 
     /// How a program failed, if it did. Being cancelled is the run's stop.
@@ -109,9 +131,10 @@ impl Launcher {
             Ending::Finished => Ok(None),
             Ending::Cancelled => Err(Halt::stopped()),
             Ending::Failed(how) | Ending::Unavailable(how) | Ending::Limited(how, _) => Ok(Some(how)),
-            Ending::TimedOut => {
-                Ok(Some(format!("timed out after {} (limits.turn_timeout)", String::from(self.timeout))))
-            }
+            Ending::TimedOut => Ok(Some(format!(
+                "timed out after {} (limits.turn_timeout)",
+                String::from(self.run.config.limits.turn_timeout)
+            ))),
         }
     }
 }
@@ -124,7 +147,7 @@ mod tests {
     use crate::testing::Shop;
 
     fn run_line(launcher: &Launcher, run: &Run, line: &str) -> (Flow<Option<String>>, String) {
-        let launch = launcher.prepare_shell(line, &run.git.root, &sandbox::read_only(run));
+        let launch = launcher.prepare_shell(line, &run.git.root, Job::default()).unwrap();
         let output = Tail::default();
         (launcher.failure(launcher.run(&launch, "", &output)), output.into_text())
     }
@@ -136,7 +159,7 @@ mod tests {
         let launcher = Launcher::new(&run, 20_010, CancellationToken::new());
         let (failure, said) = run_line(&launcher, &run, "echo $TRIPDECK_RUN $PORT; touch README.md");
         assert_eq!(failure, Ok(Some("exited with code 1".to_owned())));
-        assert!(said.contains("demo 20010") && sandbox::denial_hint(&said).is_some(), "{said}");
+        assert!(said.contains("demo 20010") && said.contains("Read-only"), "{said}");
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! Finds the values that a run must keep out of what it prints and publishes.
 
 use tripdeck_protocol::pattern;
+use tripdeck_sandbox::{Machine, Registries, is_credential};
 
 use crate::run::Run;
 use crate::sys::{Secrets, env_file, files};
@@ -14,6 +15,7 @@ pub struct Masks {
 
 impl Masks {
     pub fn of(run: &Run) -> Self {
+        let registries = Registries::of(&Machine::new(run.host.home.clone()));
         let mut in_files = Vec::new();
         for lane in run.lanes() {
             let table = &lane.config.worktree;
@@ -26,13 +28,14 @@ impl Masks {
         }
         let own = std::env::vars_os()
             .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
-        let of_agents = run.config.agents.values().flat_map(|agent| agent.env.clone());
+        let of_agents = run.config.agents.values().flat_map(|agent| agent.env.values());
         let credentials: Vec<String> = own
             .chain(of_agents)
             .chain(in_files.clone())
-            .filter(|(name, value)| names_credential(name) || (value.contains("://") && value.contains('@')))
+            .filter(|(name, value)| is_credential(name, value) && !value.starts_with('/'))
             .chain(in_files.iter().filter(|(name, value)| looks_like_key(name, value)).cloned())
             .map(|(_, value)| value)
+            .chain(registries.tokens())
             .collect();
         // A password such as `password` is also a word in plans and paths.
         let is_no_word = |value: &String| !value.chars().all(char::is_alphabetic);
@@ -60,26 +63,6 @@ fn looks_like_key(name: &str, value: &str) -> bool {
     !pattern!(r"(?i)(?:ID|SHA|HASH|COMMIT|REV|REVISION|ADDRESS)$|PUBLIC").is_match(name)
         && pattern!(r"^\w[\w+/=-]*$").is_match(value)
         && value.split(['_', '-']).any(is_random)
-}
-
-fn names_credential(name: &str) -> bool {
-    let name = name.to_uppercase();
-    let words: Vec<&str> = name.split('_').collect();
-    let is_about =
-        words.last().is_some_and(|last| ["FILE", "PATH", "DIR", "SOCK", "NAME", "ID"].contains(last));
-    let marks = [
-        "KEY",
-        "APIKEY",
-        "TOKEN",
-        "SECRET",
-        "PASSWORD",
-        "PASSWD",
-        "PASS",
-        "CREDENTIAL",
-        "CREDENTIALS",
-        "PAT",
-    ];
-    !is_about && words.iter().any(|word| marks.contains(word))
 }
 
 #[cfg(test)]

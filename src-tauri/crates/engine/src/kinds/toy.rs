@@ -177,10 +177,10 @@ mod tests {
         assert_eq!(
             attempts,
             [
+                ("hosts", AttemptState::Accepted),
                 ("write", AttemptState::Rejected),
                 ("write", AttemptState::Accepted),
                 ("checks", AttemptState::Accepted),
-                ("evidence", AttemptState::Accepted)
             ]
         );
         assert!(detail.actions.iter().any(|it| it.action == Action::Merge && it.refusal.is_none()));

@@ -1,10 +1,13 @@
 //! What is installed, how to get what is not, and which agents are logged in.
 
+use std::collections::BTreeSet;
+use std::path::Path;
 use std::time::Duration;
 
-use tripdeck_agents::{Launch, Login, LoginState, Preset, Sandbox, check_login};
+use tripdeck_agents::{Login, LoginState, Preset, Wishes, check_login};
 
-use crate::config::{Agent, Config, FILE_NAME};
+use crate::config::{Agent, Config, FILE_NAME, Trust, UserConfig};
+use crate::exec::sandbox::{Job, Sandboxes};
 use crate::query::start::agents;
 use crate::repository::{Engine, Repository};
 use crate::sys::{self, Host, Problem, files, forge, threads};
@@ -18,9 +21,10 @@ pub fn diagnose(engine: &Engine, repository: Option<&Repository>, checks_logins:
     let host = &engine.host;
     let root = repository.map_or(host.home.as_path(), |repository| &repository.git.root);
     let loaded = repository.map(|_| engine.snapshot(root, None).map(|settings| settings.config));
-    let config = loaded.clone().and_then(Result::ok).unwrap_or_default();
+    let users = || UserConfig::load(host).unwrap_or_default().over(Config::default());
+    let config = loaded.clone().and_then(Result::ok).unwrap_or_else(users);
 
-    let mut tools = vec![tool("git", git()), tool("sandbox", sandbox(&config)), tool("gh", gh())];
+    let mut tools = vec![tool("git", git()), tool("sandbox", sandbox(host, root, &config)), tool("gh", gh())];
     if let Some(loaded) = loaded {
         let found =
             if root.join(FILE_NAME).exists() { "is valid" } else { "is absent, so the defaults apply" };
@@ -52,29 +56,41 @@ fn add_logins(host: &Host, config: &Config, agents: &mut [AgentStatus]) {
 
 /// It starts in an empty folder, since only a run may start what a repository has configured.
 fn login(host: &Host, name: &str, config: &Config) -> sys::Result<Login> {
-    if config.agents.get(name).is_some_and(|table| table.command.is_some() || !table.env.is_empty()) {
+    if config.agents.get(name).is_some_and(|table| table.command.is_some() || !table.env.values().is_empty())
+    {
         return Ok(Login::new(LoginState::Unknown, &format!("{FILE_NAME} changes how it starts")));
     }
-    let agent = Agent::named(name, &Config::default(), host, &host.home);
+    let own = UserConfig::load(host)?.over(Config::default());
+    let agent = Agent::named(name, &own, host, &host.home);
     let folder = host.data_dir().join("empty/login");
     files::make_dir(&folder)?;
-    let sandbox = Sandbox::new(&host.home, &host.cache_home).writable(agent.writable(host));
-    let launch = Launch {
-        command: agent.command()?,
-        env: vec![("PATH".into(), host.path.clone())],
-        sandbox: config.sandbox.enabled.then_some(sandbox),
-        timeout: LOGIN_PATIENCE,
-        cancel: Default::default(),
-        folder,
-    };
-    threads::block_on(check_login(&launch))
+    let wishes = Wishes::least(agent.machine.clone(), folder.clone());
+    let job = Job { agent: Some((&agent, &wishes)), ..Job::default() };
+    let mut program = Sandboxes::new(host, &folder, &own.sandbox).program(
+        agent.command()?,
+        &folder,
+        job,
+        &BTreeSet::new(),
+    )?;
+    program.sandbox.readable([&folder]);
+    program.timeout = LOGIN_PATIENCE;
+    threads::block_on(check_login(&program.launch()))
 }
 
-fn sandbox(config: &Config) -> Result<String, String> {
-    if !config.sandbox.enabled {
-        return Ok("switched off; agents can write wherever you can".to_owned());
+/// Tries the sandbox that a run would have, once the user has agreed to what the project asks for.
+fn sandbox(host: &Host, root: &Path, config: &Config) -> Result<String, String> {
+    let project = Config::load(root).unwrap_or_default();
+    let pending = Trust::of(host, root).pending(&project).unwrap_or_default();
+    if !pending.is_empty() {
+        return Err(format!(
+            "{FILE_NAME} widens it, and no run starts until you agree with `tripdeck trust`"
+        ));
     }
-    Sandbox::probe().map(|()| "bubblewrap works".to_owned())
+    if !config.sandbox.is_enabled() {
+        return Ok("switched off; agents can do whatever you can".to_owned());
+    }
+    Sandboxes::new(host, root, &config.sandbox).probe().map_err(|problem| problem.to_string())??;
+    Ok("bubblewrap works".to_owned())
 }
 
 fn git() -> Result<String, String> {

@@ -3,15 +3,16 @@
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use tripdeck_git::{CommitId, Landing};
+use tripdeck_git::{Checkout, CommitId, Landing};
 
+use crate::exec::Executor;
 use crate::landing::MergeSearch;
 use crate::repository::Operation;
 use crate::run::operation::{Intent, PendingMerge};
 use crate::run::records::{Finish, Merged};
 use crate::run::{Lane, Run, Store};
 use crate::sys::{Code, Problem, Result, fail_points, files};
-use crate::worktree::submodules;
+use crate::worktree::{Hooks, submodules};
 
 /// Git may write for a moment after the last sign of life of the process that started it.
 const GRACE: Duration = Duration::from_secs(2);
@@ -50,6 +51,7 @@ fn landing<'a>(lane: &'a Lane, pending: &'a PendingMerge, rescued: &'a Path) -> 
 }
 
 fn commit(lane: &Lane, pending: &PendingMerge) -> Result<CommitId> {
+    let executor = Executor::new(&lane.run)?;
     let _lock = Store::lock_worktrees(&lane.git.common_dir)?;
     let commit = || {
         if pending.is_temporary {
@@ -58,7 +60,10 @@ fn commit(lane: &Lane, pending: &PendingMerge) -> Result<CommitId> {
             fail_points::reach("checked out", &pending.checkout);
         }
         submodules::give_commits(lane, &pending.base, &pending.tree, &pending.checkout)?;
-        let made = landing(lane, pending, &lane.run.store.saved().new_path("merge")).commit();
+        let checkout =
+            Checkout { is_users: true, index: None, ..lane.bare_checkout(pending.checkout.clone()) };
+        let hooks = Hooks { executor: &executor, lane, checkout: &checkout, users: Some(&pending.base) };
+        let made = landing(lane, pending, &lane.run.store.saved().new_path("merge")).commit(&hooks);
         fail_points::reach("merged in", &pending.checkout);
         made.map_err(|error| Problem::from(error).hint("Nothing was merged. Fix that, and merge again."))
     };

@@ -3,6 +3,7 @@
 //! A change to a run is an [`Operation`]: it has the run to itself, stores its intent before it changes anything,
 //! and can be cancelled. If its process dies, [`recovery`] finishes or undoes it.
 
+pub mod access;
 pub mod branch_check;
 pub mod control;
 pub mod discard;
@@ -23,6 +24,7 @@ pub mod requests;
 pub mod rewind;
 pub mod seen;
 pub mod settings;
+pub mod shell;
 pub mod start;
 pub mod takeover;
 pub mod update;

@@ -3,7 +3,7 @@
 use tripdeck_protocol::Request;
 
 use super::control::{self, launch, wake};
-use super::{perform, start};
+use super::{access, perform, start};
 use crate::plugins::{self, PluginGate};
 use crate::query::changes;
 use crate::repository::{Operation, OwnRun, Repository};
@@ -156,6 +156,10 @@ fn answer_runners_question(run: &Run, request: &Request) -> Result<bool> {
         (Some(Needs::Policy), _) => {
             let _lock = run.lock()?;
             plugins::answer_questions(&run.store, refusal)?;
+        }
+        (Some(Needs::Access), _) => {
+            let _lock = run.lock()?;
+            access::answer(run, refusal)?;
         }
         (Some(Needs::Evidence), None) => {
             let _lock = run.lock()?;

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use tripdeck_agents::Sandbox;
 use tripdeck_git::{CommitId, Repository as Git, folders};
 use tripdeck_protocol::Documents;
 
 use super::log_to;
 use crate::config::{self, ConfigSnapshot, UserConfig};
+use crate::exec::sandbox::Sandboxes;
 use crate::plugins::pin;
 use crate::repository::{Operation, OwnRun, Repository};
 use crate::run::operation::{Intent, Move, PendingStart};
@@ -113,6 +113,7 @@ pub fn attachments(root: &Path, material: &Material) -> Result<Attachments> {
 /// Whether its settings are sound, and all that its runner needs is there.
 pub fn check_can_run(run: &OwnRun) -> Result<()> {
     run.repository.engine.check_config(&run.config)?;
+    run.check_trust()?;
     check_ready(run, &run.roles())
 }
 
@@ -131,10 +132,10 @@ pub fn check_ready(run: &Run, roles: &[&str]) -> Result<()> {
 }
 
 pub(super) fn check_sandbox(run: &Run) -> Result<()> {
-    if run.config.sandbox.enabled {
-        Sandbox::probe().map_err(|cause| {
+    if run.config.sandbox.is_enabled() {
+        Sandboxes::new(&run.host, &run.home(), &run.config.sandbox).probe()?.map_err(|cause| {
             Problem::refused(format!("Agents cannot be sandboxed: {cause}.")).hint(format!(
-                "Fix that, or let agents write anywhere you can with `enabled = false` under [sandbox] in {}.",
+                "Fix that, or let agents do whatever you can with `enabled = false` under [sandbox] in {}.",
                 UserConfig::path(&run.host).display()
             ))
         })?;

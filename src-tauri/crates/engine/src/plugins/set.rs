@@ -109,7 +109,7 @@ impl PluginSet {
             Action::Write => ("write", None),
             Action::Run(line) => ("run", Some(line.clone())),
             Action::SwitchMode => ("switch-mode", None),
-            Action::Other => ("other", None),
+            Action::Mcp(_) | Action::Other => ("other", None),
         };
         let paths = call.paths.iter().map(|path| path.to_string_lossy().into_owned()).collect();
         let tool = wasm::ToolCall { action: action.to_owned(), command, paths };

@@ -63,7 +63,8 @@ pub(super) fn of(views: &dyn Views, detail: &RunDetail) -> Vec<Availability> {
         "It is being tried already.",
     );
 
-    let answered_by_resuming = needs(&[Needs::Direction, Needs::Resume, Needs::Claim, Needs::Base]);
+    let answered_by_resuming =
+        needs(&[Needs::Direction, Needs::Resume, Needs::Claim, Needs::Base, Needs::Access]);
     let is_question = run.status == Status::Waiting || needs(&[Needs::Cap]);
     require(&[Resume], answered_by_resuming || !is_question, "It waits for your answer.");
     require(&[Iterate], run.needs.is_none(), "It waits for your answer.");
@@ -75,6 +76,7 @@ pub(super) fn of(views: &dyn Views, detail: &RunDetail) -> Vec<Availability> {
         Needs::Release,
         Needs::Policy,
         Needs::Evidence,
+        Needs::Access,
     ]);
     require(&[Approve], yes_or_no || needs(&[Needs::Base]), "Nothing waits for your approval.");
     require(&[Revise], yes_or_no || needs(&[Needs::Direction]), "Nothing waits for your answer.");

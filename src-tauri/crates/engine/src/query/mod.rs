@@ -1,5 +1,6 @@
 //! Reads runs, whoever began them. Reading changes no run, and waits for no lock.
 
+pub mod access;
 mod actions;
 pub mod changes;
 pub mod files;

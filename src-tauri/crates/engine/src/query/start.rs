@@ -4,7 +4,7 @@ use std::path::Path;
 
 use tripdeck_agents::Preset;
 
-use super::list;
+use super::{access, list};
 use crate::config::{Agent, Config, Gate, RollbackGate};
 use crate::repository::Repository;
 use crate::sys::{Host, Result};
@@ -18,7 +18,8 @@ pub fn preview(repository: &Repository) -> Result<StartPreview> {
         branches: git.refs.branches()?,
         agents: agents(repository.host(), &config, &git.root),
         commands: commands(&config),
-        sandbox: config.sandbox.enabled,
+        sandbox: config.sandbox.is_enabled(),
+        reach: access::reach(repository.host(), &git.root)?,
         budget_usd: config.limits.budget_usd,
         ask_plan: config.gates.plan == Gate::Ask,
         ask_rollback: config.gates.rollback == RollbackGate::Ask,
@@ -47,7 +48,7 @@ pub fn agents(host: &Host, config: &Config, root: &Path) -> Vec<AgentStatus> {
             title: Preset::named(name).map_or(name, |preset| preset.title).to_owned(),
             path: agent.program.as_ref().map(|path| path.display().to_string()),
             install: agent.preset.map(|preset| preset.install.to_owned()),
-            api_key_variable: agent.key_variable().map(str::to_owned),
+            api_key_variable: agent.billed_key(),
             login: None,
         }
     };
@@ -58,7 +59,7 @@ fn commands(config: &Config) -> Vec<ConfiguredCommand> {
     let setup = config.worktree.setup.iter().map(|line| ("worktree.setup".to_owned(), line.clone()));
     let checks = config.checks.iter().map(|(name, check)| (format!("checks.{name}"), check.line()));
     let agents = config.agents.iter().filter_map(|(name, table)| {
-        let variables = table.env.keys().map(|name| format!("{name}=…"));
+        let variables = table.env.values().into_keys().map(|name| format!("{name}=…"));
         let words: Vec<String> = variables.chain(table.command.clone().unwrap_or_default()).collect();
         (!words.is_empty()).then(|| (format!("agents.{name}"), words.join(" ")))
     });

@@ -92,6 +92,7 @@ impl Subject {
         self.views().describe(&self.documents(Depth::Whole)?, self.facts()?.as_ref(), &mut detail);
         if let Some(run) = self.own() {
             add_records(run, &mut detail)?;
+            detail.refused_access = super::access::refused(run)?;
         }
         detail.actions = actions::of(self.views(), &detail);
         Ok(detail)

@@ -38,7 +38,7 @@ pub use status::{Needs, State, Status};
 pub use store::Store;
 pub use survey::Survey;
 
-use crate::config::{Agent, Config, PORTS, REHEARSAL_AGENT, UserConfig};
+use crate::config::{Agent, Config, PORTS, REHEARSAL_AGENT, Trust, UserConfig};
 use crate::sys::files::{self, Durability};
 use crate::sys::{Action, Code, Host, Lock, Problem, Result, Suggestion};
 
@@ -84,6 +84,7 @@ impl Run {
         if private.is_empty() {
             return Ok(self.clone());
         }
+        self.check_trust()?;
         let mut now = UserConfig::applied(&self.host, &self.home())?.agents;
         let mut config = Config::clone(&self.config);
         let mut roles = self.roles();
@@ -100,6 +101,13 @@ impl Run {
             }
         }
         Ok(Self { config: Arc::new(config), ..self.clone() })
+    }
+
+    /// Call this before anything is taken from the project's file as it is now.
+    pub fn check_trust(&self) -> Result<()> {
+        let further = self.record.workspace.iter().flat_map(|workspace| workspace.paths.grants());
+        let trust = Trust::of(&self.host, &self.home()).with(further.collect());
+        trust.check(&trust.project()?)
     }
 
     pub fn name(&self) -> &RunName {

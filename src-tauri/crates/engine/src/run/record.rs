@@ -5,6 +5,8 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 use tripdeck_git::CommitId;
+use tripdeck_git::folders::real;
+use tripdeck_sandbox::{Grant, GrantKey};
 
 use super::{LaneId, RunName};
 use crate::config::{Choices, ConfigSnapshot};
@@ -86,6 +88,20 @@ impl WorkspacePaths {
             ("TROIKA_WORKTREES", &self.worktrees),
             ("TROIKA_MEMORY", &self.memory),
         ]
+    }
+
+    /// What agents get outside the workspace's own folder, because its settings name those places.
+    pub fn grants(&self) -> Vec<Grant> {
+        let own = real(&self.workspace).join(".troika");
+        let all = [
+            (GrantKey::Readable, &self.profile),
+            (GrantKey::Readable, &self.scratchpad),
+            (GrantKey::Writable, &self.memory),
+        ];
+        all.into_iter()
+            .filter(|(_, path)| !real(path).starts_with(&own))
+            .map(|(key, path)| key.of(path.display()))
+            .collect()
     }
 
     pub fn state_folders(&self) -> [&Path; 3] {

@@ -34,6 +34,7 @@ pub enum Needs {
     Answers,
     Base,
     Evidence,
+    Access,
     Merge,
     Update,
     Comments,

@@ -19,7 +19,7 @@ use std::time::SystemTime;
 use tripdeck_protocol::{Access, Chore, Next, Request, Turn};
 
 use crate::checks::evidence::Extent;
-use crate::checks::{self, Benches};
+use crate::checks::{self, Benches, learning};
 use crate::exec::{Cause, Flow, Halt};
 use crate::landing::pull_request;
 use crate::plugins::PluginGate;
@@ -71,7 +71,13 @@ struct Runner<'a> {
 impl Runner<'_> {
     /// `Ok` means done.
     fn run(&self) -> Flow {
-        self.with_worktrees(|| self.cycle())?;
+        let mut outcome = self.with_worktrees(|| self.cycle());
+        if learning::may_help(self.storage.executor, &outcome)?
+            && self.with_worktrees(|| learning::after_refusal(&Benches::new(self.storage.worktrees)))?
+        {
+            outcome = self.with_worktrees(|| self.cycle());
+        }
+        outcome?;
         pull_request::push_if_owed(self.storage.run).map_err(|problem| match problem.code {
             Code::Question => Halt::waiting(Needs::Policy, problem.message),
             _ => problem.into(),
@@ -89,7 +95,7 @@ impl Runner<'_> {
     }
 
     /// Has the worktrees for the length of `work`, and leaves them clean.
-    fn with_worktrees(&self, work: impl FnOnce() -> Flow) -> Flow {
+    fn with_worktrees<T>(&self, work: impl FnOnce() -> Flow<T>) -> Flow<T> {
         let worktrees = self.storage.worktrees;
         let store = &self.storage.run.store;
         let _guard = OrphanGuard::begin(self.storage.executor)?;
@@ -113,6 +119,7 @@ impl Runner<'_> {
         let benches = Benches::new(storage.worktrees);
         let turns = Turns::new(storage, &benches, self.plugins, self.hooks)?;
         let mut has_looked_for_merge = false;
+        let mut has_learned = false;
         loop {
             if storage.executor.signals.is_stopped() {
                 return Err(Halt::stopped());
@@ -121,6 +128,11 @@ impl Runner<'_> {
             announce(&next);
             // A run whose plugin is broken pays for no turn.
             self.plugins.plugins()?;
+            if !has_learned && (access_of(&next).is_some() || self.needs_set_up()?) {
+                has_learned = true;
+                storage.worktrees.own().try_for_each(setup::begin)?;
+                learning::before_work(&benches)?;
+            }
             if self.set_up()? || self.log_notes()? || requests::take_oldest(storage, self.hooks)? {
                 continue;
             }
@@ -185,12 +197,20 @@ impl Runner<'_> {
         }
     }
 
+    fn needs_set_up(&self) -> Result<bool> {
+        self.storage
+            .worktrees
+            .own()
+            .try_fold(false, |any, worktree| Ok(any || setup::is_due(&worktree.lane)?))
+    }
+
     /// Says whether any worktree needed it.
     fn set_up(&self) -> Flow<bool> {
         let mut any = false;
         for worktree in self.storage.worktrees.own() {
             if setup::is_due(&worktree.lane)? {
                 self.storage.worktrees.begin_work(Access::Write)?;
+                setup::begin(worktree)?;
                 setup::set_up_worktree(worktree)?;
                 any = true;
             }

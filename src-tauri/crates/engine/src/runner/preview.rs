@@ -1,18 +1,28 @@
 //! Runs `[worktree] run` in each worktree, with the run's sandbox and ports, until it ends or is told to.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::Duration;
 
-use tripdeck_agents::{Ending, Launch, Watchdog};
+use tripdeck_agents::{Ending, Watchdog};
 use tripdeck_protocol::text::listed_briefly;
+use tripdeck_sandbox::Traffic;
 
+use crate::config::PORTS;
+use crate::exec::sandbox::{Job, Program};
 use crate::exec::{AttemptLog, Executor, NewAttempt};
 use crate::run::store::{AttemptState, Signal};
 use crate::run::{Preview, Run};
 use crate::sys::{Code, Problem, Result, threads};
-use crate::worktree::{Workdir, Worktrees};
+use crate::worktree::{Workdir, Worktree, Worktrees};
 
 const NO_LIMIT: Duration = Duration::from_secs(365 * 24 * 3600);
+
+/// Takes folders and shell lines in turn. One part of a product is of no use without the others, so it exits as the
+/// first that ends.
+const UNTIL_ONE_ENDS: &str = r#"
+ends=$(mktemp -u); mkfifo "$ends"; exec 3<>"$ends"; rm "$ends"
+while [ $# != 0 ]; do { cd "$1" && sh -c "$2" 3>&-; echo $? >&3; } & shift 2; done
+read code <&3; exit "$code""#;
 
 /// Calls `on_started` once it can be seen to run.
 pub fn serve(run: &Run, on_started: impl FnOnce()) -> Result<()> {
@@ -26,18 +36,16 @@ pub fn serve(run: &Run, on_started: impl FnOnce()) -> Result<()> {
     executor.ports.remember(run);
     let worktrees = Worktrees::open(&executor)?;
     let _watchdog = Watchdog::start(None);
-    let mut launches = Vec::new();
+    let mut parts = Vec::new();
     for worktree in worktrees.all() {
         if let Some(line) = &worktree.lane.config.worktree.run {
             preview.begin(&worktree.lane)?;
-            launches.push((
-                line,
-                Launch { timeout: NO_LIMIT, ..Workdir::in_worktrees([worktree]).shell(&executor, line) },
-            ));
+            parts.push((worktree, line.as_str()));
         }
     }
     let new = NewAttempt { role: "person", ..NewAttempt::chore(Preview::TURN, Preview::TURN, "Try it") };
-    let log = AttemptLog::begin(&store, new, &executor.masks.output)?;
+    let log = Arc::new(AttemptLog::begin(&store, new, &executor.masks.output)?);
+    let program = prepare(&executor, &parts, &log)?;
     on_started();
 
     let lanes = run.lanes();
@@ -48,7 +56,9 @@ pub fn serve(run: &Run, on_started: impl FnOnce()) -> Result<()> {
             executor.signals.stop();
         }
     };
-    let ending = threads::watched(watch, || run_until_one_ends(&executor, &launches, &log));
+    let lines: Vec<&str> = parts.iter().map(|(_, line)| *line).collect();
+    let ending =
+        threads::watched(watch, || executor.launcher.run_logged(&program, &lines.join(" & "), &log))?.ending;
 
     beat();
     for lane in &lanes {
@@ -62,30 +72,37 @@ pub fn serve(run: &Run, on_started: impl FnOnce()) -> Result<()> {
     }
     preview.settle()?;
     match ending {
-        Some(Ending::Finished) => log.end(AttemptState::Accepted, &[]),
-        Some(Ending::Failed(how) | Ending::Unavailable(how)) => {
+        Ending::Finished => log.end(AttemptState::Accepted, &[]),
+        Ending::Failed(how) | Ending::Unavailable(how) => {
             log.end(AttemptState::Failed, &[format!("It {how}.")])
         }
         _ => log.end(AttemptState::Cancelled, &[]),
     }
 }
 
-/// One part of a product is of no use without the others. Returns how the first ended.
-fn run_until_one_ends(
-    executor: &Executor,
-    launches: &[(&String, Launch)],
-    log: &AttemptLog,
-) -> Option<Ending> {
-    let first = OnceLock::new();
-    std::thread::scope(|scope| {
-        for (line, launch) in launches {
-            let first = &first;
-            scope.spawn(move || {
-                let ending = executor.launcher.run_logged(launch, line, log);
-                first.get_or_init(|| ending);
-                executor.signals.stop();
-            });
+/// The parts of a product share one sandbox, so that each reaches the others' ports.
+fn prepare(executor: &Executor, parts: &[(&Worktree, &str)], log: &Arc<AttemptLog>) -> Result<Program> {
+    let workdir = Workdir::in_worktrees(parts.iter().map(|(worktree, _)| *worktree));
+    let line = if let [(_, only)] = parts { only } else { UNTIL_ONE_ENDS };
+    let mut program = workdir.shell(executor, line, Job::default())?;
+    workdir.open_other_lanes(executor, &mut program)?;
+    if parts.len() > 1 {
+        program.command.push("sh".into());
+        program.command.extend(
+            parts.iter().flat_map(|(worktree, line)| [worktree.lane.worktree.clone().into(), line.into()]),
+        );
+    }
+
+    program.timeout = NO_LIMIT;
+    if let Some(hosts) = program.sandbox.hosts() {
+        hosts.forwarded = Some((executor.ports.first..).take(PORTS.into()).collect());
+    }
+    let (others, log) = (program.watcher.clone(), log.clone());
+    program.watcher = Arc::new(move |traffic| match traffic {
+        Traffic::PortTaken(port) => {
+            log.note(&format!("Port {port} is taken on this machine, so that server cannot be reached."))
         }
+        other => others(other),
     });
-    first.into_inner()
+    Ok(program)
 }

@@ -25,7 +25,7 @@ pub(super) fn take_charge(storage: &Storage, hooks: &dyn RunnerHooks) -> Flow {
     let marker = store.get::<CrashMarker>()?;
     let journal = store.get::<Journal>()?;
     // Without the sandbox, the agent of a runner that was killed may have begun it.
-    if run.config.sandbox.enabled || marker.is_none() {
+    if run.config.sandbox.is_enabled() || marker.is_none() {
         worktrees.own().try_for_each(|worktree| removal::check_no_rebase(&worktree.lane))?;
     }
 

@@ -199,7 +199,7 @@ impl<'a> Storage<'a> {
 
     /// Those that git does not see, after a turn that no sandbox kept from them.
     fn inspect_documents(&self, author: Author) -> Flow<Option<String>> {
-        if self.are_documents_committed() || self.run.config.sandbox.enabled {
+        if self.are_documents_committed() || self.run.config.sandbox.is_enabled() {
             return Ok(None);
         }
         let before = self.documents()?;

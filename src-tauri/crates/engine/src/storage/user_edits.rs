@@ -72,7 +72,7 @@ pub fn clear_worktrees(storage: &Storage, will_write: bool) -> Flow<bool> {
     let mut any = false;
     for worktree in storage.worktrees.own() {
         worktree.settle_head()?;
-        let files = if will_write || !storage.run.config.sandbox.enabled {
+        let files = if will_write || !storage.run.config.sandbox.is_enabled() {
             worktree.checkout.snapshot()?
         } else {
             worktree.checkout.recent_snapshot()?

@@ -16,7 +16,6 @@ pub struct Host {
     pub(crate) program: PathBuf,
     pub(crate) home: PathBuf,
     /// The user's folders, above Tripdeck's own.
-    pub(crate) cache_home: PathBuf,
     pub(crate) config_home: PathBuf,
     data_home: PathBuf,
     /// Where agents are looked for.
@@ -35,7 +34,6 @@ impl Host {
         Ok(Self {
             program: replaced.unwrap_or(program),
             home: folders.home_dir().to_owned(),
-            cache_home: folders.cache_dir(),
             config_home: folders.config_dir(),
             data_home: folders.data_dir(),
             path: std::env::var_os("PATH"),
@@ -89,9 +87,9 @@ impl Host {
     #[cfg(test)]
     pub(crate) fn in_folder(home: &Path) -> Self {
         Self {
-            program: home.join("no-program"),
+            // A sandbox starts with it, so the tests need it built.
+            program: std::env::current_exe().unwrap().with_file_name("../tripdeck").canonicalize().unwrap(),
             home: home.to_owned(),
-            cache_home: home.join(".cache"),
             config_home: home.join(".config"),
             data_home: home.join(".local/share"),
             path: std::env::var_os("PATH"),

@@ -120,6 +120,12 @@ pub enum Suggestion {
     Begin {
         folder: String,
     },
+    /// Agree to the project's sandbox settings.
+    Trust,
+    /// Grant what its sandbox has refused.
+    Grant {
+        run: String,
+    },
     /// See which tools and agents are installed.
     Diagnose,
     /// Make a folder of repositories a workspace.

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use tripdeck_agents::{Ending, Launch, Observer, Outcome, run_agent};
+use tripdeck_agents::{Driver, Ending, Observer, Outcome, run_agent};
 use tripdeck_git::{CommitId, TreeId};
 use tripdeck_protocol::text::excerpt;
 use tripdeck_protocol::{Access, Submission};
@@ -16,9 +16,11 @@ use super::outbox::{Outbox, Usage};
 use super::permissions::Permissions;
 use super::questions::{self, SCREENSHOTS};
 use super::task::{Task, the_role};
+use super::tools::Tools;
 use super::{scenarios, unfinished};
 use crate::config::Agent;
-use crate::exec::{AttemptLog, Executor, Flow, Halt, sandbox};
+use crate::exec::sandbox::{Program, Use};
+use crate::exec::{AttemptLog, Executor, Flow, Halt, LAST_LINES};
 use crate::landing;
 use crate::run::Needs;
 use crate::run::store::Accepted;
@@ -62,6 +64,8 @@ pub(super) struct Attempt<'a> {
 struct Prepared {
     outbox: Outbox,
     prompt: String,
+    program: Program,
+    driver: Driver,
     permissions: Arc<Permissions>,
     /// The paths that conflict in the merge that it is to finish.
     conflicts: Vec<String>,
@@ -72,10 +76,10 @@ impl Attempt<'_> {
     pub fn run(&self) -> Flow<Verdict> {
         let worktrees = self.storage().worktrees;
         let lock = worktrees.lock();
-        let (prepared, launch) = self.prepare()?;
+        let prepared = self.prepare()?;
         drop(lock);
 
-        let ran = self.run_agent(&prepared, launch);
+        let ran = self.run_agent(&prepared);
         let ended = Instant::now();
 
         let lock = worktrees.lock();
@@ -104,9 +108,8 @@ impl Attempt<'_> {
         if self.task.turn.access.keeps_changes() { self.task.workdir.checkouts.first() } else { None }
     }
 
-    fn prepare(&self) -> Flow<(Prepared, Launch)> {
+    fn prepare(&self) -> Flow<Prepared> {
         let Task { turns, turn, workdir, .. } = *self.task;
-        let run = self.storage().run;
         let outbox = Outbox::open(&workdir.folder, turn)?;
         let conflicts = self.begin_merge()?;
         let ignored = self.written().map(IgnoredFiles::of).transpose()?;
@@ -124,24 +127,31 @@ impl Attempt<'_> {
         let turn_file =
             self.log.attach("turn", &serde_json::to_string_pretty(&briefing).unwrap_or_default())?;
 
-        let memory = run.record.workspace.as_ref().map(|workspace| workspace.paths.memory.clone());
-        let mut sandbox = sandbox::read_only_but(run, self.agent.writable(&run.host)).writable(memory);
-        if turn.access != Access::Read {
-            sandbox = workdir.opened(sandbox);
-        }
-        let sandbox = sandbox.writable([outbox.path.clone()]);
-        let mut launch = workdir.launch(self.executor(), self.agent.command()?, &sandbox);
-        launch.env.extend(self.agent.env.iter().map(|(name, value)| (name.into(), Some(value.into()))));
-        launch.env.push(("TRIPDECK_TURN".into(), Some(turn_file.into())));
-        launch.cancel = launch.cancel.child_token();
-
         let lane = &self.storage().worktrees.main_of(turn).lane;
-        let gate = CallGate::new(turns.plugins, lane, turn, launch.cancel.clone())?;
-        let permissions = Arc::new(Permissions::new(run, turn, workdir, sandbox, gate));
+        let Tools { wishes, allowed_servers } =
+            Tools::of(lane, &turn.role, self.agent, &workdir.folder, turn.commands)?;
+        let usage = if turn.access == Access::Read { Use::Read } else { Use::Write };
+        let mut program =
+            workdir.for_agent(self.executor(), self.agent.command()?, (self.agent, &wishes), usage)?;
+        program.sandbox.writable([&outbox.path]);
+        program.sandbox.readable([&turn_file]);
+        program.set("TRIPDECK_TURN", turn_file);
+        program.cancel = program.cancel.child_token();
+
+        let gate = CallGate::new(turns.plugins, lane, turn, program.cancel.clone())?;
+        let permissions = Arc::new(Permissions::new(self.task, self.agent, &program, allowed_servers, gate));
         if turn.access != Access::Read {
             workdir.worktrees().try_for_each(submodules::watch)?;
         }
-        Ok((Prepared { outbox, prompt, permissions, conflicts, ignored }, launch))
+        Ok(Prepared {
+            outbox,
+            prompt,
+            program,
+            driver: self.agent.driver(wishes),
+            permissions,
+            conflicts,
+            ignored,
+        })
     }
 
     /// Lays the merge that a turn is to finish into the worktree, and returns the paths that conflict.
@@ -159,8 +169,9 @@ impl Attempt<'_> {
         Ok(trial.conflicts)
     }
 
-    fn run_agent(&self, prepared: &Prepared, launch: Launch) -> Flow<Outcome> {
+    fn run_agent(&self, prepared: &Prepared) -> Flow<Outcome> {
         let turn = self.task.turn;
+        let launch = prepared.program.launch();
         let cancel = launch.cancel.clone();
         let mut overspent: Option<(Instant, String)> = None;
         let watch = || {
@@ -173,9 +184,13 @@ impl Attempt<'_> {
                 cancel.cancel();
             }
         };
-        let driver = self.agent.driver();
-        let running =
-            run_agent(&driver, launch, &prepared.prompt, prepared.permissions.clone(), self.log.clone());
+        let running = run_agent(
+            &prepared.driver,
+            launch,
+            &prepared.prompt,
+            prepared.permissions.clone(),
+            self.log.clone(),
+        );
         let outcome = threads::watched(watch, || threads::block_on(running))?;
 
         self.task.turns.hooks.beat();
@@ -249,7 +264,11 @@ impl Attempt<'_> {
         let is_withdrawn = !is_stopped && self.is_withdrawn();
         if is_withdrawn || outcome.ending != Ending::Finished {
             self.task.clear_workdir(Some(self.log))?;
-            return if is_withdrawn { Ok(Verdict::Withdrawn) } else { self.without_work(outcome.ending) };
+            return if is_withdrawn {
+                Ok(Verdict::Withdrawn)
+            } else {
+                self.without_work(prepared, outcome.ending)
+            };
         }
         work.changed = changed;
         work.undone = undone;
@@ -280,6 +299,9 @@ impl Attempt<'_> {
             findings.extend(scenarios::undo_edits(self.task, &work.changed, edit, self.log)?);
         }
 
+        // An agent that has given up leaves no output. Any other fault is the agent's to fix.
+        let has_given_up = turn.outputs.iter().any(|output| output.required) && work.files.is_empty();
+        self.account_for_refusals(prepared, has_given_up && !findings.is_empty())?;
         if !findings.is_empty() {
             return Ok(Verdict::Rejected(findings, work));
         }
@@ -305,7 +327,9 @@ impl Attempt<'_> {
     fn inspect(&self, ended: Instant) -> Flow<Inspection> {
         let Task { turn, workdir, company, .. } = *self.task;
         // No sandboxed reader can have written here.
-        if turn.access == Access::Read && self.storage().run.config.sandbox.enabled && !workdir.is_worktree()
+        if turn.access == Access::Read
+            && self.storage().run.config.sandbox.is_enabled()
+            && !workdir.is_worktree()
         {
             return Ok(Inspection::default());
         }
@@ -332,7 +356,23 @@ impl Attempt<'_> {
         Ok(inspection)
     }
 
-    fn without_work(&self, ending: Ending) -> Flow<Verdict> {
+    /// Logs what the sandbox has refused. If the turn has failed after that, the run waits for the user.
+    fn account_for_refusals(&self, prepared: &Prepared, has_failed: bool) -> Flow {
+        let turn = self.task.turn;
+        let refusals = &self.executor().launcher.refusals;
+        let said = has_failed.then(|| self.log.last_words(LAST_LINES));
+        let lacks = refusals.of(&prepared.program, said.as_deref(), &**self.log)?;
+        let Some(said) = said else { return Ok(()) };
+        refusals.ask(
+            &lacks,
+            &format!("\"{}\" failed, which cost no attempt", turn.title),
+            &said,
+            Some(&turn.id),
+        )
+    }
+
+    fn without_work(&self, prepared: &Prepared, ending: Ending) -> Flow<Verdict> {
+        self.account_for_refusals(prepared, !matches!(ending, Ending::Limited(..) | Ending::Cancelled))?;
         match ending {
             Ending::Limited(words, resets_at) => Ok(Verdict::Limited(words, resets_at)),
             Ending::Unavailable(how) => Err(Halt::blocked(format!(
@@ -419,8 +459,7 @@ pub(super) fn last_words(log: &AttemptLog) -> String {
     if words.is_empty() {
         return "It said nothing.\n".to_owned();
     }
-    let hint = sandbox::denial_hint(&words).map(|hint| format!("{}\n", hint.trim_end()));
-    format!("Its last words:\n{words}{}", hint.unwrap_or_default())
+    format!("Its last words:\n{words}")
 }
 
 /// Only the start of each line is read, so that no file is in memory.

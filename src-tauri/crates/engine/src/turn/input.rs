@@ -10,6 +10,7 @@ use super::outbox::{Outbox, USAGE};
 use super::questions;
 use super::task::Task;
 use crate::plugins::Span;
+use crate::run::records::{Denial, Granted};
 use crate::run::{Attachments, DocumentPlace, ISSUE, Lane, Run};
 use crate::sys::Result;
 use crate::sys::files::{self, Durability};
@@ -105,6 +106,9 @@ impl Briefing {
         let notes = run.store.redo_notes(&turn.id).all();
         let notes =
             notes.iter().map(|note| format!("The user cancelled an attempt at this turn, and says: {note}"));
+        let denials = run.store.get_or_default::<Granted>()?.denied;
+        let denials =
+            denials.iter().filter(|denial| denial.turn.as_ref() == Some(&turn.id)).map(Denial::text);
         Ok(Self {
             version: TURN_VERSION,
             run: run.name().to_string(),
@@ -123,7 +127,7 @@ impl Briefing {
             lanes: lane_entries(task),
             inputs,
             outputs,
-            feedback: feedback.iter().cloned().chain(notes).collect(),
+            feedback: feedback.iter().cloned().chain(notes).chain(denials).collect(),
         })
     }
 }

@@ -22,6 +22,7 @@ mod retries;
 mod review;
 mod scenarios;
 mod task;
+mod tools;
 mod unfinished;
 pub mod workdir;
 
@@ -33,6 +34,7 @@ use tripdeck_protocol::{Place, Turn};
 
 pub use prompt::Prompts;
 pub(crate) use prompt::templates;
+pub use tools::Tools;
 
 use crate::checks::Benches;
 use crate::exec::{Flow, Halt};

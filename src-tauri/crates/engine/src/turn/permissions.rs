@@ -1,14 +1,19 @@
 //! Answers a client's permission requests from the role's limits.
 
+use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 
-use tripdeck_agents::{Action, Rules, Sandbox, ToolCall};
+use tripdeck_agents::{Action, Rules, Servers, ToolCall};
 use tripdeck_protocol::text::capitalize;
-use tripdeck_protocol::{Place, Turn, system};
+use tripdeck_protocol::{Place, system};
+use tripdeck_sandbox::Sandbox;
 
 use super::call_gate::{CallGate, Interruption};
-use crate::run::{OUTBOX, Run};
-use crate::worktree::{Workdir, setup};
+use super::task::Task;
+use crate::config::Agent;
+use crate::exec::sandbox::Program;
+use crate::run::OUTBOX;
+use crate::worktree::setup;
 
 pub(super) const UNREADABLE: &str =
     "This cannot be read as a shell command, so it cannot be judged. Write it more plainly.";
@@ -16,9 +21,14 @@ pub(super) const UNREADABLE: &str =
 pub(super) struct Permissions {
     role: String,
     commands: bool,
+    /// Whether its client has only the shell to read with.
+    reads_by_shell: bool,
+    servers: BTreeSet<String>,
     folder: PathBuf,
     /// The sandbox's rules say where a turn may write, also where the sandbox itself is off.
     sandbox: Sandbox,
+    /// Where its client keeps notes and plans.
+    state_folders: Vec<PathBuf>,
     /// The repository, if the turn may not look at it.
     hidden: Option<PathBuf>,
     system_changes: bool,
@@ -30,7 +40,15 @@ pub(super) struct Permissions {
 }
 
 impl Permissions {
-    pub fn new(run: &Run, turn: &Turn, workdir: &Workdir, sandbox: Sandbox, plugins: CallGate) -> Self {
+    pub fn new(
+        task: &Task,
+        agent: &Agent,
+        program: &Program,
+        servers: BTreeSet<String>,
+        plugins: CallGate,
+    ) -> Self {
+        let Task { turns, turn, workdir, .. } = *task;
+        let run = turns.storage.run;
         let lanes = workdir
             .checkouts
             .iter()
@@ -43,7 +61,10 @@ impl Permissions {
             guards_ignored: run.record.workspace.is_some() || run.record.in_place,
             link: lanes.flat_map(setup::links).next().cloned(),
             plugins,
-            sandbox,
+            reads_by_shell: agent.preset.is_some_and(|preset| preset.reads_by_shell),
+            servers,
+            sandbox: program.sandbox.clone(),
+            state_folders: program.state_folders.clone(),
             hidden: (turn.place == Place::Empty).then(|| run.git.root.clone()),
             system_changes: run.record.settings.system.system_changes_authorized,
         }
@@ -74,21 +95,27 @@ impl Permissions {
         let is_hidden = |path: &PathBuf| {
             self.hidden.as_ref().is_some_and(|root| path.starts_with(root)) && !path.starts_with(&self.folder)
         };
+        let is_writable = |path: &Path| {
+            self.sandbox.is_writable(path) || self.state_folders.iter().any(|folder| path.starts_with(folder))
+        };
         match &call.action {
+            Action::Run(line) if !self.commands && self.reads_by_shell && system::only_reads(line) => Ok(()),
             Action::Run(line) => self.judge_command(line),
-            Action::Write => {
-                match paths.find(|path| !self.sandbox.is_writable(path) && !is_provisioned(path)) {
-                    Some(path) => {
-                        Err(format!("The {} may not write {} in this turn.", self.role, path.display()))
-                    }
-                    None => Ok(()),
+            Action::Mcp(server) if !self.servers.contains(&Servers::tool_prefix(server)) => Err(format!(
+                "The MCP server `{server}` is not the project's, and `mcp` under [roles] does not grant it to the {}.",
+                self.role
+            )),
+            Action::Write => match paths.find(|path| !is_writable(path) && !is_provisioned(path)) {
+                Some(path) => {
+                    Err(format!("The {} may not write {} in this turn.", self.role, path.display()))
                 }
-            }
+                None => Ok(()),
+            },
             Action::Read if paths.any(|path| is_hidden(&path)) => {
                 Err("This draft comes from the request alone, without exploring the codebase.".to_owned())
             }
             Action::SwitchMode => Err("The session's mode is Tripdeck's to set.".to_owned()),
-            Action::Read | Action::Other => Ok(()),
+            Action::Read | Action::Mcp(_) | Action::Other => Ok(()),
         }
     }
 
@@ -125,10 +152,6 @@ impl Permissions {
 }
 
 impl Rules for Permissions {
-    fn allows_commands(&self) -> bool {
-        self.commands
-    }
-
     fn judge(&self, call: &ToolCall) -> Result<(), String> {
         self.judge_by_role(call)?;
         let from_folder =

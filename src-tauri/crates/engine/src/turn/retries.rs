@@ -9,7 +9,6 @@ use super::{disputes, unfinished};
 use crate::exec::{AttemptLog, Flow, Halt, NewAttempt};
 use crate::run::store::{Accepted, AttemptState};
 use crate::storage::user_edits;
-use crate::sys::Suggestion;
 
 /// Returns the accepted turn if it is to be saved after the batch.
 pub(super) fn until_accepted(task: &Task, mut feedback: Vec<String>) -> Flow<Option<Accepted>> {
@@ -150,14 +149,9 @@ fn give_up(task: &Task, agent: &str, feedback: &[String], said: &str) -> Flow<Ha
     run.store.note(Note::TURN_FAILED, &turn.id, impact, "Log a turn that used up its attempts")?;
 
     let findings: String = feedback.iter().map(|finding| format!("\n- {}", excerpt(finding, 400))).collect();
-    let halt = Halt::blocked(format!(
+    Ok(Halt::blocked(format!(
         "The {role} (agent `{agent}`) did not finish \"{}\" in {times}:{findings}\n{said}\
          Fix the agent or choose another, then resume.",
         turn.title
-    ));
-    Ok(if crate::exec::sandbox::denial_hint(said).is_some() {
-        halt.suggest(Suggestion::reload(run.name()))
-    } else {
-        halt
-    })
+    )))
 }

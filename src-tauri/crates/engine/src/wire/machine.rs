@@ -60,7 +60,7 @@ pub struct AgentStatus {
     pub path: Option<String>,
     /// The command that installs it.
     pub install: Option<String>,
-    /// A variable in the environment whose key it would bill instead of a subscription.
+    /// The variable or the file whose key it would bill instead of a subscription.
     pub api_key_variable: Option<String>,
     /// Set where it is an installed preset, and the logins were checked.
     pub login: Option<Login>,

@@ -2,6 +2,7 @@
 //!
 //! Nothing here is stored, so a change to these types is no change of format.
 
+mod access;
 mod code;
 mod convert;
 mod event;
@@ -13,6 +14,7 @@ mod settings;
 mod start;
 mod upload;
 
+pub use access::*;
 pub use code::*;
 pub(crate) use convert::Convert;
 pub use event::EngineEvent;

@@ -9,7 +9,8 @@ use tripdeck_protocol::trip::{TripSummary, TripView};
 use tripdeck_protocol::{Event, OpenConcern, Request};
 
 use super::{
-    EnginePath, Evidence, Kind, Merged, PluginFinding, Remark, Removal, Screenshot, Tryout, TurnCommit,
+    EnginePath, Evidence, Kind, Merged, PluginFinding, RefusedAccess, Remark, Removal, Screenshot, Tryout,
+    TurnCommit,
 };
 use crate::sys::{Action, Suggestion};
 
@@ -57,6 +58,8 @@ pub enum Needs {
     Base,
     /// Approve what its evidence has in dispute, or revise to send the code back.
     Evidence,
+    /// The sandbox has refused something, and then a program failed.
+    Access,
     /// It is done, and neither merged nor in a pull request.
     Merge,
     /// Merged with its base as that is now, it fails the checks. Update it.
@@ -145,6 +148,8 @@ pub struct RunDetail {
     pub pending: Vec<Request>,
     /// Why each request was refused that no longer applied when its turn came, oldest first.
     pub refusals: Vec<String>,
+    /// What its sandboxes have refused, oldest first.
+    pub refused_access: Vec<RefusedAccess>,
     /// The names of the files that it was started with.
     pub attachments: Vec<String>,
     pub screenshots: Vec<Screenshot>,

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use specta::Type;
 use tripdeck_protocol::ticket::TicketKind;
 
-use super::{AgentStatus, RepositoryInfo, RunSummary, Upload};
+use super::{AgentStatus, Reach, RepositoryInfo, RunSummary, Upload};
 
 /// The kinds that have views of their own here. A summary's `kind` is one of these names.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Type)]
@@ -32,6 +32,7 @@ pub struct StartPreview {
     /// The checks and the set-up that `tripdeck.toml` would run.
     pub commands: Vec<ConfiguredCommand>,
     pub sandbox: bool,
+    pub reach: Reach,
     pub budget_usd: Option<f64>,
     pub ask_plan: bool,
     pub ask_rollback: bool,

@@ -1,13 +1,11 @@
 //! Makes one commit, hooks and all. One that fails leaves no trace.
 
-use std::ffi::OsString;
-
-use tripdeck_agents::{Sandbox, Tail};
-use tripdeck_git::{Checkout, ObjectId, TreeId};
+use tripdeck_git::{ObjectId, TreeId};
 use tripdeck_protocol::text::listed_briefly;
 
 use super::Worktree;
-use crate::exec::{Flow, Halt, sandbox};
+use super::hooks::run_git_as_user;
+use crate::exec::{Flow, Halt};
 use crate::run::Needs;
 use crate::sys::fail_points;
 
@@ -86,85 +84,47 @@ pub fn commit(worktree: &Worktree, new: &NewCommit) -> Committed {
 }
 
 fn commit_staged(worktree: &Worktree, new: &NewCommit) -> Committed {
-    let checkout = &worktree.checkout;
-    // With nothing to confine or to wait for, a sandbox would only double the time.
+    let Worktree { checkout, executor, .. } = worktree;
+    // With no signer to wait for or to end, watching it would only double the time.
     if worktree.commits_plainly()? {
         let committed = checkout.commit(new.message);
         fail_points::reach("ran git in", &checkout.path);
-        return committed
-            .map_err(|error| Refusal::Other(worktree.executor.masks.output.mask(&error.to_string())));
+        return committed.map_err(|error| Refusal::Other(executor.masks.output.mask(&error.to_string())));
     }
-    let sandbox = sandbox::for_commit(&worktree.lane, checkout)?;
-    let mut last_message = checkout.message_begun();
-    let mut failure = run_git(worktree, checkout.commit_command(), new.message, &sandbox)?;
-    // A formatter may have rewritten files, and then passed or failed. Either way its version counts.
-    let reformatted =
-        if worktree.has_hooks() { checkout.changed_after_staging(&worktree.head())? } else { Vec::new() };
-    if !reformatted.is_empty() {
-        checkout.stage(&reformatted)?;
-        last_message = checkout.message_begun();
-        // Hooks that have passed are not run again. One that failed has yet to pass anything.
-        let command = if failure.is_none() { checkout.amend_command() } else { checkout.commit_command() };
-        failure = run_git(worktree, command, new.message, &sandbox)?;
+    if let Some(output) = pass_pre_commit(worktree)? {
+        return Err(if new.has_code { Refusal::Code(output) } else { Refusal::Other(output) });
     }
-    let Some(output) = failure else { return Ok(()) };
-    let is_pre_commits =
-        worktree.has_hooks() && checkout.message_begun() == last_message && !output.contains("index.lock");
-    Err(if new.has_code && is_pre_commits { Refusal::Code(output) } else { Refusal::Other(output) })
+    let hooks = worktree.hooks();
+    let message = hooks.pass_message(new.message, "message")?.map_err(Refusal::Other)?;
+    if let Some(output) = run_git_as_user(executor, checkout, checkout.commit_command()?, &message)? {
+        return Err(Refusal::Other(output));
+    }
+    hooks.run("post-commit", &[])?;
+    Ok(())
 }
 
 /// Puts a staged tree past the pre-commit hook without committing it, and returns the tree that passed.
 pub fn pass_hook(worktree: &Worktree, tree: &TreeId) -> Committed<TreeId> {
-    let mut tree = tree.clone();
     if !worktree.has_hooks() {
-        return Ok(tree);
+        return Ok(tree.clone());
     }
+    match pass_pre_commit(worktree)? {
+        None => Ok(worktree.checkout.staged_tree()?),
+        Some(output) => Err(Refusal::Code(output)),
+    }
+}
+
+/// Returns its output if it fails. A formatter's version of the files counts, and gets a try of its own if it failed.
+fn pass_pre_commit(worktree: &Worktree) -> Flow<Option<String>> {
     let checkout = &worktree.checkout;
-    let sandbox = sandbox::for_commit(&worktree.lane, checkout)?;
     let mut failure = None;
-    // As in a commit, the version of a formatter that fails gets a try of its own.
     for _ in 0..2 {
-        failure = run_git(worktree, checkout.pre_commit_command(), "", &sandbox)?;
-        checkout.stage(&checkout.changed_after_staging(&worktree.head())?)?;
-        let before = std::mem::replace(&mut tree, checkout.staged_tree()?);
-        if failure.is_none() || before == tree {
+        failure = worktree.hooks().run("pre-commit", &[])?;
+        let reformatted = checkout.changed_after_staging(&worktree.head())?;
+        checkout.stage(&reformatted)?;
+        if failure.is_none() || reformatted.is_empty() {
             break;
         }
     }
-    failure.map_or(Ok(tree), |output| Err(Refusal::Code(output)))
-}
-
-/// Runs a git command that may run hooks, and returns its output if it fails.
-pub(super) fn run_git(
-    worktree: &Worktree,
-    command: Vec<OsString>,
-    input: &str,
-    sandbox: &Sandbox,
-) -> Flow<Option<String>> {
-    run_git_in(worktree, &worktree.checkout, command, input, sandbox)
-}
-
-/// The same for any of the lane's checkouts.
-pub(super) fn run_git_in(
-    worktree: &Worktree,
-    checkout: &Checkout,
-    command: Vec<OsString>,
-    input: &str,
-    sandbox: &Sandbox,
-) -> Flow<Option<String>> {
-    let executor = &worktree.executor;
-    if worktree.has_hooks() {
-        worktree.checkout.forget_files();
-    }
-    let mut launch = executor.launcher.prepare(command, &checkout.path, sandbox);
-    if let Some(index) = &checkout.index {
-        launch.env.push(("GIT_INDEX_FILE".into(), Some(index.into())));
-    }
-    let output = Tail::default();
-    let ending = executor.launcher.run(&launch, input, &output);
-    fail_points::reach("ran git in", &checkout.path);
-    let Some(how) = executor.launcher.failure(ending)? else { return Ok(None) };
-    let said = executor.masks.output.mask(output.into_text().trim());
-    tracing::warn!("Git {how}: {said}");
-    Ok(Some(if said.is_empty() { format!("git {how}") } else { said }))
+    Ok(failure)
 }

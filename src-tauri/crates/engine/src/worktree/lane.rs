@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use tripdeck_git::{Checkout, CommitId, Objects, TreeId};
 
+use super::Hooks;
 use super::background::Background;
 use super::ownership::{Event, Owner, Ownership};
 use super::removal::check_no_rebase;
@@ -45,7 +46,7 @@ impl Worktree {
             checkout: lane.checkout()?,
             background: Background::default(),
             known: Mutex::default(),
-            ownership: Mutex::new(Ownership::new(lane.config.sandbox.enabled, shared)),
+            ownership: Mutex::new(Ownership::new(lane.config.sandbox.is_enabled(), shared)),
             configures_commits: OnceLock::new(),
             executor,
             lane,
@@ -130,6 +131,10 @@ impl Worktree {
 
     pub fn has_hooks(&self) -> bool {
         self.objects.has_hooks()
+    }
+
+    pub fn hooks(&self) -> Hooks<'_> {
+        Hooks { executor: &self.executor, lane: &self.lane, checkout: &self.checkout, users: None }
     }
 
     /// Whether a commit runs neither a hook nor a signer.

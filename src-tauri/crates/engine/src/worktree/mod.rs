@@ -3,6 +3,7 @@
 mod background;
 pub mod commit;
 pub mod creation;
+mod hooks;
 mod ignored_files;
 mod inspection;
 pub mod irreplaceable;
@@ -22,6 +23,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use tripdeck_protocol::{Access, Turn};
 
+pub use hooks::Hooks;
 pub use ignored_files::IgnoredFiles;
 pub use inspection::{Author, DOCUMENTS_RULE, Inspection};
 pub use lane::Worktree;

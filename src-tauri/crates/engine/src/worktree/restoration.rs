@@ -4,8 +4,10 @@ use std::path::PathBuf;
 
 use tripdeck_git::{Changeset, Checkout, folders};
 
+use super::Hooks;
 use super::creation::{self, check_branch_free};
 use super::irreplaceable::{kept_files, kept_modules};
+use crate::exec::Executor;
 use crate::run::records::Finish;
 use crate::run::{DocumentPlace, Lane, Run, Store, history, uncommitted};
 use crate::sys::files::{self, Durability};
@@ -62,6 +64,7 @@ fn check_out_again(lane: &Lane) -> Result<()> {
         complete_checkout(lane)?;
     } else {
         add_worktree(lane)?;
+        run_post_checkout(lane)?;
     }
     drop(lock);
     fail_points::reach("checked out", &lane.worktree);
@@ -97,6 +100,17 @@ fn add_worktree(lane: &Lane) -> Result<()> {
         lane.git.set_ref(&format!("refs/heads/{branch}"), &tip)?;
     }
     Ok(worktrees.add_again(&lane.worktree, branch)?)
+}
+
+fn run_post_checkout(lane: &Lane) -> Result<()> {
+    if !lane.git.objects.has_hooks() {
+        return Ok(());
+    }
+    let checkout = Checkout { index: None, ..lane.bare_checkout(lane.worktree.clone()) };
+    let hooks =
+        Hooks { executor: &Executor::new(&lane.run)?, lane, checkout: &checkout, users: Some(&lane.base) };
+    let failure = hooks.post_checkout(&lane.branch_tip()?)?;
+    failure.map_or(Ok(()), |output| Err(Problem::refused(format!("The hook post-checkout failed: {output}"))))
 }
 
 /// Writes the files that a killed git did not. Whatever else is there is saved as a patch first.

@@ -5,12 +5,12 @@
 
 use std::path::PathBuf;
 
-use tripdeck_git::{Checkout, CommitId};
+use tripdeck_git::{Checkout, CommitId, Worktrees};
 use tripdeck_protocol::Turn;
 
-use super::commit::run_git;
-use super::{WorkdirCheckout, Worktree, setup};
-use crate::exec::{Flow, Halt, sandbox};
+use super::hooks::run_git;
+use super::{Hooks, WorkdirCheckout, Worktree, setup};
+use crate::exec::{Flow, Halt};
 use crate::run::{Lane, Store, place};
 use crate::sys::{Result, files};
 
@@ -40,13 +40,23 @@ pub fn open<'a>(worktree: &'a Worktree, turn: &Turn, commit: &CommitId) -> Flow<
     let failure = if lane.run.kind.layout.kept_checkout(&lane.run) == Some(turn.role.as_str()) {
         renew_kept(lane, commit).err().map(|problem| problem.message)
     } else {
-        let common = &lane.git.common_dir;
-        let _lock = Store::lock_worktrees(common)?;
+        let lock = Store::lock_worktrees(&lane.git.common_dir)?;
         lane.git.worktrees().remove(&path)?;
         files::make_dir(&folder(lane))?;
-        let sandbox =
-            sandbox::for_commit(lane, &worktree.checkout)?.writable([folder(lane), common.join("worktrees")]);
-        run_git(worktree, tripdeck_git::Worktrees::scratch_command(&path, commit), "", &sandbox)?
+        let command = Worktrees::detached_command(&path, commit);
+        let failure = run_git(
+            &worktree.executor,
+            &worktree.executor.launcher.prepare_as_user(command, &lane.git.root)?,
+            "",
+        )?;
+        drop(lock);
+        let checkout = Checkout { is_users: false, index: None, ..lane.bare_checkout(path.clone()) };
+        match failure {
+            None if worktree.has_hooks() => {
+                Hooks { checkout: &checkout, ..worktree.hooks() }.post_checkout(commit)?
+            }
+            failure => failure,
+        }
     };
     if let Some(output) = failure {
         return Err(Halt::blocked(format!(

@@ -9,7 +9,8 @@ use super::irreplaceable::Making;
 use super::{WorkdirCheckout, Worktree, junk, submodules};
 use crate::config::check_environment;
 use crate::config::detect::suggested_setup;
-use crate::exec::{AttemptLog, Flow, Halt, NewAttempt};
+use crate::exec::sandbox::Job;
+use crate::exec::{AttemptLog, Flow, Halt, LAST_LINES, NewAttempt};
 use crate::run::records::Setup;
 use crate::run::{DocumentPlace, Lane, Survey};
 use crate::sys::{Problem, Result, Suggestion, files};
@@ -21,17 +22,19 @@ pub fn is_due(lane: &Lane) -> Result<bool> {
     Ok(lane.setup()?.last.is_none())
 }
 
+/// Notes the manifests that the run begins with. Call this before any checkout of it is set up.
+pub fn begin(worktree: &Worktree) -> Result<()> {
+    if worktree.lane.store.has::<Setup>() {
+        return Ok(());
+    }
+    let Survey { manifests, e2e, .. } = worktree.survey()?;
+    worktree.lane.store.put(&Setup { first: manifests, e2e: e2e.map(str::to_owned), ..Setup::default() })
+}
+
 /// No agent starts before this has succeeded in each of the run's own worktrees.
 pub fn set_up_worktree(worktree: &Worktree) -> Flow {
     let lane = &worktree.lane;
-    let Survey { manifests, e2e, .. } = worktree.survey()?;
-    if !lane.store.has::<Setup>() {
-        lane.store.put(&Setup {
-            first: manifests.clone(),
-            e2e: e2e.map(str::to_owned),
-            ..Setup::default()
-        })?;
-    }
+    let manifests = worktree.survey()?.manifests;
     set_up(&WorkdirCheckout::of(worktree), "Set up the worktree")?;
     let environment =
         check_environment(&lane.worktree, &lane.git.root, &lane.config.worktree.port_variables());
@@ -115,8 +118,15 @@ pub fn copy_and_link(checkout: &WorkdirCheckout, with_links: bool) -> Flow {
 pub fn install(checkout: &WorkdirCheckout, line: &str, log: &AttemptLog) -> Flow<Option<String>> {
     let worktree = checkout.worktree;
     let workdir = checkout.alone();
-    let run = || workdir.run_shell(&worktree.executor, line, log);
-    let failure = if checkout.scratch.is_some() { run() } else { Making::during(&worktree.lane, run)? }?;
+    let executor = &worktree.executor;
+    let run = || {
+        let mut program = workdir.shell(executor, line, Job { is_set_up: true, ..Job::default() })?;
+        workdir.open_other_lanes(executor, &mut program)?;
+        executor.launcher.run_logged(&program, line, log)
+    };
+    let ran = if checkout.scratch.is_some() { run() } else { Making::during(&worktree.lane, run)? }?;
+    let said = log.last_words(LAST_LINES);
+    let failure = executor.launcher.failure(ran.ending)?;
 
     // File by file, so that an agent may still add its own beside them, except in a folder that is junk anyway.
     let accepted = worktree.accepted();
@@ -127,6 +137,12 @@ pub fn install(checkout: &WorkdirCheckout, line: &str, log: &AttemptLog) -> Flow
     let made = checkout.git.untracked()?.into_iter().map(|path| root(&path).unwrap_or(path));
     exclude(&worktree.lane, made.collect())?;
     workdir.stash_changes("setup", Some(log))?;
+    executor.launcher.refusals.ask(
+        &ran.lacks,
+        &format!("the set-up command `{line}` failed"),
+        &said,
+        None,
+    )?;
     Ok(failure)
 }
 

@@ -3,12 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use tripdeck_agents::Tail;
 use tripdeck_git::{ObjectId, Submodule, TreeId};
 use tripdeck_protocol::text::listed_briefly;
 
-use super::commit::run_git_in;
+use super::hooks::{run_git, run_git_as_user};
 use super::{WorkdirCheckout, Worktree, junk};
-use crate::exec::{AttemptLog, Flow, Halt, sandbox};
+use crate::exec::sandbox::{Job, Use};
+use crate::exec::{AttemptLog, Flow, Halt};
 use crate::run::Lane;
 use crate::run::records::SubmoduleTrees;
 use crate::sys::Result;
@@ -64,9 +66,7 @@ pub fn update(checkout: &WorkdirCheckout) -> Flow {
     if !git.path.join(".gitmodules").exists() {
         return Ok(());
     }
-    let sandbox =
-        sandbox::for_commit(&worktree.lane, &worktree.checkout)?.writable([git.path.clone(), git.git_dir()?]);
-    while let Some(output) = run_git_in(worktree, git, git.submodules_command(), "", &sandbox)? {
+    while let Some(output) = fetch_and_check_out(checkout)? {
         // A commit that the user has not pushed yet is only in the primary checkout's submodule.
         let tree = git.staged_tree()?;
         let mut has_more = false;
@@ -82,6 +82,28 @@ pub fn update(checkout: &WorkdirCheckout) -> Flow {
         }
     }
     Ok(())
+}
+
+/// With the user's keys only where the addresses are the base's, and no `.git` of an agent's could name a program.
+fn fetch_and_check_out(checkout: &WorkdirCheckout) -> Flow<Option<String>> {
+    let WorkdirCheckout { worktree, git, .. } = checkout;
+    let Worktree { executor, lane, objects, .. } = *worktree;
+    let declared = files::read(&git.path.join(".gitmodules"))?;
+    if declared == objects.file(&*lane.diff_base()?, ".gitmodules") && Submodule::are_all_linked(git)? {
+        return run_git_as_user(executor, git, git.submodules_command(), "");
+    }
+
+    let mut program = executor.launcher.prepare(git.submodules_command(), &git.path, Job::default())?;
+    let history = git.modules_dir()?;
+    files::make_dir(&history)?;
+    executor.launcher.checkouts.add(&mut program, lane, git, Use::Hook)?;
+    program.sandbox.writable([history]);
+    program.sandbox.readable([&git.excludes]);
+    let Some(output) = run_git(executor, &program, "")? else { return Ok(None) };
+    let refusals = &executor.launcher.refusals;
+    let lacks = refusals.of(&program, Some(&output), &Tail::default())?;
+    refusals.ask(&lacks, "the submodules could not be checked out", &output, None)?;
+    Ok(Some(output))
 }
 
 /// The user's rebase or merge leaves a submodule at its old commit. That is no edit, and would undo the base's.

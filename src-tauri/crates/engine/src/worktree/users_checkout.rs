@@ -139,7 +139,9 @@ fn is_none_of_the_runs_business(worktree: &Worktree, path: &str, start: &TreeId)
     let lane = &worktree.lane;
     let top = path.split('/').next().unwrap_or(path);
     lane.run.kind.layout.is_other_runs(lane, top, start)
-        || (top == FILE_NAME && lane.config.sandbox.enabled && worktree.objects.entry(start, top).is_some())
+        || (top == FILE_NAME
+            && lane.config.sandbox.is_enabled()
+            && worktree.objects.entry(start, top).is_some())
 }
 
 /// Takes what testing had left out of a turn's `changed` paths. A turn that only rewrites it, as by running the

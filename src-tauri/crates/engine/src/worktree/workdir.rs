@@ -3,12 +3,15 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use tripdeck_agents::{Launch, Sandbox};
+use tripdeck_agents::Wishes;
 use tripdeck_git::{Checkout, CommitId, TreeId};
 use tripdeck_protocol::text::listed_briefly;
 
 use super::{Author, Worktree};
-use crate::exec::{AttemptLog, Executor, Flow, sandbox};
+use crate::config::Agent;
+use crate::exec::sandbox::{Job, Program, Use};
+use crate::exec::{AttemptLog, Executor};
+use crate::run::Lane;
 use crate::sys::Result;
 
 pub struct Workdir<'a> {
@@ -35,38 +38,60 @@ impl<'a> Workdir<'a> {
         self.worktrees().next().is_some()
     }
 
-    /// Opens its code for writing.
-    pub fn opened(&self, sandbox: Sandbox) -> Sandbox {
-        let open = |sandbox, checkout: &WorkdirCheckout| {
-            sandbox::with_checkout(sandbox, &checkout.worktree.lane, &checkout.git.path)
-        };
-        self.checkouts.iter().fold(sandbox, open)
+    /// Gives a program these checkouts.
+    fn open(&self, executor: &Executor, program: &mut Program, usage: Use) -> Result<()> {
+        for WorkdirCheckout { worktree, git, .. } in &self.checkouts {
+            worktree.forget_files();
+            executor.launcher.checkouts.add(program, &worktree.lane, git, usage)?;
+        }
+        Ok(())
     }
 
-    pub fn launch(&self, executor: &Executor, command: Vec<OsString>, sandbox: &Sandbox) -> Launch {
-        self.checkouts.iter().for_each(|checkout| checkout.worktree.forget_files());
-        executor.launcher.prepare(command, &self.folder, sandbox)
+    /// Lets it read the worktrees of the lanes that have no checkout here.
+    pub fn open_other_lanes(&self, executor: &Executor, program: &mut Program) -> Result<()> {
+        let is_here =
+            |lane: &Lane| self.checkouts.iter().any(|checkout| checkout.worktree.lane.id == lane.id);
+        for lane in executor.run.lanes().iter().filter(|lane| !is_here(lane) && lane.has_worktree()) {
+            executor.launcher.checkouts.add(
+                program,
+                lane,
+                &lane.bare_checkout(lane.worktree.clone()),
+                Use::Read,
+            )?;
+        }
+        Ok(())
+    }
+
+    /// A program with an agent's sandbox. One in an empty folder sees nothing of the repository.
+    pub fn for_agent(
+        &self,
+        executor: &Executor,
+        command: Vec<OsString>,
+        agent: (&Agent, &Wishes),
+        usage: Use,
+    ) -> Result<Program> {
+        let run = &executor.run;
+        let mut program =
+            executor.launcher.prepare(command, &self.folder, Job { agent: Some(agent), ..Job::default() })?;
+        program.sandbox.readable([self.folder.clone(), run.store.saved().folder()]);
+        program.sandbox.writable(run.record.workspace.iter().map(|workspace| &workspace.paths.memory));
+        if !self.checkouts.is_empty() {
+            self.open(executor, &mut program, usage)?;
+            self.open_other_lanes(executor, &mut program)?;
+        }
+        Ok(program)
     }
 
     /// A shell line of the project's, which may write the code.
-    pub fn shell(&self, executor: &Executor, line: &str) -> Launch {
-        self.checkouts.iter().for_each(|checkout| checkout.worktree.forget_files());
-        let mut launch = executor.launcher.prepare_shell(
-            line,
-            &self.folder,
-            &self.opened(sandbox::read_only(&executor.run)),
-        );
+    pub fn shell(&self, executor: &Executor, line: &str, job: Job) -> Result<Program> {
+        let mut program = executor.launcher.prepare_shell(line, &self.folder, job)?;
+        self.open(executor, &mut program, Use::Write)?;
         for WorkdirCheckout { worktree, git, scratch } in &self.checkouts {
             if scratch.is_some() && worktree.lane.is_in_workspace() {
-                launch.env.push((worktree.lane.worktree_variable().into(), Some((&git.path).into())));
+                program.set(worktree.lane.worktree_variable(), &git.path);
             }
         }
-        launch
-    }
-
-    /// Runs such a line, and says how it failed if it did.
-    pub fn run_shell(&self, executor: &Executor, line: &str, log: &AttemptLog) -> Flow<Option<String>> {
-        executor.launcher.failure(executor.launcher.run_logged(&self.shell(executor, line), line, log))
+        Ok(program)
     }
 
     /// Saves and drops whatever of the run's was not accepted, and returns the patches.

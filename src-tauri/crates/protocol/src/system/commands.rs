@@ -61,6 +61,40 @@ pub fn formats(line: &str) -> bool {
     })
 }
 
+/// Whether a shell line does nothing but look at files and at git's history.
+pub fn only_reads(line: &str) -> bool {
+    let reads = pattern!(
+        r"(?x) ^(?: (?:cat|cd|cut|echo|find|grep|head|ls|nl|printf|pwd|rg|sort|stat|tail|tr|true|wc)(?:\ |$)
+                  | sed\ -n\ [\d,$;p]+(?:\ [^-]|$)
+                  | git\ (?:--no-pager\ )?(?:blame|diff|grep|log|ls-files|rev-parse|show|status)(?:\ |$) )"
+    );
+    let does_more = pattern!(
+        r"^(?:find .*-(?:exec|ok|delete|fpr|fls)|rg .*--(?:pre|host)|sort .*-\w*o|sort .*--comp|git .*(?:--output|--open|-O))"
+    );
+    tripdeck_shell_line::read(line).is_ok_and(|line| {
+        line.redirects.iter().all(|path| path == "/dev/null")
+            && shell::own_commands(&line)
+                .all(|command| reads.is_match(&command) && !does_more.is_match(&command))
+    })
+}
+
+/// Whether a shell script starts only programs that take no code from the folder that it runs in.
+pub fn stands_alone(script: &str) -> bool {
+    let is_shell = !script.starts_with("#!") || pattern!(r"^#!\S*(?:/|env )(?:ba|da)?sh\b").is_match(script);
+    let is_plain = pattern!(
+        r"(?x) ^(?: \[ | : | basename|break|cat|cd|command\ -v|continue|cp|curl|cut|date|dirname|echo|exit|false|git|grep|head
+                  |kill|logger|mkdir|mv|notify-send|printf|read|return|rm|sed|set|shift|sleep|sort|tail|test|touch|tr|trap|true|wc )(?:\ |$)"
+    );
+    let reads_file = pattern!(
+        r"^(?:sed|grep|curl) (?:.* )?(?:-[fK]|--file|--config)|^git (?:-c|bisect|rebase|submodule|hook)"
+    );
+    is_shell
+        && tripdeck_shell_line::read(script).is_ok_and(|script| {
+            shell::own_commands(&script)
+                .all(|command| is_plain.is_match(&command) && !reads_file.is_match(&command))
+        })
+}
+
 /// Whether a path is under `/etc` or is a shell profile or a global tool setting.
 pub fn is_system_path(path: &str) -> bool {
     pattern!(
@@ -202,6 +236,56 @@ mod tests {
         assert!(!shell::is_readable(line));
         assert!(changes_system(line).is_some());
         assert!(publishes(line) && cleans_ignored_files(line) && formats(line));
+    }
+
+    #[test]
+    fn an_apostrophe_in_a_comment_hides_nothing_on_the_next_line() {
+        assert!(publishes("make # it's built\ngit push"));
+        assert!(changes_system("make # it's built\nsudo make install").is_some());
+    }
+
+    #[test]
+    fn a_line_that_only_reads_is_told_from_one_that_does_more() {
+        for line in [
+            "cat a && cat b",
+            "bash -lc 'rg -n x src | head -20'",
+            "sed -n '1,80p' a 2>/dev/null",
+            "git diff main",
+        ] {
+            assert!(only_reads(line), "{line}");
+        }
+        for line in [
+            "cat a > b",
+            "cat $(make)",
+            "sed -i s/a/b/ a",
+            "sed -n 1p -i a",
+            "find . -delete",
+            "./cat a",
+            "npm test",
+        ] {
+            assert!(!only_reads(line), "{line}");
+        }
+    }
+
+    #[test]
+    fn a_hook_stands_alone_unless_it_could_start_the_projects_code() {
+        for script in [
+            "#!/bin/sh\ncommand -v git-lfs >/dev/null || { echo missing; exit 2; }\ngit lfs post-merge \"$@\"\n",
+            "#!/usr/bin/env bash\nif ! grep -q '^[A-Z]' \"$1\"; then exit 1; fi",
+        ] {
+            assert!(stands_alone(script), "{script}");
+        }
+        for script in [
+            "npm test",
+            ". ./lint.sh",
+            "sh lint.sh",
+            "./echo",
+            "$TOOL",
+            "exec make",
+            "#!/usr/bin/python3\nexit",
+        ] {
+            assert!(!stands_alone(script), "{script}");
+        }
     }
 
     #[test]

@@ -4,6 +4,8 @@ mod commands;
 mod shell;
 mod signals;
 
-pub use commands::{changes_system, cleans_ignored_files, formats, is_system_path, publishes};
+pub use commands::{
+    changes_system, cleans_ignored_files, formats, is_system_path, only_reads, publishes, stands_alone,
+};
 pub use shell::is_readable;
 pub use signals::Detection;

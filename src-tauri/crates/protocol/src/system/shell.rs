@@ -30,3 +30,8 @@ pub(super) fn commands(line: &ShellLine) -> impl Iterator<Item = Vec<&str>> {
         words
     })
 }
+
+/// The commands that do something themselves, each as it is written, with its words joined by spaces.
+pub(super) fn own_commands(line: &ShellLine) -> impl Iterator<Item = String> {
+    line.commands.iter().filter(|command| !command.only_starts).map(|command| command.words.join(" "))
+}

@@ -4,12 +4,12 @@ mod agent;
 
 use std::path::PathBuf;
 
-use tripdeck_agents::Sandbox;
-
 pub use agent::play as play_agent;
 
 use super::{loops, ticket, trip};
+use crate::config::Trust;
 use crate::config::{FILE_NAME, REHEARSAL_AGENT};
+use crate::exec::sandbox::Sandboxes;
 use crate::repository::{Engine, Repository};
 use crate::sys::files::{self, Durability};
 use crate::sys::{Problem, Result};
@@ -59,11 +59,13 @@ fn make_project(engine: &Engine) -> Result<PathBuf> {
     // Only Tripdeck's own script runs here, so a newcomer need not set the sandbox up first.
     let config = format!(
         "[roles]\ndefault = \"{REHEARSAL_AGENT}\"\n\n[checks]\nunit = \"sh test.sh\"\n\n[sandbox]\nenabled = {}\n",
-        Sandbox::probe().is_ok()
+        Sandboxes::new(&engine.host, &root, &Default::default()).probe()?.is_ok()
     );
     for (name, text) in PROJECT.into_iter().chain([(FILE_NAME, config.as_str())]) {
         files::write(&root.join(name), text.as_bytes(), Durability::Cached)?;
     }
+    let trust = Trust::of(&engine.host, &root);
+    trust.agree(trust.widenings(&trust.project()?)?.into_iter().map(|widening| widening.digest))?;
     tripdeck_git::Repository::create(
         &root,
         "Tripdeck rehearsal",

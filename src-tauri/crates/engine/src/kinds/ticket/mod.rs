@@ -21,7 +21,7 @@ use tripdeck_protocol::ticket::{self, Names, TicketKind};
 
 pub use review::review_pull_request;
 pub use start::start;
-pub use workspace::{init_workspace, workspace_info};
+pub use workspace::{init_workspace, projects, workspace_info};
 
 use crate::config::ConfigSnapshot;
 use crate::repository::{Control, Kind};

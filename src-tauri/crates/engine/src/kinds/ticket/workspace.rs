@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use tripdeck_git::Repository as Git;
 
-use crate::config::Config;
+use crate::config::{Config, Trust};
 use crate::run::{WorkspacePaths, place};
 use crate::sys::files::{self, Durability};
 use crate::sys::{Code, Host, Problem, Result, Suggestion};
@@ -25,6 +25,19 @@ pub fn workspace_info(host: &Host, folder: &Path, ensures: bool) -> Result<Works
         workspace.ensure()?;
     }
     Ok(workspace.info())
+}
+
+/// Whose settings count in a folder: its repository's, and those of the workspace around that.
+pub fn projects(host: &Host, folder: &Path) -> Result<Vec<Trust>> {
+    let root = Git::discover(folder).ok().map(|git| git.root);
+    let paths = match (Workspace::around(host, folder), &root) {
+        (Ok(workspace), _) => workspace.paths,
+        // That is named when a ticket is started.
+        (Err(_), Some(root)) => return Ok(vec![Trust::of(host, root)]),
+        (Err(problem), None) => return Err(problem),
+    };
+    let own = root.filter(|root| *root != paths.workspace).map(|root| Trust::of(host, &root));
+    Ok(own.into_iter().chain([Trust::of(host, &paths.workspace).with(paths.grants())]).collect())
 }
 
 /// Makes `folder` a workspace. What is there already stays.

@@ -6,7 +6,7 @@ use tripdeck_protocol::text;
 use super::plugin_trials::switched_on;
 use super::start::{self, NewRun};
 use crate::checks;
-use crate::config::{Config, FILE_NAME, UserConfig};
+use crate::config::{Config, FILE_NAME, Trust, UserConfig};
 use crate::plugins::{Scene, Span};
 use crate::repository::Repository;
 use crate::run::{Record, Run, Store};
@@ -59,10 +59,17 @@ fn judge(
     let Repository { engine, git, .. } = repository;
     let mut settings = engine.snapshot(&git.root, None)?;
     // A branch cannot choose its own checks, or switch the sandbox off. An untracked file is the user's own.
-    if git.objects.entry(head, FILE_NAME).is_some() || git.objects.entry(rules, FILE_NAME).is_some() {
-        let text = text::decode_lossy(&git.objects.file(rules, FILE_NAME).unwrap_or_default());
-        settings.config = UserConfig::load(&engine.host)?.over(Config::parse(&text)?);
-    }
+    let is_tracked =
+        git.objects.entry(head, FILE_NAME).is_some() || git.objects.entry(rules, FILE_NAME).is_some();
+    let project = if is_tracked {
+        Config::parse(&text::decode_lossy(&git.objects.file(rules, FILE_NAME).unwrap_or_default()))?
+    } else {
+        Config::load(&git.root)?
+    };
+    // No agent starts here.
+    let project = Config { agents: Default::default(), roles: Default::default(), ..project };
+    Trust::of(&engine.host, &git.root).check(&project)?;
+    settings.config = UserConfig::load(&engine.host)?.over(project);
     let Some(kind) = engine.kinds.first().map(|kind| kind.descriptor) else { return Ok(Default::default()) };
     let new = NewRun { kind, name: "tripdeck-check", instruction: "", choices: Default::default() };
     let record = Record {

@@ -27,8 +27,7 @@ struct Suite {
 
 fn project(suite: &Suite) -> Shop {
     let shop = Shop::new("");
-    let settings = suite.settings.replace("$CACHE", &shop.host.cache_home.display().to_string());
-    for (path, text) in suite.files.iter().chain([(&"tripdeck.toml".to_owned(), &settings)]) {
+    for (path, text) in suite.files.iter().chain([(&"tripdeck.toml".to_owned(), &suite.settings)]) {
         let path = shop.root.join(path);
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(path, text).unwrap();

@@ -43,11 +43,19 @@ pub(super) fn apply(text: &str, before: &Settings, after: &Settings) -> Result<S
         set(document.as_table_mut(), &["agents".to_owned(), agent.name.clone()], None);
     }
     for (path, _) in old.iter().filter(|(path, value)| value.is_some() && find(&new, path).is_none()) {
-        set(document.as_table_mut(), path, None);
+        if path[0] == "roles" && has_servers(&document, &path[1]) {
+            set_cast(&mut document, &path[1], after);
+        } else {
+            set(document.as_table_mut(), path, None);
+        }
     }
     for (path, value) in
         new.iter().filter(|(path, value)| value.is_some() && find(&old, path) != find(&new, path))
     {
+        if path[0] == "roles" && has_servers(&document, &path[1]) {
+            set_cast(&mut document, &path[1], after);
+            continue;
+        }
         let is_table = path[0] == "checks"
             && document
                 .get("checks")
@@ -65,6 +73,19 @@ pub(super) fn apply(text: &str, before: &Settings, after: &Settings) -> Result<S
         checks.sort_values_by(|a, _, b, _| place(a).cmp(&place(b)));
     }
     Ok(document.to_string())
+}
+
+fn has_servers(document: &DocumentMut, role: &str) -> bool {
+    document.get("roles").and_then(|roles| roles.get(role)?.get("mcp")).is_some()
+}
+
+/// Key by key, since the form does not show the servers that a role is granted.
+fn set_cast(document: &mut DocumentMut, name: &str, settings: &Settings) {
+    let role = settings.roles.iter().find(|role| role.role == name);
+    let [agent, model] = role.map_or([None; 2], |role| [role.agent.as_deref(), role.model.as_deref()]);
+    for (key, value) in [("agent", agent), ("model", model.filter(|model| !model.trim().is_empty()))] {
+        set(document.as_table_mut(), &["roles", name, key].map(str::to_owned), value.map(Value::from));
+    }
 }
 
 fn entries(settings: &Settings) -> Result<Vec<Entry>> {

@@ -24,7 +24,8 @@ pub fn of_project(repository: &Repository) -> Result<SettingsView> {
 }
 
 pub fn save_project(repository: &Repository, before: &Settings, after: &Settings) -> Result<()> {
-    edit_project(repository, |text| edit::apply(text, before, after))
+    let save = || edit_project(repository, |text| edit::apply(text, before, after));
+    super::access::as_users_wish(repository.host(), &repository.git.root, save)
 }
 
 pub(super) fn edit_project(
@@ -113,7 +114,7 @@ fn form(config: &Config, roles: &[&str]) -> Settings {
         budget_usd: config.limits.budget_usd,
         ask_plan: config.gates.plan == Gate::Ask,
         ask_rollback: config.gates.rollback == RollbackGate::Ask,
-        sandbox: Some(config.sandbox.enabled),
+        sandbox: Some(config.sandbox.is_enabled()),
         writable: config.sandbox.writable.clone(),
     }
 }

@@ -1,10 +1,12 @@
 //! The smaller records in a run's folder, by what they are about.
 
+mod access;
 mod dialogue;
 mod evidence;
 mod landing;
 mod worktree;
 
+pub use access::*;
 pub use dialogue::*;
 pub use evidence::*;
 pub use landing::*;
@@ -35,6 +37,7 @@ stored! {
     FirstPort => "port.json",
     Fork => "fork.json",
     FormerBases => "bases.json",
+    Granted => "granted.json",
     IgnoredByAgents => "ignored.json",
     Journal => "journal.json",
     Judged => "evidence.json",
@@ -42,6 +45,7 @@ stored! {
     Made => "made.json",
     Notes => "notes.json",
     Record => "run.json",
+    Refused => "refused.json",
     Remarks => "remarks.json",
     Scenarios => "scenarios.json",
     Seen => "seen.json",

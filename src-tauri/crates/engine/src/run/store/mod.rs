@@ -25,6 +25,7 @@
 //!   evidence.json  the verdict on the code, the builders' reasons, and the disputes that the user has accepted
 //!   scenarios.json the files of the role that writes the E2E scenarios
 //!   asked.json     what turns have asked, and the user's answers
+//!   refused.json   what its sandboxes have refused; `granted.json` has the user's answers
 //!   port.json      the ports that it had last
 //!   taken-over     there while the user has the worktree
 //!   given/         the files and the issue that it was started with

@@ -1,0 +1,129 @@
+//! The `.git` that a sandbox has: a copy of the refs and the index, with the real objects to read.
+//!
+//! The real one holds logins, other runs' records, and whatever decides what the user's own git runs. A hook may write
+//! its copy, so that it can stage and stash, and all of that is thrown away.
+
+use std::path::{Path, PathBuf};
+
+use tripdeck_git::{Checkout, folders};
+use tripdeck_protocol::pattern;
+
+use super::Program;
+use super::git_settings::{GitSettings, without_secrets};
+use crate::sys::{Problem, Result, files};
+
+/// Where the real objects are for a hook, whose own go into the copy.
+const REAL: &str = "real";
+
+/// Returns where the copy of the checkout's own git folder is.
+pub(super) fn add(
+    program: &mut Program,
+    checkout: &Checkout,
+    settings: &GitSettings,
+    is_writable: bool,
+) -> Result<PathBuf> {
+    let common = &checkout.repository.common_dir;
+    let own = checkout.git_dir()?;
+    let view = program.new_path()?;
+    let own_copy = view.join(own.strip_prefix(common).unwrap_or(Path::new("")));
+    let copied = || {
+        if own != *common {
+            copy_state(common, &view, false)?;
+        }
+        copy_state(&own, &own_copy, true)?;
+        if let Some(index) = checkout.index.as_ref().filter(|_| is_writable) {
+            copy_file(index, &own_copy.join("index"))?;
+        }
+        std::fs::write(view.join("config"), &settings.local)?;
+        // LFS stores a changed file even to compare it.
+        std::fs::create_dir_all(view.join("lfs"))?;
+        std::fs::create_dir_all(view.join("objects/info"))?;
+        std::fs::write(view.join("objects/info/alternates"), format!("../{REAL}/objects\n"))
+    };
+    copied().map_err(Problem::writing(&view))?;
+
+    let sandbox = &mut program.sandbox;
+    sandbox.private(&view, common, is_writable);
+    sandbox.readable([
+        common.join("hooks"),
+        common.join("git-crypt"),
+        own.join("git-crypt"),
+        own.join("modules"),
+    ]);
+    sandbox.readable(borrowed_objects(&common.join("objects")));
+    if is_writable {
+        for name in ["objects", "lfs/objects"] {
+            sandbox.show(common.join(name), common.join(REAL).join(name));
+        }
+    } else {
+        sandbox.readable([common.join("objects")]);
+        if common.join("lfs").is_dir() {
+            sandbox.private(view.join("lfs"), common.join("lfs"), true);
+        }
+    }
+    hide_secrets_of_submodules(program, &own.join("modules"))?;
+    Ok(own_copy)
+}
+
+fn copy_state(from: &Path, to: &Path, with_index: bool) -> std::io::Result<()> {
+    let is_state = pattern!(
+        r"^(?:refs|reftable|info|packed-refs|shallow|commondir|gitdir|(?:\w+_)?HEAD|MERGE_\w+|SQUASH_MSG|AUTO_MERGE)$"
+    );
+    std::fs::create_dir_all(to)?;
+    for entry in std::fs::read_dir(from)? {
+        let name = entry?.file_name().to_string_lossy().into_owned();
+        let is_index = name == "index" || name.starts_with("sharedindex.");
+        if name == "config.worktree" {
+            std::fs::write(to.join(&name), without_secrets(&std::fs::read_to_string(from.join(&name))?))?;
+        } else if is_state.is_match(&name) || (with_index && is_index) {
+            copy(&from.join(&name), &to.join(&name))?;
+        }
+    }
+    // Git writes a packed ref before it deletes the loose one, so in this order no ref is missed.
+    copy(&from.join("packed-refs"), &to.join("packed-refs"))
+}
+
+/// Another git may be writing just now.
+fn copy(from: &Path, to: &Path) -> std::io::Result<()> {
+    let copied = || {
+        if !from.is_dir() {
+            return copy_file(from, to);
+        }
+        std::fs::create_dir_all(to)?;
+        for entry in std::fs::read_dir(from)? {
+            let name = entry?.file_name();
+            if !name.to_string_lossy().ends_with(".lock") {
+                copy(&from.join(&name), &to.join(name))?;
+            }
+        }
+        Ok(())
+    };
+    copied().or_else(|error| if error.kind() == std::io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
+}
+
+/// With its time, since git distrusts the entries that are as young as their index.
+fn copy_file(from: &Path, to: &Path) -> std::io::Result<()> {
+    let mut source = std::fs::File::open(from)?;
+    let mut copy = std::fs::File::create(to)?;
+    std::io::copy(&mut source, &mut copy)?;
+    copy.set_modified(source.metadata()?.modified()?)
+}
+
+/// Those of a clone that was made with `--reference`.
+fn borrowed_objects(objects: &Path) -> Vec<PathBuf> {
+    let list = std::fs::read_to_string(objects.join("info/alternates")).unwrap_or_default();
+    let named = list.lines().map(|line| folders::real(&objects.join(line)));
+    named.filter(|folder| folder.ends_with("objects")).collect()
+}
+
+fn hide_secrets_of_submodules(program: &mut Program, folder: &Path) -> Result<()> {
+    let file = folder.join("config");
+    if let Ok(text) = std::fs::read_to_string(&file) {
+        let plain = without_secrets(&text);
+        if plain != text {
+            program.show_text(&plain, file)?;
+        }
+        return hide_secrets_of_submodules(program, &folder.join("modules"));
+    }
+    files::readable_entries(folder).iter().try_for_each(|inner| hide_secrets_of_submodules(program, inner))
+}

@@ -1,0 +1,215 @@
+//! What each kind of program may reach.
+
+mod checkouts;
+mod git_settings;
+mod git_view;
+mod program;
+
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+pub use checkouts::{Checkouts, Use};
+pub use program::Program;
+use tripdeck_agents::{Needs, Wishes};
+use tripdeck_sandbox::{Grant, GrantKey, Hosts, Machine, Network, Registries, Sandbox, Toolchains};
+
+use crate::config::{Agent, ProjectSandboxes, SandboxTable, expand};
+use crate::sys::{Code, Host, Problem, Result, files};
+
+/// Which of a project's private homes a program has. What checks rely on is out of the agents' reach.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Home {
+    #[default]
+    Agents,
+    Checks,
+    /// A new one, for the untouched base. With it a program reaches any public host.
+    Learning,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Job<'a> {
+    pub home: Home,
+    /// Only that gets the registries' tokens.
+    pub is_set_up: bool,
+    pub agent: Option<(&'a Agent, &'a Wishes)>,
+}
+
+/// All that the sandboxes of one project share.
+pub struct Sandboxes {
+    host: Host,
+    machine: Machine,
+    /// The folder with the project's settings.
+    root: PathBuf,
+    table: SandboxTable,
+    toolchains: Toolchains,
+    registries: Registries,
+    pub kept: ProjectSandboxes,
+}
+
+impl Sandboxes {
+    pub fn new(host: &Host, root: &Path, table: &SandboxTable) -> Self {
+        let machine = Machine::new(host.home.clone());
+        Self {
+            toolchains: Toolchains::of(&machine),
+            registries: Registries::of(&machine),
+            kept: ProjectSandboxes::of(host, root),
+            host: host.clone(),
+            root: root.to_owned(),
+            table: table.clone(),
+            machine,
+        }
+    }
+
+    /// Starts one that does nothing, and says why that fails and what to do if it does.
+    pub fn probe(&self) -> Result<std::result::Result<(), String>> {
+        let program = self.program(Vec::new(), Path::new("/"), Job::default(), &BTreeSet::new())?;
+        Ok(tripdeck_sandbox::probe(&program.sandbox, &self.host.program))
+    }
+
+    pub fn home(&self, home: Home) -> PathBuf {
+        self.kept.folder.join(match home {
+            Home::Agents => "agents",
+            Home::Checks => "checks",
+            Home::Learning => "learning",
+        })
+    }
+
+    /// A program with none of the project's files yet. `further` is what one run has been granted.
+    ///
+    /// Where the sandbox is off, the rules still say what an agent's tool calls may write.
+    pub fn program(
+        &self,
+        command: Vec<OsString>,
+        folder: &Path,
+        job: Job,
+        further: &BTreeSet<Grant>,
+    ) -> Result<Program> {
+        let mut program = Program::new(&self.host, command, folder, self.table.is_enabled())?;
+        let needs = job.agent.and_then(|(agent, wishes)| Some((agent, agent.preset?.needs(wishes))));
+        let needs = match needs {
+            Some((agent, needs)) => needs.map_err(|fault| {
+                Problem::new(Code::Config, format!("The agent `{}` cannot start: {fault}", agent.name))
+            })?,
+            None => Needs::default(),
+        };
+        program.state_folders = needs.folders().to_vec();
+
+        let access = self.kept.access()?;
+        let mut grants = self.table.grants();
+        grants.extend(access.granted.iter().chain(further).cloned());
+        grants.extend(job.agent.iter().flat_map(|(agent, _)| agent.grants.clone()));
+        if program.is_sandboxed() {
+            self.add_home(&mut program, job)?;
+            program.sandbox.network = self.network(job, &grants, access.learned);
+            // Node warns of this at every start, which could fail a test.
+            if !self.table.is_open() && (job.home == Home::Agents || job.is_set_up) {
+                program.sandbox.set("NODE_USE_ENV_PROXY", "1");
+            }
+        } else {
+            program.sandbox.writable([std::env::temp_dir()]);
+        }
+        self.add_files(&mut program.sandbox, &grants);
+        if program.is_sandboxed() {
+            self.withhold_credentials(&mut program, job, &grants, &needs);
+            self.registries.set_variables(&mut program.sandbox);
+            self.add_agent(&mut program, job, needs)?;
+        }
+        // They may lie in a folder that is granted. Where they cannot be made, no agent can make them either.
+        let own = [self.host.data_dir(), self.host.config_dir()];
+        own.iter().for_each(|folder| drop(files::make_dir(folder)));
+        program.sandbox.closed(own);
+
+        if let Some((agent, _)) = job.agent {
+            let moving =
+                agent.preset.filter(|_| program.is_sandboxed()).map_or(&[][..], |it| it.moving_variables);
+            let own = agent.env.iter().filter(|(name, _)| !moving.contains(&name.as_str()));
+            program.env.extend(own.map(|(name, value)| (name.into(), Some(value.into()))));
+        }
+        Ok(program)
+    }
+
+    fn add_home(&self, program: &mut Program, job: Job) -> Result<()> {
+        let (private, home) = (self.home(job.home), &self.machine.home);
+        files::make_private_dir(&private)?;
+        let agents_home = job.agent.map(|(agent, _)| &agent.machine.home);
+        for place in BTreeSet::from_iter([home].into_iter().chain(agents_home)) {
+            program.sandbox.private(&private, place, true);
+        }
+        program.sandbox.readable(self.toolchains.paths.iter().chain(&self.registries.certificates));
+
+        let settings: Vec<_> = self.registries.files(job.is_set_up).collect();
+        if job.home == Home::Checks {
+            // A test could have left settings there that make every later check pass.
+            let others = Registries::places().filter(|place| settings.iter().all(|(own, _)| own != place));
+            others.for_each(|place| remove_planted(&private, place));
+        }
+        for (place, text) in settings {
+            program.show_text(&text, home.join(place))?;
+        }
+        Ok(())
+    }
+
+    fn network(&self, job: Job, grants: &[Grant], learned: BTreeSet<String>) -> Network {
+        if self.table.is_open() {
+            return Network::Open;
+        }
+        let mut hosts = Hosts { allows_all_public: job.home == Home::Learning, ..Hosts::default() };
+        // The user's own registry may have a private address.
+        let registries =
+            self.registries.hosts.iter().filter(|host| hosts.allows_all_public || learned.contains(*host));
+        hosts.named = registries.chain(values(grants, GrantKey::Hosts)).cloned().collect();
+        hosts.ports = values(grants, GrantKey::Ports).filter_map(|port| port.parse().ok()).collect();
+        hosts.public = learned;
+        job.agent
+            .iter()
+            .flat_map(|(agent, _)| agent.env.values())
+            .for_each(|value| hosts.allow_address(value));
+        Network::Listed(hosts)
+    }
+
+    fn add_files(&self, sandbox: &mut Sandbox, grants: &[Grant]) {
+        let paths = |key| values(grants, key).map(|path| expand(path, &self.host, &self.root));
+        sandbox.readable(paths(GrantKey::Readable).chain(paths(GrantKey::Sockets)));
+        sandbox.writable(paths(GrantKey::Writable));
+    }
+
+    fn withhold_credentials(&self, program: &mut Program, job: Job, grants: &[Grant], needs: &Needs) {
+        let sockets: Vec<PathBuf> = values(grants, GrantKey::Sockets).map(PathBuf::from).collect();
+        let is_granted = |name: &str| {
+            values(grants, GrantKey::Env).any(|granted| granted == name)
+                || needs.keys.contains(name)
+                || (job.is_set_up && self.registries.token_variables.contains(name))
+                || self.machine.path(name).is_some_and(|path| sockets.contains(&path))
+        };
+        program.withheld = self.machine.withhold(&mut program.sandbox, is_granted);
+        program.withheld.retain(|name| job.agent.is_none_or(|(agent, _)| !agent.env.contains_key(name)));
+    }
+
+    fn add_agent(&self, program: &mut Program, job: Job, needs: Needs) -> Result<()> {
+        let Some((agent, _)) = job.agent else { return Ok(()) };
+        let mut own = Toolchains::new(&self.machine);
+        agent.env.get("PATH").into_iter().for_each(|path| own.add_search_path(path.as_ref()));
+        agent.program.iter().chain(&agent.named_files()).for_each(|path| own.add_program(path));
+        program.furnish(needs, &mut own)?;
+        program.sandbox.readable(own.paths);
+        Ok(())
+    }
+}
+
+fn values(grants: &[Grant], key: GrantKey) -> impl Iterator<Item = &String> {
+    grants.iter().filter(move |grant| grant.key == key).map(|grant| &grant.value)
+}
+
+/// Removes a file from a private home, or the link that would lead to it.
+fn remove_planted(home: &Path, place: &str) {
+    let mut path = home.to_owned();
+    for part in Path::new(place) {
+        path.push(part);
+        match path.symlink_metadata() {
+            Ok(found) if found.is_dir() => {}
+            Ok(_) => return drop(std::fs::remove_file(path)),
+            Err(_) => return,
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! A program that is ready to start, with the files that were made for its sandbox.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use tokio_util::sync::CancellationToken;
+use tripdeck_agents::{Enclosure, Launch, Logins, Needs};
+use tripdeck_git::folders;
+use tripdeck_sandbox::{Sandbox, Toolchains, Traffic, Watcher};
+
+use crate::sys::threads::lock;
+use crate::sys::{Host, Lock, Problem, Result, files};
+
+/// More than this of one program's traffic is not noted.
+const MOST_TRAFFIC: usize = 500;
+/// A folder that nobody holds may just be in the making.
+const YOUNG: Duration = Duration::from_secs(60);
+
+pub struct Program {
+    pub command: Vec<OsString>,
+    pub folder: PathBuf,
+    /// Changes to the environment, after the sandbox's own.
+    pub env: Vec<(OsString, Option<OsString>)>,
+    pub sandbox: Sandbox,
+    pub timeout: Duration,
+    pub cancel: CancellationToken,
+    /// Where its client keeps its state.
+    pub state_folders: Vec<PathBuf>,
+    /// The credentials that it does not get.
+    pub withheld: Vec<String>,
+    /// It is told of each kind of traffic once.
+    pub watcher: Watcher,
+    traffic: Arc<Mutex<Vec<Traffic>>>,
+    bridge: PathBuf,
+    /// It goes before the folder with the copies.
+    logins: Logins,
+    /// `None` where the sandbox is off.
+    scratch: Option<Scratch>,
+}
+
+impl Program {
+    pub fn new(host: &Host, command: Vec<OsString>, folder: &Path, is_sandboxed: bool) -> Result<Self> {
+        Ok(Self {
+            command,
+            folder: folder.to_owned(),
+            env: Vec::new(),
+            sandbox: Sandbox::new(),
+            timeout: Duration::from_secs(365 * 24 * 3600),
+            cancel: CancellationToken::new(),
+            state_folders: Vec::new(),
+            withheld: Vec::new(),
+            watcher: Arc::new(drop),
+            traffic: Arc::default(),
+            bridge: host.program.clone(),
+            logins: Logins::default(),
+            scratch: is_sandboxed.then(|| Scratch::new(host)).transpose()?,
+        })
+    }
+
+    pub fn is_sandboxed(&self) -> bool {
+        self.scratch.is_some()
+    }
+
+    pub fn set(&mut self, name: impl Into<OsString>, value: impl Into<OsString>) {
+        self.env.push((name.into(), Some(value.into())));
+    }
+
+    /// A path that is free, and is deleted with this program.
+    pub(super) fn new_path(&mut self) -> Result<PathBuf> {
+        let scratch = self.scratch.as_mut().ok_or_else(|| Problem::refused("The sandbox is off."))?;
+        scratch.count += 1;
+        Ok(scratch.folder.join(scratch.count.to_string()))
+    }
+
+    /// Has it see a read-only file with this text.
+    pub(super) fn show_text(&mut self, text: &str, place: PathBuf) -> Result<()> {
+        let path = self.new_path()?;
+        std::fs::write(&path, text).map_err(Problem::writing(&path))?;
+        self.sandbox.show(path, place);
+        Ok(())
+    }
+
+    pub(super) fn furnish(&mut self, needs: Needs, toolchains: &mut Toolchains) -> Result<()> {
+        let folder = self.new_path()?;
+        files::make_dir(&folder)?;
+        self.logins =
+            needs.furnish(&mut self.sandbox, toolchains, &folder).map_err(Problem::writing(&folder))?;
+        Ok(())
+    }
+
+    pub fn launch(&self) -> Launch {
+        let (traffic, tell) = (self.traffic.clone(), self.watcher.clone());
+        let watcher = Arc::new(move |news: Traffic| {
+            let mut all = lock(&traffic);
+            if all.len() < MOST_TRAFFIC && !all.contains(&news) {
+                all.push(news.clone());
+                tell(news);
+            }
+        });
+        let enclosure = || Enclosure { sandbox: self.sandbox.clone(), bridge: self.bridge.clone(), watcher };
+        Launch {
+            command: self.command.clone(),
+            folder: self.folder.clone(),
+            env: self.env.clone(),
+            enclosure: self.is_sandboxed().then(enclosure),
+            timeout: self.timeout,
+            cancel: self.cancel.clone(),
+        }
+    }
+
+    /// What has happened at its sandbox's edge so far.
+    pub fn traffic(&self) -> Vec<Traffic> {
+        lock(&self.traffic).clone()
+    }
+}
+
+/// It may hold a copy of a login, so one that a killed process has left is deleted by the next.
+struct Scratch {
+    folder: PathBuf,
+    count: u32,
+    _lock: Lock,
+}
+
+impl Scratch {
+    fn new(host: &Host) -> Result<Self> {
+        let all = host.data_dir().join("sandboxes/.starts");
+        files::make_private_dir(&all)?;
+        for folder in files::readable_entries(&all) {
+            let is_old =
+                files::modified(&folder).and_then(|time| time.elapsed().ok()).is_some_and(|age| age > YOUNG);
+            if is_old && !Lock::is_held(&folder.join("lock")) {
+                // Another process may be at it too.
+                let _ = folders::remove(&folder);
+            }
+        }
+        let folder = tempfile::tempdir_in(&all).map_err(Problem::writing(&all))?.keep();
+        Ok(Self { _lock: Lock::wait_for(&folder.join("lock"))?, folder, count: 0 })
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        let _ = folders::remove(&self.folder);
+    }
+}

@@ -1,0 +1,173 @@
+//! Runs git's hooks one by one, apart from the git that commits. So that git can sign, and a hook gets no key.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+
+use tripdeck_agents::Tail;
+use tripdeck_git::{Checkout, CommitId, MergeHooks, folders};
+use tripdeck_protocol::{system, text};
+
+use crate::exec::sandbox::{Job, Program, Use};
+use crate::exec::{Executor, Flow};
+use crate::run::Lane;
+use crate::sys::files::{self, Durability};
+use crate::sys::{Problem, Result, fail_points};
+
+/// Where tools such as commitlint look for the message by themselves.
+const MESSAGE: &str = "COMMIT_EDITMSG";
+const LONGEST_MESSAGE: u64 = 1024 * 1024;
+
+pub struct Hooks<'a> {
+    pub executor: &'a Executor,
+    pub lane: &'a Lane,
+    pub checkout: &'a Checkout,
+    /// When the user acts: the commit with their own hooks. One of those that can start nothing of the run's has their
+    /// rights, as it has under git. Every other hook runs in the sandbox.
+    pub users: Option<&'a CommitId>,
+}
+
+/// A hook that is about to run.
+struct Hook {
+    program: Program,
+    /// The git folder that it has: the real one, or its copy.
+    git_dir: PathBuf,
+}
+
+impl Hooks<'_> {
+    /// Returns its output if it fails. What it stages is staged.
+    pub fn run(&self, name: &str, arguments: &[&str]) -> Flow<Option<String>> {
+        let Some(hook) = self.prepare(name, &arguments.iter().map(OsStr::new).collect::<Vec<_>>())? else {
+            return Ok(None);
+        };
+        let failure = self.start(name, &hook)?;
+        let index = hook.git_dir.join("index");
+        let is_plain = index.symlink_metadata().is_ok_and(|found| found.is_file());
+        if name.starts_with("pre-")
+            && hook.program.is_sandboxed()
+            && is_plain
+            && folders::real(&index) == index
+        {
+            self.checkout.stage(&self.checkout.staged_otherwise(&index)?)?;
+        }
+        Ok(failure)
+    }
+
+    /// The message as the hooks leave it, or the output of the one that rejects it.
+    pub fn pass_message(&self, message: &str, source: &str) -> Flow<std::result::Result<String, String>> {
+        let file = self.checkout.git_dir()?.join(MESSAGE);
+        let mut message = format!("{}\n", message.trim_end());
+        let arguments = [file.as_os_str(), source.as_ref()];
+        for (name, arguments) in [("prepare-commit-msg", &arguments[..]), ("commit-msg", &arguments[..1])] {
+            let Some(hook) = self.prepare(name, arguments)? else { continue };
+            let own = hook.git_dir.join(MESSAGE);
+            files::write(&own, message.as_bytes(), Durability::Cached)?;
+            if let Some(output) = self.start(name, &hook)? {
+                return Ok(Err(output));
+            }
+            if folders::real(&own) != own {
+                return Ok(Err(format!("The hook {name} has put a link in the place of the message.")));
+            }
+            message = text::decode_lossy(
+                &tripdeck_sandbox::read_plain_file(&own, LONGEST_MESSAGE).map_err(Problem::at(&own))?,
+            );
+        }
+        Ok(Ok(message))
+    }
+
+    /// After a checkout that is new.
+    pub fn post_checkout(&self, commit: &CommitId) -> Flow<Option<String>> {
+        self.run("post-checkout", &[&"0".repeat(commit.as_str().len()), commit.as_str(), "1"])
+    }
+
+    fn prepare(&self, name: &str, arguments: &[&OsStr]) -> Result<Option<Hook>> {
+        let Self { executor, lane, checkout, .. } = *self;
+        let launcher = &executor.launcher;
+        let file = checkout.hook_file(name)?;
+        let is_configured = launcher.checkouts.have_configured_hooks(lane)?;
+        if file.is_none() && !is_configured {
+            return Ok(None);
+        }
+
+        let command = checkout.hook_command(name, arguments);
+        let (mut program, copy) = if !is_configured
+            && file.as_ref().is_some_and(|file| self.is_harmless(file))
+        {
+            (launcher.prepare_as_user(command, &checkout.path)?, None)
+        } else {
+            let mut program = launcher.prepare(command, &checkout.path, Job::default())?;
+            let copy = launcher.checkouts.add(&mut program, lane, checkout, Use::Hook)?;
+            // A hook in git's own folder may be a link to one elsewhere.
+            let linked = file
+                .filter(|file| !file.starts_with(&checkout.path) || file.starts_with(&lane.git.common_dir));
+            program.sandbox.readable(linked.into_iter().chain([checkout.excludes.clone()]));
+            (program, copy)
+        };
+        let git_dir = checkout.git_dir()?;
+        if name != "post-checkout" {
+            program.set(
+                "GIT_INDEX_FILE",
+                if copy.is_some() { git_dir.join("index") } else { checkout.index_path()? },
+            );
+        }
+        program.set("GIT_EDITOR", ":");
+        Ok(Some(Hook { program, git_dir: folders::real(&copy.unwrap_or(git_dir)) }))
+    }
+
+    fn is_harmless(&self, file: &Path) -> bool {
+        let (Some(users), Ok(bytes)) = (self.users, std::fs::read(file)) else { return false };
+        let git = &self.lane.git;
+        let is_unchanged = |path: &Path| match path.strip_prefix(&self.checkout.path) {
+            Ok(inside) if !path.starts_with(&git.common_dir) => {
+                git.objects.file(users, &inside.to_string_lossy()).as_ref() == Some(&bytes)
+            }
+            _ => true,
+        };
+        is_unchanged(file)
+            && is_unchanged(&folders::real(file))
+            && system::stands_alone(&text::decode_lossy(&bytes))
+    }
+
+    fn start(&self, name: &str, hook: &Hook) -> Flow<Option<String>> {
+        self.checkout.forget_files();
+        let refusals = &self.executor.launcher.refusals;
+        let Some(output) = run_git(self.executor, &hook.program, "")? else { return Ok(None) };
+        let lacks = refusals.of(&hook.program, Some(&output), &Tail::default())?;
+        // Git goes on after these, and so does the run.
+        if !name.starts_with("post-") {
+            refusals.ask(&lacks, &format!("the hook {name} failed"), &output, None)?;
+        }
+        Ok(Some(output))
+    }
+}
+
+impl MergeHooks for Hooks<'_> {
+    fn run(&self, name: &str, arguments: &[&str]) -> std::result::Result<(), String> {
+        Hooks::run(self, name, arguments).map_err(|halt| halt.reason)?.map_or(Ok(()), Err)
+    }
+
+    fn pass_message(&self, message: &str, source: &str) -> std::result::Result<String, String> {
+        Hooks::pass_message(self, message, source).map_err(|halt| halt.reason)?
+    }
+}
+
+/// Runs a git command with the user's rights and keys, and returns its output if it fails.
+pub(super) fn run_git_as_user(
+    executor: &Executor,
+    checkout: &Checkout,
+    command: Vec<OsString>,
+    input: &str,
+) -> Flow<Option<String>> {
+    let mut program = executor.launcher.prepare_as_user(command, &checkout.path)?;
+    program.env.extend(checkout.index.iter().map(|index| ("GIT_INDEX_FILE".into(), Some(index.into()))));
+    run_git(executor, &program, input)
+}
+
+pub(super) fn run_git(executor: &Executor, program: &Program, input: &str) -> Flow<Option<String>> {
+    let output = Tail::default();
+    let ending = executor.launcher.run(program, input, &output);
+    fail_points::reach("ran git in", &program.folder);
+    let Some(how) = executor.launcher.failure(ending)? else { return Ok(None) };
+    let said = executor.masks.output.mask(output.into_text().trim());
+    tracing::warn!("Git {how}: {said}");
+    Ok(Some(if said.is_empty() { format!("git {how}") } else { said }))
+}

@@ -1,0 +1,42 @@
+//! The one way out of a sandbox: a proxy for the hosts that it may reach.
+
+mod addresses;
+mod hosts;
+mod proxy;
+
+use std::io;
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::sync::Arc;
+
+pub use hosts::{Hosts, is_host_pattern};
+pub(crate) use proxy::Proxy;
+use tokio::net::TcpStream;
+
+use crate::Grant;
+
+const RELAY_BUFFER: usize = 256 * 1024;
+
+/// What happens at a sandbox's edge.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Traffic {
+    /// A connection to this host was let through.
+    Reached(String),
+    /// One was refused, for lack of this.
+    Refused(Grant),
+    /// A server inside cannot be forwarded, since something on this machine has its port.
+    PortTaken(u16),
+}
+
+/// It is told before the program inside learns of it.
+pub type Watcher = Arc<dyn Fn(Traffic) + Send + Sync>;
+
+pub(crate) fn loopback(port: u16) -> [SocketAddr; 2] {
+    [(Ipv4Addr::LOCALHOST, port).into(), (Ipv6Addr::LOCALHOST, port).into()]
+}
+
+/// Passes bytes both ways until both sides have closed.
+pub(crate) async fn relay(mut one: TcpStream, mut other: TcpStream) -> io::Result<()> {
+    one.set_nodelay(true)?;
+    other.set_nodelay(true)?;
+    tokio::io::copy_bidirectional_with_sizes(&mut one, &mut other, RELAY_BUFFER, RELAY_BUFFER).await.map(drop)
+}
