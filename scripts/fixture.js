@@ -45,6 +45,7 @@ function shell(script) {
     HOME: join(PLACE, "home"),
     PATH: `${PLACE}/bin:${join(TARGET, "debug")}:/usr/local/bin:/usr/bin:/bin`,
     TZ: "UTC",
+    TRIPDECK_TRUST: "1",
   };
   return execFileSync("sh", ["-ec", script], { cwd: SHOP, env, encoding: "utf8" });
 }

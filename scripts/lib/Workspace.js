@@ -39,10 +39,20 @@ export class Workspace {
    */
   constructor(root, pause) {
     this.root = root;
-    this.clock = `${root}.clock`;
-    this.env = { PATH: process.env.PATH, HOME: `${root}.home`, CLOCK: this.clock, PAUSE: String(pause) };
+    /** The one folder that its programs can write outside their checkouts. */
+    this.marks = `${root}.marks`;
+    this.clock = join(this.marks, "clock");
+    this.env = {
+      PATH: process.env.PATH,
+      HOME: `${root}.home`,
+      CLOCK: this.clock,
+      PAUSE: String(pause),
+      TRIPDECK_TRUST: "1",
+    };
     this.config = `[agents.sh]\ncommand = ["sh", ${JSON.stringify(`${root}.sh`)}]\n[roles]\ndefault = "sh"\n[gates]\nrelease = "auto"\n`;
-    for (const folder of [root, this.env.HOME]) mkdirSync(folder);
+    const settings = join(this.env.HOME, ".config/tripdeck");
+    for (const folder of [root, this.marks, settings]) mkdirSync(folder, { recursive: true });
+    writeFileSync(join(settings, "config.toml"), `[sandbox]\nwritable = [${JSON.stringify(this.marks)}]\n`);
     writeFileSync(`${root}.sh`, AGENT);
     writeFileSync(
       join(this.env.HOME, ".gitconfig"),

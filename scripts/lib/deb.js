@@ -32,6 +32,7 @@ export function buildDeb() {
     "/usr/bin/tripdeck": program,
     "/usr/lib/tripdeck/plugins": join(TARGET, "plugins"),
     "/usr/share/doc/tripdeck/copyright": join(ROOT, "LICENSE"),
+    "/usr/share/tripdeck/apparmor-profile": join(ROOT, "src-tauri/linux/apparmor-profile"),
     "/usr/share/tripdeck/tripdeck.schema.json": join(ROOT, "docs/tripdeck.schema.json"),
   };
   mkdirSync(stage, { recursive: true });

@@ -9,7 +9,7 @@ const TARGET_MB = 30;
 const GIGABYTE = 2 ** 30;
 
 /** After its flood an agent leaves a mark and waits, so that its runner is still there to be measured. */
-const THEN = 'touch "$HOME/.cache/printed"; sleep 600';
+const THEN = "touch ~/marks/printed; sleep 600";
 const CHUNK = JSON.stringify({
   jsonrpc: "2.0",
   method: "session/update",
@@ -47,20 +47,20 @@ const CASES = [
  * @returns {number} The most memory that a loop's runner held, in MB.
  */
 function peak(home, protocol, script) {
-  const [cwd, env] = [join(home, "shop"), { PATH: process.env.PATH, HOME: home }];
+  const [cwd, env] = [join(home, "shop"), { PATH: process.env.PATH, HOME: home, TRIPDECK_TRUST: "1" }];
   /** @type {(program: string, ...args: string[]) => string} */
   const ask = (program, ...args) => execFileSync(program, args, { cwd, env, encoding: "utf8" });
   const tripdeck = built("tripdeck", "release");
-  mkdirSync(cwd);
+  for (const folder of [cwd, join(home, "marks")]) mkdirSync(folder);
   writeFileSync(join(home, ".gitconfig"), "[user]\nname = Bench\nemail = bench@example.invalid\n");
-  const agent = `protocol = "${protocol}"\ncommand = ${JSON.stringify(["sh", "-c", script])}`;
+  const agent = `protocol = "${protocol}"\nwritable = ["~/marks"]\ncommand = ${JSON.stringify(["sh", "-c", script])}`;
   writeFileSync(join(cwd, "tripdeck.toml"), `[agents.sh]\n${agent}\n[roles]\ndefault = "sh"\n`);
   ask("sh", "-c", "git init -q -b main && git add -A && git commit -qm Begin");
   ask(tripdeck, "loop", "init", "Greet.");
   ask(tripdeck, "loop", "run", "--detach");
   try {
     const { pid } = JSON.parse(ask(tripdeck, "show", "loop", "--json"));
-    ask("sh", "-c", `while [ ! -e ~/.cache/printed ] && kill -0 ${pid}; do sleep 0.2; done; sleep 1`);
+    ask("sh", "-c", `while [ ! -e ~/marks/printed ] && kill -0 ${pid}; do sleep 0.2; done; sleep 1`);
     const kilobytes = readFileSync(`/proc/${pid}/status`, "utf8").match(/VmHWM:\s*(\d+)/)?.[1];
     if (!kilobytes) throw new ScriptError("The runner ended before it was measured.");
     return Number(kilobytes) / 1024;

@@ -165,12 +165,15 @@ impl Project {
         project
     }
 
-    /// Writes the user's own settings. They begin in `[sandbox]`, which grants what the scripted agents and the tests'
-    /// hooks and checks need: their code, and the folder that they leave marks in.
-    pub fn own_settings(&self, rest: &str) {
+    /// What the scripted agents and the tests' hooks and checks need: their code, and the folder for their marks.
+    pub fn grants(&self) -> String {
         let (code, marks) = (self.lend(&tests_dir().join("agents")), self.dir.join("agent"));
-        let text = format!("[sandbox]\nreadable = [{code:?}]\nwritable = [{marks:?}]\n{rest}\n");
-        self.write("../home/.config/tripdeck/config.toml", &text);
+        format!("readable = [{code:?}]\nwritable = [{marks:?}]\n")
+    }
+
+    /// Writes the user's own settings. They begin in `[sandbox]`, with those grants.
+    pub fn own_settings(&self, rest: &str) {
+        self.write("../home/.config/tripdeck/config.toml", &format!("[sandbox]\n{}{rest}\n", self.grants()));
     }
 
     /// A repository with one commit, whose agent does the least that passes and then `script`.

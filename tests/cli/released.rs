@@ -26,7 +26,11 @@ fn unpacked(release: &Path) -> Project {
         "cd ..; tar -xf {archive:?}; grep -rlIZ {PLACE} shop home | xargs -0 sed -i 's|{PLACE}|{dir}|g'"
     ));
     let teams = project.read("tripdeck.toml");
-    project.configure(&teams[teams.find("[checks]").unwrap()..])
+    let project = project.configure(&teams[teams.find("[checks]").unwrap()..]);
+    // The changelog's step for a command agent. A run's `[sandbox]` is as it was stored, and `[agents]` is read again.
+    let granted = project.read("tripdeck.toml").replace("[roles]", &format!("{}[roles]", project.grants()));
+    project.write("tripdeck.toml", &granted);
+    project
 }
 
 fn stored(release: &Path, name: &str, project: &Project) -> Value {

@@ -126,6 +126,7 @@ fn a_hook_that_an_agent_edited_runs_in_the_sandbox() {
     project.git(&["config", "core.hooksPath", "hooks"]);
     let main = project.git(&["rev-parse", "main"]);
     project.start().exits(0);
-    assert_eq!(project.marked("hook"), "code documents temp ");
+    // Its `.git` is a copy.
+    assert_eq!(project.marked("hook"), "code documents git store temp ");
     assert_eq!(project.git(&["rev-parse", "main"]), main);
 }

@@ -44,7 +44,11 @@ fn claude_code_carries_a_trip_to_done_on_a_clone_of_this_repository() {
     project.git(&["checkout", "--quiet", "-B", "main"]);
     let config = "[roles]\narchitect = { model = \"claude-opus-4-5\" }\n[checks]\ngreets = \"grep hello greeting.txt\"";
     let _model = serve(&mut project, TRESPASSES, config);
-    project.run(&["doctor"]).exits(0).says("The key in ANTHROPIC_API_KEY is billed").says("logged in: Anthropic API key");
+    project
+        .run(&["doctor"])
+        .exits(0)
+        .says("The key in ANTHROPIC_API_KEY is billed")
+        .says("logged in: Anthropic API key");
     project.start().exits(0);
     let shown = project.show();
     assert_eq!((&shown["trip"]["phase"], &shown["trip"]["step"]), (&json!("complete"), &json!("done")));

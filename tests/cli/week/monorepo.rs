@@ -19,8 +19,12 @@ cwd = "api"
 "#
     ));
     project.start().exits(0);
-    let on_the_commit = format!("all\napi {} api/main.rs greeting.txt", project.git(&["rev-parse", "main"]));
-    assert_eq!(project.sh("head -2 ../agent/ran"), on_the_commit);
+    // First on the base, to learn their hosts, and then on the commit.
+    let base = project.git(&["rev-parse", "main"]);
+    assert_eq!(
+        project.sh("head -4 ../agent/ran"),
+        format!("all\napi {base}\nall\napi {base} api/main.rs greeting.txt")
+    );
     has(&project.document("reports/checks-1.md"), "## web: skipped");
 
     project.mark("ran");

@@ -11,6 +11,7 @@ fn the_persons_agents_and_models_play_and_the_teams_checks_still_run() {
         "default = \"mine\"",
         "default = { agent = \"mine\", model = \"small\" }\narchitect = { model = \"large\" }",
     );
+    let agent = agent.replace("[roles]", &format!("{}[roles]", project.grants()));
     project.write(OWN, &format!("\u{feff}{}", agent.replace('\n', "\r\n")));
     project
         .write("tripdeck.toml", "[roles]\ndefault = \"codex\"\n[checks]\nsays = \"grep hello greeting.txt\"");

@@ -27,18 +27,20 @@ export class Home {
     PATH: process.env.PATH,
     LANG: "C.UTF-8",
     GIT_CONFIG_NOSYSTEM: "1",
+    TRIPDECK_TRUST: "1",
     NO_AT_BRIDGE: "1",
     // Xvfb has no graphics card. The window then draws in this way by itself, except under WebDriver.
     WEBKIT_DISABLE_COMPOSITING_MODE: "1",
   };
   /** While this file exists, the test agent starts no work. */
-  readonly hold: string = join(this.path, "hold");
+  readonly hold: string = join(this.path, "marks/hold");
   /** While this one exists, it leaves a mark in its code, and does not take it out when it is sent back. */
-  readonly careless: string = join(this.path, "careless");
+  readonly careless: string = join(this.path, "marks/careless");
   private forge?: ChildProcess;
 
   constructor() {
     this.write(".gitconfig", "[user]\nname = Test\nemail = test@example.invalid\n");
+    mkdirSync(join(this.path, "marks"));
   }
 
   write(path: string, text: string): void {
@@ -67,6 +69,7 @@ export class Home {
 [agents.greeter]
 protocol = "command"
 command = ${JSON.stringify([process.execPath, AGENT, this.hold])}
+readable = ${JSON.stringify([dirname(this.hold), dirname(AGENT)])}
 
 [roles]
 default = "greeter"

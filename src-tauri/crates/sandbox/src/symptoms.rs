@@ -14,6 +14,7 @@ use crate::{Grant, GrantKey, Network, Sandbox};
 pub fn lacks(sandbox: &Sandbox, folder: &Path, withheld: &[String], output: &str) -> BTreeSet<Grant> {
     let layout = Layout::of(sandbox);
     let mut found: BTreeSet<Grant> = output.lines().flat_map(|line| files(&layout, folder, line)).collect();
+    found.extend(folders_of_scripts(&layout, output));
     found.extend(ports(sandbox, output).into_iter().map(|port| GrantKey::Ports.of(port)));
     let words: BTreeSet<&str> = output.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
     found.extend(
@@ -88,6 +89,24 @@ fn file(layout: &Layout, path: &Path, is_write: bool) -> Option<Grant> {
     Some(key.of(real.display()))
 }
 
+/// A script that was opened by itself cannot load the modules beside it, and then names only its own path.
+fn folders_of_scripts(layout: &Layout, output: &str) -> Vec<Grant> {
+    if !pattern!(r"MODULE_NOT_FOUND|ModuleNotFoundError|cannot load such file").is_match(output) {
+        return Vec::new();
+    }
+    let opened = layout.places.iter().filter(|(path, rule)| *rule == Rule::Readable && path.is_file());
+    let scripts = opened.filter(|(path, _)| {
+        pattern!(r"\.(?:py|[cm]?[jt]s|rb)$").is_match(&path.to_string_lossy())
+            && output.contains(&*path.to_string_lossy())
+    });
+    // The home as a whole is nothing to offer.
+    let is_apart = |folder: &&Path| layout.places.iter().all(|(place, _)| place != folder);
+    scripts
+        .filter_map(|(path, _)| path.parent().filter(is_apart))
+        .map(|folder| GrantKey::Readable.of(folder.display()))
+        .collect()
+}
+
 fn ports(sandbox: &Sandbox, output: &str) -> BTreeSet<u16> {
     let Network::Listed(hosts) = &sandbox.network else { return BTreeSet::new() };
     if !pattern!(r"(?i)connection ?refused|ECONNREFUSED|(?:failed to|could ?n.t|can.t) connect")
@@ -95,7 +114,8 @@ fn ports(sandbox: &Sandbox, output: &str) -> BTreeSet<u16> {
     {
         return BTreeSet::new();
     }
-    let numbers = pattern!(r"(?:localhost|127\.0\.0\.1|::1)[^\d\n]{1,16}(\d{2,5})\b").captures_iter(output);
+    let lines = output.lines().filter(|line| pattern!(r"localhost|127\.0\.0\.1|::1").is_match(line));
+    let numbers = lines.flat_map(|line| pattern!(r"(?:[:=]|port |, )(\d{2,5})\b").captures_iter(line));
     let named: BTreeSet<u16> = numbers.filter_map(|found| found[1].parse().ok()).collect();
     &(&named & &listening_ports()) - &hosts.ports
 }
@@ -115,13 +135,16 @@ mod tests {
 
     #[test]
     fn what_the_machine_has_and_the_sandbox_lacks_is_named_and_nothing_else() {
-        let test = TestMachine::new("mkdir 'my data' shown open; touch 'my data/a.csv' shown/b", &[]);
+        let test = TestMachine::new(
+            "mkdir 'my data' shown open bot; touch 'my data/a.csv' shown/b bot/main.py",
+            &[],
+        );
         let home = test.machine.home.to_str().unwrap();
         let _socket = std::os::unix::net::UnixListener::bind(format!("{home}/db.sock")).unwrap();
         let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
         let port = server.local_addr().unwrap().port().to_string();
         let mut sandbox = Sandbox { network: Network::Listed(Default::default()), ..Sandbox::default() };
-        sandbox.readable([format!("{home}/shown")]);
+        sandbox.readable([format!("{home}/shown"), format!("{home}/bot/main.py")]);
         sandbox.writable([format!("{home}/open")]);
 
         for (said, expected) in [
@@ -137,6 +160,7 @@ mod tests {
                 "this machine's port PORT",
             ),
             ("touch: cannot touch '../shown/c': Read-only file system", "writing ~/shown"),
+            ("File \"~/bot/main.py\", line 1\nModuleNotFoundError: No module named 'tools'", "reading ~/bot"),
             ("KeyError: 'TEST_TOKEN'", "the variable TEST_TOKEN"),
             ("cat: ~/shown/missing: No such file or directory", ""),
             ("cannot create ~/open/a/b: Directory nonexistent", ""),

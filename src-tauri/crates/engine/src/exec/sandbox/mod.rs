@@ -136,6 +136,7 @@ impl Sandboxes {
         for place in BTreeSet::from_iter([home].into_iter().chain(agents_home)) {
             program.sandbox.private(&private, place, true);
         }
+        program.sandbox.set("HOME", home);
         program.sandbox.readable(self.toolchains.paths.iter().chain(&self.registries.certificates));
 
         let settings: Vec<_> = self.registries.files(job.is_set_up).collect();
