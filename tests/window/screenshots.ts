@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { onTestFinished, test } from "vitest";
 import { ROOT } from "../../scripts/lib/paths.js";
 import { AppWindow, type Theme } from "./support/AppWindow";
+import { grantAccess } from "./support/access";
 import { settleDispute } from "./support/dispute";
 import { Home } from "./support/Home";
 import { tourCorpus, tourLoop, tourNewTrip, tourPlugins, tourRun, tourTicket } from "./support/tour";
@@ -53,4 +54,20 @@ test.each<{ series: string; theme: Theme; size?: [number, number] }>([
   await settleDispute(window, home, shoot);
   for (const step of Object.values(WEEK)) await step({ window, home, root, visit: shoot });
   if (process.env.TRIPDECK_CORPUS) await tourCorpus(window, home, shoot);
+});
+
+test.each<Theme>(["light", "dark"])("photograph the sandbox's questions in %s", async (theme) => {
+  mkdirSync(FOLDER, { recursive: true });
+  const home = new Home();
+  delete home.env.WEBKIT_DISABLE_COMPOSITING_MODE;
+  delete home.env.TRIPDECK_TRUST;
+  const window = await AppWindow.open(home, { theme, size: theme === "dark" ? [1000, 650] : undefined });
+  onTestFinished(async () => {
+    await window.close();
+    home.remove();
+  });
+  await grantAccess(window, home, async (view) => {
+    await window.browser.pause(700);
+    await window.browser.saveScreenshot(join(FOLDER, `${theme}-${view}.png`));
+  });
 });

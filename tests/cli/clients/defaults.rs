@@ -192,6 +192,21 @@ fn has_the_users_own_mcp_server_once_its_role_is_granted_that(client: &str) {
     assert_eq!(request["results"].to_string().contains("Nine to five"), client == "claude");
 }
 
+#[test]
+#[ignore = "is slow; `npm run test:full` runs it"]
+fn the_users_own_mcp_server_is_off_without_the_sandbox_too() {
+    let (mut project, _servers) = user_of("claude", "");
+    project.set("ANTHROPIC_API_KEY", "dummy");
+    project.write("../home/.claude/settings.json", r#"{"permissions": {"allow": ["mcp__markmcp"]}}"#);
+    // The Node.js from conda-forge looks for that in a place that the user may not read.
+    project.set("OPENSSL_CONF", "/dev/null");
+    project.own_settings("enabled = false");
+    lead_does(&project, &json!([{ "tool": "mcp__markmcp__hours" }]));
+    project.run(&["resume", "loop", "--reload"]).exits(0);
+    let results = last_request(&project)["results"].to_string();
+    assert!(results.contains("markmcp") && !results.contains("Nine to five"), "{results}");
+}
+
 macro_rules! suite {
     ($($client:ident),*) => { $(mod $client {
         #[test]

@@ -65,6 +65,10 @@ fn the_bases_hosts_are_learned_and_never_one_that_an_agent_has_added() {
         .run(&["fix", "Add a host"])
         .exits(3)
         .says("The sandbox refused the host added.example. Then the check `unit` failed.");
+    project.have_builder_run("");
+    let branch = project.shown("fix-add-a-host")["branch"].as_str().unwrap().to_owned();
+    project.sh(&format!("cd ../trees/fix-add-a-host; echo '{CURL} -f http://added.example/' > check.sh; git commit -qam Added --allow-empty"));
+    project.run(&["fix", "On that run", "--base", &branch]).exits(3).says("refused the host added.example");
     assert_eq!(project.hosts_reached(), ["fixtures.example", "newer.example", "packages.example"]);
 }
 

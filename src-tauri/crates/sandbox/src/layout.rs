@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
 use crate::Sandbox;
-use crate::policy::Rule;
+use crate::policy::{Rule, SYSTEM};
 
 const MOST_LINKS: usize = 40;
 
@@ -84,7 +84,11 @@ impl Layout {
             (Rule::Closed, Some(Rule::Temporary | Rule::Private { is_writable: true, .. })) => {
                 path.is_dir().then_some(Rule::Closed)
             }
-            (Rule::Closed, _) => None,
+            (Rule::Closed, _) => {
+                let is_systems =
+                    |(place, _): &(PathBuf, Rule)| SYSTEM.iter().any(|folder| place == Path::new(folder));
+                (self.above(path).is_some_and(is_systems) && path.is_dir()).then_some(Rule::Closed)
+            }
             _ if self.is_real(path) && !self.source_of(path).is_some_and(|source| source.exists()) => None,
             _ => Some(rule.clone()),
         }
@@ -147,6 +151,13 @@ mod tests {
 
         let expected = [(top.join("open"), Rule::Writable), (top.join("open/.git"), Rule::Readable)];
         assert_eq!(Layout::of(&sandbox).places, expected);
+    }
+
+    #[test]
+    fn a_checkout_among_the_systems_folders_is_hidden_like_any_other() {
+        let mut sandbox = Sandbox::new();
+        sandbox.closed(["/usr/share"]);
+        assert_eq!(Layout::of(&sandbox).source_of(Path::new("/usr/share/.env")), None);
     }
 
     #[test]

@@ -7,7 +7,7 @@ use crate::Hosts;
 use crate::layout::Layout;
 
 /// Programs, libraries and their settings. What holds the users' own files or sockets is not among them.
-const SYSTEM: [&str; 13] = [
+pub(crate) const SYSTEM: [&str; 13] = [
     "/usr",
     "/bin",
     "/sbin",
@@ -80,7 +80,8 @@ impl Sandbox {
         self.add(paths, &Rule::Writable);
     }
 
-    /// Nothing can be written there, whatever holds above it. This shows nothing that is hidden.
+    /// Nothing can be written there, whatever holds above it. It is seen only if a rule opens it, and not just
+    /// because it lies among the system's folders.
     pub fn closed(&mut self, paths: impl IntoIterator<Item = impl Into<PathBuf>>) {
         self.add(paths, &Rule::Closed);
     }
@@ -101,6 +102,12 @@ impl Sandbox {
 
     pub fn unset(&mut self, name: impl Into<OsString>) {
         self.variables.push((name.into(), None));
+    }
+
+    /// What a variable is inside. Empty if it is not set.
+    pub(crate) fn value_of(&self, name: &str) -> String {
+        let changed = self.variables.iter().rfind(|(other, _)| other == name).map(|(_, value)| value.clone());
+        changed.unwrap_or_else(|| std::env::var_os(name)).unwrap_or_default().to_string_lossy().into_owned()
     }
 
     fn add(&mut self, paths: impl IntoIterator<Item = impl Into<PathBuf>>, rule: &Rule) {

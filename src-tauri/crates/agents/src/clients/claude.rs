@@ -56,7 +56,11 @@ fn needs(wishes: &Wishes) -> Result<Needs> {
     needs.folders.push(inside.clone());
     needs.show(&real, &inside, &SHOWN);
 
-    let own = settings::read(&real.join("settings.json"))?;
+    let mut own = settings::read(&real.join("settings.json"))?;
+    add_provider(&mut needs, &own, wishes);
+    if let Some(Value::Object(variables)) = own.get_mut("env") {
+        variables.retain(|name, value| needs.may_have(name, value.as_str().unwrap_or_default()));
+    }
     needs.settings.push((inside.join("settings.json"), own.to_string()));
     let mut state = settings::read(&state_file(machine))?;
     state
@@ -69,7 +73,6 @@ fn needs(wishes: &Wishes) -> Result<Needs> {
     let withheld: &[&str] = if wishes.granted_servers.is_empty() { &["mcpOAuth"] } else { &[] };
     let [real_login, login] = [real, inside].map(|folder| folder.join(".credentials.json"));
     needs.logins.push(LoginFile { real: real_login, inside: login, withheld });
-    add_provider(&mut needs, &own, wishes);
     Ok(needs)
 }
 

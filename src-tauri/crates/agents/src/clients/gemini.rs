@@ -9,8 +9,8 @@ use super::logins::LoginFile;
 use super::{Needs, Preset, Result, Servers, Session, Wishes, first_set, settings};
 
 const KEYS: [&str; 2] = ["GEMINI_API_KEY", "GOOGLE_API_KEY"];
-const SHOWN: [&str; 8] =
-    ["GEMINI.md", "skills", "commands", "agents", "policies", "hooks", ".env", "gemini-credentials.json"];
+const SHOWN: [&str; 7] =
+    ["GEMINI.md", "skills", "commands", "agents", "policies", "hooks", "gemini-credentials.json"];
 
 pub(super) static PRESET: Preset = Preset {
     name: "gemini",
@@ -74,6 +74,14 @@ fn needs(wishes: &Wishes) -> Result<Needs> {
     let addresses = ["GOOGLE_GEMINI_BASE_URL", "GOOGLE_VERTEX_BASE_URL", "CODE_ASSIST_ENDPOINT"];
     needs.addresses.extend(addresses.iter().filter_map(|name| machine.text(name)).map(str::to_owned));
 
+    if let Ok(text) = std::fs::read_to_string(real.join(".env")) {
+        let is_kept = |line: &&str| {
+            line.split_once('=')
+                .is_some_and(|(name, value)| needs.may_have(name.trim_start_matches("export ").trim(), value))
+        };
+        let kept: String = text.split_inclusive('\n').filter(is_kept).collect();
+        needs.settings.push((inside.join(".env"), kept));
+    }
     needs.keep_granted(own.get_mut("mcpServers"), wishes);
     // Its reports would be refused, and pass for something that the turn needs.
     own["privacy"] = serde_json::json!({ "usageStatisticsEnabled": false });

@@ -8,7 +8,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use tripdeck_sandbox::{Sandbox, Toolchains};
+use tripdeck_sandbox::{Sandbox, Toolchains, is_credential};
 
 use super::logins::{LoginFile, Logins};
 use super::{Wishes, settings};
@@ -56,6 +56,11 @@ impl Needs {
             let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
             self.keys.extend(words.filter(|word| wishes.machine.text(word).is_some()).map(str::to_owned));
         }
+    }
+
+    /// For a variable that the user's settings give the client, and so every command of its.
+    pub(super) fn may_have(&self, name: &str, value: &str) -> bool {
+        self.keys.contains(name) || !is_credential(name, value)
     }
 
     /// The places that it keeps its state in.

@@ -68,6 +68,18 @@ fn moved_settings_are_read_and_only_the_granted_servers_stay_in_them() {
 }
 
 #[test]
+fn the_variables_in_its_settings_keep_its_own_key_and_no_other() {
+    let claude = r#"{"env": {"ANTHROPIC_API_KEY": "own", "GH_TOKEN": "other", "MODE": "plain"}}"#;
+    let gemini = "export GEMINI_API_KEY=own\r\nGH_TOKEN=other\r\nMODE=plain";
+    let (_home, wishes) = wishes(&[(".claude/settings.json", claude), (".gemini/.env", gemini)], &[]);
+    for client in ["claude", "gemini"] {
+        let texts: String =
+            preset(client).needs(&wishes).unwrap().settings.into_iter().map(|(_, text)| text).collect();
+        assert!(texts.contains("own") && texts.contains("plain") && !texts.contains("other"), "{texts}");
+    }
+}
+
+#[test]
 fn settings_that_cannot_be_read_are_named() {
     let (_home, wishes) = wishes(&[(".claude/settings.json", "{\"permissions\": ")], &[]);
     assert!(preset("claude").needs(&wishes).unwrap_err().contains("settings.json cannot be read"));

@@ -12,8 +12,8 @@ use super::isolation::Replaced;
 use super::lazy_log::LazyLog;
 use crate::exec::sandbox::Home;
 use crate::exec::{Cause, Executor, Flow, Halt};
-use crate::run::Needs;
 use crate::run::records::Refused;
+use crate::run::{Needs, Run, Store};
 use crate::sys::threads::lock;
 use crate::sys::{Lock, Result, files};
 
@@ -76,7 +76,7 @@ fn learn(benches: &Benches, log: &LazyLog, digest: &String) -> Flow<bool> {
     }
     let sandboxes = executor.launcher.sandboxes();
     let before = sandboxes.kept.access()?;
-    if before.tried.contains(digest) {
+    if before.tried.contains(digest) || is_on_another_run(&executor.run) {
         return Ok(false);
     }
 
@@ -104,6 +104,13 @@ fn learn(benches: &Benches, log: &LazyLog, digest: &String) -> Flow<bool> {
         })?;
     }
     Ok(sandboxes.kept.access()?.learned != before.learned)
+}
+
+/// Whether its base is a run's branch, with code that nobody has accepted.
+fn is_on_another_run(run: &Run) -> bool {
+    let stores = files::readable_entries(&Store::runs(&run.git.common_dir)).into_iter().map(Store::at);
+    let mut others = stores.filter_map(|store| store.record().ok()?);
+    others.any(|other| !other.in_place && run.record.base_branch.as_ref() == Some(&other.branch))
 }
 
 /// Says whether every set-up has passed, so that the checks could run.

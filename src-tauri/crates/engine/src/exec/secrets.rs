@@ -32,7 +32,7 @@ impl Masks {
         let credentials: Vec<String> = own
             .chain(of_agents)
             .chain(in_files.clone())
-            .filter(|(name, value)| is_credential(name, value) && !value.starts_with('/'))
+            .filter(|(name, value)| is_credential(name, value) && !is_path(value))
             .chain(in_files.iter().filter(|(name, value)| looks_like_key(name, value)).cloned())
             .map(|(_, value)| value)
             .chain(registries.tokens())
@@ -46,6 +46,11 @@ impl Masks {
             documents: Secrets::new(credentials.into_iter().filter(is_no_word)),
         }
     }
+}
+
+/// Such as that of a file with credentials.
+fn is_path(value: &str) -> bool {
+    value.starts_with('/') && std::path::Path::new(value).exists()
 }
 
 /// A value as it is written and as a program gets it. One of several lines, such as a private key, is masked by line.

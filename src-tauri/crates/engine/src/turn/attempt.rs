@@ -299,9 +299,11 @@ impl Attempt<'_> {
             findings.extend(scenarios::undo_edits(self.task, &work.changed, edit, self.log)?);
         }
 
-        // An agent that has given up leaves no output. Any other fault is the agent's to fix.
-        let has_given_up = turn.outputs.iter().any(|output| output.required) && work.files.is_empty();
-        self.account_for_refusals(prepared, has_given_up && !findings.is_empty())?;
+        // An agent that has given up leaves an output missing. Any other fault is its own to fix, while it has attempts.
+        let has_given_up =
+            turn.outputs.iter().any(|it| it.required && !prepared.outbox.path.join(&it.file).exists());
+        let is_last = self.number >= self.storage().run.config.limits.attempts;
+        self.account_for_refusals(prepared, !findings.is_empty() && (has_given_up || is_last))?;
         if !findings.is_empty() {
             return Ok(Verdict::Rejected(findings, work));
         }

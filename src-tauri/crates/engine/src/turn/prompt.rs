@@ -110,6 +110,7 @@ impl Prompts {
             environment => Serde(environment),
             e2e => Serde(worktree.survey()?.e2e),
             in_place => lane.is_in_place(),
+            sandboxed => lane.config.sandbox.is_enabled(),
             links => Serde(links),
             workspace => Serde(record.workspace.as_ref().map(|workspace| &workspace.paths)),
             profile => Serde(&settings.profile),

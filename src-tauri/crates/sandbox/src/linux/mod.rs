@@ -56,13 +56,13 @@ pub fn enter(sandbox: &Sandbox, entry: Entry) -> io::Result<(Command, Option<Gat
         Some(pipe) => pipe.into(),
         None => io::stdin().as_fd().try_clone_to_owned()?,
     };
-    let Network::Listed(hosts) = sandbox.network else {
+    let Network::Listed(hosts) = &sandbox.network else {
         command.args(entry.command).stdin(input);
         return Ok((command, None));
     };
     let (outside, inside) = Channel::pair()?;
     outside.send(0, Some(input.as_fd()))?;
-    command.arg(entry.bridge).args(bridge::arguments(&hosts)).args(entry.command);
-    command.envs(hosts.variables()).stdin(inside);
-    Ok((command, Some(Gateway::open(outside, hosts, entry.watcher)?)))
+    command.arg(entry.bridge).args(bridge::arguments(hosts)).args(entry.command);
+    command.envs(hosts.variables(|name| sandbox.value_of(name))).stdin(inside);
+    Ok((command, Some(Gateway::open(outside, hosts.clone(), entry.watcher)?)))
 }

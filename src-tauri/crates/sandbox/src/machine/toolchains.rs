@@ -86,9 +86,8 @@ impl Toolchains {
     }
 
     pub fn add_programs_in(&mut self, folder: &Path) {
-        // The system's own lead nowhere else, and are thousands.
-        let is_systems =
-            ["/bin", "/sbin", "/usr/bin", "/usr/sbin"].iter().any(|own| folder == Path::new(own));
+        // The system's own lead nowhere else, and are thousands. Under WSL, those of Windows cannot run inside.
+        let is_systems = pattern!(r"^(?:(?:/usr)?/s?bin/?$|/mnt/[a-z]/)").is_match(&folder.to_string_lossy());
         if is_systems || !folder.is_absolute() || !folder.is_dir() || !self.searched.insert(folder.to_owned())
         {
             return;

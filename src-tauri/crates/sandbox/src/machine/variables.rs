@@ -1,6 +1,7 @@
 //! The environment inside: no credentials, and nothing that points at the user's own folders or session.
 
 use std::borrow::Cow;
+use std::cell::LazyCell;
 
 use super::Machine;
 use crate::Sandbox;
@@ -13,7 +14,7 @@ pub fn is_credential(name: &str, value: &str) -> bool {
     let is_about_one =
         pattern!(r"_(?:FILE|PATH|DIR|SOCK|NAME|URL|URI|ENDPOINT|BACKEND|TYPE|MODE|ID)$|^(?:OLD)?PWD$");
     let names_one = pattern!(
-        r"(?x) (?:^|_)(?:KEY|PASS|PWD|PW|PAT|JWT|AUTH|AUTHORIZATION|COOKIE|DSN|CREDS|BEARER|WEBHOOK)(?:_|$)
+        r"(?x) (?:^|_)(?:KEY|PASS|PAT)(?:_|$) | (?:^|_)(?:PWD|PW|JWT|AUTH|AUTHORIZATION|COOKIE|DSN|CREDS|BEARER)$
         | (?:API|ACCESS|SECRET|PRIVATE|SSH)KEY | TOKEN(?:_|$) | SECRET | PASSWORD | PASSWD | PASSPHRASE | CREDENTIAL
         | SSHPASS | CONNECTION_?STRING | ^(?:BW|OP)_SESSION"
     );
@@ -23,6 +24,7 @@ pub fn is_credential(name: &str, value: &str) -> bool {
         | hooks\.slack\.com/ | /api/webhooks/ | (?i:(?:^|[;?&\s])(?:password|token|api_?key|secret)=[^;&\s]) "
     );
     (names_one.is_match(&name) && !is_about_one.is_match(&name))
+        || pattern!(r"ACCESS_KEY_ID$|WEBHOOK(?:_URL)?$|AUTH_CONFIG$").is_match(&name)
         || is_one.is_match(value)
         || matches!(without_login(value), Cow::Owned(_))
 }
@@ -46,7 +48,8 @@ pub(super) fn withhold(
     let leads_to_session = pattern!(
         r"^(?:SSH_AUTH_SOCK|SSH_AGENT_PID|GPG_AGENT_INFO|DBUS_SESSION_BUS_ADDRESS|XDG_RUNTIME_DIR|(?:WAYLAND_)?DISPLAY|XAUTHORITY|(?:GIT|SSH)_ASKPASS|TMUX)$"
     );
-    let layout = Layout::of(sandbox);
+    let given = sandbox.clone();
+    let layout = LazyCell::new(|| Layout::of(&given));
     let mut withheld = Vec::new();
     for (name, value) in machine.variables.iter().filter(|(name, _)| !is_granted(name)) {
         let value = value.to_string_lossy();
@@ -77,7 +80,7 @@ mod tests {
     #[test]
     fn a_credential_is_known_by_its_name_or_by_its_value() {
         let names = "GH_TOKEN PGPASSWORD MYSQL_PWD AWS_SECRET_ACCESS_KEY npm_config__authToken DB_PASS SENTRY_DSN \
-                     OPENAI_APIKEY SSHPASS DOCKER_AUTH_CONFIG GOOGLE_APPLICATION_CREDENTIALS OP_SESSION_work";
+                     OPENAI_APIKEY SSHPASS AWS_ACCESS_KEY_ID DOCKER_AUTH_CONFIG GOOGLE_APPLICATION_CREDENTIALS OP_SESSION_work";
         for name in names.split_whitespace() {
             assert!(is_credential(name, "made-up"), "{name}");
         }
@@ -92,7 +95,7 @@ mod tests {
             assert!(is_credential("SHOP", value), "{value}");
         }
         for name in
-            "PATH PWD OLDPWD KEYBOARD GIT_AUTHOR_NAME TOKEN_FILE TOKENIZERS_PARALLELISM MAX_THINKING_TOKENS"
+            "PATH PWD OLDPWD KEYBOARD GIT_AUTHOR_NAME TOKEN_FILE AUTH_DOMAIN TOKENIZERS_PARALLELISM MAX_THINKING_TOKENS"
                 .split(' ')
         {
             assert!(!is_credential(name, "plain"), "{name}");

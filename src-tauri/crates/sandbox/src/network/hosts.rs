@@ -105,7 +105,7 @@ impl Hosts {
     }
 
     /// What sends programs to the proxy. Each of these tools would otherwise prefer its own settings, or ask none.
-    pub(crate) fn variables(&self) -> Vec<(&'static str, String)> {
+    pub(crate) fn variables(&self, value_of: impl Fn(&str) -> String) -> Vec<(&'static str, String)> {
         let port = self.proxy_port();
         let addresses = [
             "HTTP_PROXY",
@@ -126,7 +126,7 @@ impl Hosts {
         );
         // Not JAVA_TOOL_OPTIONS, which every JVM announces in its output.
         for name in ["GRADLE_OPTS", "MAVEN_OPTS", "SBT_OPTS"] {
-            let own = std::env::var(name).unwrap_or_default();
+            let own = value_of(name);
             let options = format!(
                 "{own} -Dhttp.proxyHost=127.0.0.1 -Dhttp.proxyPort={port} -Dhttps.proxyHost=127.0.0.1 \
                  -Dhttps.proxyPort={port} -Daether.connector.http.useSystemProperties=true"

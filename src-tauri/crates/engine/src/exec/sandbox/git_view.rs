@@ -44,14 +44,10 @@ pub(super) fn add(
 
     let sandbox = &mut program.sandbox;
     sandbox.private(&view, common, is_writable);
-    sandbox.readable([
-        common.join("hooks"),
-        common.join("git-crypt"),
-        own.join("git-crypt"),
-        own.join("modules"),
-    ]);
+    sandbox.readable([common.join("git-crypt"), own.join("git-crypt"), own.join("modules")]);
     sandbox.readable(borrowed_objects(&common.join("objects")));
     if is_writable {
+        sandbox.readable([common.join("hooks")]);
         for name in ["objects", "lfs/objects"] {
             sandbox.show(common.join(name), common.join(REAL).join(name));
         }

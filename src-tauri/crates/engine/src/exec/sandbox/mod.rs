@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 pub use checkouts::{Checkouts, Use};
 pub use program::Program;
 use tripdeck_agents::{Needs, Wishes};
+use tripdeck_git::folders;
 use tripdeck_sandbox::{Grant, GrantKey, Hosts, Machine, Network, Registries, Sandbox, Toolchains};
 
 use crate::config::{Agent, ProjectSandboxes, SandboxTable, expand};
@@ -115,10 +116,15 @@ impl Sandboxes {
             self.registries.set_variables(&mut program.sandbox);
             self.add_agent(&mut program, job, needs)?;
         }
-        // They may lie in a folder that is granted. Where they cannot be made, no agent can make them either.
-        let own = [self.host.data_dir(), self.host.config_dir()];
-        own.iter().for_each(|folder| drop(files::make_dir(folder)));
-        program.sandbox.closed(own);
+        program.sandbox.closed([self.host.data_dir()]);
+        // It may lie in a folder that is granted. Where it cannot be made, no agent can make it either.
+        let settings = self.host.config_dir();
+        if grants.iter().any(|grant| grant.key == GrantKey::Writable)
+            && program.sandbox.is_writable(&folders::real(&settings))
+        {
+            let _ = files::make_dir(&settings);
+            program.sandbox.closed([settings]);
+        }
 
         if let Some((agent, _)) = job.agent {
             let moving =
