@@ -59,7 +59,7 @@ fn the_clean_checkout_is_set_up_once_and_an_honest_run_costs_two_more_runs_and_a
     assert_eq!(project.verdict(FIX), "proved");
     assert_eq!(project.turns("lead").len(), 1);
     // The worktree's set-up and the clean checkout's. Then the commit, each side under the other's tests, and the base.
-    assert_eq!(project.marked("ran"), "setup\nsetup\nunit\nunit\nunit\nunit\n");
+    assert_eq!(project.marked("ran"), "setup\nunit\nsetup\nunit\nunit\nunit\n");
 
     project.mark("ran");
     project.script(&builder(&ADDS_TAX.replace('7', "8")));

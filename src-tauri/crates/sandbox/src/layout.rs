@@ -58,7 +58,7 @@ impl Layout {
 
     /// Whether what is seen there is somebody's own, so that nothing may be added to it.
     pub fn is_real(&self, path: &Path) -> bool {
-        matches!(self.rule_at(path), Some(Rule::Readable | Rule::Writable | Rule::Shows(_)))
+        matches!(self.rule_at(path), Some(Rule::Readable | Rule::Writable | Rule::Shows(_) | Rule::Leads(_)))
     }
 
     /// The file on this machine that is seen at a path, if any is.
@@ -67,18 +67,25 @@ impl Layout {
         let inside = path.strip_prefix(place).ok()?;
         match rule {
             Rule::Readable | Rule::Writable => Some(path.to_owned()),
-            Rule::Shows(source) | Rule::Private { source, .. } => {
+            Rule::Shows(source) | Rule::Leads(source) | Rule::Private { source, .. } => {
                 Some(source.join(inside).components().collect())
             }
             Rule::Closed | Rule::Temporary => None,
         }
     }
 
+    fn has_room_for_link(&self, path: &Path) -> bool {
+        matches!(
+            path.parent().and_then(|folder| self.rule_at(folder)),
+            None | Some(Rule::Closed | Rule::Temporary)
+        )
+    }
+
     /// What a rule changes, given those before it. A closed place that remains is an empty folder.
     fn effect(&self, path: &Path, rule: &Rule) -> Option<Rule> {
         let above = self.rule_at(path);
         match (rule, above) {
-            (Rule::Readable, Some(Rule::Readable | Rule::Writable | Rule::Shows(_)))
+            (Rule::Readable, Some(Rule::Readable | Rule::Writable | Rule::Shows(_) | Rule::Leads(_)))
             | (Rule::Writable, Some(Rule::Writable)) => None,
             (Rule::Closed, Some(Rule::Writable)) => Some(Rule::Readable),
             (Rule::Closed, Some(Rule::Temporary | Rule::Private { is_writable: true, .. })) => {
@@ -90,6 +97,7 @@ impl Layout {
                 (self.above(path).is_some_and(is_systems) && path.is_dir()).then_some(Rule::Closed)
             }
             _ if self.is_real(path) && !self.source_of(path).is_some_and(|source| source.exists()) => None,
+            (Rule::Leads(target), _) if !self.has_room_for_link(path) => Some(Rule::Shows(target.clone())),
             _ => Some(rule.clone()),
         }
     }
@@ -101,7 +109,7 @@ fn locate(path: &Path, rule: &Rule, links: &mut BTreeMap<PathBuf, PathBuf>) -> O
         Rule::Readable | Rule::Writable | Rule::Closed if !path.exists() => None,
         Rule::Shows(source) if !source.exists() => None,
         // It takes the place of a link too.
-        Rule::Shows(_) => Some(follow(path.parent()?, links)?.join(path.file_name()?)),
+        Rule::Shows(_) | Rule::Leads(_) => Some(follow(path.parent()?, links)?.join(path.file_name()?)),
         _ => follow(path, links),
     }
 }

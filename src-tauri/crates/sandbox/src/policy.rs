@@ -51,6 +51,7 @@ pub(crate) enum Rule {
     Closed,
     Temporary,
     Shows(PathBuf),
+    Leads(PathBuf),
     /// A folder that was made for sandboxes is seen there.
     Private {
         source: PathBuf,
@@ -89,6 +90,11 @@ impl Sandbox {
     /// Another file or folder is seen in a place, read-only.
     pub fn show(&mut self, source: impl Into<PathBuf>, place: impl Into<PathBuf>) {
         self.add([place], &Rule::Shows(source.into()));
+    }
+
+    /// A place leads to something that another rule opens. That costs far less than to show it there.
+    pub fn lead(&mut self, place: impl Into<PathBuf>, target: impl Into<PathBuf>) {
+        self.add([place], &Rule::Leads(target.into()));
     }
 
     /// A folder that is nobody's own is seen in a place. Other rules can put things into it.

@@ -190,7 +190,7 @@ impl Cover<'_> {
             if self.kept.iter().any(|kept| kept.starts_with(&users) && *kept != users) {
                 self.folder(root, &path);
             } else if kind(&users) == kind(&own) {
-                self.sandbox.show(own, users);
+                self.sandbox.lead(users, own);
             }
         }
     }

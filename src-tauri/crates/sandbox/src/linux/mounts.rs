@@ -52,6 +52,7 @@ fn mount(command: &mut Command, place: &Path, rule: &Rule) {
         Rule::Writable => ("--bind-try", Some(place)),
         Rule::Readable => ("--ro-bind-try", Some(place)),
         Rule::Shows(source) => ("--ro-bind-try", Some(source.as_path())),
+        Rule::Leads(target) => ("--symlink", Some(target.as_path())),
         Rule::Private { source, is_writable: true } => ("--bind", Some(source.as_path())),
         Rule::Private { source, is_writable: false } => ("--ro-bind", Some(source.as_path())),
         Rule::Closed | Rule::Temporary => ("--tmpfs", None),

@@ -34,11 +34,11 @@ pub(super) fn add(
         if let Some(index) = checkout.index.as_ref().filter(|_| is_writable) {
             copy_file(index, &own_copy.join("index"))?;
         }
-        std::fs::write(view.join("config"), &settings.local)?;
-        // LFS stores a changed file even to compare it.
-        std::fs::create_dir_all(view.join("lfs"))?;
-        std::fs::create_dir_all(view.join("objects/info"))?;
-        std::fs::write(view.join("objects/info/alternates"), format!("../{REAL}/objects\n"))
+        if is_writable {
+            std::fs::create_dir_all(view.join("objects/info"))?;
+            std::fs::write(view.join("objects/info/alternates"), format!("../{REAL}/objects\n"))?;
+        }
+        std::fs::write(view.join("config"), &settings.local)
     };
     copied().map_err(Problem::writing(&view))?;
 
@@ -53,7 +53,9 @@ pub(super) fn add(
         }
     } else {
         sandbox.readable([common.join("objects")]);
+        // LFS stores a changed file even to compare it.
         if common.join("lfs").is_dir() {
+            files::make_dir(&view.join("lfs"))?;
             sandbox.private(view.join("lfs"), common.join("lfs"), true);
         }
     }
