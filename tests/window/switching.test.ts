@@ -28,7 +28,7 @@ test("the logins are checked, and a trip that the scripts began is resumed, paus
   await window.sees("Not logged in: Start it once in a terminal");
   expect(await window.accessibilityFaults()).toEqual([]);
 
-  home.write("hold", "");
+  home.write(home.hold, "");
   home.tripdeck(folder, "trip", "ensure-worktree", "greet");
   home.tripdeck(join(folder, ".worktrees/greet"), "trip", "init-trip", "greet", "Greet the reader");
   await window.press("greet");

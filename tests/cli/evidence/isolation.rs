@@ -58,7 +58,7 @@ fn the_clean_checkout_is_set_up_once_and_an_honest_run_costs_two_more_runs_and_a
     project.fix().exits(0);
     assert_eq!(project.verdict(FIX), "proved");
     assert_eq!(project.turns("lead").len(), 1);
-    // The worktree's set-up and the clean checkout's. Then the commit, each side under the other's tests, and the base.
+    // The base in the clean checkout, and the worktree's set-up. Then the commit, and each side under the other's tests.
     assert_eq!(project.marked("ran"), "setup\nunit\nsetup\nunit\nunit\nunit\n");
 
     project.mark("ran");

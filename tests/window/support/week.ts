@@ -57,7 +57,7 @@ export const WEEK: Record<string, (week: Week) => Promise<void>> = {
     await window.press("Answer");
     await window.type("[role=dialog] textarea", "Only in English.");
     await visit("answer");
-    home.write("hold", "");
+    home.write(home.hold, "");
     await window.press("Send answers");
     await window.sees("Only in English.", "main");
   },
