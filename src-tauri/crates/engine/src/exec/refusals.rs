@@ -17,6 +17,7 @@ use crate::sys::{Result, Suggestion};
 /// A program that tries host after host fills no list.
 const MOST_KEPT: usize = 100;
 const MOST_ASKED: usize = 5;
+const REFUSED: &str = "The sandbox refused";
 
 pub struct Refusals {
     run: Run,
@@ -68,7 +69,7 @@ impl Refusals {
             if let Some(denial) = answers.denial_of(&grant) {
                 log.say(EntryKind::Refusal, &denial.text());
             } else {
-                log.say(EntryKind::Refusal, &format!("The sandbox refused {grant}."));
+                log.say(EntryKind::Refusal, &format!("{REFUSED} {grant}."));
                 open.push(grant);
             }
         }
@@ -90,10 +91,13 @@ impl Refusals {
         let names: Vec<String> = asked.iter().map(Grant::to_string).collect();
         let mut keys: Vec<String> = asked.iter().map(|grant| format!("`{}`", grant.key.name())).collect();
         keys.dedup();
-        let said: String =
-            last_lines(said, 8).lines().map(|line| format!("  {}\n", excerpt(line, 300))).collect();
+        let own_words: Vec<&str> = said.lines().filter(|line| !line.starts_with(REFUSED)).collect();
+        let said: String = last_lines(&own_words.join("\n"), 8)
+            .lines()
+            .map(|line| format!("  {}\n", excerpt(line, 300)))
+            .collect();
         let reason = format!(
-            "The sandbox refused {}. Then {what}.\n{said}\
+            "{REFUSED} {}. Then {what}.\n{said}\
              Approve to grant that for this run, or refuse with a reason. A team grants it with {} under [sandbox].",
             names.join(", and "),
             listed_briefly(&keys),

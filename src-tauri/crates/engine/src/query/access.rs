@@ -61,7 +61,7 @@ pub fn reach(host: &Host, root: &Path) -> Result<Reach> {
             .collect()
     };
     let also = |names: Vec<String>| {
-        if names.is_empty() { String::new() } else { format!(" Also {}.", listed_briefly(&names)) }
+        if names.is_empty() { String::new() } else { format!(" They also have {}.", listed_briefly(&names)) }
     };
 
     let files = also(named(&[GrantKey::Readable, GrantKey::Writable, GrantKey::Env]));
