@@ -81,7 +81,7 @@ impl Layout {
         )
     }
 
-    /// What a rule changes, given those before it. A closed place that remains is an empty folder.
+    /// What a rule changes, given those before it. A closed place that remains is an empty folder, or a file that cannot be opened.
     fn effect(&self, path: &Path, rule: &Rule) -> Option<Rule> {
         let above = self.rule_at(path);
         match (rule, above) {
@@ -94,7 +94,7 @@ impl Layout {
             (Rule::Closed, _) => {
                 let is_systems =
                     |(place, _): &(PathBuf, Rule)| SYSTEM.iter().any(|folder| place == Path::new(folder));
-                (self.above(path).is_some_and(is_systems) && path.is_dir()).then_some(Rule::Closed)
+                self.above(path).is_some_and(is_systems).then_some(Rule::Closed)
             }
             _ if self.is_real(path) && !self.source_of(path).is_some_and(|source| source.exists()) => None,
             (Rule::Leads(target), _) if !self.has_room_for_link(path) => Some(Rule::Shows(target.clone())),

@@ -37,7 +37,7 @@ pub(super) fn add(command: &mut Command, layout: &Layout) -> io::Result<()> {
     }
 
     // Last, since the mounts in them need places.
-    for (place, _) in layout.places.iter().filter(|(_, rule)| *rule == Rule::Closed) {
+    for (place, _) in layout.places.iter().filter(|(place, rule)| *rule == Rule::Closed && !place.is_file()) {
         command.arg("--remount-ro").arg(place);
     }
     if root.is_empty() {
@@ -55,6 +55,7 @@ fn mount(command: &mut Command, place: &Path, rule: &Rule) {
         Rule::Leads(target) => ("--symlink", Some(target.as_path())),
         Rule::Private { source, is_writable: true } => ("--bind", Some(source.as_path())),
         Rule::Private { source, is_writable: false } => ("--ro-bind", Some(source.as_path())),
+        Rule::Closed if place.is_file() => ("--ro-bind", Some(Path::new("/dev/null"))),
         Rule::Closed | Rule::Temporary => ("--tmpfs", None),
     };
     command.arg(option).args(source).arg(place);

@@ -1,5 +1,6 @@
 //! What programs need from the user's machine: toolchains, registry settings and variables.
 
+mod guarded;
 mod registries;
 mod toolchains;
 mod variables;
@@ -8,6 +9,7 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+pub use guarded::guarded_files;
 pub use registries::Registries;
 pub use toolchains::Toolchains;
 pub use variables::{is_credential, without_login};

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use super::Machine;
+use super::{Machine, guarded};
 use crate::Sandbox;
 
 /// Beside `bin` or `shims`: a prefix's usual folders, and those of pyenv, rbenv, asdf, mise and Volta.
@@ -107,7 +107,7 @@ impl Toolchains {
     pub fn add_program(&mut self, program: &Path) {
         let Ok(real) = dunce::canonicalize(program) else { return };
         self.add(program.to_owned());
-        let Some(folder) = real.parent().filter(|_| !Sandbox::is_system_path(&real)) else { return };
+        let Some(folder) = real.parent().filter(|_| !is_always_open(&real)) else { return };
         if folder.ends_with("bin") {
             self.add_programs_in(folder);
         } else {
@@ -161,12 +161,16 @@ impl Toolchains {
     }
 
     fn add(&mut self, path: PathBuf) {
-        let is_needed =
-            |real: PathBuf| self.is_apart(&real) && !(real == path && Sandbox::is_system_path(&real));
+        let is_needed = |real: PathBuf| self.is_apart(&real) && !(real == path && is_always_open(&real));
         if path.is_absolute() && dunce::canonicalize(&path).is_ok_and(is_needed) {
             self.paths.insert(path);
         }
     }
+}
+
+/// Some folders of the system's have [guarded files](super::guarded_files), which a toolchain opens again.
+fn is_always_open(path: &Path) -> bool {
+    Sandbox::is_system_path(path) && !guarded::is_searched(path)
 }
 
 /// A project's checkout may have a version in its name too.
