@@ -8,12 +8,16 @@ use super::install;
 use crate::project::*;
 use crate::sandbox::{Server, internet};
 
-const PROVIDERS: [&str; 5] = [
+const PROVIDERS: [&str; 9] = [
     "api.anthropic.com",
     "platform.claude.com",
     "api.openai.com",
     "generativelanguage.googleapis.com",
     "api.deepseek.com",
+    "auth.openai.com",
+    "chatgpt.com",
+    "oauth2.googleapis.com",
+    "cloudcode-pa.googleapis.com",
 ];
 const SKILL: &str = "---\nname: greeting\ndescription: How to greet. MARK-skill\n---\nSay hello.\n";
 
@@ -207,22 +211,49 @@ fn the_users_own_mcp_server_is_off_without_the_sandbox_too() {
     assert!(results.contains("markmcp") && !results.contains("Nine to five"), "{results}");
 }
 
-macro_rules! suite {
-    ($($client:ident),*) => { $(mod $client {
-        #[test]
-        fn finishes_a_turn_through_the_proxy_with_nothing_but_its_own() {
-            super::finishes_a_turn_through_the_proxy_with_nothing_but_its_own(stringify!($client));
-        }
+for_each_client!(finishes_a_turn_through_the_proxy_with_nothing_but_its_own);
+for_each_client!(
+    #[ignore = "is slow; `npm run test:full` runs it"]
+    has_the_users_own_mcp_server_once_its_role_is_granted_that
+);
 
-        #[test]
-        #[ignore = "is slow; `npm run test:full` runs it"]
-        fn has_the_users_own_mcp_server_once_its_role_is_granted_that() {
-            super::has_the_users_own_mcp_server_once_its_role_is_granted_that(stringify!($client));
+/// The scripted model does not speak for the subscriptions' services, so these turns fail after the refresh.
+#[test]
+#[ignore = "is slow; `npm run test:full` runs it"]
+fn the_other_clients_refresh_an_expired_login_into_the_users_file() {
+    // A token with the claims {"exp":1}.
+    let expired = "e30.eyJleHAiOjF9.c2ln";
+    let tokens =
+        json!({ "id_token": expired, "access_token": expired, "refresh_token": "dummy", "account_id": "a" });
+    let codex = json!({ "auth_mode": "chatgpt", "tokens": tokens, "last_refresh": "2020-01-01T00:00:00Z" });
+    let gemini = json!({ "access_token": "expired", "refresh_token": "dummy", "expiry_date": 1 });
+    let opencode =
+        json!({ "openai": { "type": "oauth", "access": "expired", "refresh": "dummy", "expires": 1 } });
+    for (client, file, login) in [
+        ("codex", ".codex/auth.json", codex),
+        ("gemini", ".gemini/oauth_creds.json", gemini),
+        ("opencode", ".local/share/opencode/auth.json", opencode),
+    ] {
+        let (mut project, _servers) = user_of(client, "");
+        // One of those refreshes the login.
+        project.set("OPENCODE_DISABLE_DEFAULT_PLUGINS", "0");
+        let file = format!("../home/{file}");
+        project.write(&file, &login.to_string());
+        project.sh("sed -i s/gemini-api-key/oauth-personal/ ~/.gemini/settings.json
+                    sed -i s,deepseek/scripted,openai/gpt-5.5, ~/.config/opencode/opencode.json
+                    printf 'attempts = 1\nturn_timeout = \"20s\"\n' >> tripdeck.toml");
+        let fresh = json!({ "id_token": expired, "access_token": "fresh", "refresh_token": "next", "expires_in": 3600 });
+        for address in ["auth.openai.com/oauth/token", "oauth2.googleapis.com/token"] {
+            project.write(&format!("../agent/site/{address}"), &fresh.to_string());
         }
-    })* };
+        project.run(&["resume", "loop"]);
+        assert!(
+            project.read(&file).contains("\"fresh\""),
+            "{client}: {}",
+            project.run(&["log", "loop", "lead-1"]).stdout
+        );
+    }
 }
-
-suite!(claude, codex, gemini, opencode);
 
 #[test]
 fn claudes_reset_time_is_known_when_its_very_first_request_is_refused() {

@@ -95,22 +95,11 @@ fn meets_a_429_a_500_and_a_bad_key_and_is_cancelled(client: &str) {
     assert_eq!(states()[4..], ["cancelled"]);
 }
 
-macro_rules! suite {
-    ($($client:ident),*) => { $(mod $client {
-        #[test]
-        fn writes_is_refused_reports_usage_and_loads_the_project() {
-            super::writes_is_refused_reports_usage_and_loads_the_project(stringify!($client));
-        }
-
-        #[test]
-        #[ignore = "is slow; `npm run test:full` runs it"]
-        fn meets_a_429_a_500_and_a_bad_key_and_is_cancelled() {
-            super::meets_a_429_a_500_and_a_bad_key_and_is_cancelled(stringify!($client));
-        }
-    })* };
-}
-
-suite!(claude, codex, gemini, opencode);
+for_each_client!(writes_is_refused_reports_usage_and_loads_the_project);
+for_each_client!(
+    #[ignore = "is slow; `npm run test:full` runs it"]
+    meets_a_429_a_500_and_a_bad_key_and_is_cancelled
+);
 
 #[test]
 #[ignore = "is slow; `npm run test:full` runs it"]

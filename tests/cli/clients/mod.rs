@@ -2,6 +2,25 @@
 //!
 //! Each talks only to a scripted model on loopback, from a throw-away home, with a dummy key.
 
+/// Makes a test for each client of a function that takes a client's name.
+macro_rules! for_each_client {
+    ($(#[$mark:meta])* $test:ident) => {
+        mod $test {
+            for_each_client!($(#[$mark])* $test, claude);
+            for_each_client!($(#[$mark])* $test, codex);
+            for_each_client!($(#[$mark])* $test, gemini);
+            for_each_client!($(#[$mark])* $test, opencode);
+        }
+    };
+    ($(#[$mark:meta])* $test:ident, $client:ident) => {
+        #[test]
+        $(#[$mark])*
+        fn $client() {
+            super::$test(stringify!($client));
+        }
+    };
+}
+
 mod defaults;
 mod driver;
 mod trips;
