@@ -46,7 +46,7 @@ fn signing_that_fails_waits_for_the_person() {
 
 #[test]
 fn a_formatters_version_is_what_is_committed_and_reviewed() {
-    for ending in ["git add greeting.txt", "true", "exit 1"] {
+    for ending in ["git add greeting.txt", "true", "exit 1", "git add greeting.txt; exit 1"] {
         let project = Project::new("");
         project.executable(
             ".git/hooks/pre-commit",

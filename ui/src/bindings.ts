@@ -1807,7 +1807,9 @@ export type Suggestion = { kind: "act"; action: Action; run: string } |
 /**  Agree to the project's sandbox settings. */
 { kind: "trust" } | 
 /**  Grant what its sandbox has refused. */
-{ kind: "grant"; run: string } | 
+{ kind: "grant"; run: string; 
+/**  Empty for what it waits for. */
+what?: string[] } | 
 /**  See which tools and agents are installed. */
 { kind: "diagnose" } | 
 /**  Make a folder of repositories a workspace. */

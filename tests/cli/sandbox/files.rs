@@ -38,8 +38,7 @@ fn the_private_home_lasts_and_the_checks_have_another() {
     let project = builder_runs(
         "ls ~/.cache; mkdir -p ~/.cache; touch ~/.cache/agents /tmp/left; echo x >> ~/.gitconfig",
     );
-    let check =
-        "test ! -e ~/.cache/agents && test ! -e /tmp/left && test ! -e ~/.npmrc && touch ~/.npmrc ~/checks";
+    let check = "test ! -e ~/.cache/agents && test ! -e /tmp/left && touch ~/checks";
     let project = project.configure(&format!("[checks]\napart = {check:?}"));
     has(&project.seen(), "Read-only file system");
 
@@ -52,6 +51,27 @@ fn the_private_home_lasts_and_the_checks_have_another() {
         project.sh("ls -A ~ ~/.local/share/tripdeck/sandboxes/.starts | grep -v :$ | xargs"),
         ".config .gitconfig .local"
     );
+}
+
+#[test]
+fn a_test_leaves_nothing_in_the_checks_home_for_another_run_or_its_own_second_try() {
+    let project = Project::of_ordinary_user("")
+        .configure("[limits]\ncoding_iterations = 1\n[checks]\ntest = 'sh test.sh'");
+    project.commit("test.sh", "test -e ~/skip || { echo 1 >> ~/cache; sh ./code.sh; }");
+    project.commit("code.sh", "true");
+    project.have_builder_run("echo 'touch ~/skip; false' > code.sh");
+    assert_ne!(project.quick_fix().code, 0);
+
+    project.have_builder_run("echo 'echo cached: $(cat ~/cache); false' > code.sh");
+    assert_ne!(project.run(&["fix", "Again", "--name", "again"]).code, 0);
+    project.run(&["log", "again", "checks-1"]).says("cached: 1 1\n");
+}
+
+#[test]
+fn not_even_root_reads_a_system_file_that_others_may_not() {
+    let project = Project::new("");
+    project.have_builder_run("head -c 0 /etc/passwd && echo passwd; head -c 0 /etc/shadow");
+    assert_eq!(project.seen(), "passwd\nhead: cannot open '/etc/shadow' for reading: Permission denied");
 }
 
 #[test]

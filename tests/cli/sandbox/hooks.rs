@@ -81,3 +81,17 @@ fn at_a_merge_the_users_own_hook_has_their_rights_unless_it_starts_the_projects_
     project.run(&["merge", FIX]).exits(0);
     assert_eq!(escaped(&project), "post-merge");
 }
+
+#[test]
+fn a_refusal_at_a_merge_names_a_grant_that_works_and_asks_for_no_approval() {
+    let project = builder_runs("true");
+    project.seen();
+    project.write("../home/words", "fine");
+    project.executable(".git/hooks/commit-msg", "cat ~/words && node -e 0");
+
+    let words = project.dir.join("home/words").display().to_string();
+    let refused = project.run(&["merge", FIX]).exits(1).says(&format!("tripdeck grant {FIX} '{words}'"));
+    assert!(!refused.stderr.contains("Approve"), "{}", refused.stderr);
+    project.run(&["grant", FIX, &words, "--repository"]).exits(0);
+    project.run(&["merge", FIX]).exits(0);
+}

@@ -44,10 +44,8 @@ pub(crate) fn copy_index(from: &Path, to: &Path) -> Result<()> {
         if let Some(folder) = to.parent() {
             fs::create_dir_all(folder)?;
         }
-        let written = from.metadata()?.modified()?;
-        fs::copy(from, to)?;
         // Git distrusts the entries that are as young as their index.
-        fs::File::options().write(true).open(to)?.set_modified(written)
+        crate::folders::copy_with_time(from, to)
     };
     copy().map_err(Error::at(to))
 }

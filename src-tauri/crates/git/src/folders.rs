@@ -104,6 +104,16 @@ pub fn copy(from: &Path, to: &Path) -> io::Result<()> {
     Ok(())
 }
 
+/// Copies a file, with its mode and the time that it was written.
+pub fn copy_with_time(from: &Path, to: &Path) -> io::Result<()> {
+    let mut source = fs::File::open(from)?;
+    let found = source.metadata()?;
+    let mut copy = fs::File::create(to)?;
+    io::copy(&mut source, &mut copy)?;
+    copy.set_modified(found.modified()?)?;
+    copy.set_permissions(found.permissions())
+}
+
 fn unlock_all(folder: &Path) -> io::Result<()> {
     unlock(folder)?;
     for entry in fs::read_dir(folder)? {
@@ -116,7 +126,7 @@ fn unlock_all(folder: &Path) -> io::Result<()> {
 }
 
 /// Lets the owner list and change a folder.
-fn unlock(path: &Path) -> io::Result<()> {
+pub fn unlock(path: &Path) -> io::Result<()> {
     let found = path.symlink_metadata()?;
     if !found.is_dir() {
         return Ok(());

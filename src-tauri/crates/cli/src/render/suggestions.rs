@@ -69,10 +69,13 @@ fn advice_for(suggestion: &Suggestion) -> Vec<Advice> {
             Advice::command(format!("loop init GOAL --dir {}", quoted(folder)), "begins a loop")
         }
         Suggestion::Trust => Advice::command("trust", "shows it, and takes your agreement"),
-        Suggestion::Grant { run } => Advice::command(
-            format!("grant {run} --repository"),
-            "grants it for this repository, and --always for all",
-        ),
+        Suggestion::Grant { run, what } => {
+            let named: String = what.iter().map(|value| format!(" {}", quoted(value))).collect();
+            Advice::command(
+                format!("grant {run}{named} --repository"),
+                "grants it for this repository, and --always for all",
+            )
+        }
         Suggestion::Diagnose => Advice::command("doctor", "lists the agents and the tools"),
         Suggestion::MakeWorkspace => {
             Advice::command("ticket paths --init", "makes a folder of repositories a workspace")
@@ -187,7 +190,7 @@ mod tests {
             Suggestion::ListRuns,
             Suggestion::Begin { folder: "my loop".to_owned() },
             Suggestion::Trust,
-            Suggestion::Grant { run: run() },
+            Suggestion::Grant { run: run(), what: vec!["/my data".to_owned()] },
             Suggestion::Diagnose,
             Suggestion::MakeWorkspace,
         ];

@@ -9,16 +9,17 @@ use tripdeck_git::{CommitId, TreeId};
 use tripdeck_protocol::CheckResult;
 use tripdeck_protocol::text::listed_briefly;
 
-use super::clean::{CleanCheckout, Destination, State};
+use super::clean::{self, CleanCheckout, Destination, State};
 use super::command;
+use super::home::ChecksHome;
 use super::isolation::Replaced;
 use super::lazy_log::LazyLog;
 use super::passes::Passes;
 use crate::config::CheckTable;
 use crate::exec::{AttemptLog, Flow, Halt};
 use crate::run::records::Checked;
+use crate::sys::Result;
 use crate::sys::threads::lock;
-use crate::sys::{Result, files};
 use crate::worktree::{Worktree, Worktrees};
 
 /// A run's clean checkouts, and what its runner has seen in them.
@@ -26,6 +27,7 @@ pub struct Benches<'a> {
     pub(super) worktrees: &'a Worktrees,
     /// In the order of the lanes. One trial has them all.
     pub(super) checkouts: Mutex<Vec<State>>,
+    pub(super) home: ChecksHome,
     /// Each outcome with whether it is certain, which a failure is only after its second run.
     seen: Mutex<HashMap<String, (Outcome, bool)>>,
 }
@@ -33,7 +35,8 @@ pub struct Benches<'a> {
 impl<'a> Benches<'a> {
     pub fn new(worktrees: &'a Worktrees) -> Self {
         let checkouts = worktrees.all().iter().map(|_| State::default()).collect();
-        Self { worktrees, checkouts: Mutex::new(checkouts), seen: Mutex::default() }
+        let home = ChecksHome::new(&worktrees.first().lane.run);
+        Self { worktrees, checkouts: Mutex::new(checkouts), home, seen: Mutex::default() }
     }
 }
 
@@ -202,7 +205,8 @@ impl<'a> Bench<'a> {
             // Whatever fails here is reported by that lane's own checks.
             let to = Destination { commit, dependencies: &tree, is_real: true };
             let was_varied = state.built.take().is_some();
-            let mut checkout = CleanCheckout::new(&self.benches.worktrees.all()[index], state);
+            let mut checkout =
+                CleanCheckout::new(&self.benches.worktrees.all()[index], &self.benches.home, state);
             if checkout.move_to(&to, all, log)?.is_none() && index < self.index && was_varied {
                 for (name, check) in &lane.config.checks {
                     command::run(
@@ -229,8 +233,9 @@ impl<'a> Bench<'a> {
             lanes.map(|(index, other)| Replaced { lane: &other.lane, commit: at(index, other) }).collect();
 
         let mut checkouts = lock(&self.benches.checkouts);
+        clean::undo_checks(&self.benches.home, &mut checkouts, self.index)?;
         self.prepare_others(&mut checkouts, &all)?;
-        let mut checkout = CleanCheckout::new(self.worktree, &mut checkouts[self.index]);
+        let mut checkout = CleanCheckout::new(self.worktree, &self.benches.home, &mut checkouts[self.index]);
         checkout.state.built = Some(trial.tree.clone());
         checkout.asks = trial.purpose == Purpose::Change;
         log.note(&format!("The checks run in a clean checkout of {}.", trial.purpose.description()));
@@ -240,6 +245,7 @@ impl<'a> Bench<'a> {
             return Ok(vec![failure]);
         }
 
+        checkout.begin_checks();
         let mut outcomes = Vec::new();
         for name in &trial.checks {
             // One that names no paths may build what a later one uses.
@@ -261,11 +267,13 @@ impl<'a> Bench<'a> {
     pub fn try_base(&self, checkout: &CleanCheckout, all: &[Replaced], remembers: bool) -> Flow {
         let tree = &self.base_tree;
         let trial = Trial { purpose: Purpose::Base, tree, dependencies: tree, checks: Vec::new() };
+        let mut outcomes = Vec::new();
         for (name, _) in self.tables.iter().filter(|(_, check)| check.try_on_base != Some(false)) {
-            let outcome = self.run_check(checkout, &trial, name, all, self.log.get()?)?;
-            if remembers {
-                self.remember(&trial, &outcome)?;
-            }
+            outcomes.push(self.run_check(checkout, &trial, name, all, self.log.get()?)?);
+        }
+        // A check that has edited the code has passed on other code than the base's.
+        if remembers && checkout.edited()?.is_empty() {
+            outcomes.iter().try_for_each(|outcome| self.remember(&trial, outcome))?;
         }
         Ok(())
     }
@@ -294,7 +302,7 @@ impl<'a> Bench<'a> {
             command::run(executor, program, (name, check), checkout.asks, log)
         };
 
-        let began = files::clock();
+        let began = self.benches.home.mark();
         let first = run()?;
         let is_flaky = || Ok::<_, Halt>(lane.store.get_or_default::<Checked>()?.flaky.contains(name));
         if first.failure.is_none() || (trial.purpose.expects_failure() && !is_flaky()?) {
@@ -303,6 +311,7 @@ impl<'a> Bench<'a> {
         log.note("It runs once more, in case it is flaky.");
         // A snapshot that the first run has written would make the second pass.
         checkout.remove_extras(false, Some(began))?;
+        self.benches.home.undo(began)?;
         let mut second = run()?;
         if second.failure.is_none() {
             lane.store.update(|checked: &mut Checked| checked.flaky.insert(name.to_owned()))?;
@@ -327,14 +336,7 @@ impl Trials for Bench<'_> {
         // Of twenty runs from one commit, one tries it and the others wait for that. Each has its place first.
         self.log.get()?;
         let shared = Passes::shared(&self.worktree.lane);
-        let _lock = loop {
-            if self.worktree.executor.signals.is_stopped() {
-                return Err(Halt::stopped());
-            }
-            if let Some(lock) = shared.try_lock(trial.tree.as_str())? {
-                break lock;
-            }
-        };
+        let _lock = self.worktree.executor.signals.wait_for(|| shared.try_lock(trial.tree.as_str()))?;
         self.all_known(trial).map_or_else(|| self.try_out(trial), Ok)
     }
 }

@@ -12,9 +12,10 @@ use tripdeck_git::{Checkout, CommitId, TreeId};
 use tripdeck_sandbox::Traffic;
 
 use super::command::PUBLISHED_LINES;
+use super::home::ChecksHome;
 use super::isolation::{self, Replaced};
 use crate::config::detect::suggested_setup;
-use crate::exec::sandbox::{Home, Job, Program};
+use crate::exec::sandbox::{Job, Program};
 use crate::exec::{AttemptLog, Flow};
 use crate::run::records::Manifests;
 use crate::run::{Store, Survey};
@@ -29,6 +30,7 @@ pub(super) const SET_UP: &str = "set-up";
 pub(super) struct CleanCheckout<'a> {
     worktree: &'a Worktree,
     git: Checkout,
+    home: &'a ChecksHome,
     pub state: &'a mut State,
     /// Whether a program that fails after a refusal halts the run. On a variation, a failure may be what is wanted.
     pub asks: bool,
@@ -45,12 +47,31 @@ pub(super) struct State {
     installed: Option<Installed>,
     /// The tree whose build output it has.
     pub built: Option<TreeId>,
+    /// When its last checks began, until what they wrote to the home is undone.
+    checked_since: Option<SystemTime>,
+}
+
+/// Undoes what checks have written to the home, but for those of the providers of the lane at `index`.
+pub(super) fn undo_checks(home: &ChecksHome, states: &mut [State], index: usize) -> Result<()> {
+    let marks = states[index..].iter_mut().filter_map(|state| state.checked_since.take());
+    let Some(mut since) = marks.min() else { return Ok(()) };
+    if !home.undo(since)? {
+        since = SystemTime::UNIX_EPOCH;
+        home.undo(since)?;
+    }
+    for state in states {
+        if state.installed.take_if(|installed| installed.began >= since).is_some() {
+            state.built = None;
+        }
+    }
+    Ok(())
 }
 
 struct Installed {
     /// The files that say what is installed.
     inputs: Manifests,
     command: Option<String>,
+    began: SystemTime,
     /// The tree that the set-up last ran on, and what it has made.
     tree: TreeId,
     paths: Vec<String>,
@@ -65,15 +86,14 @@ pub(super) struct Destination<'a> {
 }
 
 impl<'a> CleanCheckout<'a> {
-    pub fn new(worktree: &'a Worktree, state: &'a mut State) -> Self {
-        let checkout = worktree.lane.bare_checkout(scratch::clean_path(&worktree.lane));
-        Self {
-            worktree,
-            git: Checkout { is_users: false, index: None, ..checkout },
-            state,
-            asks: false,
-            learned: None,
-        }
+    pub fn new(worktree: &'a Worktree, home: &'a ChecksHome, state: &'a mut State) -> Self {
+        let git = worktree.lane.side_checkout(scratch::clean_path(&worktree.lane));
+        Self { worktree, git, home, state, asks: false, learned: None }
+    }
+
+    /// Call this between the set-up and the checks.
+    pub fn begin_checks(&mut self) {
+        self.state.checked_since = Some(self.home.mark());
     }
 
     fn as_workdir(&self) -> WorkdirCheckout<'a> {
@@ -88,15 +108,16 @@ impl<'a> CleanCheckout<'a> {
 
     fn program(&self, line: &str, all: &[Replaced], is_set_up: bool) -> Result<Program> {
         let executor = &self.worktree.executor;
-        let home = if self.learned.is_some() { Home::Learning } else { Home::Checks };
-        let mut program =
-            self.as_workdir().alone().shell(executor, line, Job { home, is_set_up, agent: None })?;
+        let home = self.home.path()?;
+        let job =
+            Job { checks_home: Some(&home), is_learning: self.learned.is_some(), is_set_up, agent: None };
+        let mut program = self.as_workdir().alone().shell(executor, line, job)?;
         isolation::apply(executor, &mut program, all)?;
         if let Some(learned) = self.learned.cloned() {
-            let others = program.watcher.clone();
-            program.watcher = Arc::new(move |traffic| match traffic {
-                Traffic::Reached(host) => drop(lock(&learned).insert(host)),
-                other => others(other),
+            program.watch(move |traffic| {
+                if let Traffic::Reached(host) = traffic {
+                    lock(&learned).insert(host);
+                }
             });
         }
         Ok(program)
@@ -116,7 +137,11 @@ impl<'a> CleanCheckout<'a> {
         self.state.at = Some(to.commit.clone());
 
         let inputs = self.inputs(to.dependencies)?;
-        self.state.installed.take_if(|installed| installed.inputs != inputs);
+        let outdated = self.state.installed.take_if(|installed| installed.inputs != inputs);
+        // Other lanes have used the home since, and need what they have left there.
+        if let Some(outdated) = outdated.filter(|_| all.len() == 1) {
+            self.home.undo(outdated.began)?;
+        }
         // What was built from a file that is gone, or with other flags, would pass for up to date.
         let outdates_build =
             |path: &String| steers_build(path) || (to.is_real && objects.entry(&tree, path).is_none());
@@ -126,8 +151,9 @@ impl<'a> CleanCheckout<'a> {
         match &self.state.installed {
             None => {
                 let command = self.link_or_choose_install(to.dependencies)?;
+                let paths = self.git.extras(true)?;
                 self.state.installed =
-                    Some(Installed { inputs, command, tree, paths: self.git.extras(true)? });
+                    Some(Installed { inputs, command, began: self.home.mark(), tree, paths });
             }
             Some(installed) => {
                 submodules::update(&self.as_workdir())?;

@@ -10,12 +10,12 @@ use super::bench::{Bench, Benches};
 use super::clean::{CleanCheckout, Destination, Learned, State};
 use super::isolation::Replaced;
 use super::lazy_log::LazyLog;
-use crate::exec::sandbox::Home;
-use crate::exec::{Cause, Executor, Flow, Halt};
+use crate::exec::{Cause, Executor, Flow};
 use crate::run::records::Refused;
 use crate::run::{Needs, Run, Store};
 use crate::sys::threads::lock;
 use crate::sys::{Lock, Result, files};
+use crate::worktree::scratch;
 
 const TITLE: &str = "Learn which hosts the base needs";
 
@@ -82,14 +82,7 @@ fn learn(benches: &Benches, log: &LazyLog, digest: &String) -> Flow<bool> {
 
     // Of twenty runs, one learns and the others wait for that. Each has its place first.
     log.get()?;
-    let _lock = loop {
-        if executor.signals.is_stopped() {
-            return Err(Halt::stopped());
-        }
-        if let Some(lock) = Lock::try_take(&sandboxes.kept.folder.join("learning.lock"))? {
-            break lock;
-        }
-    };
+    let _lock = executor.signals.wait_for(|| Lock::try_take(&sandboxes.kept.folder.join("learning.lock")))?;
     if !sandboxes.kept.access()?.tried.contains(digest) {
         let learned = Learned::default();
         let is_whole = try_bases(benches, log, &learned)?;
@@ -115,9 +108,6 @@ fn is_on_another_run(run: &Run) -> bool {
 
 /// Says whether every set-up has passed, so that the checks could run.
 fn try_bases(benches: &Benches, log: &LazyLog, learned: &Learned) -> Flow<bool> {
-    let sandboxes = executor(benches).launcher.sandboxes();
-    let home = sandboxes.home(Home::Learning);
-    files::remove(&home)?;
     let worktrees = benches.worktrees.all();
     let mut all = Vec::new();
     for worktree in worktrees {
@@ -126,11 +116,14 @@ fn try_bases(benches: &Benches, log: &LazyLog, learned: &Learned) -> Flow<bool> 
 
     let mut checkouts = lock(&benches.checkouts);
     checkouts.fill_with(State::default);
+    // Each lane sees the others' checkouts, in which agents' code may be.
+    worktrees.iter().try_for_each(|worktree| scratch::remove_clean(&worktree.lane))?;
+    benches.home.empty()?;
     let mut is_whole = true;
     for ((worktree, state), Replaced { commit, .. }) in worktrees.iter().zip(checkouts.iter_mut()).zip(&all) {
         let mut bench = Bench::between(benches, worktree, commit, commit, log)?;
         bench.tables.clone_from(&worktree.lane.config.checks);
-        let mut checkout = CleanCheckout::new(worktree, state);
+        let mut checkout = CleanCheckout::new(worktree, &benches.home, state);
         checkout.learned = Some(learned);
         let to = Destination { commit, dependencies: &bench.base_tree, is_real: true };
         if checkout.move_to(&to, &all, log.get()?)?.is_none() {
@@ -142,10 +135,6 @@ fn try_bases(benches: &Benches, log: &LazyLog, learned: &Learned) -> Flow<bool> 
         checkout.state.built = Some(bench.base_tree.clone());
     }
 
-    // The first becomes the checks' home, so that nothing is installed twice. A later one would lose their caches.
-    if std::fs::rename(&home, sandboxes.home(Home::Checks)).is_err() {
-        checkouts.fill_with(State::default);
-        files::remove(&home)?;
-    }
+    benches.home.keep()?;
     Ok(is_whole)
 }

@@ -6,6 +6,7 @@ pub mod branch;
 mod clean;
 mod command;
 pub mod evidence;
+mod home;
 mod isolation;
 mod lane;
 mod lazy_log;

@@ -36,6 +36,10 @@ pub fn expand(path: &str, host: &Host, root: &Path) -> PathBuf {
 }
 
 impl Agent {
+    pub fn cannot_start(&self, fault: &str) -> Problem {
+        Problem::new(Code::Config, format!("The agent `{}` cannot start: {fault}", self.name))
+    }
+
     pub fn named(name: &str, config: &Config, host: &Host, root: &Path) -> Self {
         let table = config.agents.get(name).cloned().unwrap_or_default();
         let by_program = || Preset::of_program(table.command.as_ref()?.first()?);

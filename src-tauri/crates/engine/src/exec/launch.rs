@@ -82,7 +82,7 @@ impl Launcher {
         let granted = self.run.store.get_or_default::<Granted>()?.granted;
         let mut program = self.sandboxes().program(command, folder, job, &granted)?;
         self.checkouts.begin(&mut program)?;
-        program.watcher = self.refusals.watcher();
+        self.refusals.watch(&mut program);
         Ok(self.of_this_run(program))
     }
 

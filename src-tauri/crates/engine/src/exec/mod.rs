@@ -48,7 +48,8 @@ pub struct Executor {
 
 impl Executor {
     pub fn for_runner(run: &Run) -> Result<Self> {
-        let executor = Self::new(run)?;
+        let mut executor = Self::new(run)?;
+        executor.launcher.refusals.waits = true;
         Ok(Self { status: Some(StatusFile::new(&run.store, &executor.masks.output)), ..executor })
     }
 

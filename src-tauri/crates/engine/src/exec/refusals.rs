@@ -2,11 +2,10 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use tripdeck_agents::{EntryKind, Observer};
 use tripdeck_protocol::text::{excerpt, last_lines, listed_briefly};
-use tripdeck_sandbox::{Grant, GrantKey, Traffic, Watcher};
+use tripdeck_sandbox::{Grant, GrantKey, Traffic};
 
 use super::sandbox::Program;
 use super::{Flow, Halt};
@@ -23,22 +22,24 @@ pub struct Refusals {
     run: Run,
     /// What a role's limits close. No grant is the answer to that.
     closed: Vec<PathBuf>,
+    /// Only a runner waits for an answer. A merge or a `check` just ends.
+    pub waits: bool,
 }
 
 impl Refusals {
     pub fn new(run: &Run, closed: Vec<PathBuf>) -> Self {
-        Self { run: run.clone(), closed }
+        Self { run: run.clone(), closed, waits: false }
     }
 
     /// Keeps each refused host as it happens, so that the user can grant it while the run goes on.
-    pub fn watcher(&self) -> Watcher {
+    pub fn watch(&self, program: &mut Program) {
         let store = self.run.store.clone();
-        Arc::new(move |traffic| {
+        program.watch(move |traffic| {
             if let Traffic::Refused(grant) = traffic {
                 // The program's own log gets it too.
                 let _ = keep(&store, &[grant]);
             }
-        })
+        });
     }
 
     /// Logs what a program was refused, and returns what of that the user has yet to decide.
@@ -96,14 +97,20 @@ impl Refusals {
             .lines()
             .map(|line| format!("  {}\n", excerpt(line, 300)))
             .collect();
+        let way_out = if self.waits {
+            "Approve to grant that for this run, or refuse with a reason."
+        } else {
+            "Grant that, and try again."
+        };
         let reason = format!(
-            "{REFUSED} {}. Then {what}.\n{said}\
-             Approve to grant that for this run, or refuse with a reason. A team grants it with {} under [sandbox].",
+            "{REFUSED} {}. Then {what}.\n{said}{way_out} A team grants it with {} under [sandbox].",
             names.join(", and "),
             listed_briefly(&keys),
         );
+        let what =
+            if self.waits { Vec::new() } else { asked.iter().map(|grant| grant.value.clone()).collect() };
         Err(Halt::waiting(Needs::Access, reason)
-            .suggest(Suggestion::Grant { run: self.run.name().to_string() }))
+            .suggest(Suggestion::Grant { run: self.run.name().to_string(), what }))
     }
 
     fn can_be_granted(&self, grant: &Grant) -> bool {

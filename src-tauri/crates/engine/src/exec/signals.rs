@@ -9,7 +9,7 @@ use super::{Flow, Halt};
 use crate::run::Run;
 use crate::run::store::Signal;
 use crate::sys::files::{self, Durability};
-use crate::sys::{Host, Result, cancel, clock, threads};
+use crate::sys::{Host, Lock, Result, cancel, clock, threads};
 
 fn pause_path(host: &Host) -> PathBuf {
     host.data_dir().join("paused-at")
@@ -72,6 +72,16 @@ impl Signals {
         while !self.is_stopped() && Instant::now() < end {
             std::thread::sleep(end.saturating_duration_since(Instant::now()).min(threads::POLL));
         }
+    }
+
+    /// Tries until it has a lock that another run holds, or is stopped.
+    pub fn wait_for(&self, try_take: impl Fn() -> Result<Option<Lock>>) -> Flow<Lock> {
+        while !self.is_stopped() {
+            if let Some(lock) = try_take()? {
+                return Ok(lock);
+            }
+        }
+        Err(Halt::stopped())
     }
 
     fn are_all_paused(&self) -> bool {

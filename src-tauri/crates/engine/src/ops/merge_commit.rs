@@ -1,5 +1,6 @@
 //! Moves the branch that a lane is merged into, and records that. One that is cut short is recorded or undone.
 
+use std::cell::OnceCell;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
@@ -12,7 +13,7 @@ use crate::run::operation::{Intent, PendingMerge};
 use crate::run::records::{Finish, Merged};
 use crate::run::{Lane, Run, Store};
 use crate::sys::{Code, Problem, Result, fail_points, files};
-use crate::worktree::{Hooks, submodules};
+use crate::worktree::{AtMerge, Hooks, submodules};
 
 /// Git may write for a moment after the last sign of life of the process that started it.
 const GRACE: Duration = Duration::from_secs(2);
@@ -63,9 +64,14 @@ fn commit(lane: &Lane, pending: &PendingMerge) -> Result<CommitId> {
         let checkout =
             Checkout { is_users: true, index: None, ..lane.bare_checkout(pending.checkout.clone()) };
         let hooks = Hooks { executor: &executor, lane, checkout: &checkout, users: Some(&pending.base) };
+        let hooks = AtMerge { hooks, halt: OnceCell::new() };
         let made = landing(lane, pending, &lane.run.store.saved().new_path("merge")).commit(&hooks);
         fail_points::reach("merged in", &pending.checkout);
-        made.map_err(|error| Problem::from(error).hint("Nothing was merged. Fix that, and merge again."))
+        made.map_err(|error| {
+            let mut problem = Problem::from(error).hint("Nothing was merged. Fix that, and merge again.");
+            problem.suggestions.extend(hooks.halt.into_inner().into_iter().flat_map(|halt| halt.suggestions));
+            problem
+        })
     };
     let outcome = commit();
     remove_temporary(lane, pending)?;

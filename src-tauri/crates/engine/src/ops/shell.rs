@@ -67,12 +67,10 @@ pub fn open(run: &Run, role: &str, command: &[OsString], on_refusal: fn(String))
     program.sandbox.readable(Toolchains::of_program(&shell));
     program.set("SHELL", shell);
 
-    let others = program.watcher.clone();
-    program.watcher = Arc::new(move |traffic| {
-        if let Traffic::Refused(grant) = &traffic {
+    program.watch(move |traffic| {
+        if let Traffic::Refused(grant) = traffic {
             on_refusal(format!("The sandbox refused {grant}."));
         }
-        others(traffic);
     });
     program.launch().run_attached().map_err(Problem::at(&program.folder))
 }

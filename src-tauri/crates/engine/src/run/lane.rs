@@ -156,6 +156,11 @@ impl Lane {
         }
     }
 
+    /// The same for one beside the worktree, which is never the user's and has git's own index.
+    pub fn side_checkout(&self, path: PathBuf) -> Checkout {
+        Checkout { is_users: false, index: None, ..self.bare_checkout(path) }
+    }
+
     fn documents_if(&self, place: DocumentPlace) -> Option<String> {
         if self.run.kind.documents == place { self.run.record.documents.clone() } else { None }
     }

@@ -210,7 +210,6 @@ impl Runner<'_> {
         for worktree in self.storage.worktrees.own() {
             if setup::is_due(&worktree.lane)? {
                 self.storage.worktrees.begin_work(Access::Write)?;
-                setup::begin(worktree)?;
                 setup::set_up_worktree(worktree)?;
                 any = true;
             }

@@ -1,7 +1,6 @@
 //! Runs `[worktree] run` in each worktree, with the run's sandbox and ports, until it ends or is told to.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use tripdeck_agents::{Ending, Watchdog};
 use tripdeck_protocol::text::listed_briefly;
@@ -14,8 +13,6 @@ use crate::run::store::{AttemptState, Signal};
 use crate::run::{Preview, Run};
 use crate::sys::{Code, Problem, Result, threads};
 use crate::worktree::{Workdir, Worktree, Worktrees};
-
-const NO_LIMIT: Duration = Duration::from_secs(365 * 24 * 3600);
 
 /// Takes folders and shell lines in turn. One part of a product is of no use without the others, so it exits as the
 /// first that ends.
@@ -93,16 +90,15 @@ fn prepare(executor: &Executor, parts: &[(&Worktree, &str)], log: &Arc<AttemptLo
         );
     }
 
-    program.timeout = NO_LIMIT;
+    program.timeout = Program::NO_TIME_LIMIT;
     if let Some(hosts) = program.sandbox.hosts() {
         hosts.forwarded = Some((executor.ports.first..).take(PORTS.into()).collect());
     }
-    let (others, log) = (program.watcher.clone(), log.clone());
-    program.watcher = Arc::new(move |traffic| match traffic {
-        Traffic::PortTaken(port) => {
-            log.note(&format!("Port {port} is taken on this machine, so that server cannot be reached."))
+    let log = log.clone();
+    program.watch(move |traffic| {
+        if let Traffic::PortTaken(port) = traffic {
+            log.note(&format!("Port {port} is taken on this machine, so that server cannot be reached."));
         }
-        other => others(other),
     });
     Ok(program)
 }

@@ -28,14 +28,16 @@ mod system {
         id(one).is_some() && id(one) == id(other)
     }
 
-    /// When a file or its name last changed, which no program can set. `None` if it has other names too.
-    pub(crate) fn changed_at(found: &std::fs::Metadata) -> Option<std::time::SystemTime> {
-        if found.nlink() > 1 && !found.is_dir() {
-            return None;
-        }
+    /// When a file or its name last changed, which no program can set.
+    pub(crate) fn touched_at(found: &std::fs::Metadata) -> Option<std::time::SystemTime> {
         let time =
             std::time::Duration::new(found.ctime().try_into().ok()?, found.ctime_nsec().try_into().ok()?);
         Some(std::time::UNIX_EPOCH + time)
+    }
+
+    /// The same, but `None` if it has other names too.
+    pub(crate) fn changed_at(found: &std::fs::Metadata) -> Option<std::time::SystemTime> {
+        if found.nlink() > 1 && !found.is_dir() { None } else { touched_at(found) }
     }
 
     /// The bytes that can still be written in a folder, where the system tells.
@@ -99,6 +101,10 @@ mod system {
 
     pub(crate) fn is_same_folder(one: &Path, other: &Path) -> bool {
         dunce::canonicalize(one).is_ok_and(|one| dunce::canonicalize(other).is_ok_and(|other| one == other))
+    }
+
+    pub(crate) fn touched_at(found: &std::fs::Metadata) -> Option<std::time::SystemTime> {
+        found.modified().ok()
     }
 
     pub(crate) fn changed_at(found: &std::fs::Metadata) -> Option<std::time::SystemTime> {

@@ -125,6 +125,9 @@ pub enum Suggestion {
     /// Grant what its sandbox has refused.
     Grant {
         run: String,
+        /// Empty for what it waits for.
+        #[serde(default)]
+        what: Vec<String>,
     },
     /// See which tools and agents are installed.
     Diagnose,

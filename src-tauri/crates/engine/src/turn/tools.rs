@@ -7,7 +7,7 @@ use tripdeck_agents::{Servers, Wishes};
 
 use crate::config::Agent;
 use crate::run::Lane;
-use crate::sys::{Code, Problem, Result};
+use crate::sys::Result;
 
 const LARGEST_SETTINGS: u64 = 1024 * 1024;
 
@@ -26,9 +26,7 @@ impl Tools {
             tripdeck_sandbox::read_plain_file(&folder.join(name), LARGEST_SETTINGS).ok()
         });
         let users = agent.preset.map(|preset| preset.users_servers(&agent.machine)).transpose();
-        let users = users.map_err(|fault| {
-            Problem::new(Code::Config, format!("The agent `{}` cannot start: {fault}", agent.name))
-        })?;
+        let users = users.map_err(|fault| agent.cannot_start(&fault))?;
 
         let granted_servers = config.granted_servers(role);
         let mut allowed = granted_servers.clone();

@@ -119,10 +119,10 @@ fn pass_pre_commit(worktree: &Worktree) -> Flow<Option<String>> {
     let checkout = &worktree.checkout;
     let mut failure = None;
     for _ in 0..2 {
+        let before = checkout.staged_tree()?;
         failure = worktree.hooks().run("pre-commit", &[])?;
-        let reformatted = checkout.changed_after_staging(&worktree.head())?;
-        checkout.stage(&reformatted)?;
-        if failure.is_none() || reformatted.is_empty() {
+        checkout.stage(&checkout.changed_after_staging(&worktree.head())?)?;
+        if failure.is_none() || checkout.staged_tree()? == before {
             break;
         }
     }

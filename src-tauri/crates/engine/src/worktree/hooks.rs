@@ -1,5 +1,6 @@
 //! Runs git's hooks one by one, apart from the git that commits. So that git can sign, and a hook gets no key.
 
+use std::cell::OnceCell;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
@@ -8,7 +9,7 @@ use tripdeck_git::{Checkout, CommitId, MergeHooks, folders};
 use tripdeck_protocol::{system, text};
 
 use crate::exec::sandbox::{Job, Program, Use};
-use crate::exec::{Executor, Flow};
+use crate::exec::{Executor, Flow, Halt};
 use crate::run::Lane;
 use crate::sys::files::{self, Durability};
 use crate::sys::{Problem, Result, fail_points};
@@ -140,13 +141,25 @@ impl Hooks<'_> {
     }
 }
 
-impl MergeHooks for Hooks<'_> {
+/// The hooks of a merge, with why Tripdeck could not run one to its end.
+pub struct AtMerge<'a> {
+    pub hooks: Hooks<'a>,
+    pub halt: OnceCell<Halt>,
+}
+
+impl AtMerge<'_> {
+    fn keep(&self, halt: Halt) -> String {
+        self.halt.get_or_init(|| halt).reason.clone()
+    }
+}
+
+impl MergeHooks for AtMerge<'_> {
     fn run(&self, name: &str, arguments: &[&str]) -> std::result::Result<(), String> {
-        Hooks::run(self, name, arguments).map_err(|halt| halt.reason)?.map_or(Ok(()), Err)
+        self.hooks.run(name, arguments).map_err(|halt| self.keep(halt))?.map_or(Ok(()), Err)
     }
 
     fn pass_message(&self, message: &str, source: &str) -> std::result::Result<String, String> {
-        Hooks::pass_message(self, message, source).map_err(|halt| halt.reason)?
+        self.hooks.pass_message(message, source).map_err(|halt| self.keep(halt))?
     }
 }
 

@@ -50,7 +50,7 @@ pub fn open<'a>(worktree: &'a Worktree, turn: &Turn, commit: &CommitId) -> Flow<
             "",
         )?;
         drop(lock);
-        let checkout = Checkout { is_users: false, index: None, ..lane.bare_checkout(path.clone()) };
+        let checkout = lane.side_checkout(path.clone());
         match failure {
             None if worktree.has_hooks() => {
                 Hooks { checkout: &checkout, ..worktree.hooks() }.post_checkout(commit)?
@@ -96,6 +96,14 @@ pub fn remove(lane: &Lane) -> Result<()> {
     }
     let _lock = Store::lock_worktrees(&lane.git.common_dir)?;
     remove_under_lock(lane)
+}
+
+pub fn remove_clean(lane: &Lane) -> Result<()> {
+    if !clean_path(lane).exists() {
+        return Ok(());
+    }
+    let _lock = Store::lock_worktrees(&lane.git.common_dir)?;
+    Ok(lane.git.worktrees().remove(&clean_path(lane))?)
 }
 
 pub(super) fn remove_under_lock(lane: &Lane) -> Result<()> {

@@ -111,11 +111,6 @@ impl Registries {
         }
     }
 
-    /// Every place in the home folder that a package manager takes settings from.
-    pub fn places() -> impl Iterator<Item = &'static str> {
-        SETTINGS.into_iter()
-    }
-
     /// Has the package managers find their settings and their caches in the usual places.
     pub fn set_variables(&self, sandbox: &mut Sandbox) {
         MOVES.iter().filter(|(_, place)| SETTINGS.contains(place)).for_each(|(name, _)| sandbox.unset(name));

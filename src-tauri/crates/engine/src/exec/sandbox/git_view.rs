@@ -32,7 +32,7 @@ pub(super) fn add(
         }
         copy_state(&own, &own_copy, true)?;
         if let Some(index) = checkout.index.as_ref().filter(|_| is_writable) {
-            copy_file(index, &own_copy.join("index"))?;
+            folders::copy_with_time(index, &own_copy.join("index"))?;
         }
         if is_writable {
             std::fs::create_dir_all(view.join("objects/info"))?;
@@ -65,7 +65,7 @@ pub(super) fn add(
 
 fn copy_state(from: &Path, to: &Path, with_index: bool) -> std::io::Result<()> {
     let is_state = pattern!(
-        r"^(?:refs|reftable|info|packed-refs|shallow|commondir|gitdir|(?:\w+_)?HEAD|MERGE_\w+|SQUASH_MSG|AUTO_MERGE)$"
+        r"^(?:refs|reftable|info|shallow|commondir|gitdir|(?:\w+_)?HEAD|MERGE_\w+|SQUASH_MSG|AUTO_MERGE)$"
     );
     std::fs::create_dir_all(to)?;
     for entry in std::fs::read_dir(from)? {
@@ -85,7 +85,7 @@ fn copy_state(from: &Path, to: &Path, with_index: bool) -> std::io::Result<()> {
 fn copy(from: &Path, to: &Path) -> std::io::Result<()> {
     let copied = || {
         if !from.is_dir() {
-            return copy_file(from, to);
+            return folders::copy_with_time(from, to);
         }
         std::fs::create_dir_all(to)?;
         for entry in std::fs::read_dir(from)? {
@@ -97,14 +97,6 @@ fn copy(from: &Path, to: &Path) -> std::io::Result<()> {
         Ok(())
     };
     copied().or_else(|error| if error.kind() == std::io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
-}
-
-/// With its time, since git distrusts the entries that are as young as their index.
-fn copy_file(from: &Path, to: &Path) -> std::io::Result<()> {
-    let mut source = std::fs::File::open(from)?;
-    let mut copy = std::fs::File::create(to)?;
-    std::io::copy(&mut source, &mut copy)?;
-    copy.set_modified(source.metadata()?.modified()?)
 }
 
 /// Those of a clone that was made with `--reference`.

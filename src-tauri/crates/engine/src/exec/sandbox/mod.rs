@@ -3,6 +3,7 @@
 mod checkouts;
 mod git_settings;
 mod git_view;
+mod passing_folder;
 mod program;
 
 use std::collections::BTreeSet;
@@ -10,27 +11,21 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 pub use checkouts::{Checkouts, Use};
+pub use passing_folder::PassingFolder;
 pub use program::Program;
 use tripdeck_agents::{Needs, Wishes};
 use tripdeck_git::folders;
 use tripdeck_sandbox::{Grant, GrantKey, Hosts, Machine, Network, Registries, Sandbox, Toolchains};
 
 use crate::config::{Agent, ProjectSandboxes, SandboxTable, expand};
-use crate::sys::{Code, Host, Problem, Result, files};
-
-/// Which of a project's private homes a program has. What checks rely on is out of the agents' reach.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub enum Home {
-    #[default]
-    Agents,
-    Checks,
-    /// A new one, for the untouched base. With it a program reaches any public host.
-    Learning,
-}
+use crate::sys::{Host, Result, files};
 
 #[derive(Clone, Copy, Default)]
 pub struct Job<'a> {
-    pub home: Home,
+    /// For a program in a clean checkout. What checks rely on is out of the agents' reach.
+    pub checks_home: Option<&'a Path>,
+    /// On the untouched base, a program reaches any public host.
+    pub is_learning: bool,
     /// Only that gets the registries' tokens.
     pub is_set_up: bool,
     pub agent: Option<(&'a Agent, &'a Wishes)>,
@@ -45,6 +40,7 @@ pub struct Sandboxes {
     table: SandboxTable,
     toolchains: Toolchains,
     registries: Registries,
+    guarded: Vec<PathBuf>,
     pub kept: ProjectSandboxes,
 }
 
@@ -54,6 +50,7 @@ impl Sandboxes {
         Self {
             toolchains: Toolchains::of(&machine),
             registries: Registries::of(&machine),
+            guarded: tripdeck_sandbox::guarded_files(),
             kept: ProjectSandboxes::of(host, root),
             host: host.clone(),
             root: root.to_owned(),
@@ -66,14 +63,6 @@ impl Sandboxes {
     pub fn probe(&self) -> Result<std::result::Result<(), String>> {
         let program = self.program(Vec::new(), Path::new("/"), Job::default(), &BTreeSet::new())?;
         Ok(tripdeck_sandbox::probe(&program.sandbox, &self.host.program))
-    }
-
-    pub fn home(&self, home: Home) -> PathBuf {
-        self.kept.folder.join(match home {
-            Home::Agents => "agents",
-            Home::Checks => "checks",
-            Home::Learning => "learning",
-        })
     }
 
     /// A program with none of the project's files yet. `further` is what one run has been granted.
@@ -89,9 +78,7 @@ impl Sandboxes {
         let mut program = Program::new(&self.host, command, folder, self.table.is_enabled())?;
         let needs = job.agent.and_then(|(agent, wishes)| Some((agent, agent.preset?.needs(wishes))));
         let needs = match needs {
-            Some((agent, needs)) => needs.map_err(|fault| {
-                Problem::new(Code::Config, format!("The agent `{}` cannot start: {fault}", agent.name))
-            })?,
+            Some((agent, needs)) => needs.map_err(|fault| agent.cannot_start(&fault))?,
             None => Needs::default(),
         };
         program.state_folders = needs.folders().to_vec();
@@ -101,10 +88,11 @@ impl Sandboxes {
         grants.extend(access.granted.iter().chain(further).cloned());
         grants.extend(job.agent.iter().flat_map(|(agent, _)| agent.grants.clone()));
         if program.is_sandboxed() {
+            program.sandbox.closed(&self.guarded);
             self.add_home(&mut program, job)?;
             program.sandbox.network = self.network(job, &grants, access.learned);
             // Node warns of this at every start, which could fail a test.
-            if !self.table.is_open() && (job.home == Home::Agents || job.is_set_up) {
+            if !self.table.is_open() && (job.checks_home.is_none() || job.is_set_up) {
                 program.sandbox.set("NODE_USE_ENV_PROXY", "1");
             }
         } else {
@@ -136,7 +124,8 @@ impl Sandboxes {
     }
 
     fn add_home(&self, program: &mut Program, job: Job) -> Result<()> {
-        let (private, home) = (self.home(job.home), &self.machine.home);
+        let home = &self.machine.home;
+        let private = job.checks_home.map_or_else(|| self.kept.folder.join("agents"), Path::to_owned);
         files::make_private_dir(&private)?;
         let agents_home = job.agent.map(|(agent, _)| &agent.machine.home);
         for place in BTreeSet::from_iter([home].into_iter().chain(agents_home)) {
@@ -145,13 +134,7 @@ impl Sandboxes {
         program.sandbox.set("HOME", home);
         program.sandbox.readable(self.toolchains.paths.iter().chain(&self.registries.certificates));
 
-        let settings: Vec<_> = self.registries.files(job.is_set_up).collect();
-        if job.home == Home::Checks {
-            // A test could have left settings there that make every later check pass.
-            let others = Registries::places().filter(|place| settings.iter().all(|(own, _)| own != place));
-            others.for_each(|place| remove_planted(&private, place));
-        }
-        for (place, text) in settings {
+        for (place, text) in self.registries.files(job.is_set_up) {
             program.show_text(&text, home.join(place))?;
         }
         Ok(())
@@ -161,7 +144,7 @@ impl Sandboxes {
         if self.table.is_open() {
             return Network::Open;
         }
-        let mut hosts = Hosts { allows_all_public: job.home == Home::Learning, ..Hosts::default() };
+        let mut hosts = Hosts { allows_all_public: job.is_learning, ..Hosts::default() };
         // The user's own registry may have a private address.
         let registries =
             self.registries.hosts.iter().filter(|host| hosts.allows_all_public || learned.contains(*host));
@@ -206,17 +189,4 @@ impl Sandboxes {
 
 fn values(grants: &[Grant], key: GrantKey) -> impl Iterator<Item = &String> {
     grants.iter().filter(move |grant| grant.key == key).map(|grant| &grant.value)
-}
-
-/// Removes a file from a private home, or the link that would lead to it.
-fn remove_planted(home: &Path, place: &str) {
-    let mut path = home.to_owned();
-    for part in Path::new(place) {
-        path.push(part);
-        match path.symlink_metadata() {
-            Ok(found) if found.is_dir() => {}
-            Ok(_) => return drop(std::fs::remove_file(path)),
-            Err(_) => return,
-        }
-    }
 }

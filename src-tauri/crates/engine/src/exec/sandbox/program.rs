@@ -7,16 +7,14 @@ use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
 use tripdeck_agents::{Enclosure, Launch, Logins, Needs};
-use tripdeck_git::folders;
 use tripdeck_sandbox::{Sandbox, Toolchains, Traffic, Watcher};
 
+use super::PassingFolder;
 use crate::sys::threads::lock;
-use crate::sys::{Host, Lock, Problem, Result, files};
+use crate::sys::{Host, Problem, Result, files};
 
 /// More than this of one program's traffic is not noted.
 const MOST_TRAFFIC: usize = 500;
-/// A folder that nobody holds may just be in the making.
-const YOUNG: Duration = Duration::from_secs(60);
 
 pub struct Program {
     pub command: Vec<OsString>,
@@ -30,32 +28,35 @@ pub struct Program {
     pub state_folders: Vec<PathBuf>,
     /// The credentials that it does not get.
     pub withheld: Vec<String>,
-    /// It is told of each kind of traffic once.
-    pub watcher: Watcher,
+    watchers: Vec<Watcher>,
     traffic: Arc<Mutex<Vec<Traffic>>>,
     bridge: PathBuf,
     /// It goes before the folder with the copies.
     logins: Logins,
     /// `None` where the sandbox is off.
-    scratch: Option<Scratch>,
+    scratch: Option<PassingFolder>,
+    paths_made: u32,
 }
 
 impl Program {
+    pub const NO_TIME_LIMIT: Duration = Duration::from_secs(365 * 24 * 3600);
+
     pub fn new(host: &Host, command: Vec<OsString>, folder: &Path, is_sandboxed: bool) -> Result<Self> {
         Ok(Self {
             command,
             folder: folder.to_owned(),
             env: Vec::new(),
             sandbox: Sandbox::new(),
-            timeout: Duration::from_secs(365 * 24 * 3600),
+            timeout: Self::NO_TIME_LIMIT,
             cancel: CancellationToken::new(),
             state_folders: Vec::new(),
             withheld: Vec::new(),
-            watcher: Arc::new(drop),
+            watchers: Vec::new(),
             traffic: Arc::default(),
             bridge: host.program.clone(),
             logins: Logins::default(),
-            scratch: is_sandboxed.then(|| Scratch::new(host)).transpose()?,
+            scratch: is_sandboxed.then(|| PassingFolder::new(host)).transpose()?,
+            paths_made: 0,
         })
     }
 
@@ -67,11 +68,16 @@ impl Program {
         self.env.push((name.into(), Some(value.into())));
     }
 
+    /// The watcher is told of each kind of traffic once.
+    pub fn watch(&mut self, watcher: impl Fn(Traffic) + Send + Sync + 'static) {
+        self.watchers.push(Arc::new(watcher));
+    }
+
     /// A path that is free, and is deleted with this program.
     pub(super) fn new_path(&mut self) -> Result<PathBuf> {
-        let scratch = self.scratch.as_mut().ok_or_else(|| Problem::refused("The sandbox is off."))?;
-        scratch.count += 1;
-        Ok(scratch.folder.join(scratch.count.to_string()))
+        let scratch = self.scratch.as_ref().ok_or_else(|| Problem::refused("The sandbox is off."))?;
+        self.paths_made += 1;
+        Ok(scratch.path.join(self.paths_made.to_string()))
     }
 
     /// Has it see a read-only file with this text.
@@ -91,12 +97,13 @@ impl Program {
     }
 
     pub fn launch(&self) -> Launch {
-        let (traffic, tell) = (self.traffic.clone(), self.watcher.clone());
+        let traffic = self.traffic.clone();
+        let watchers = self.watchers.clone();
         let watcher = Arc::new(move |news: Traffic| {
             let mut all = lock(&traffic);
             if all.len() < MOST_TRAFFIC && !all.contains(&news) {
                 all.push(news.clone());
-                tell(news);
+                watchers.iter().for_each(|tell| tell(news.clone()));
             }
         });
         let enclosure = || Enclosure { sandbox: self.sandbox.clone(), bridge: self.bridge.clone(), watcher };
@@ -113,35 +120,5 @@ impl Program {
     /// What has happened at its sandbox's edge so far.
     pub fn traffic(&self) -> Vec<Traffic> {
         lock(&self.traffic).clone()
-    }
-}
-
-/// It may hold a copy of a login, so one that a killed process has left is deleted by the next.
-struct Scratch {
-    folder: PathBuf,
-    count: u32,
-    _lock: Lock,
-}
-
-impl Scratch {
-    fn new(host: &Host) -> Result<Self> {
-        let all = host.data_dir().join("sandboxes/.starts");
-        files::make_private_dir(&all)?;
-        for folder in files::readable_entries(&all) {
-            let is_old =
-                files::modified(&folder).and_then(|time| time.elapsed().ok()).is_some_and(|age| age > YOUNG);
-            if is_old && !Lock::is_held(&folder.join("lock")) {
-                // Another process may be at it too.
-                let _ = folders::remove(&folder);
-            }
-        }
-        let folder = tempfile::tempdir_in(&all).map_err(Problem::writing(&all))?.keep();
-        Ok(Self { _lock: Lock::wait_for(&folder.join("lock"))?, folder, count: 0 })
-    }
-}
-
-impl Drop for Scratch {
-    fn drop(&mut self) {
-        let _ = folders::remove(&self.folder);
     }
 }
