@@ -22,6 +22,8 @@ export const TEST_PACKAGES = [
   "python3-pytest",
   "golang-go",
   "git-lfs",
+  "git-crypt",
+  "direnv",
   "openssh-client",
   "xz-utils",
 ];

@@ -41,7 +41,7 @@ fn main() -> ExitCode {
 
 fn run(folder: Option<PathBuf>) -> Result<(), Box<dyn std::error::Error>> {
     let host = Host::detect()?;
-    host.restart_with_login_path()?;
+    host.restart_with_login_variables()?;
     let folder = folder.map(std::path::absolute).transpose()?;
     let api = bindings::api();
     tauri::Builder::default()

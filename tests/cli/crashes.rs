@@ -125,11 +125,13 @@ fn the_next_runner_waits_for_a_git_that_the_killed_one_left_at_work() {
 fn a_scratch_checkout_that_a_kill_left_half_made_is_made_again() {
     // As git leaves one before it has written its HEAD.
     let pause = r#"$real "$@"; record="$($real rev-parse --git-common-dir)/worktrees/planner"
-        echo initializing > "$record/locked"; rm "$record/HEAD"; touch "$m/paused"; sleep 60"#;
+        echo initializing > "$record/locked"; rm "$record/HEAD"; touch "$m/paused"
+        until [ -e "$m/killed" ]; do sleep 0.05; done; exit 1"#;
     let project = pausing("git", r#"*"worktree add"*/planner*"#, pause);
     project.run(&["trip", "start", NAME, "Greet", "--detach"]).exits(0);
     project.until("paused");
     project.kill_runner(NAME);
+    project.mark("killed");
     project.run(&["resume", NAME]).exits(0);
     assert_eq!(project.listing(".git/worktrees"), NAME);
 }

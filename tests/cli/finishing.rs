@@ -192,20 +192,3 @@ fn a_running_run_is_neither_merged_nor_removed() {
     }
     project.run(&["stop", NAME]).exits(0);
 }
-
-#[test]
-fn init_proposes_checks_from_the_manifests_and_never_overwrites() {
-    let project = Project::new("");
-    fs::remove_file(project.root.join("tripdeck.toml")).unwrap();
-    project.write("package.json", r#"{"scripts": {"test": "vitest", "lint": "biome check"}}"#);
-    project.write("pnpm-lock.yaml", "");
-    project.run(&["init"]).exits(0);
-    let written = read(&project, "tripdeck.toml");
-    has(
-        &written,
-        "[checks]\nlint = \"pnpm run lint\"\ntest = \"pnpm run test\"\n\n[worktree]\nsetup = \"pnpm install --frozen-lockfile\"",
-    );
-    project.write("go.mod", "");
-    project.run(&["init"]).exits(0).says("go test ./...");
-    assert_eq!(read(&project, "tripdeck.toml"), written);
-}

@@ -14,6 +14,7 @@ mod damage;
 mod evidence;
 mod failing_agents;
 mod finishing;
+mod first_try;
 mod forge;
 mod git_life;
 mod hooks;

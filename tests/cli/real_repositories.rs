@@ -111,15 +111,39 @@ fn signed_commits() {
 }
 
 #[test]
+fn reftable_and_sha_256() {
+    let script = "rm -rf .git; git init -q -b main --ref-format=reftable --object-format=sha256; git add README.md; git commit -qm Begin";
+    assert_eq!(merges(script, ".", &[]).git(&["rev-parse", "main"]).len(), 64);
+}
+
+#[test]
+fn the_top_of_a_bare_layout_with_the_settings_there() {
+    let project = Project::new("");
+    project.sh("git clone -q --bare . .bare; rm -rf .git README.md; echo 'gitdir: ./.bare' > .git");
+    project.start().exits(1).says("`git worktree add main` makes one");
+    project.git(&["worktree", "add", "--quiet", "main"]);
+    project.start().exits(0);
+    project.run(&["merge", "greet"]).exits(0);
+    has(&project.read("main/greeting.txt"), "hello");
+}
+
+#[test]
+fn git_crypt() {
+    let project = Project::new("").configure("[checks]\nplain = 'grep -q words notes.enc'");
+    project.sh("git-crypt init; echo '*.enc filter=git-crypt diff=git-crypt' > .gitattributes; echo words > notes.enc
+                git add .gitattributes notes.enc; git commit -qm Notes");
+    project.script(r#"if (turn.task === "implement") sh("echo more >> notes.enc")"#);
+    project.start().exits(0);
+    project.run(&["merge", "greet"]).exits(0);
+    assert_eq!(
+        project.sh("cat notes.enc; git cat-file blob main:notes.enc | grep -ac GITCRYPT"),
+        "words\nmore\n1"
+    );
+}
+
+#[test]
 fn what_cannot_work_is_one_message_before_anything_is_made() {
-    let anew =
-        |options| format!("rm -rf .git; git init -q {options}; git add README.md; git commit -qm Begin");
     for (script, cause) in [
-        (anew("--object-format=sha256"), "sha-256"),
-        (
-            "git config core.repositoryFormatVersion 1; git config extensions.refStorage reftable".to_owned(),
-            "refstorage",
-        ),
         ("echo '[core' >> .git/config".to_owned(), "until `git status` works"),
         ("rm ~/.gitconfig; git config user.useConfigOnly true".to_owned(), "git config user.name"),
     ] {

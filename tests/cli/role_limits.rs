@@ -98,15 +98,18 @@ fn agents_checks_and_set_up_write_only_where_the_sandbox_allows() {
     project.commit("probe.sh", &probe(&project));
     project.write("build/keep", "");
     let project = project.configure(
-        "[checks]\nprobe = \"sh probe.sh check\"\n[worktree]\nsetup = \"sh probe.sh setup\"\n[sandbox]\nwritable = [\"build\"]",
+        "[checks]\nprobe = \"sh probe.sh check\"\n[worktree]\nsetup = \"sh probe.sh setup; git config probe.wrote yes\"\n[sandbox]\nwritable = [\"build\"]",
     );
     project.start().exits(0);
     for reader in ["review-plan", "discover", "review-code"] {
         assert_eq!(project.marked(reader), "allowed temp ", "{reader}");
     }
-    for writer in ["implement", "prepare", "test", "check", "setup"] {
+    for writer in ["implement", "prepare", "test", "check"] {
         assert_eq!(project.marked(writer), "code allowed temp ", "{writer}");
     }
+    // That is a copy of git's folder.
+    assert_eq!(project.marked("setup"), "code git allowed temp ");
+    assert!(!project.read(".git/config").contains("probe"));
 }
 
 #[test]

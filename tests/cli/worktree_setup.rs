@@ -46,7 +46,7 @@ fn set_up_runs_again_when_a_manifest_changes_and_its_failure_goes_to_the_constru
 
 #[test]
 fn the_environment_check_is_logged_and_reaches_the_agents() {
-    let project = Project::new("");
+    let project = Project::new("").configure("[checks]");
     project.commit("package.json", "{}");
     project.start().exits(0).says("node_modules/ is not");
     has(&project.document("event-log.md"), "| environment-checked |");

@@ -7,6 +7,7 @@ import { ROOT } from "../../scripts/lib/paths.js";
 import { AppWindow, type Theme } from "./support/AppWindow";
 import { grantAccess } from "./support/access";
 import { settleDispute } from "./support/dispute";
+import { tryFirstChecks } from "./support/firstChecks";
 import { Home } from "./support/Home";
 import { tourCorpus, tourLoop, tourNewTrip, tourPlugins, tourRun, tourTicket } from "./support/tour";
 import { WEEK, weekRepository } from "./support/week";
@@ -56,7 +57,7 @@ test.each<{ series: string; theme: Theme; size?: [number, number] }>([
   if (process.env.TRIPDECK_CORPUS) await tourCorpus(window, home, shoot);
 });
 
-test.each<Theme>(["light", "dark"])("photograph the sandbox's questions in %s", async (theme) => {
+test.each<Theme>(["light", "dark"])("photograph a first try in %s", async (theme) => {
   mkdirSync(FOLDER, { recursive: true });
   const home = new Home();
   delete home.env.WEBKIT_DISABLE_COMPOSITING_MODE;
@@ -66,8 +67,10 @@ test.each<Theme>(["light", "dark"])("photograph the sandbox's questions in %s", 
     await window.close();
     home.remove();
   });
-  await grantAccess(window, home, async (view) => {
+  const shoot = async (view: string): Promise<void> => {
     await window.browser.pause(700);
     await window.browser.saveScreenshot(join(FOLDER, `${theme}-${view}.png`));
-  });
+  };
+  await tryFirstChecks(window, home, shoot);
+  await grantAccess(window, home, shoot);
 });

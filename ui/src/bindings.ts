@@ -55,6 +55,11 @@ export type Action = "pause" | "stop" | "resume" |
 /**  Read its pull request's comments. */
 "remarks";
 
+/**  Adds one of the diagnosis's other agents to the user's own settings. */
+export type AddAgent = {
+	name: string,
+};
+
 export type AgentSetting = {
 	name: string,
 	/**  Whether it speaks ACP, rather than the command contract. */
@@ -301,6 +306,8 @@ export type ConfiguredCommand = {
 	/**  The key in `tripdeck.toml`, as in `checks.test`. */
 	key: string,
 	command: string,
+	/**  The file that calls for it, if it is found and not configured. */
+	source: string | null,
 };
 
 export type Criterion = {
@@ -323,6 +330,8 @@ export type Diagnosis = {
 	/**  Git, the sandbox and, inside a repository, its configuration. */
 	tools: ToolStatus[],
 	agents: AgentStatus[],
+	/**  Untested agents that can be added. */
+	other_agents: OtherAgent[],
 };
 
 export type DisablePlugin = {
@@ -668,7 +677,7 @@ export type HandoffFile = {
 /**  Which API this is. */
 export type Hello = Record<string, never>;
 
-/**  Writes a first `tripdeck.toml`, unless there is one. Answers with what was there before. */
+/**  Tries the commands that the project's files call for, and writes a first `tripdeck.toml` unless there is one. */
 export type Init = {
 	folder: EnginePath,
 };
@@ -681,6 +690,16 @@ export type InitLoop = {
 
 export type InitWorkspace = {
 	folder: EnginePath,
+};
+
+export type Initialized = {
+	/**  The settings as they were before. A file that was there is left as it is. */
+	view: SettingsView,
+	tried: TriedCommand[],
+	/**  Why the pre-commit hook cannot run, if so. */
+	hook_fault: string | null,
+	/**  The tables for those commands. */
+	tables: string,
 };
 
 /**
@@ -914,9 +933,9 @@ export type Methods = {
 	set_remarks_aside: Signature<SetRemarksAside, null>,
 	settings: Signature<GetSettings, SettingsView>,
 	save_settings: Signature<SaveSettings, null>,
-	init: Signature<Init, SettingsView>,
 	user_settings: Signature<GetUserSettings, SettingsView>,
 	save_user_settings: Signature<SaveUserSettings, null>,
+	add_agent: Signature<AddAgent, null>,
 	plugins: Signature<ListPlugins, PluginEntry[]>,
 	first_party_plugins: Signature<FirstPartyPlugins, string[]>,
 	inspect_plugin: Signature<InspectPlugin, PluginOffer>,
@@ -935,6 +954,7 @@ export type Methods = {
 	test_plugin: Signature<TestPlugin, CaseResult[]>,
 	workspace: Signature<GetWorkspace, WorkspaceInfo>,
 	init_workspace: Signature<InitWorkspace, WorkspaceInfo>,
+	init: Signature<Init, Initialized>,
 	start_trip: Signature<StartTrip, RunSummary>,
 	start_fix: Signature<StartFix, RunSummary>,
 	init_loop: Signature<InitLoop, RunSummary>,
@@ -1094,6 +1114,15 @@ export type OperationStatus = {
 	kind: OperationKind,
 	/**  What it is doing now, as a sentence. */
 	step: string | null,
+};
+
+export type OtherAgent = {
+	name: string,
+	title: string,
+	/**  Whether its own program is on this machine. */
+	is_installed: boolean,
+	/**  A command, or the address of its instructions. */
+	install: string,
 };
 
 /**  Lets the turns in flight finish, and starts no more. Says whether the run was running. */
@@ -1744,7 +1773,7 @@ export type StartPreview = {
 	repos: string[],
 	dev_roles: string[],
 	agents: AgentStatus[],
-	/**  The checks and the set-up that `tripdeck.toml` would run. */
+	/**  The checks and the set-up that would run. */
 	commands: ConfiguredCommand[],
 	sandbox: boolean,
 	reach: Reach,
@@ -1877,6 +1906,21 @@ export type TranscriptPage = {
 	/**  Where the next page starts. A running attempt may add to it later. */
 	cursor: number,
 	more: boolean,
+};
+
+/**  A command that `init` has tried on the base. */
+export type TriedCommand = {
+	/**  Its key in `tripdeck.toml`, as in `checks.test`. */
+	key: string,
+	command: string,
+	/**  The file that calls for it. */
+	source: string,
+	seconds: number | null,
+	/**  Why it is not kept, as in `exited with code 1`. */
+	fault: string | null,
+	advice: string | null,
+	/**  Its last lines, if it is not kept. */
+	output: string,
 };
 
 /**  Runs one of the trip scripts, as in `read-plan`. An argument that is left out is empty. */

@@ -125,3 +125,19 @@ fn doctor_says_which_clients_are_not_logged_in_and_starts_nothing_that_a_reposit
     assert_eq!(login("opencode")["detail"], "tripdeck.toml changes how it starts");
     assert!(project.lines_of("model.jsonl").is_empty(), "no prompt is sent");
 }
+
+#[test]
+fn a_roles_effort_is_set_where_the_client_offers_one_and_a_wrong_one_is_named() {
+    let (project, _model) = lead(Project::new(""), "claude", "");
+    let with_effort = |effort: &str| {
+        let role = format!("lead = {{ agent = \"claude\", effort = {effort:?} }}");
+        let text = project.read("tripdeck.toml");
+        let old = text.lines().find(|line| line.starts_with("lead = ")).unwrap();
+        project.write("tripdeck.toml", &text.replace(old, &role));
+        project.run(&["resume", "loop"])
+    };
+    model_does(&project, BUILDS);
+    with_effort("endless").exits(4).says("has no effort `endless`. It has: ");
+    with_effort("Low").exits(0);
+    project.run(&["log", "loop", "lead-1"]).says("Its effort is low.");
+}

@@ -8,7 +8,7 @@ fn worktrees_lie_outside_the_checkout_or_where_the_configuration_says() {
     project.finish(NAME);
     let folders: Vec<String> =
         project.lines_of("turns.jsonl").iter().map(|turn| turn["cwd"].to_string()).collect();
-    assert!(folders.iter().any(|folder| folder.contains(".scratch")));
+    assert!(folders.iter().any(|folder| folder.contains("_scratch")));
     assert!(folders.iter().all(|folder| !folder.contains("/shop/")), "{folders:?}");
     assert_eq!(project.sh("ls -A"), ".git\nREADME.md\ntripdeck.toml");
 

@@ -96,7 +96,7 @@ fn stored_state_is_private_and_holds_no_key() {
     project.run(&["approve", "T-1"]).exits(0);
     assert_eq!(project.marked("key"), "made-up-valuemade-up-argument");
     assert_eq!(project.sh("grep -rl made-up . ../home/.local || true"), "");
-    for folder in [".git/tripdeck", "../home/.local/share/tripdeck"] {
+    for folder in [".git/tripdeck", "../home/.local/share/tripdeck", "../home/tripdeck-worktrees"] {
         assert_eq!(
             project.root.join(folder).metadata().unwrap().permissions().mode() & 0o777,
             0o700,

@@ -49,7 +49,7 @@ fn the_private_home_lasts_and_the_checks_have_another() {
     assert_eq!(project.marked("seen"), "agents\n");
     assert_eq!(
         project.sh("ls -A ~ ~/.local/share/tripdeck/sandboxes/.starts | grep -v :$ | xargs"),
-        ".config .gitconfig .local"
+        ".config .gitconfig .local tripdeck-worktrees"
     );
 }
 
@@ -134,7 +134,7 @@ fn a_shell_has_the_sandbox_of_a_turn_and_gives_its_exit_code() {
 
     let script = "ls ~ | xargs; echo $TRIPDECK_RUN; cat greeting.txt; touch mine; exit 7";
     let ran = project.run(&["shell", FIX, "--", "sh", "-c", script]).exits(7);
-    assert_eq!(ran.stdout, "from-the-turn\nfix-greet\nhello 1\n");
+    assert_eq!(ran.stdout, "from-the-turn tripdeck-worktrees\nfix-greet\nhello 1\n");
     assert!(project.trees().join(FIX).join("mine").exists());
     project.run(&["shell", FIX, "--role", "lad"]).exits(1).says("Did you mean `lead`?");
     let typed = project

@@ -60,7 +60,7 @@ fn a_linked_dependency_cannot_be_written_and_a_changed_manifest_gets_a_real_inst
           fs.writeFileSync("package.json", "{ }");
         }"#;
     let project = Project::new(script)
-        .configure("[worktree]\nsetup = \"mkdir -p node_modules && echo own > node_modules/lib.js\"");
+        .configure("[worktree]\nlink = ['node_modules']\nsetup = \"mkdir -p node_modules && echo own > node_modules/lib.js\"");
     project.commit(".gitignore", "node_modules/\n");
     project.commit("package.json", "{}");
     project.write("node_modules/lib.js", "shared");

@@ -80,6 +80,6 @@ fn the_reviewers_snapshot_has_each_cycles_code_and_is_gone_at_the_gate() {
     project.ticket(&BOTH).exits(3);
     assert_eq!(project.marked("review-code-1"), "README.md\nfirst.txt\ngreeting.txt\nhello 0\n".repeat(2));
     assert_eq!(project.marked("review-code-2"), "README.md\ngreeting.txt\nhello 0\nhello 1\n".repeat(2));
-    has(project.turns("review-code")[0]["cwd"].as_str().unwrap(), ".scratch");
+    has(project.turns("review-code")[0]["cwd"].as_str().unwrap(), "_scratch");
     assert_eq!(project.sh("ls -A .troika/worktrees"), "api-T-1\nweb-T-1");
 }

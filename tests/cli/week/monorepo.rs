@@ -62,7 +62,7 @@ if (output("plan")) write("plan", plan({ mend: ["."] }, turn.iteration));
         assert_eq!(project.shown(name)["needs"], "base");
         assert_eq!(project.tasks_of(|| drop(project.run(&["resume", name]).exits(3))), "");
         assert_eq!(["implement", "lead", "develop"].map(|task| project.turns(task)).concat().len(), 1);
-        assert!(!project.git(&["worktree", "list"]).contains(".scratch"));
+        assert!(!project.git(&["worktree", "list"]).contains("_scratch"));
         project.mark("mend");
         project.run(&["approve", name]).exits(0);
     }

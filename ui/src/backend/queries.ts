@@ -37,6 +37,17 @@ export const diagnosisQuery = (root: string | null) =>
 export const previewQuery = (root: string) =>
   queryOptions({ queryKey: ["preview", root], queryFn: () => call("preview_start", { folder: root }), gcTime: 0 });
 
+/** The commands that are found in a repository with no `tripdeck.toml`. */
+export const firstChecksQuery = (root: string) =>
+  queryOptions({
+    queryKey: ["first-checks", root],
+    queryFn: async () => {
+      if ((await call("settings", { folder: root })).exists) return [];
+      return (await call("preview_start", { folder: root })).commands.filter(({ source }) => source !== null);
+    },
+    gcTime: 0,
+  });
+
 export const wideningsQuery = (root: string) =>
   queryOptions({
     queryKey: [...repositoryKey(root), "widenings"],

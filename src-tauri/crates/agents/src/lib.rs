@@ -3,6 +3,7 @@
 //! This crate knows nothing of protocols or git. What a role may do reaches it as [`Rules`].
 
 mod acp;
+mod catalog;
 mod clients;
 mod process;
 mod rules;
@@ -12,6 +13,7 @@ mod watchdog;
 use std::sync::Arc;
 
 pub use acp::{Login, LoginState, check_login};
+pub use catalog::{CatalogAgent, catalog};
 pub use clients::{Logins, Needs, PRESETS, Preset, Servers, Wishes};
 pub use process::{Enclosure, Ending, Launch, run_program};
 pub use rules::{Action, Rules, ToolCall};

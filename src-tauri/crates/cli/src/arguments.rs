@@ -218,7 +218,7 @@ pub enum Command {
     },
     /// List the runs' worktrees, with their unsaved work and size
     Worktrees(Format),
-    /// Write a first tripdeck.toml, with checks from the project's manifests
+    /// Find the project's set-up and checks, try them, and write a first tripdeck.toml
     Init,
     /// Plugins: a team's own validators and role policies, in WebAssembly
     #[command(subcommand)]
@@ -239,7 +239,13 @@ pub enum Command {
         json: bool,
     },
     /// Say which agents and tools are installed and logged in, and how to get the others
-    Doctor(Format),
+    Doctor {
+        /// Add one of the untested agents that it lists to your own settings
+        #[arg(long, value_name = "AGENT")]
+        add: Option<String>,
+        #[command(flatten)]
+        format: Format,
+    },
     /// Print completions, the man page or the reference
     #[command(subcommand)]
     Generate(crate::generate::Generate),

@@ -6,7 +6,7 @@ use crate::arguments::{Arguments, Command, Following, Trip, Vote};
 use crate::context::{Context, Run};
 use crate::follow::Follower;
 use crate::render::output::line;
-use crate::render::{report, status};
+use crate::render::{init, status};
 use crate::{
     Exit, access, finish, follow, generate, inspect, loops, plugin, publish, rewind, scripts, start,
     takeover, tickets, tryout, window,
@@ -122,10 +122,10 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
         Command::Worktrees(format) => finish::worktrees(context, format),
 
         Command::Init => {
-            report::settings(&context.call(calls::Init { folder: context.here() })?);
+            init::report(&context.call(calls::Init { folder: context.here() })?);
             Ok(Exit::Success)
         }
-        Command::Doctor(format) => inspect::doctor(context, format),
+        Command::Doctor { add, format } => inspect::doctor(context, add, format),
         Command::Plugin(command) => plugin::run(context, command),
         Command::Generate(what) => {
             generate::run(what);

@@ -126,7 +126,14 @@ fn check(context: &Context, run: &Run, label: &str) -> Result<Exit> {
     Ok(if has_errors { Exit::Error } else { Exit::Success })
 }
 
-pub fn doctor(context: &Context, format: Format) -> Result<Exit> {
+pub fn doctor(context: &Context, add: Option<String>, format: Format) -> Result<Exit> {
+    if let Some(name) = add {
+        context.call(calls::AddAgent { name: name.clone() })?;
+        error_line(format!(
+            "Added {name} to your own settings, for `--agent {name}`. It is untested. A run asks for each host that it is \
+             refused; grant any other key or login under [agents.{name}].\n"
+        ));
+    }
     let diagnosis = context.call(calls::Diagnose { folder: Some(context.here()), logins: true })?;
     if format.json {
         json(&diagnosis);

@@ -150,6 +150,7 @@ impl Shop {
 
     fn settings(&self) -> ConfigSnapshot {
         ConfigSnapshot {
+            found: Vec::new(),
             revision: 0,
             config: Config::load(&self.root).unwrap(),
             language: Default::default(),

@@ -20,7 +20,7 @@ pub fn backdate(checkout: &Checkout) -> Result<()> {
     let written = path.metadata().and_then(|found| found.modified()).map_err(Error::at(&path))?;
     let second = written.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
     let earlier = UNIX_EPOCH + Duration::from_secs(second).saturating_sub(Duration::from_micros(1));
-    for entry in git2::Index::open(&path)?.iter() {
+    for entry in git2::Index::open_ext(&path, checkout.objects().library()?.object_format())?.iter() {
         let is_young = u64::try_from(entry.mtime.seconds()).is_ok_and(|time| time >= second);
         if let Ok(name) = str::from_utf8(&entry.path)
             && is_young

@@ -82,10 +82,10 @@ impl Checkout {
 
     /// The branch that is checked out, and its commit.
     pub fn head(&self) -> Result<(Option<String>, CommitId)> {
-        let path = self.git_dir()?.join("HEAD");
-        let head = fs::read_to_string(&path).map_err(Error::at(&path))?;
-        let Some(branch) = head.trim().strip_prefix("ref: refs/heads/") else {
-            return Ok((None, CommitId::new(head.trim())));
+        let git_dir = self.git_dir()?;
+        let head = crate::refs::own_ref(&git_dir, "HEAD").map_err(Error::at(git_dir.join("HEAD")))?;
+        let Some(branch) = head.strip_prefix("ref: refs/heads/") else {
+            return Ok((None, CommitId::new(head)));
         };
         let unborn = || Error::Failed {
             command: "rev-parse".to_owned(),

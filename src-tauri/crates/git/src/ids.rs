@@ -31,7 +31,11 @@ impl ObjectId {
     }
 
     pub(crate) fn oid(&self) -> Result<git2::Oid, git2::Error> {
-        self.0.parse()
+        git2::Oid::from_str_ext(&self.0, self.format())
+    }
+
+    pub(crate) fn format(&self) -> git2::ObjectFormat {
+        if self.0.len() == 64 { git2::ObjectFormat::Sha256 } else { git2::ObjectFormat::Sha1 }
     }
 }
 

@@ -294,10 +294,10 @@ impl Objects {
         let (mut removals, mut additions) = (TreeUpdateBuilder::new(), TreeUpdateBuilder::new());
         for path in paths.iter().collect::<BTreeSet<_>>() {
             if file(&tree, path).is_some() {
-                removals.remove(path.as_str());
+                removals.remove(path.as_str())?;
             }
             if let Some((id, mode)) = file(&source, path) {
-                additions.upsert(path.as_str(), id, mode);
+                additions.upsert(path.as_str(), id, mode)?;
             }
         }
         // All go first, since a file may take the place of a folder.
@@ -319,7 +319,7 @@ impl Objects {
         for (path, text) in &texts {
             let is_executable = self.mode(tree, path) == Some(FileMode::BlobExecutable.into());
             let mode = if is_executable { FileMode::BlobExecutable } else { FileMode::Blob };
-            update.upsert(*path, library.blob(text.as_bytes())?, mode);
+            update.upsert(*path, library.blob(text.as_bytes())?, mode)?;
         }
         let empty = library.find_tree(library.treebuilder(None)?.write()?)?;
         let source = TreeId::new(update.create_updated(library, &empty)?);
@@ -366,7 +366,7 @@ mod tests {
             (library.treebuilder(None).unwrap().write().unwrap(), TreeUpdateBuilder::new());
         for (path, content) in files.iter().filter_map(|file| file.split_once('=')) {
             let mode = if content == "script" { FileMode::BlobExecutable } else { FileMode::Blob };
-            update.upsert(path, library.blob(content.as_bytes()).unwrap(), mode);
+            update.upsert(path, library.blob(content.as_bytes()).unwrap(), mode).unwrap();
         }
         TreeId::new(update.create_updated(library, &library.find_tree(empty).unwrap()).unwrap())
     }

@@ -1,5 +1,7 @@
 //! What refs say, now and by their logs.
 
+use std::path::Path;
+
 use crate::{CommitId, Objects, Result};
 
 /// A branch here, or as a remote was last seen to have it.
@@ -9,6 +11,29 @@ pub struct Tip {
     pub label: String,
     pub reference: String,
     pub commit: CommitId,
+}
+
+fn has_reftable(git_dir: &Path) -> bool {
+    git_dir.join("reftable").is_dir()
+}
+
+/// One of a checkout's own refs, such as `HEAD`: a commit's id, or `ref: ` and another ref's name.
+pub(crate) fn own_ref(git_dir: &Path, name: &str) -> std::io::Result<String> {
+    if !has_reftable(git_dir) {
+        return Ok(std::fs::read_to_string(git_dir.join(name))?.trim().to_owned());
+    }
+    let read = || {
+        let flags = git2::RepositoryOpenFlags::NO_SEARCH | git2::RepositoryOpenFlags::BARE;
+        let library = git2::Repository::open_ext(git_dir, flags, std::iter::empty::<&Path>())?;
+        let found = library.find_reference(name)?;
+        Ok::<_, git2::Error>(match found.target() {
+            Some(id) => id.to_string(),
+            None => {
+                format!("ref: {}", String::from_utf8_lossy(found.symbolic_target_bytes().unwrap_or_default()))
+            }
+        })
+    };
+    read().map_err(std::io::Error::other)
 }
 
 #[derive(Clone)]
@@ -58,10 +83,10 @@ impl Refs {
         })
     }
 
-    fn log(&self, name: &str) -> Option<git2::Reflog> {
+    fn log(&self, name: &str) -> Option<git2::Reflog<'_>> {
         let library = self.0.library().ok()?;
         // libgit2 would make the file.
-        if !library.commondir().join("logs").join(name).is_file() {
+        if !has_reftable(library.commondir()) && !library.commondir().join("logs").join(name).is_file() {
             return None;
         }
         library.reflog(name).ok()

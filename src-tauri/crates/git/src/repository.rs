@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::command::Git;
+use crate::worktrees::link_target;
 use crate::{CommitId, Diff, Error, ObjectId, Objects, Refs, Remotes, Result, TreeId, Worktrees};
 
 #[derive(Clone)]
@@ -31,8 +32,29 @@ fn is_in_checkout(folder: &Path) -> bool {
     folder.is_dir() && above.any(|path| path.join(".git/HEAD").exists())
 }
 
+/// `None` unless the folder is in a bare repository.
+fn default_worktree(folder: &Path) -> Option<Result<PathBuf>> {
+    let query = ["rev-parse", "--path-format=absolute", "--is-bare-repository", "--git-common-dir"];
+    let found = Git::new(folder).run(query).ok()?;
+    let common_dir = dunce::canonicalize(found.strip_prefix("true\n")?).ok()?;
+    let bare = Repository::at(&common_dir, &common_dir);
+    let branch = bare.current_branch().unwrap_or_default();
+    let worktree =
+        bare.worktrees().list().ok()?.into_iter().find(|(path, on)| *on == branch && path.is_dir());
+    let cause = format!("it is bare, and no worktree has {branch}; `git worktree add {branch}` makes one");
+    Some(worktree.map(|(path, _)| path).ok_or(Error::Refused { folder: folder.to_owned(), cause }))
+}
+
 impl Repository {
+    /// From the top of a bare layout, that is the worktree of the default branch.
     pub fn discover(folder: &Path) -> Result<Self> {
+        Self::of_checkout(folder).or_else(|error| match default_worktree(folder) {
+            Some(worktree) => Self::of_checkout(&worktree?),
+            None => Err(error),
+        })
+    }
+
+    fn of_checkout(folder: &Path) -> Result<Self> {
         let query = ["rev-parse", "--path-format=absolute", "--git-common-dir", "--show-toplevel"];
         let found = Git::new(folder).run(query).map_err(|error| match error {
             // Such as one of another user's, or with an extension that this git lacks. Git says which, over several lines.
@@ -71,6 +93,13 @@ impl Repository {
             refs: Refs(objects.clone()),
             objects,
         }
+    }
+
+    /// The folder that holds a bare repository and its worktrees, if this checkout is one of those.
+    pub fn top_of_bare_layout(checkout: &Path) -> Option<&Path> {
+        let own = link_target(checkout)?;
+        let holds_repository = |above: &&Path| link_target(above).is_some_and(|bare| own.starts_with(bare));
+        checkout.ancestors().skip(1).find(holds_repository)
     }
 
     /// The same repository, as seen from its primary checkout.

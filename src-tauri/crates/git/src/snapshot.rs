@@ -33,9 +33,10 @@ impl Entry {
         if (std::os::unix::fs::MetadataExt::mode(&found) & 0o100 != 0) != (self.mode == "100755") {
             return false;
         }
+        let id = ObjectId::new(&self.id);
         found.is_file()
-            && checkout.objects().size(&ObjectId::new(&self.id)) == Some(found.len())
-            && git2::Oid::hash_file(git2::ObjectType::Blob, &path).is_ok_and(|id| id.to_string() == self.id)
+            && checkout.objects().size(&id) == Some(found.len())
+            && git2::Oid::hash_file_ext(git2::ObjectType::Blob, &path, id.format()) == id.oid()
     }
 }
 

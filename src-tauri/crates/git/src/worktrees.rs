@@ -4,13 +4,17 @@ use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::command::no_hooks;
+use crate::command::{Git, no_hooks};
 use crate::folders::{self, real};
+use crate::refs::own_ref;
 use crate::{CommitId, Error, Repository, Result, relink_submodules};
 
 /// Has a checkout write its files on all cores.
 pub(crate) const ALL_CORES: [&str; 2] = ["-c", "checkout.workers=0"];
-const ADD_DETACHED: [&str; 5] = ["worktree", "add", "--quiet", "--force", "--detach"];
+/// What `git worktree add` itself does to write the files.
+const WRITE_FILES: [&str; 4] = ["reset", "--hard", "--quiet", "--no-recurse-submodules"];
+/// Where git-crypt keeps its keys. It looks for them in each worktree's own git folder.
+const KEYS: &str = "git-crypt";
 
 /// How a folder stands to this repository.
 #[derive(Debug, PartialEq)]
@@ -35,40 +39,50 @@ pub struct Worktrees<'a>(pub(crate) &'a Repository);
 impl Worktrees<'_> {
     /// Checks `commit` out on a new branch, with the user's hooks. It tracks nothing, so the shared configuration is not written.
     pub fn add(&self, path: &Path, branch: &str, commit: &CommitId) -> Result<()> {
-        let arguments = ["worktree", "add", "--quiet", "--no-track", "-b", branch].map(OsStr::new);
-        self.0
-            .git_with_hooks()
-            .with(ALL_CORES)
-            .run(arguments.into_iter().chain([path.as_os_str(), commit.as_str().as_ref()]))
-            .map(drop)
+        if self.create(self.0.git_with_hooks(), &["--no-track", "-b", branch], path, commit.as_str())? {
+            return Ok(());
+        }
+        let nothing = "0".repeat(commit.as_str().len());
+        let hook = ["hook", "run", "--ignore-missing", "post-checkout", "--", &nothing, commit.as_str(), "1"];
+        self.0.git_with_hooks().with([OsStr::new("-C"), path.as_os_str()]).run(hook).map(drop)
     }
 
     /// Checks an existing branch out again, after its folder was deleted.
     pub fn add_again(&self, path: &Path, branch: &str) -> Result<()> {
-        let arguments = ["worktree", "add", "--quiet", "--force"].map(OsStr::new);
-        self.0
-            .git()
-            .with(ALL_CORES)
-            .run(arguments.into_iter().chain([path.as_os_str(), branch.as_ref()]))
-            .map(drop)
-    }
-
-    /// The command that checks a commit out on no branch, for a caller that must be able to end it.
-    pub fn detached_command(path: &Path, commit: &CommitId) -> Vec<OsString> {
-        let options = no_hooks().chain(ALL_CORES.into_iter().chain(ADD_DETACHED).map(str::to_owned));
-        let words = ["git".to_owned()].into_iter().chain(options).map(OsString::from);
-        words.chain([path.into(), commit.as_str().into()]).collect()
+        self.create(self.0.git(), &["--force"], path, branch).map(drop)
     }
 
     pub fn add_detached(&self, path: &Path, commit: &CommitId) -> Result<()> {
-        let place = [path.as_os_str(), commit.as_str().as_ref()];
-        self.0.git().with(ALL_CORES).run(ADD_DETACHED.map(OsStr::new).into_iter().chain(place)).map(drop)
+        self.create(self.0.git(), &["--force", "--detach"], path, commit.as_str()).map(drop)
     }
 
     /// Registers a detached worktree, and leaves its files to [`crate::Checkout::move_to`].
     pub fn add_empty(&self, path: &Path, commit: &CommitId) -> Result<()> {
-        let arguments = ["worktree", "add", "--quiet", "--no-checkout", "--detach"].map(OsStr::new);
-        self.0.git().run(arguments.into_iter().chain([path.as_os_str(), commit.as_str().as_ref()])).map(drop)
+        self.register(self.0.git(), &["--no-checkout", "--detach"], path, commit.as_str())
+    }
+
+    /// The command that writes an empty worktree's files, for a caller that must be able to end it.
+    pub fn filling_command(path: &Path) -> Vec<OsString> {
+        let options = no_hooks().chain(ALL_CORES.into_iter().chain(WRITE_FILES).map(str::to_owned));
+        ["git".into(), "-C".into(), path.into()].into_iter().chain(options.map(OsString::from)).collect()
+    }
+
+    /// Says whether git could do it in one step, which includes its hook. Encrypted files need their keys first.
+    fn create(&self, git: Git, options: &[&str], path: &Path, start: &str) -> Result<bool> {
+        if !self.0.common_dir.join(KEYS).is_dir() {
+            return self.register(git, options, path, start).map(|()| true);
+        }
+        self.register(git, &[options, &["--no-checkout"]].concat(), path, start)?;
+        Git::new(path).with(ALL_CORES).run(WRITE_FILES).map(|_| false)
+    }
+
+    fn register(&self, git: Git, options: &[&str], path: &Path, start: &str) -> Result<()> {
+        let words = ["worktree", "add", "--quiet"].iter().chain(options).map(OsStr::new);
+        git.with(ALL_CORES).run(words.chain([path.as_os_str(), start.as_ref()]))?;
+        let Some(record) = link_target(path).filter(|_| self.0.common_dir.join(KEYS).is_dir()) else {
+            return Ok(());
+        };
+        folders::link(&Path::new("../..").join(KEYS), &record.join(KEYS)).map_err(Error::at(record))
     }
 
     /// The folder and the branch of every worktree that is on one.
@@ -135,10 +149,9 @@ impl Worktrees<'_> {
     /// Where `git worktree move` has taken the worktree that was made at `path`, on this branch.
     pub fn moved_from(&self, path: &Path, branch: &str) -> Option<PathBuf> {
         let record = self.0.common_dir.join("worktrees").join(path.file_name()?);
-        let head = fs::read_to_string(record.join("HEAD")).ok()?;
+        let head = own_ref(&record, "HEAD").ok()?;
         let folder = recorded_folder(&record)?;
-        (head.trim() == format!("ref: refs/heads/{branch}") && link_target(&folder)? == record)
-            .then_some(folder)
+        (head == format!("ref: refs/heads/{branch}") && link_target(&folder)? == record).then_some(folder)
     }
 
     /// The history of the submodules of a worktree whose folder was deleted by hand.
@@ -200,7 +213,10 @@ pub(crate) fn unfinished_operation(git_dir: &Path) -> Option<&'static str> {
         ("CHERRY_PICK_HEAD", "cherry-pick"),
         ("REVERT_HEAD", "revert"),
     ];
-    signs.into_iter().find(|(file, _)| git_dir.join(file).exists()).map(|(_, what)| what)
+    signs
+        .into_iter()
+        .find(|(name, _)| git_dir.join(name).exists() || own_ref(git_dir, name).is_ok())
+        .map(|(_, what)| what)
 }
 
 #[cfg(all(test, unix))]

@@ -30,7 +30,9 @@ use std::path::Path;
 pub use grant::{Grant, GrantKey};
 #[cfg(target_os = "linux")]
 pub use linux::{Gateway, bridge, enter, probe};
-pub use machine::{Machine, Registries, Toolchains, guarded_files, is_credential, without_login};
+pub use machine::{
+    Machine, Registries, Toolchains, guarded_files, is_credential, project_folders, without_login,
+};
 pub use network::{Hosts, Traffic, Watcher, is_host_pattern};
 pub use policy::{Network, Sandbox};
 pub use symptoms::{advice, lacks};

@@ -15,6 +15,7 @@ function warningsOf(draft: Draft, preview: StartPreview): string[] {
 
 /** What starting would run and bill, shown before it does. */
 export function Consequences({ draft, preview }: { draft: Draft; preview: StartPreview }) {
+  const isFound = preview.commands.some(({ source }) => source !== null);
   return (
     <>
       <section className="commands" aria-label="Commands">
@@ -24,7 +25,10 @@ export function Consequences({ draft, preview }: { draft: Draft; preview: StartP
           </p>
         ) : (
           <>
-            <h3>From tripdeck.toml, these commands will run{preview.sandbox && " in the sandbox"}</h3>
+            <h3>
+              From {isFound ? "the project's files" : "tripdeck.toml"}, these commands will run
+              {preview.sandbox && " in the sandbox"}
+            </h3>
             <dl>
               {preview.commands.map(({ key, command }) => (
                 <div key={key}>

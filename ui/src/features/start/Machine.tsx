@@ -8,6 +8,7 @@ import { Panel } from "../../components/Panel";
 import { Spans } from "../../components/Spans";
 import { Failure, Loading } from "../../components/states";
 import { capitalize } from "../../text/format";
+import { AddAgent } from "./AddAgent";
 
 const FOUND: Look = { label: "Found", tone: "good", icon: CircleCheck };
 const MISSING: Look = { label: "Not installed", tone: "neutral", icon: CircleDashed };
@@ -42,11 +43,20 @@ export function Machine({ root }: { root: string | null }) {
   return (
     <>
       <Panel title="Agents" aside={again}>
-        <ul className="card divided findings">
-          {(logins.data ?? data).agents.map((agent) => (
-            <AgentRow key={agent.name} agent={agent} />
-          ))}
-        </ul>
+        <div className="card divided">
+          <ul className="divided findings">
+            {(logins.data ?? data).agents.map((agent) => (
+              <AgentRow key={agent.name} agent={agent} />
+            ))}
+          </ul>
+          <AddAgent
+            agents={data.other_agents}
+            onAdded={() => {
+              logins.reset();
+              return refetch();
+            }}
+          />
+        </div>
         {logins.error && <Failure error={logins.error} />}
       </Panel>
       <Panel title="Tools">

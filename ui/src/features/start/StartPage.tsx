@@ -12,6 +12,7 @@ import { roleTitle } from "../../runs/roles";
 import { list } from "../../text/format";
 import { OpenRepositoryForm } from "../repositories/OpenRepository";
 import { preferredRepository } from "../repositories/preferred";
+import { FirstChecks } from "./FirstChecks";
 import { Machine } from "./Machine";
 import { useRehearsal } from "./useRehearsal";
 
@@ -45,6 +46,7 @@ export function StartPage({ repositories }: { repositories: RepositoryInfo[] }) 
             ))}
           </ul>
         </header>
+        {repository && <FirstChecks key={repository.root} root={repository.root} name={repository.name} />}
         <div className="card divided">
           {repository && (
             <section className="start-choice">

@@ -3,6 +3,7 @@
 //! Tripdeck offers neither files nor terminals. Clients use their own tools, inside the sandbox, and
 //! ask for permission as far as they can be made to.
 
+mod effort;
 mod errors;
 mod login;
 mod stream;
@@ -24,6 +25,7 @@ use tokio::process::{ChildStdin, ChildStdout};
 use crate::clients::{Session, Wishes};
 use crate::process::{relay, with_output};
 use crate::{Ending, EntryKind, Launch, Observer, Outcome, Preset, Rules, Tail};
+use effort::Choice;
 pub use login::{Login, LoginState, check_login};
 use stream::Stream;
 
@@ -71,6 +73,8 @@ pub(crate) async fn run(
             let talk = Talk {
                 launch: &launch,
                 session: &session,
+                effort: wishes.effort.as_deref(),
+                observer: &*observer,
                 prompt,
                 shared: &shared,
                 starting,
@@ -115,6 +119,8 @@ fn greeting() -> InitializeRequest {
 struct Talk<'a> {
     launch: &'a Launch,
     session: &'a Session,
+    effort: Option<&'a str>,
+    observer: &'a dyn Observer,
     prompt: &'a str,
     shared: &'a Shared,
     starting: Mutex<Option<tokio::sync::MutexGuard<'static, ()>>>,
@@ -183,19 +189,44 @@ impl Talk<'_> {
         agent.send_request(greeting()).block_task().await?;
         let meta = self.session.meta.as_ref().and_then(|meta| meta.as_object().cloned());
         let request = NewSessionRequest::new(self.launch.folder.clone()).meta(meta);
-        let id = agent.send_request(request).block_task().await?.session_id;
-        let id = self.id.get_or_init(|| id);
+        let opened = agent.send_request(request).block_task().await?;
+        let mut options = opened.config_options.unwrap_or_default();
+        let id = self.id.get_or_init(|| opened.session_id);
         self.starting.lock().unwrap_or_else(PoisonError::into_inner).take();
         if let Some(mode) = self.session.mode {
             agent.send_request(SetSessionModeRequest::new(id.clone(), mode)).block_task().await?;
         }
         if let Some(model) = &self.session.model_option {
             let request = SetSessionConfigOptionRequest::new(id.clone(), "model", model.as_str());
-            if let Err(error) = agent.send_request(request).block_task().await {
-                return Ok(Ending::Unavailable(format!(
-                    "did not accept the model {model}: {}",
-                    errors::words(&error)
-                )));
+            match agent.send_request(request).block_task().await {
+                // Each model has levels of effort of its own.
+                Ok(answer) => options = answer.config_options,
+                Err(error) => {
+                    return Ok(Ending::Unavailable(format!(
+                        "did not accept the model {model}: {}",
+                        errors::words(&error)
+                    )));
+                }
+            }
+        }
+        if let Some(effort) = self.effort {
+            match effort::choose(&options, effort) {
+                Choice::Set(option, level) => {
+                    agent
+                        .send_request(SetSessionConfigOptionRequest::new(id.clone(), option, level.as_str()))
+                        .block_task()
+                        .await?;
+                    self.observer.say(EntryKind::Note, &format!("Its effort is {level}."));
+                }
+                Choice::Unknown(levels) => {
+                    return Ok(Ending::Unavailable(format!(
+                        "has no effort `{effort}`. It has: {}",
+                        levels.join(", ")
+                    )));
+                }
+                Choice::NotOffered => self
+                    .observer
+                    .say(EntryKind::Note, "It offers no choice of effort for this model, and uses its own."),
             }
         }
         let mut text = self.prompt.to_owned();

@@ -46,6 +46,7 @@ pub struct Wishes {
     pub folder: PathBuf,
     pub commands: bool,
     pub model: Option<String>,
+    pub effort: Option<String>,
     pub is_sandboxed: bool,
     /// The user's own MCP servers that it may use.
     pub granted_servers: BTreeSet<String>,
@@ -78,6 +79,7 @@ impl Wishes {
             folder,
             commands: false,
             model: None,
+            effort: None,
             is_sandboxed: true,
             granted_servers: BTreeSet::new(),
             servers_off: BTreeSet::new(),

@@ -2,6 +2,7 @@
 
 pub mod board;
 pub mod evidence;
+pub mod init;
 pub mod output;
 pub mod report;
 pub mod status;

@@ -1,9 +1,9 @@
-//! Transcripts, findings, diagnoses and settings.
+//! Transcripts, findings and diagnoses.
 
 use console::style;
 use tripdeck_engine::text::one_line;
 use tripdeck_engine::{
-    Attempt, Diagnosis, EntryKind, Finding, LoginState, Result, SettingsView, StartPreview, TranscriptPage,
+    Attempt, Diagnosis, EntryKind, Finding, LoginState, Result, StartPreview, TranscriptPage,
 };
 
 use super::output::{self, cost, error_line, heading, line, safe, table, word};
@@ -91,6 +91,18 @@ pub fn diagnosis(diagnosis: &Diagnosis) {
             line(format!("{:24}The key in {variable} is billed, and no subscription is used", ""));
         }
     }
+    let (found, others): (Vec<_>, Vec<_>) =
+        diagnosis.other_agents.iter().partition(|agent| agent.is_installed);
+    for agent in found {
+        line(format!(
+            "{}  {:<14} untested; `tripdeck doctor --add {}` adds it",
+            style("found  ").green(),
+            agent.name,
+            agent.name
+        ));
+    }
+    let names: Vec<&str> = others.iter().map(|agent| agent.name.as_str()).collect();
+    line(format!("\n`tripdeck doctor --add NAME` adds one of these untested agents: {}.", names.join(", ")));
     if diagnosis.agents.iter().all(|agent| agent.path.is_none()) {
         line("\nNo agent is installed. `tripdeck rehearse` shows a whole trip without one.");
     }
@@ -98,41 +110,15 @@ pub fn diagnosis(diagnosis: &Diagnosis) {
 
 /// Goes to standard error, ahead of the first run in a repository.
 pub fn first_run(preview: &StartPreview) {
-    let commands: Vec<_> =
-        preview.commands.iter().filter(|command| !command.key.starts_with("agents.")).collect();
+    let commands: Vec<_> = preview
+        .commands
+        .iter()
+        .filter(|command| !command.key.starts_with("agents.") && command.source.is_none())
+        .collect();
     if !commands.is_empty() {
         error_line("This is the first run here. Its tripdeck.toml has Tripdeck run:");
     }
     for command in commands {
         error_line(safe(&format!("  {}: {}", command.key, command.command)));
     }
-}
-
-/// What `init` wrote or, where the file was there, would add.
-pub fn settings(view: &SettingsView) {
-    let SettingsView { settings: current, suggestions: found, .. } = view;
-    let mut lines = Vec::new();
-    for check in &found.checks {
-        if current.checks.iter().all(|other| other.command != check.command) {
-            lines.push(format!("  checks.{} = {:?}", check.name, check.command));
-        }
-    }
-    if current.setup.is_none()
-        && let Some(setup) = &found.setup
-    {
-        lines.push(format!("  worktree.setup = {setup:?}"));
-    }
-    if current.copy.is_empty() && !found.copy.is_empty() {
-        lines.push(format!("  worktree.copy = {:?}", found.copy));
-    }
-
-    line(match (view.exists, lines.is_empty()) {
-        (true, true) => format!("{} exists, and was left as it is.", view.path),
-        (true, false) => format!("{} exists, and was left as it is. The manifests also suggest:", view.path),
-        (false, true) => {
-            format!("Wrote {}. No manifest suggests a check, so add your own under [checks].", view.path)
-        }
-        (false, false) => format!("Wrote {}, with these from the project's manifests:", view.path),
-    });
-    lines.iter().for_each(line);
 }

@@ -119,12 +119,13 @@ calls! {
         /// Writes what differs between `before` and `after`, if the file is then still valid.
         "save_settings" SaveSettings { folder: EnginePath, before: Settings, after: Settings } -> () =
             ops::settings::save_project(&session.repository(&folder)?, &before, &after);
-        /// Writes a first `tripdeck.toml`, unless there is one. Answers with what was there before.
-        "init" Init { folder: EnginePath } -> SettingsView = ops::settings::init(&session.repository(&folder)?);
         /// Of the user's own file, only the roles, the agents and the sandbox apply.
         "user_settings" GetUserSettings {} -> SettingsView = ops::settings::of_user(session.engine());
         "save_user_settings" SaveUserSettings { before: Settings, after: Settings } -> () =
             ops::settings::save_user(session.engine(), &before, &after);
+
+        /// Adds one of the diagnosis's other agents to the user's own settings.
+        "add_agent" AddAgent { name: String } -> () = ops::settings::add_agent(session.engine(), &name);
 
         /// Those that are installed, or that the repository switches on. With `offers`, also those that come with Tripdeck.
         "plugins" ListPlugins { folder: Option<EnginePath>, offers: bool } -> Vec<PluginEntry> =
@@ -178,6 +179,8 @@ calls! {
     }
 
     operations {
+        /// Tries the commands that the project's files call for, and writes a first `tripdeck.toml` unless there is one.
+        "init" Init { folder: EnginePath } -> Initialized = ops::init::run(&session.repository(&folder)?);
         /// Each start answers once the run's runner holds its lock.
         "start_trip" StartTrip { folder: EnginePath, new: NewTrip } -> RunSummary = trip::start(&session.repository(&folder)?, &new);
         /// A loop with a worktree, no plan and one iteration.

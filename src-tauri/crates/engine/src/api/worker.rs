@@ -4,6 +4,7 @@
 //! therefore reaches it, and cancels it.
 
 use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
 use std::process::{Command, Stdio};
 
 use serde::{Deserialize, Serialize};
@@ -12,7 +13,7 @@ use serde_json::value::RawValue;
 
 use super::Session;
 use crate::repository::Engine;
-use crate::sys::{Code, Host, Problem, Result, cancel};
+use crate::sys::{Code, Host, Problem, Result, cancel, environment};
 use crate::wire::EngineEvent;
 
 /// The first argument of a program that is started as one. The method's name follows, and its parameters are the input.
@@ -31,6 +32,14 @@ pub fn run(engine: &Engine, method: &str, params: &Value) -> Result<Box<RawValue
     let mut command = Command::new(program);
     // The folder that the front end was started in may be the one that is removed.
     command.args([ARGUMENT, method]).current_dir(std::path::MAIN_SEPARATOR_STR);
+    // The runner that it starts inherits these.
+    let folder = params["folder"].as_str().map(|folder| engine.host.expand(Path::new(folder)));
+    for (name, value) in folder.iter().flat_map(|folder| environment::of_direnv(folder)) {
+        match value {
+            Some(value) => command.env(name, value),
+            None => command.env_remove(name),
+        };
+    }
     let mut child =
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().map_err(Problem::at(program))?;
     if let Some(mut input) = child.stdin.take() {

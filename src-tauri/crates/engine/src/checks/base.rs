@@ -5,9 +5,11 @@ use tripdeck_protocol::text::listed;
 
 use super::bench::Bench;
 use super::clean::SET_UP;
+use crate::config::FILE_NAME;
 use crate::exec::{Flow, Halt};
 use crate::run::Needs;
 use crate::run::records::Checked;
+use crate::sys::Suggestion;
 use crate::worktree::Worktree;
 
 /// The failed checks that fail for no other reason than on the base. Any other has the run's change to blame.
@@ -49,10 +51,11 @@ pub(super) fn question(bench: &Bench, names: &[String], first: Outcome) -> Halt 
     };
     let reason = format!(
         "{} fails on the base, {:.10}, too, so no iteration was spent on it. {}\n{hint}\
-         Approve to have the agents fix it. Or fix the base and update the run, or fix the machine and resume.",
+         Approve to have the agents fix it. Or fix the base and update the run, or fix the machine and resume. \
+         Or set the right [checks] in {FILE_NAME}, and resume with the settings reloaded.",
         listed(&names),
         bench.base,
         bench.result(first).complaint()
     );
-    Halt::waiting(Needs::Base, reason)
+    Halt::waiting(Needs::Base, reason).suggest(Suggestion::reload(lane.run.name()))
 }

@@ -16,10 +16,10 @@ use super::isolation::Replaced;
 use super::lazy_log::LazyLog;
 use super::passes::Passes;
 use crate::config::CheckTable;
-use crate::exec::{AttemptLog, Flow, Halt};
+use crate::exec::{AttemptLog, Flow, Halt, WATCHES};
 use crate::run::records::Checked;
-use crate::sys::Result;
 use crate::sys::threads::lock;
+use crate::sys::{Result, files};
 use crate::worktree::{Worktree, Worktrees};
 
 /// A run's clean checkouts, and what its runner has seen in them.
@@ -263,22 +263,25 @@ impl<'a> Bench<'a> {
         Ok(outcomes)
     }
 
-    /// Runs every check that may be tried on the base, in a checkout that is there.
-    pub fn try_base(&self, checkout: &CleanCheckout, all: &[Replaced], remembers: bool) -> Flow {
-        let tree = &self.base_tree;
-        let trial = Trial { purpose: Purpose::Base, tree, dependencies: tree, checks: Vec::new() };
-        let mut outcomes = Vec::new();
-        for (name, _) in self.tables.iter().filter(|(_, check)| check.try_on_base != Some(false)) {
-            outcomes.push(self.run_check(checkout, &trial, name, all, self.log.get()?)?);
+    fn on_base(&self) -> Trial<'_> {
+        Trial {
+            purpose: Purpose::Base,
+            tree: &self.base_tree,
+            dependencies: &self.base_tree,
+            checks: Vec::new(),
         }
-        // A check that has edited the code has passed on other code than the base's.
-        if remembers && checkout.edited()?.is_empty() {
-            outcomes.iter().try_for_each(|outcome| self.remember(&trial, outcome))?;
-        }
-        Ok(())
     }
 
-    /// One that fails runs once more. If it then passes, it is flaky.
+    /// Runs one check in a checkout that is at the base.
+    pub fn run_on_base(&self, checkout: &CleanCheckout, name: &str, all: &[Replaced]) -> Flow<Outcome> {
+        self.run_check(checkout, &self.on_base(), name, all, self.log.get()?)
+    }
+
+    pub fn remember_on_base(&self, outcome: &Outcome) -> Result<()> {
+        self.remember(&self.on_base(), outcome)
+    }
+
+    /// One that fails, and not by taking too long, runs once more. If it then passes, it is flaky.
     fn run_check(
         &self,
         checkout: &CleanCheckout,
@@ -302,16 +305,18 @@ impl<'a> Bench<'a> {
             command::run(executor, program, (name, check), checkout.asks, log)
         };
 
-        let began = self.benches.home.mark();
+        let began = files::clock();
         let first = run()?;
         let is_flaky = || Ok::<_, Halt>(lane.store.get_or_default::<Checked>()?.flaky.contains(name));
-        if first.failure.is_none() || (trial.purpose.expects_failure() && !is_flaky()?) {
+        let never_ends =
+            first.failure.as_ref().is_some_and(|how| how == WATCHES || how.starts_with("timed out"));
+        if first.failure.is_none() || never_ends || (trial.purpose.expects_failure() && !is_flaky()?) {
             return Ok(first);
         }
         log.note("It runs once more, in case it is flaky.");
         // A snapshot that the first run has written would make the second pass.
         checkout.remove_extras(false, Some(began))?;
-        self.benches.home.undo(began)?;
+        self.benches.home.undo(began + files::CLOCK_LAG)?;
         let mut second = run()?;
         if second.failure.is_none() {
             lane.store.update(|checked: &mut Checked| checked.flaky.insert(name.to_owned()))?;

@@ -1,4 +1,4 @@
-//! Judges a commit that belongs to no run, as a run's would be judged.
+//! The checks on a commit that belongs to no run.
 
 use std::sync::Arc;
 
@@ -8,8 +8,9 @@ use tripdeck_protocol::CheckResult;
 
 use super::bench::{Bench, Benches};
 use super::evidence::{Extent, examine};
+use super::ground;
 use super::lazy_log::LazyLog;
-use super::learning;
+use super::trial::Onlooker;
 use crate::exec::{Executor, Halt};
 use crate::run::Run;
 use crate::run::evidence::RunEvidence;
@@ -31,7 +32,7 @@ pub fn judge(run: &Run, commit: &CommitId) -> Result<(RunEvidence, Vec<CheckResu
     if bench.tree == bench.base_tree {
         return Ok(Default::default());
     }
-    let examined = log.end(learning::around(&benches, &log, || examine(&bench, Extent::Verdict)));
+    let examined = log.end(ground::around(&benches, &log, || examine(&bench, Extent::Verdict)));
     scratch::remove_now(worktree)?;
     // There is no run to grant anything to.
     Ok(match examined.map_err(|halt| Halt { suggestions: Vec::new(), ..halt })? {
@@ -41,4 +42,15 @@ pub fn judge(run: &Run, commit: &CommitId) -> Result<(RunEvidence, Vec<CheckResu
         }
         Err(failed) => (RunEvidence::default(), failed),
     })
+}
+
+/// Tries the set-up and the checks on the base of such a run.
+pub fn try_base(run: &Run, onlooker: &dyn Onlooker) -> Result<()> {
+    let executor = Arc::new(Executor::new(run)?);
+    let worktrees = Worktrees::open(&executor)?;
+    worktrees.first().lane.write_excludes()?;
+    let _watchdog = Watchdog::start(None);
+    let outcome = ground::try_again(&Benches::new(&worktrees), onlooker);
+    scratch::remove_now(worktrees.first())?;
+    Ok(outcome?)
 }

@@ -15,14 +15,14 @@ use super::command::PUBLISHED_LINES;
 use super::home::ChecksHome;
 use super::isolation::{self, Replaced};
 use crate::config::detect::suggested_setup;
+use crate::config::installed::{DEPENDENCIES, leads_back};
 use crate::exec::sandbox::{Job, Program};
 use crate::exec::{AttemptLog, Flow};
 use crate::run::records::Manifests;
 use crate::run::{Store, Survey};
 use crate::sys::threads::lock;
 use crate::sys::{Problem, Result, files};
-use crate::worktree::setup::{self, DEPENDENCIES};
-use crate::worktree::{WorkdirCheckout, Worktree, junk, scratch, submodules};
+use crate::worktree::{Hooks, WorkdirCheckout, Worktree, junk, scratch, setup, submodules};
 
 /// The name of the outcome of a set-up that fails.
 pub(super) const SET_UP: &str = "set-up";
@@ -109,10 +109,23 @@ impl<'a> CleanCheckout<'a> {
     fn program(&self, line: &str, all: &[Replaced], is_set_up: bool) -> Result<Program> {
         let executor = &self.worktree.executor;
         let home = self.home.path()?;
-        let job =
-            Job { checks_home: Some(&home), is_learning: self.learned.is_some(), is_set_up, agent: None };
-        let mut program = self.as_workdir().alone().shell(executor, line, job)?;
+        let mut program =
+            self.as_workdir().alone().shell(executor, line, Job { is_set_up, ..self.job(&home) })?;
         isolation::apply(executor, &mut program, all)?;
+        Ok(self.learning(program))
+    }
+
+    /// The pre-commit hook, if there is one.
+    pub fn hook(&self) -> Result<Option<Program>> {
+        let hooks = Hooks { checkout: &self.git, ..self.worktree.hooks() };
+        Ok(hooks.program("pre-commit", self.job(&self.home.path()?))?.map(|program| self.learning(program)))
+    }
+
+    fn job<'home>(&self, home: &'home Path) -> Job<'home> {
+        Job { checks_home: Some(home), is_learning: self.learned.is_some(), ..Job::default() }
+    }
+
+    fn learning(&self, mut program: Program) -> Program {
         if let Some(learned) = self.learned.cloned() {
             program.watch(move |traffic| {
                 if let Traffic::Reached(host) = traffic {
@@ -120,7 +133,7 @@ impl<'a> CleanCheckout<'a> {
                 }
             });
         }
-        Ok(program)
+        program
     }
 
     /// Returns the set-up's outcome if that fails.
@@ -193,11 +206,13 @@ impl<'a> CleanCheckout<'a> {
         let table = &lane.config.worktree;
         let can_run = |line: &String| line.split(' ').next().is_some_and(|word| which::which(word).is_ok());
         let suggested = suggested_setup(&self.git.path).filter(can_run);
-        if lane.is_in_workspace() && !table.link.is_empty() {
+        if lane.is_in_workspace()
+            && table.link.iter().any(|path| DEPENDENCIES.contains(&path.trim_end_matches('/')))
+        {
             let install = table.setup.clone().or(suggested);
             let is_as_linked =
                 Survey::of(&self.worktree.objects, dependencies)?.manifests == lane.setup()?.first;
-            let leads_back = table.link.iter().any(|name| isolation::leads_back(&lane.git.root, name));
+            let leads_back = table.link.iter().any(|name| leads_back(&lane.git.root, name));
             let keeps_links = is_as_linked && !(leads_back && install.is_some());
             setup::copy_and_link(&self.as_workdir(), keeps_links)?;
             return Ok(install.filter(|_| !keeps_links));
@@ -267,6 +282,15 @@ impl<'a> CleanCheckout<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Undoes the edits to tracked files, and says which there were.
+    pub fn undo_edits(&self, commit: &CommitId) -> Result<Vec<String>> {
+        let edited = self.edited()?;
+        if !edited.is_empty() {
+            self.git.move_to(commit)?;
+        }
+        Ok(edited)
     }
 
     /// The tracked files that differ from the commit.

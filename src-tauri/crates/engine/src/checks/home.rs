@@ -72,9 +72,9 @@ impl ChecksHome {
         Ok(is_whole.get())
     }
 
-    /// Leaves it with nothing, so that no cache hides a host.
-    pub fn empty(&self) -> Result<()> {
-        *lock(&self.is_unfilled) = false;
+    /// Leaves it with what the base has left, or with nothing.
+    pub fn begin_anew(&self, with_caches: bool) -> Result<()> {
+        *lock(&self.is_unfilled) = with_caches;
         files::remove(&self.own_path()?)
     }
 

@@ -11,12 +11,12 @@ use tripdeck_git::CommitId;
 use tripdeck_protocol::pattern;
 use tripdeck_sandbox::Sandbox;
 
+use crate::config::installed::{self, DEPENDENCIES};
 use crate::exec::Executor;
 use crate::exec::sandbox::{Program, Use};
 use crate::run::Lane;
-use crate::sys::{Result, files};
+use crate::sys::Result;
 use crate::worktree::scratch;
-use crate::worktree::setup::DEPENDENCIES;
 
 /// A lane, whose clean checkout is at `commit` and stands for all its other checkouts.
 pub(super) struct Replaced<'a> {
@@ -37,7 +37,7 @@ impl Replaced<'_> {
 
 pub(super) fn apply(executor: &Executor, program: &mut Program, lanes: &[Replaced]) -> Result<()> {
     let counterpart = |path: &Path| lanes.iter().find_map(|lane| lane.counterpart(path));
-    let mut env = turned_paths(&counterpart);
+    let mut env = turned_paths(program, &counterpart);
     env.extend(own_build_folders(&program.folder, lanes));
     let editable: Vec<PathBuf> =
         editable_sources(&program.folder, lanes).iter().filter_map(|path| counterpart(path)).collect();
@@ -61,12 +61,13 @@ pub(super) fn apply(executor: &Executor, program: &mut Program, lanes: &[Replace
 type Variables = Vec<(OsString, Option<OsString>)>;
 
 /// The variables that name something in another checkout, such as `PATH`, `PYTHONPATH` or `VIRTUAL_ENV`.
-fn turned_paths(counterpart: &dyn Fn(&Path) -> Option<PathBuf>) -> Variables {
+fn turned_paths(program: &Program, counterpart: &dyn Fn(&Path) -> Option<PathBuf>) -> Variables {
     let is_about_the_machine = pattern!(r"^(?:HOME|PWD|OLDPWD|_|TMPDIR|(?:XDG|GIT|TROIKA|TRIPDECK)_.*)$");
     let mut turned = Variables::new();
-    for (name, value) in
-        std::env::vars_os().filter(|(name, _)| !is_about_the_machine.is_match(&name.to_string_lossy()))
-    {
+    let own_path = program.env.iter().filter(|(name, _)| name == "PATH");
+    let all =
+        std::env::vars_os().chain(own_path.filter_map(|(name, value)| Some((name.clone(), value.clone()?))));
+    for (name, value) in all.filter(|(name, _)| !is_about_the_machine.is_match(&name.to_string_lossy())) {
         if std::env::split_paths(&value).any(|path| counterpart(&path).is_some()) {
             let paths = std::env::split_paths(&value).map(|path| counterpart(&path).unwrap_or(path));
             turned.push((name, std::env::join_paths(paths).ok()));
@@ -107,36 +108,7 @@ fn editable_sources(folder: &Path, lanes: &[Replaced]) -> BTreeSet<PathBuf> {
     environments.extend(lanes.iter().map(|replaced| replaced.lane.run.host.home.join(".local")));
     environments.extend(DEPENDENCIES.map(|name| folder.join(name)));
 
-    let mut sources = BTreeSet::new();
-    // A system's `lib` has thousands of entries, so only those of Python's are entered.
-    let pythons = environments.iter().flat_map(|root| files::readable_entries(&root.join("lib")));
-    let pythons = pythons.filter(|path| files::name_of(path).starts_with("python"));
-    let packages =
-        pythons.flat_map(|python| ["site-packages", "dist-packages"].map(|name| python.join(name)));
-    for file in packages.flat_map(|folder| files::readable_entries(&folder)) {
-        let name = files::name_of(&file);
-        let text = || std::fs::read_to_string(&file).unwrap_or_default();
-        if name.ends_with(".pth") {
-            sources.extend(text().lines().map(PathBuf::from).filter(|path| path.is_absolute()));
-        } else if name.starts_with("__editable__") && name.ends_with(".py") {
-            let text = text();
-            let mapped = pattern!(r"'\w+': '(/[^']+)'").captures_iter(&text);
-            sources.extend(mapped.filter_map(|found| Some(Path::new(&found[1]).parent()?.to_owned())));
-        }
-    }
-    sources
-}
-
-/// Whether installed packages are links to the checkout's own code, as in a workspace of npm's.
-pub(super) fn leads_back(checkout: &Path, installed: &str) -> bool {
-    let [installed, checkout] = [&checkout.join(installed), checkout].map(tripdeck_git::folders::real);
-    let with_scoped = |package: PathBuf| {
-        let is_scope = files::name_of(&package).starts_with('@');
-        if is_scope { files::readable_entries(&package) } else { vec![package] }
-    };
-    let packages = files::readable_entries(&installed).into_iter().flat_map(with_scoped);
-    let mut targets = packages.filter_map(|package| dunce::canonicalize(package).ok());
-    targets.any(|real| real.starts_with(&checkout) && !real.starts_with(&installed))
+    environments.iter().flat_map(|environment| installed::editable_sources(environment)).collect()
 }
 
 fn show_clean_checkout(executor: &Executor, program: &mut Program, replaced: &Replaced) -> Result<()> {

@@ -8,8 +8,8 @@ use tripdeck_git::CommitId;
 use tripdeck_protocol::CheckResult;
 
 use super::bench::{Bench, Benches};
+use super::ground;
 use super::lazy_log::LazyLog;
-use super::learning;
 use crate::exec::{AttemptLog, Executor, Flow, NewAttempt};
 use crate::plugins::PluginGate;
 use crate::run::Lane;
@@ -60,7 +60,7 @@ fn run_all(worktrees: &Worktrees, merged: &MergedTree, log: &Arc<AttemptLog>) ->
     let benches = Benches::new(worktrees);
     let log = LazyLog::begun(&worktree.executor, log);
     let bench = Bench::between(&benches, worktree, merged.base, merged.commit, &log)?;
-    let outcomes = learning::around(&benches, &log, || bench.run_all(Purpose::Change))?;
+    let outcomes = ground::around(&benches, &log, || bench.run_all(Purpose::Change))?;
     results.extend(outcomes.into_iter().map(|outcome| bench.result(outcome)));
     Ok(results)
 }

@@ -6,20 +6,22 @@ pub mod branch;
 mod clean;
 mod command;
 pub mod evidence;
+pub mod ground;
 mod home;
 mod isolation;
 mod lane;
 mod lazy_log;
-pub mod learning;
 mod merged;
 mod passes;
 mod reuse;
 pub mod scenarios;
+mod trial;
 
 use tripdeck_protocol::CheckResult;
 
 pub use bench::Benches;
 pub use merged::{MergedTree, check_merged};
+pub use trial::{Onlooker, Tried};
 
 use crate::exec::{AttemptLog, Flow, NewAttempt};
 use crate::plugins::PluginGate;

@@ -20,7 +20,7 @@ pub struct ProjectAccess {
     /// What the set-up and the checks have reached on the base.
     pub learned: BTreeSet<String>,
     /// The digests of what was tried to learn that.
-    pub tried: BTreeSet<String>,
+    pub tried: Vec<String>,
 }
 
 pub struct ProjectSandboxes {

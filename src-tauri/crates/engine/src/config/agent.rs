@@ -19,6 +19,7 @@ pub const REHEARSAL_ARGUMENT: &str = "--internal-rehearsal-agent";
 pub struct Agent {
     pub name: String,
     pub model: Option<String>,
+    pub effort: Option<String>,
     pub env: BTreeMap<String, String>,
     pub preset: Option<&'static Preset>,
     protocol: AgentProtocol,
@@ -66,12 +67,27 @@ impl Agent {
             Machine::new(env.get("HOME").map_or_else(|| host.home.clone(), |home| root.join(home)));
         machine.variables.extend(env.iter().map(|(name, value)| (name.clone(), value.into())));
         let grants = grants_of(&table);
-        Self { name: name.to_owned(), model: None, env, preset, protocol, words, program, grants, machine }
+        Self {
+            name: name.to_owned(),
+            model: None,
+            effort: None,
+            env,
+            preset,
+            protocol,
+            words,
+            program,
+            grants,
+            machine,
+        }
     }
 
     pub fn of_role(role: &str, config: &Config, host: &Host, root: &Path) -> Self {
         let choice = config.choice(role);
-        Self { model: choice.model, ..Self::named(&choice.agent, config, host, root) }
+        Self {
+            model: choice.model,
+            effort: config.effort(role),
+            ..Self::named(&choice.agent, config, host, root)
+        }
     }
 
     /// What its arguments and its variables name on this machine.

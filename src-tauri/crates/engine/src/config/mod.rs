@@ -4,9 +4,11 @@ mod access;
 mod agent;
 mod check;
 mod choices;
+mod completion;
 pub mod detect;
 pub mod edit;
 mod environment;
+pub mod installed;
 mod mistakes;
 mod sandbox;
 #[cfg(test)]
@@ -18,17 +20,19 @@ mod user;
 mod validate;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use tripdeck_agents::{PRESETS, Preset};
+use tripdeck_git::Repository;
 use tripdeck_sandbox::Grant;
 
 pub use access::ProjectSandboxes;
 pub use agent::{Agent, REHEARSAL_AGENT, REHEARSAL_ARGUMENT, expand};
 pub use check::{CheckTable, patterns};
 pub use choices::{Choices, RoleChoice};
+pub use completion::untracked_hooks;
 pub use environment::{EnvironmentCheck, check_environment, is_port_taken};
 pub use mistakes::{FILE_NAME, suggest, wrong};
 pub use sandbox::{AgentEnv, SandboxTable};
@@ -63,18 +67,29 @@ pub struct Config {
     pub repos: BTreeMap<String, RepoTable>,
     /// A table switches a plugin on, and holds its settings.
     pub plugins: BTreeMap<String, BTreeMap<String, serde_json::Value>>,
+    /// Whether the file has no `[checks]`. An empty table means none.
+    #[serde(skip)]
+    pub lacks_checks: bool,
 }
 
 impl Config {
+    /// A checkout's own file. The top of a bare layout may have one for the worktrees that lack it.
+    pub fn path(root: &Path) -> PathBuf {
+        let own = root.join(FILE_NAME);
+        let shared = Repository::top_of_bare_layout(root).map(|top| top.join(FILE_NAME));
+        shared.filter(|shared| shared.exists() && !own.exists()).unwrap_or(own)
+    }
+
     /// The configuration of a checkout; the defaults if it has no file.
     pub fn load(root: &Path) -> Result<Self> {
-        Self::parse(&files::read_text(&root.join(FILE_NAME))?.unwrap_or_default())
+        Self::parse(&files::read_text(&Self::path(root))?.unwrap_or_default())
     }
 
     pub fn parse(text: &str) -> Result<Self> {
         let config: Self = toml::from_str(text).map_err(|error| explain(FILE_NAME, text, &error))?;
         validate(&config)?;
-        Ok(config)
+        let lacks_checks = text.parse::<toml::Table>().is_ok_and(|tables| !tables.contains_key("checks"));
+        Ok(Self { lacks_checks, ..config })
     }
 
     /// Every agent that a role can name.
@@ -92,6 +107,12 @@ impl Config {
         let model = own.model.or(inherited);
         let model = model.or_else(|| self.agents.get(&agent)?.model.clone());
         RoleChoice { role: role.to_owned(), agent, model }
+    }
+
+    /// How hard a role's agent is to think. As a model does, that goes with the agent that it was named for.
+    pub fn effort(&self, role: &str) -> Option<String> {
+        let of = |key: &str| self.roles.get(key)?.effort.clone();
+        of(role).or_else(|| of("default").filter(|_| self.choice(role).agent == self.choice("default").agent))
     }
 
     /// Those for all, and those of each agent.
@@ -119,6 +140,7 @@ impl Config {
             let before = self.choice(role);
             let model = if before.agent == *agent { model.or(before.model) } else { model };
             let assignment = config.roles.entry(role.to_owned()).or_default();
+            assignment.effort.take_if(|_| before.agent != *agent);
             assignment.agent = Some(agent.clone());
             assignment.model = model;
         }
@@ -139,6 +161,7 @@ impl Config {
     pub fn in_repo(&self, repo: &str) -> Self {
         let own = self.repos.get(repo).cloned().unwrap_or_default();
         Self {
+            lacks_checks: self.lacks_checks && own.checks.is_none(),
             checks: own.checks.unwrap_or_else(|| self.checks.clone()),
             worktree: own.worktree.unwrap_or_else(|| self.worktree.clone()),
             repos: BTreeMap::new(),

@@ -41,6 +41,8 @@ pub enum AgentProtocol {
 pub struct Assignment {
     pub agent: Option<String>,
     pub model: Option<String>,
+    /// How hard it thinks, in its client's words, such as `low` or `high`.
+    pub effort: Option<String>,
     /// The user's own MCP servers that the role may use.
     pub mcp: Vec<String>,
 }
@@ -164,7 +166,7 @@ impl From<Timeout> for String {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct WorktreeTable {
-    /// The folder that new worktrees are made in. By default it is in your data folder, outside the checkout.
+    /// The folder that new worktrees are made in. By default it is outside the checkout.
     pub dir: Option<String>,
     /// A shell line for a new checkout.
     pub setup: Option<String>,

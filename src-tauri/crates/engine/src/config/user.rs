@@ -84,7 +84,8 @@ impl UserConfig {
             let mcp = [own.mcp, projects.mcp].concat();
             // One that only grants servers leaves the cast alone.
             let model = if own.agent.is_none() { own.model.or(projects.model) } else { own.model };
-            config.roles.insert(role, Assignment { agent: own.agent.or(projects.agent), model, mcp });
+            let effort = if own.agent.is_none() { own.effort.or(projects.effort) } else { own.effort };
+            config.roles.insert(role, Assignment { agent: own.agent.or(projects.agent), model, effort, mcp });
         }
         config.sandbox.add_users(self.sandbox);
         config

@@ -2,16 +2,20 @@
 
 use std::ffi::OsString;
 use std::path::Path;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Mutex, OnceLock};
+use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
 use tripdeck_agents::{Ending, Entry, Observer, run_program};
 use tripdeck_git::REPOSITORY_VARIABLES;
+use tripdeck_protocol::text::last_lines;
 use tripdeck_sandbox::Grant;
 
 use super::refusals::Refusals;
 use super::sandbox::{Checkouts, Job, Program, Sandboxes};
 use super::{AttemptLog, Flow, Halt};
+use crate::config::detect::manners;
 use crate::run::Run;
 use crate::run::records::Granted;
 use crate::sys::{Result, platform, threads};
@@ -19,11 +23,31 @@ use crate::sys::{Result, platform, threads};
 /// How far back in a program's output its refusals are looked for.
 pub const LAST_LINES: usize = 200;
 
+/// How a program fails that would never end.
+pub const WATCHES: &str = "waits for files to change";
+const SILENCE: Duration = Duration::from_secs(5);
+
 const MOST_CAPTURED: usize = 4 * 1024 * 1024;
 
 struct Capture<'a> {
     log: &'a AttemptLog,
     text: Mutex<String>,
+}
+
+impl Capture<'_> {
+    /// Ends a program that says it waits for changes and then is silent. Says whether it did.
+    fn end_if_watching(&self, program: &Program, is_done: Receiver<()>) -> bool {
+        let mut length = 0;
+        while is_done.recv_timeout(SILENCE) == Err(RecvTimeoutError::Timeout) {
+            let text = threads::lock(&self.text);
+            if text.len() == length && manners::says_it_watches(&last_lines(text.trim_end(), 8)) {
+                program.cancel.cancel();
+                return true;
+            }
+            length = text.len();
+        }
+        false
+    }
 }
 
 impl Observer for Capture<'_> {
@@ -115,7 +139,13 @@ impl Launcher {
     pub fn run_logged(&self, program: &Program, line: &str, log: &AttemptLog) -> Result<Ran> {
         log.command(line);
         let capture = Capture { log, text: Mutex::default() };
-        let ending = self.run(program, "", &capture);
+        let (done, is_done) = mpsc::channel::<()>();
+        let ending = std::thread::scope(|scope| {
+            let watches = scope.spawn(|| capture.end_if_watching(program, is_done));
+            let ending = self.run(program, "", &capture);
+            drop(done);
+            if watches.join().unwrap_or(false) { Ending::Failed(WATCHES.to_owned()) } else { ending }
+        });
         tracing::info!("`{line}` in {}: {ending:?}", program.folder.display());
 
         let has_failed = matches!(ending, Ending::Failed(_) | Ending::TimedOut);

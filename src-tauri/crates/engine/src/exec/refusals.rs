@@ -116,7 +116,9 @@ impl Refusals {
     fn can_be_granted(&self, grant: &Grant) -> bool {
         let path = Path::new(&grant.value);
         let host = &self.run.host;
-        let is_tripdecks = [host.data_dir(), host.config_dir()].iter().any(|own| path.starts_with(own));
+        let is_tripdecks = [host.data_dir(), host.worktrees_home(), host.config_dir()]
+            .iter()
+            .any(|own| path.starts_with(own));
         let is_closed = self.closed.iter().any(|closed| path.starts_with(closed));
         let is_users_file = self.run.lanes().iter().any(|lane| {
             path.starts_with(&lane.git.root)

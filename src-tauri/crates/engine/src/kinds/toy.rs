@@ -177,7 +177,7 @@ mod tests {
         assert_eq!(
             attempts,
             [
-                ("hosts", AttemptState::Accepted),
+                ("base", AttemptState::Accepted),
                 ("write", AttemptState::Rejected),
                 ("write", AttemptState::Accepted),
                 ("checks", AttemptState::Accepted),

@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::time::Duration;
 
-use tripdeck_agents::{Login, LoginState, Preset, Wishes, check_login};
+use tripdeck_agents::{CatalogAgent, Login, LoginState, Preset, Wishes, catalog, check_login};
 
 use crate::config::{Agent, Config, FILE_NAME, Trust, UserConfig};
 use crate::exec::sandbox::{Job, Sandboxes};
 use crate::query::start::agents;
 use crate::repository::{Engine, Repository};
 use crate::sys::{self, Host, Problem, files, forge, threads};
-use crate::wire::{AgentStatus, Diagnosis, JSON_VERSION, ToolStatus};
+use crate::wire::{AgentStatus, Diagnosis, JSON_VERSION, OtherAgent, ToolStatus};
 
 /// The first git with `git merge-tree --write-tree`.
 const OLDEST_GIT: (u32, u32) = (2, 38);
@@ -26,15 +26,27 @@ pub fn diagnose(engine: &Engine, repository: Option<&Repository>, checks_logins:
 
     let mut tools = vec![tool("git", git()), tool("sandbox", sandbox(host, root, &config)), tool("gh", gh())];
     if let Some(loaded) = loaded {
-        let found =
-            if root.join(FILE_NAME).exists() { "is valid" } else { "is absent, so the defaults apply" };
+        let found = if Config::path(root).exists() { "is valid" } else { "is absent, so the defaults apply" };
         tools.push(tool(FILE_NAME, loaded.map(|_| found.to_owned()).map_err(|problem| problem.to_string())));
     }
     let mut agents = agents(host, &config, root);
     if checks_logins {
         add_logins(host, &config, &mut agents);
     }
-    Diagnosis { version: JSON_VERSION, tools, agents }
+    Diagnosis { version: JSON_VERSION, tools, agents, other_agents: other_agents(&config) }
+}
+
+fn other_agents(config: &Config) -> Vec<OtherAgent> {
+    let describe = |agent: &CatalogAgent| {
+        let own_program = agent.command.first().filter(|program| !["npx", "uvx"].contains(&program.as_str()));
+        OtherAgent {
+            name: agent.name.clone(),
+            title: agent.title.clone(),
+            is_installed: own_program.is_some_and(|program| which::which(program).is_ok()),
+            install: agent.install.clone(),
+        }
+    };
+    catalog().iter().filter(|agent| !config.agents.contains_key(&agent.name)).map(describe).collect()
 }
 
 fn tool(name: &str, outcome: Result<String, String>) -> ToolStatus {

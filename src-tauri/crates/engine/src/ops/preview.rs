@@ -38,10 +38,10 @@ pub fn start(repository: &Repository, name: &str) -> Result<()> {
 fn with_present_command(run: &OwnRun) -> Result<Run> {
     let now = run.repository.engine.config(&run.home())?;
     let mut config = Config::clone(&run.config);
-    config.worktree.run = now.worktree.run;
+    config.worktree.run = now.worktree.run.clone();
     for (repo, table) in &mut config.repos {
         if let Some(own) = &mut table.worktree {
-            own.run = now.repos.get(repo).and_then(|table| table.worktree.as_ref()?.run.clone());
+            own.run = now.in_repo(repo).worktree.run;
         }
     }
     let run = Run { config: Arc::new(config), ..Run::clone(run) };

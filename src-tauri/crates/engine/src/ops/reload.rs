@@ -17,8 +17,7 @@ pub fn apply(run: &OwnRun, everything: bool) -> Result<OwnRun> {
     let choices = choices_left(&run.record.choices, &old.config, &config, takes_all);
 
     let settings = if takes_all {
-        let profile = run.record.workspace.as_ref().map(|workspace| workspace.paths.profile.as_path());
-        ConfigSnapshot { revision: old.revision + 1, ..engine.snapshot(&run.home(), profile)? }
+        ConfigSnapshot { revision: old.revision + 1, ..settings_now(run)? }
     } else {
         ConfigSnapshot {
             private_agents: UserConfig::load(&run.host)?.private_agents(&config),
@@ -42,6 +41,25 @@ pub fn apply(run: &OwnRun, everything: bool) -> Result<OwnRun> {
     }
     if takes_all { start::store_record(&next) } else { next.store.put_record(&next.record) }?;
     Ok(next)
+}
+
+fn settings_now(run: &OwnRun) -> Result<ConfigSnapshot> {
+    let profile = run.record.workspace.as_ref().map(|workspace| workspace.paths.profile.as_path());
+    let mut settings = run.repository.engine.snapshot(&run.home(), profile)?;
+    for lane in run.lanes() {
+        // Not the run's own code, which must not choose its checks.
+        settings.complete(&lane.git, &lane.diff_base()?, lane.id.repo().as_deref());
+    }
+    Ok(settings)
+}
+
+/// Whether a reload would give it other checks or another set-up.
+pub fn has_old_commands(run: &OwnRun) -> bool {
+    let commands = |config: &Config| {
+        let of_lanes = run.lanes().into_iter().map(|lane| config.in_repo(lane.id.as_str()));
+        of_lanes.map(|own| (own.checks, own.worktree.setup)).collect::<Vec<_>>()
+    };
+    settings_now(run).is_ok_and(|now| commands(&now.config) != commands(&run.record.settings.config))
 }
 
 /// What the user has written in the file since is their later word.

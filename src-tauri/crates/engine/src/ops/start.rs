@@ -7,7 +7,7 @@ use tripdeck_git::{CommitId, Repository as Git, folders};
 use tripdeck_protocol::Documents;
 
 use super::log_to;
-use crate::config::{self, ConfigSnapshot, UserConfig};
+use crate::config::{self, ConfigSnapshot, FILE_NAME, UserConfig};
 use crate::exec::sandbox::Sandboxes;
 use crate::plugins::pin;
 use crate::repository::{Operation, OwnRun, Repository};
@@ -32,7 +32,8 @@ impl NewRun<'_> {
     pub fn record(self, repository: &Repository, base: Option<&str>) -> Result<Record> {
         let git = &repository.git;
         let (base, base_branch) = starting_point(git, base)?;
-        let settings = repository.engine.snapshot(&git.root, None)?;
+        let mut settings = repository.engine.snapshot(&git.root, None)?;
+        settings.complete(git, &base, None);
         self.record_at(git, base, base_branch, settings)
     }
 
@@ -208,6 +209,7 @@ impl Creation {
         let frees_name = self.moves.iter().any(|(from, _)| *from == run.store.dir);
         if frees_name { check_lanes_free(run) } else { check_free(run) }?;
 
+        announce_found(operation, &run.record.settings)?;
         let mut record = Record::clone(&run.record);
         record.settings.remove_credentials();
         let pending = PendingStart { record, moves: self.moves, documents: self.documents };
@@ -228,6 +230,19 @@ impl Creation {
         operation.settle()?;
         outcome
     }
+}
+
+fn announce_found(operation: &Operation, settings: &ConfigSnapshot) -> Result<()> {
+    if !settings.found.is_empty() {
+        operation.announce(&format!(
+            "No [checks] are set in {FILE_NAME}, so it uses what the project's files call for:"
+        ))?;
+    }
+    let lines = settings
+        .found
+        .iter()
+        .map(|found| format!("  {}: {} (from {})", found.key, found.command, found.source));
+    lines.into_iter().try_for_each(|line| operation.announce(&line))
 }
 
 /// Always in the same order, so that two starts cannot each wait for the other.

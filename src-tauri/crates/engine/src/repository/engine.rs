@@ -106,6 +106,7 @@ impl Engine {
             language: Language::from_instructions(&instructions.join("\n# \n")),
             system: detect::system(root),
             roles: Default::default(),
+            found: Vec::new(),
             config,
             profile,
             prompts,

@@ -194,6 +194,7 @@ impl Run {
     /// Transcripts, prompts and copied `.env` files are for no other user to read.
     pub fn make_state_private(&self) -> Result<()> {
         self.host.make_data_dir()?;
+        files::make_private_dir(&self.host.worktrees_home())?;
         files::make_private_dir(&Store::home(&self.git.common_dir))
     }
 

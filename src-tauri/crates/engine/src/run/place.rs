@@ -25,7 +25,7 @@ pub fn default_dir(host: &Host, git: &Git) -> PathBuf {
     // With the time, so that a new clone in the place of a deleted one does not meet that one's worktrees.
     let made = made_at(git).and_then(|time| jiff::Timestamp::try_from(time).ok()).unwrap_or_default();
     let id = tripdeck_plugin_host::digest(format!("{} {made}", git.common_dir.display()).as_bytes());
-    real(&host.data_dir().join("worktrees").join(format!("{}-{id:.8}", files::name_of(&git.root))))
+    real(&host.worktrees_home().join(format!("{}-{id:.8}", files::name_of(&git.root))))
 }
 
 /// The folder for a repository's new worktrees.

@@ -19,7 +19,7 @@ use std::time::SystemTime;
 use tripdeck_protocol::{Access, Chore, Next, Request, Turn};
 
 use crate::checks::evidence::Extent;
-use crate::checks::{self, Benches, learning};
+use crate::checks::{self, Benches, ground};
 use crate::exec::{Cause, Flow, Halt};
 use crate::landing::pull_request;
 use crate::plugins::PluginGate;
@@ -72,8 +72,8 @@ impl Runner<'_> {
     /// `Ok` means done.
     fn run(&self) -> Flow {
         let mut outcome = self.with_worktrees(|| self.cycle());
-        if learning::may_help(self.storage.executor, &outcome)?
-            && self.with_worktrees(|| learning::after_refusal(&Benches::new(self.storage.worktrees)))?
+        if ground::may_help(self.storage.executor, &outcome)?
+            && self.with_worktrees(|| ground::after_refusal(&Benches::new(self.storage.worktrees)))?
         {
             outcome = self.with_worktrees(|| self.cycle());
         }
@@ -119,7 +119,7 @@ impl Runner<'_> {
         let benches = Benches::new(storage.worktrees);
         let turns = Turns::new(storage, &benches, self.plugins, self.hooks)?;
         let mut has_looked_for_merge = false;
-        let mut has_learned = false;
+        let mut has_tried_base = false;
         loop {
             if storage.executor.signals.is_stopped() {
                 return Err(Halt::stopped());
@@ -128,10 +128,10 @@ impl Runner<'_> {
             announce(&next);
             // A run whose plugin is broken pays for no turn.
             self.plugins.plugins()?;
-            if !has_learned && (access_of(&next).is_some() || self.needs_set_up()?) {
-                has_learned = true;
+            if !has_tried_base && (access_of(&next).is_some() || self.needs_set_up()?) {
+                has_tried_base = true;
                 storage.worktrees.own().try_for_each(setup::begin)?;
-                learning::before_work(&benches)?;
+                ground::before_work(&benches)?;
             }
             if self.set_up()? || self.log_notes()? || requests::take_oldest(storage, self.hooks)? {
                 continue;

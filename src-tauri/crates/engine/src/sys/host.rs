@@ -2,13 +2,12 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::time::Duration;
+use std::process::Command;
 
 use etcetera::BaseStrategy;
 use indexmap::IndexSet;
 
-use super::{Code, Problem, Result, files, platform};
+use super::{Code, Problem, Result, environment, files, platform};
 
 #[derive(Debug, Clone)]
 pub struct Host {
@@ -40,25 +39,29 @@ impl Host {
         })
     }
 
-    /// Starts this program again with the login shell's `PATH`, which one that a launcher has started lacks.
+    /// Starts this program again with the login shell's variables, which one that a launcher has started lacks.
     ///
-    /// So `gh`, the checks and git's hooks find what they find in a terminal. Returns if there is no need.
-    pub fn restart_with_login_path(&self) -> Result<()> {
-        const DONE: &str = "TRIPDECK_LOGIN_PATH";
+    /// So agents, checks and hooks have the tools, proxies and keys that they have in a terminal. Returns if there is no need.
+    pub fn restart_with_login_variables(&self) -> Result<()> {
+        const DONE: &str = "TRIPDECK_LOGIN_VARIABLES";
         let has_terminal = std::env::var_os("TERM").is_some_and(|term| term != "dumb");
         if has_terminal || std::env::var_os(DONE).is_some() {
             return Ok(());
         }
-        let theirs = std::env::var_os("SHELL").and_then(|shell| login_path(&shell));
-        let ours: IndexSet<PathBuf> = self.path.iter().flat_map(std::env::split_paths).collect();
-        let all: IndexSet<PathBuf> =
-            theirs.iter().flat_map(std::env::split_paths).chain(ours.clone()).collect();
-        if all.iter().eq(&ours) {
+        let Some(mut theirs) =
+            std::env::var_os("SHELL").and_then(|shell| environment::of_login_shell(&shell))
+        else {
+            return Ok(());
+        };
+        let folders: IndexSet<PathBuf> =
+            theirs.get("PATH").into_iter().chain(&self.path).flat_map(std::env::split_paths).collect();
+        theirs.extend(std::env::join_paths(&folders).ok().map(|path| ("PATH".to_owned(), path)));
+        theirs.retain(|name, value| std::env::var_os(name).as_ref() != Some(value));
+        if theirs.is_empty() {
             return Ok(());
         }
-        let Ok(path) = std::env::join_paths(&all) else { return Ok(()) };
         let mut command = Command::new(&self.program);
-        command.args(std::env::args_os().skip(1)).env("PATH", path).env(DONE, "1");
+        command.args(std::env::args_os().skip(1)).envs(theirs).env(DONE, "1");
         platform::replace_process(&mut command).map_err(Problem::at(&self.program))
     }
 
@@ -71,14 +74,24 @@ impl Host {
         self.data_home.join("tripdeck")
     }
 
-    /// Makes that folder, for the user alone.
+    /// Where worktrees go by default. Below a hidden folder such as `.local`, Express and others would serve none of their files.
+    pub(crate) fn worktrees_home(&self) -> PathBuf {
+        let is_hidden = |inside: &Path| inside.iter().any(|name| name.as_encoded_bytes().starts_with(b"."));
+        if self.data_home.strip_prefix(&self.home).is_ok_and(is_hidden) {
+            self.home.join("tripdeck-worktrees")
+        } else {
+            self.data_dir().join("worktrees")
+        }
+    }
+
+    /// Makes the data folder, for the user alone.
     pub(crate) fn make_data_dir(&self) -> Result<()> {
         let folder = self.data_dir();
         files::make_private_dir(&folder)
             .and_then(|()| tempfile::tempfile_in(&folder).map(drop).map_err(Problem::writing(&folder)))
             .map_err(|problem| {
                 problem.hint(
-                    "Tripdeck keeps its worktrees and locks there. Make it writable, or set XDG_DATA_HOME to a folder that is.",
+                    "Tripdeck keeps its caches and locks there. Make it writable, or set XDG_DATA_HOME to a folder that is.",
                 )
             })
     }
@@ -98,42 +111,5 @@ impl Host {
 
     pub(crate) fn config_dir(&self) -> PathBuf {
         self.config_home.join("tripdeck")
-    }
-}
-
-fn login_path(shell: &std::ffi::OsStr) -> Option<OsString> {
-    const PATIENCE: Duration = Duration::from_secs(3);
-    let mut command = Command::new(shell);
-    // Through `env`, since a profile may print anything, and not every shell joins its PATH with colons.
-    let mut child = command
-        .args(["-i", "-l", "-c", "env"])
-        .stdin(Stdio::null())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::null())
-        .spawn()
-        .ok()?;
-    let pipe = child.stdout.take()?;
-    let (sender, found) = std::sync::mpsc::channel();
-    std::thread::spawn(move || {
-        let mut lines = std::io::BufRead::lines(std::io::BufReader::new(pipe)).map_while(std::io::Result::ok);
-        sender.send(lines.find_map(|line| line.strip_prefix("PATH=").map(OsString::from)))
-    });
-    let path = found.recv_timeout(PATIENCE).ok().flatten();
-    // It has either said what it had to, or hangs.
-    let _ = child.kill().and_then(|()| child.wait());
-    path
-}
-
-#[cfg(all(test, unix))]
-mod tests {
-    #[test]
-    fn the_login_shells_path_is_found_behind_whatever_its_profile_prints() {
-        use std::os::unix::fs::PermissionsExt;
-        let folder = tempfile::tempdir().unwrap();
-        let shell = folder.path().join("shell");
-        std::fs::write(&shell, "#!/bin/sh\necho Welcome\nPATH=/opt/agents:/usr/bin:/bin\neval \"$4\"\n")
-            .unwrap();
-        std::fs::set_permissions(&shell, std::fs::Permissions::from_mode(0o755)).unwrap();
-        assert_eq!(super::login_path(shell.as_os_str()).unwrap(), "/opt/agents:/usr/bin:/bin");
     }
 }

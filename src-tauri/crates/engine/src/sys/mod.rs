@@ -3,6 +3,7 @@
 pub mod cancel;
 pub mod clock;
 pub mod env_file;
+pub mod environment;
 pub mod fail_points;
 pub mod files;
 pub mod forge;

@@ -109,10 +109,9 @@ impl From<tripdeck_git::Error> for Problem {
             Error::Refused { .. } => {
                 (Code::System, Some("Fix that until `git status` works there, or work in a fresh clone."))
             }
-            Error::Library(_) => (
-                Code::System,
-                Some("If it uses reftable or SHA-256, work in a clone made with git's defaults."),
-            ),
+            Error::Library(_) => {
+                (Code::System, Some("See whether `git fsck` finds damage, or work in a fresh clone."))
+            }
             Error::NotAWorktree(_) => (
                 Code::System,
                 Some(

@@ -114,14 +114,8 @@ impl Attempt<'_> {
         let conflicts = self.begin_merge()?;
         let ignored = self.written().map(IgnoredFiles::of).transpose()?;
 
-        let briefing = Briefing::write(
-            self.task,
-            &outbox,
-            self.number,
-            self.feedback,
-            self.rejected,
-            self.agent.model.clone(),
-        )?;
+        let briefing =
+            Briefing::write(self.task, &outbox, self.number, self.feedback, self.rejected, self.agent)?;
         let prompt = turns.prompts.for_turn(self.task, &briefing)?;
         self.log.attach("prompt.md", &prompt)?;
         let turn_file =

@@ -9,6 +9,7 @@ use tripdeck_protocol::{Input, Submission};
 use super::outbox::{Outbox, USAGE};
 use super::questions;
 use super::task::Task;
+use crate::config::Agent;
 use crate::plugins::Span;
 use crate::run::records::{Denial, Granted};
 use crate::run::{Attachments, DocumentPlace, ISSUE, Lane, Run};
@@ -33,6 +34,8 @@ pub(super) struct Briefing {
     worktree: PathBuf,
     instruction: String,
     model: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    effort: Option<String>,
     /// The folder of the documents, where those are plain files in the worktree.
     #[serde(skip_serializing_if = "Option::is_none")]
     mailbox: Option<PathBuf>,
@@ -78,7 +81,7 @@ impl Briefing {
         attempt: u32,
         feedback: &[String],
         rejected: &Submission,
-        model: Option<String>,
+        agent: &Agent,
     ) -> Result<Self> {
         let Task { turns, turn, workdir, .. } = *task;
         let run = turns.storage.run;
@@ -121,7 +124,8 @@ impl Briefing {
             iteration: turn.iteration,
             worktree: workdir.folder.clone(),
             instruction: run.record.instruction.clone(),
-            model,
+            model: agent.model.clone(),
+            effort: agent.effort.clone(),
             mailbox: (run.kind.documents == DocumentPlace::Worktree).then(|| run.documents().dir()),
             repo: turns.storage.worktrees.main_of(turn).lane.id.repo(),
             lanes: lane_entries(task),

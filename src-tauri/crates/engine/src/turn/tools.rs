@@ -44,6 +44,7 @@ impl Tools {
             machine: agent.machine.clone(),
             folder: folder.to_owned(),
             model: agent.model.clone(),
+            effort: agent.effort.clone(),
             is_sandboxed: config.sandbox.is_enabled(),
             servers_off: &servers_off - &allowed,
             granted_servers,

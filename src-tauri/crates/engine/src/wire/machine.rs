@@ -41,6 +41,18 @@ pub struct Diagnosis {
     /// Git, the sandbox and, inside a repository, its configuration.
     pub tools: Vec<ToolStatus>,
     pub agents: Vec<AgentStatus>,
+    /// Untested agents that can be added.
+    pub other_agents: Vec<OtherAgent>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, Type)]
+pub struct OtherAgent {
+    pub name: String,
+    pub title: String,
+    /// Whether its own program is on this machine.
+    pub is_installed: bool,
+    /// A command, or the address of its instructions.
+    pub install: String,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, Type)]

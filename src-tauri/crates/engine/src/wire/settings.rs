@@ -68,3 +68,30 @@ pub struct SettingsView {
     pub settings: Settings,
     pub suggestions: Suggestions,
 }
+
+/// A command that `init` has tried on the base.
+#[derive(Debug, Clone, Serialize, Deserialize, Type)]
+pub struct TriedCommand {
+    /// Its key in `tripdeck.toml`, as in `checks.test`.
+    pub key: String,
+    pub command: String,
+    /// The file that calls for it.
+    pub source: String,
+    pub seconds: Option<f64>,
+    /// Why it is not kept, as in `exited with code 1`.
+    pub fault: Option<String>,
+    pub advice: Option<String>,
+    /// Its last lines, if it is not kept.
+    pub output: String,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, Type)]
+pub struct Initialized {
+    /// The settings as they were before. A file that was there is left as it is.
+    pub view: SettingsView,
+    pub tried: Vec<TriedCommand>,
+    /// Why the pre-commit hook cannot run, if so.
+    pub hook_fault: Option<String>,
+    /// The tables for those commands.
+    pub tables: String,
+}

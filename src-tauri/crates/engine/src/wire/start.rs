@@ -29,7 +29,7 @@ pub struct StartPreview {
     pub repos: Vec<String>,
     pub dev_roles: Vec<String>,
     pub agents: Vec<AgentStatus>,
-    /// The checks and the set-up that `tripdeck.toml` would run.
+    /// The checks and the set-up that would run.
     pub commands: Vec<ConfiguredCommand>,
     pub sandbox: bool,
     pub reach: Reach,
@@ -51,6 +51,8 @@ pub struct ConfiguredCommand {
     /// The key in `tripdeck.toml`, as in `checks.test`.
     pub key: String,
     pub command: String,
+    /// The file that calls for it, if it is found and not configured.
+    pub source: Option<String>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, Type)]

@@ -8,11 +8,12 @@ use tripdeck_agents::Tail;
 use tripdeck_git::{Checkout, CommitId, MergeHooks, folders};
 use tripdeck_protocol::{system, text};
 
+use crate::config::untracked_hooks;
 use crate::exec::sandbox::{Job, Program, Use};
-use crate::exec::{Executor, Flow, Halt};
-use crate::run::Lane;
+use crate::exec::{Executor, Flow, Halt, missing_tool};
+use crate::run::{Lane, Needs};
 use crate::sys::files::{self, Durability};
-use crate::sys::{Problem, Result, fail_points};
+use crate::sys::{Problem, Result, Suggestion, fail_points};
 
 /// Where tools such as commitlint look for the message by themselves.
 const MESSAGE: &str = "COMMIT_EDITMSG";
@@ -80,9 +81,44 @@ impl Hooks<'_> {
         self.run("post-checkout", &[&"0".repeat(commit.as_str().len()), commit.as_str(), "1"])
     }
 
+    /// For a caller that only tries it, and runs it itself.
+    pub fn program(&self, name: &str, job: Job) -> Result<Option<Program>> {
+        Ok(self.prepare_for(name, &[], job)?.map(|hook| hook.program))
+    }
+
     fn prepare(&self, name: &str, arguments: &[&OsStr]) -> Result<Option<Hook>> {
+        self.prepare_for(name, arguments, Job::default())
+    }
+
+    /// The user's hooks that no commit has are copied anew each time, so that no agent can switch them off.
+    fn renew_untracked(&self) -> Result<()> {
+        let Self { lane, checkout, .. } = *self;
+        let copied = &lane.config.worktree.copy;
+        let root = folders::real(&checkout.path);
+        if copied.is_empty() {
+            return Ok(());
+        }
+        for name in untracked_hooks(&lane.git, &lane.base).iter().filter(|name| copied.contains(name)) {
+            let own = root.join(name);
+            if checkout.is_users && own.exists() {
+                continue;
+            }
+            if own.parent().is_some_and(|folder| folders::real(folder) != folder) {
+                return Err(Problem::refused(format!(
+                    "The hooks cannot run: a link leads {name} out of its place."
+                )));
+            }
+            files::remove(&own)?;
+            files::make_parent(&own)?;
+            folders::copy(&folders::real(&lane.git.root.join(name)), &own).map_err(Problem::at(&own))?;
+        }
+        Ok(())
+    }
+
+    fn prepare_for(&self, name: &str, arguments: &[&OsStr], job: Job) -> Result<Option<Hook>> {
         let Self { executor, lane, checkout, .. } = *self;
         let launcher = &executor.launcher;
+        self.renew_untracked()?;
         let file = checkout.hook_file(name)?;
         let is_configured = launcher.checkouts.have_configured_hooks(lane)?;
         if file.is_none() && !is_configured {
@@ -95,11 +131,12 @@ impl Hooks<'_> {
         {
             (launcher.prepare_as_user(command, &checkout.path)?, None)
         } else {
-            let mut program = launcher.prepare(command, &checkout.path, Job::default())?;
+            let mut program = launcher.prepare(command, &checkout.path, job)?;
             let copy = launcher.checkouts.add(&mut program, lane, checkout, Use::Hook)?;
             // A hook in git's own folder may be a link to one elsewhere.
             let linked = file
                 .filter(|file| !file.starts_with(&checkout.path) || file.starts_with(&lane.git.common_dir));
+            linked.iter().for_each(|file| launcher.checkouts.add_programs_of_hook(&mut program, file));
             program.sandbox.readable(linked.into_iter().chain([checkout.excludes.clone()]));
             (program, copy)
         };
@@ -131,14 +168,33 @@ impl Hooks<'_> {
     fn start(&self, name: &str, hook: &Hook) -> Flow<Option<String>> {
         self.checkout.forget_files();
         let refusals = &self.executor.launcher.refusals;
-        let Some(output) = run_git(self.executor, &hook.program, "")? else { return Ok(None) };
-        let lacks = refusals.of(&hook.program, Some(&output), &Tail::default())?;
+        let (has_failed, output) = run_and_listen(self.executor, &hook.program, "")?;
+        let lacks = if has_failed {
+            refusals.of(&hook.program, Some(&output), &Tail::default())?
+        } else {
+            Vec::new()
+        };
         // Git goes on after these, and so does the run.
         if !name.starts_with("post-") {
             refusals.ask(&lacks, &format!("the hook {name} failed"), &output, None)?;
+            check_has_run(self.lane, name, has_failed, &output)?;
         }
-        Ok(Some(output))
+        Ok(has_failed.then_some(output))
     }
+}
+
+/// A hook that lacks a tool has judged nothing, so it is neither the agent's task nor a pass.
+pub fn check_has_run(lane: &Lane, name: &str, has_failed: bool, output: &str) -> Flow {
+    // lefthook's script says so, and lets the commit through.
+    let Some(tool) = missing_tool(output).filter(|tool| has_failed || tool == "lefthook") else {
+        return Ok(());
+    };
+    let reason = format!(
+        "The hook {name} cannot run, since `{tool}` is not installed:\n{}\n\
+         Install it, or have `setup` under [worktree] install it and reload the settings. No work is lost.",
+        text::last_lines(output, 8)
+    );
+    Err(Halt::waiting(Needs::Resume, reason).suggest(Suggestion::reload(lane.run.name())))
 }
 
 /// The hooks of a merge, with why Tripdeck could not run one to its end.
@@ -176,11 +232,17 @@ pub(super) fn run_git_as_user(
 }
 
 pub(super) fn run_git(executor: &Executor, program: &Program, input: &str) -> Flow<Option<String>> {
+    let (has_failed, output) = run_and_listen(executor, program, input)?;
+    Ok(has_failed.then_some(output))
+}
+
+/// Says whether it has failed, and what it has printed.
+fn run_and_listen(executor: &Executor, program: &Program, input: &str) -> Flow<(bool, String)> {
     let output = Tail::default();
     let ending = executor.launcher.run(program, input, &output);
     fail_points::reach("ran git in", &program.folder);
-    let Some(how) = executor.launcher.failure(ending)? else { return Ok(None) };
     let said = executor.masks.output.mask(output.into_text().trim());
+    let Some(how) = executor.launcher.failure(ending)? else { return Ok((false, said)) };
     tracing::warn!("Git {how}: {said}");
-    Ok(Some(if said.is_empty() { format!("git {how}") } else { said }))
+    Ok((true, if said.is_empty() { format!("git {how}") } else { said }))
 }

@@ -23,7 +23,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use tripdeck_protocol::{Access, Turn};
 
-pub use hooks::{AtMerge, Hooks};
+pub use hooks::{AtMerge, Hooks, check_has_run};
 pub use ignored_files::IgnoredFiles;
 pub use inspection::{Author, DOCUMENTS_RULE, Inspection};
 pub use lane::Worktree;

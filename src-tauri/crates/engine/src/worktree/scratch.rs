@@ -14,12 +14,15 @@ use crate::exec::{Flow, Halt};
 use crate::run::{Lane, Store, place};
 use crate::sys::{Result, files};
 
+/// Among the worktrees. It is not hidden, since a project's tests may run in it.
+pub const FOLDER: &str = "_scratch";
+
 fn name(lane: &Lane) -> String {
     if lane.is_in_workspace() { files::name_of(&lane.worktree) } else { lane.run.name().to_string() }
 }
 
 pub fn folder(lane: &Lane) -> PathBuf {
-    lane.worktrees_dir().join(".scratch").join(name(lane))
+    lane.worktrees_dir().join(FOLDER).join(name(lane))
 }
 
 /// Where the checks run: beside the worktree, but never inside the user's checkout, into which tools would climb.
@@ -41,16 +44,13 @@ pub fn open<'a>(worktree: &'a Worktree, turn: &Turn, commit: &CommitId) -> Flow<
         renew_kept(lane, commit).err().map(|problem| problem.message)
     } else {
         let lock = Store::lock_worktrees(&lane.git.common_dir)?;
-        lane.git.worktrees().remove(&path)?;
         files::make_dir(&folder(lane))?;
-        let command = Worktrees::detached_command(&path, commit);
-        let failure = run_git(
-            &worktree.executor,
-            &worktree.executor.launcher.prepare_as_user(command, &lane.git.root)?,
-            "",
-        )?;
-        drop(lock);
         let checkout = lane.side_checkout(path.clone());
+        register(lane, &checkout, commit)?;
+        drop(lock);
+        let executor = &worktree.executor;
+        let program = executor.launcher.prepare_as_user(Worktrees::filling_command(&path), &lane.git.root)?;
+        let failure = run_git(executor, &program, "")?;
         match failure {
             None if worktree.has_hooks() => {
                 Hooks { checkout: &checkout, ..worktree.hooks() }.post_checkout(commit)?

@@ -7,16 +7,14 @@ use tripdeck_protocol::text::listed_briefly;
 
 use super::irreplaceable::Making;
 use super::{WorkdirCheckout, Worktree, junk, submodules};
-use crate::config::check_environment;
 use crate::config::detect::suggested_setup;
+use crate::config::installed::DEPENDENCIES;
+use crate::config::{FILE_NAME, check_environment};
 use crate::exec::sandbox::Job;
-use crate::exec::{AttemptLog, Flow, Halt, LAST_LINES, NewAttempt};
+use crate::exec::{AttemptLog, Flow, Halt, LAST_LINES, NewAttempt, missing_tool};
 use crate::run::records::Setup;
 use crate::run::{DocumentPlace, Lane, Survey};
 use crate::sys::{Problem, Result, Suggestion, files};
-
-/// Folders that a project's packages are installed in.
-pub const DEPENDENCIES: [&str; 4] = ["node_modules", ".venv", "venv", "vendor"];
 
 pub fn is_due(lane: &Lane) -> Result<bool> {
     Ok(lane.setup()?.last.is_none())
@@ -36,8 +34,10 @@ pub fn set_up_worktree(worktree: &Worktree) -> Flow {
     let lane = &worktree.lane;
     let manifests = worktree.survey()?.manifests;
     set_up(&WorkdirCheckout::of(worktree), "Set up the worktree")?;
-    let environment =
-        check_environment(&lane.worktree, &lane.git.root, &lane.config.worktree.port_variables());
+    let table = &lane.config.worktree;
+    let mut environment = check_environment(&lane.worktree, &lane.git.root, &table.port_variables());
+    // A set-up that has passed may keep its packages elsewhere, as Poetry does.
+    environment.retain(|check| check.is_ok() || check.name != "dependencies" || table.setup.is_none());
     let setup = Setup { last: Some(manifests), environment, ..lane.setup()? };
     log_environment(lane, &setup)?;
     Ok(lane.store.put(&setup)?)
@@ -74,8 +74,10 @@ pub(super) fn set_up(checkout: &WorkdirCheckout, title: &str) -> Flow {
     let table = &lane.config.worktree;
     exclude(lane, table.copy.iter().chain(&table.link).cloned().collect())?;
     copy_and_link(checkout, !lane.setup()?.unlinked)?;
-    // A workspace lane's links stand in for the install, which could not write through them.
-    if lane.is_in_workspace() && !links(lane).is_empty() {
+    // A workspace lane's linked packages stand in for the install, which could not write through them.
+    if lane.is_in_workspace()
+        && links(lane).iter().any(|path| DEPENDENCIES.contains(&path.trim_end_matches('/')))
+    {
         return Ok(());
     }
     let Some(line) = install_command(lane)? else { return Ok(()) };
@@ -85,11 +87,29 @@ pub(super) fn set_up(checkout: &WorkdirCheckout, title: &str) -> Flow {
     let failure = log.end_on_halt(install(checkout, &line, &log))?;
     log.end_with(failure.as_slice())?;
     let Some(how) = failure else { return Ok(()) };
+    Err(failed(lane, &line, &how, &log.last_words(15)))
+}
+
+/// The user's question about a set-up that fails before any agent could be to blame.
+pub fn failed(lane: &Lane, line: &str, how: &str, said: &str) -> Halt {
+    let is_found = lane.run.record.settings.found.iter().any(|found| found.command == line);
+    let way_out = match missing_tool(said) {
+        Some(tool) => {
+            format!("`{tool}` is not installed. Install it, so that it is on your PATH, and resume.")
+        }
+        None => "Fix the cause and resume.".to_owned(),
+    };
+    let other = if is_found {
+        format!(
+            "Tripdeck found that command by itself. Or give your own as `setup` under [worktree] in {FILE_NAME}, and"
+        )
+    } else {
+        "If you change [worktree],".to_owned()
+    };
     let reason = format!(
-        "The set-up command `{line}` {how}:\n{}\nFix the cause and resume. If you change [worktree], resume with the settings reloaded.",
-        log.last_words(15)
+        "The set-up command `{line}` {how}:\n{said}\n{way_out} {other} resume with the settings reloaded."
     );
-    Err(Halt::blocked(reason).suggest(Suggestion::reload(lane.run.name())))
+    Halt::blocked(reason).suggest(Suggestion::reload(lane.run.name()))
 }
 
 /// Gives a checkout its copies, its submodules and, with `with_links`, its links.

@@ -85,7 +85,7 @@ impl<'a> Workdir<'a> {
     /// A shell line of the project's, which may write the code.
     pub fn shell(&self, executor: &Executor, line: &str, job: Job) -> Result<Program> {
         let mut program = executor.launcher.prepare_shell(line, &self.folder, job)?;
-        self.open(executor, &mut program, Use::Write)?;
+        self.open(executor, &mut program, if job.is_set_up { Use::SetUp } else { Use::Write })?;
         for WorkdirCheckout { worktree, git, scratch } in &self.checkouts {
             if scratch.is_some() && worktree.lane.is_in_workspace() {
                 program.set(worktree.lane.worktree_variable(), &git.path);

@@ -4,6 +4,7 @@ mod guarded;
 mod registries;
 mod toolchains;
 mod variables;
+mod versions;
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -13,6 +14,7 @@ pub use guarded::guarded_files;
 pub use registries::Registries;
 pub use toolchains::Toolchains;
 pub use variables::{is_credential, without_login};
+pub use versions::project_folders;
 
 use crate::Sandbox;
 

@@ -21,6 +21,8 @@ pub enum Use {
     Read,
     /// Its code, but not its link to git or the run's documents.
     Write,
+    /// That, and a copy of git's folder, in which a `prepare` script may set hooks up.
+    SetUp,
     /// The documents too, and a copy of git's folder.
     Hook,
 }
@@ -93,7 +95,7 @@ impl Checkouts {
             program.sandbox.closed([folder.join(OUTBOX)].into_iter().chain(users_own(lane, checkout)));
             // A real `.git` makes way for the copy.
             let link = Some(folder.join(".git")).filter(|link| link.is_file() || !program.is_sandboxed());
-            let documents = lane.run.record.documents.iter().filter(|_| usage == Use::Write);
+            let documents = lane.run.record.documents.iter().filter(|_| usage != Use::Hook);
             program.sandbox.closed(documents.map(|name| folder.join(name)).chain(link));
         }
         if !program.is_sandboxed() {
@@ -105,7 +107,7 @@ impl Checkouts {
         }
         let settings = self.settings(lane)?;
         program.sandbox.readable(&settings.paths);
-        git_view::add(program, checkout, &settings, usage == Use::Hook).map(Some)
+        git_view::add(program, checkout, &settings, usage).map(Some)
     }
 
     /// Opens a folder of packages that the user has installed, with the interpreter that it leads to.
@@ -115,6 +117,24 @@ impl Checkouts {
             toolchains.add_programs_in(&folder.join("bin"));
         }
         program.sandbox.readable(toolchains.paths.iter().map(PathBuf::as_path).chain([folder]));
+    }
+
+    /// Opens the programs that a hook of the user's names. pre-commit and lefthook write where they are installed.
+    pub fn add_programs_of_hook(&self, program: &mut Program, hook: &Path) {
+        let text = std::fs::read_to_string(hook).unwrap_or_default();
+        let named = pattern!(r#"(?m)^INSTALL_PYTHON=['"]?(/.*?)['"]?$|^\s*(?:el)?if (/.*lefthook) -h"#)
+            .captures_iter(&text);
+        let mut toolchains = Toolchains::new(&self.machine);
+        for path in
+            named.filter_map(|found| found.get(1).or(found.get(2))).map(|path| Path::new(path.as_str()))
+        {
+            path.parent()
+                .filter(|folder| folder.ends_with("bin"))
+                .into_iter()
+                .for_each(|bin| toolchains.add_programs_in(bin));
+            toolchains.add_program(path);
+        }
+        program.sandbox.readable(toolchains.paths);
     }
 
     pub fn have_configured_hooks(&self, lane: &Lane) -> Result<bool> {

@@ -1,15 +1,15 @@
 //! The `.git` that a sandbox has: a copy of the refs and the index, with the real objects to read.
 //!
-//! The real one holds logins, other runs' records, and whatever decides what the user's own git runs. A hook may write
-//! its copy, so that it can stage and stash, and all of that is thrown away.
+//! The real one holds logins, other runs' records, and whatever decides what the user's own git runs. A hook or a set-up
+//! may write its copy, to stage, stash or configure, and all of that is thrown away.
 
 use std::path::{Path, PathBuf};
 
 use tripdeck_git::{Checkout, folders};
 use tripdeck_protocol::pattern;
 
-use super::Program;
 use super::git_settings::{GitSettings, without_secrets};
+use super::{Program, Use};
 use crate::sys::{Problem, Result, files};
 
 /// Where the real objects are for a hook, whose own go into the copy.
@@ -20,8 +20,9 @@ pub(super) fn add(
     program: &mut Program,
     checkout: &Checkout,
     settings: &GitSettings,
-    is_writable: bool,
+    usage: Use,
 ) -> Result<PathBuf> {
+    let is_writable = matches!(usage, Use::SetUp | Use::Hook);
     let common = &checkout.repository.common_dir;
     let own = checkout.git_dir()?;
     let view = program.new_path()?;
@@ -35,6 +36,7 @@ pub(super) fn add(
             folders::copy_with_time(index, &own_copy.join("index"))?;
         }
         if is_writable {
+            std::fs::create_dir_all(view.join("hooks"))?;
             std::fs::create_dir_all(view.join("objects/info"))?;
             std::fs::write(view.join("objects/info/alternates"), format!("../{REAL}/objects\n"))?;
         }
@@ -47,7 +49,7 @@ pub(super) fn add(
     sandbox.readable([common.join("git-crypt"), own.join("git-crypt"), own.join("modules")]);
     sandbox.readable(borrowed_objects(&common.join("objects")));
     if is_writable {
-        sandbox.readable([common.join("hooks")]);
+        sandbox.readable((usage == Use::Hook).then(|| common.join("hooks")));
         for name in ["objects", "lfs/objects"] {
             sandbox.show(common.join(name), common.join(REAL).join(name));
         }

@@ -41,13 +41,20 @@ pub struct Sandboxes {
     toolchains: Toolchains,
     registries: Registries,
     guarded: Vec<PathBuf>,
+    /// `PATH`, if the project names other versions of tools than the user's has.
+    path: Option<OsString>,
     pub kept: ProjectSandboxes,
 }
 
 impl Sandboxes {
     pub fn new(host: &Host, root: &Path, table: &SandboxTable) -> Self {
-        let machine = Machine::new(host.home.clone());
+        let mut machine = Machine::new(host.home.clone());
+        let own = tripdeck_sandbox::project_folders(&machine, root);
+        let path = own.iter().cloned().chain(host.path.iter().flat_map(std::env::split_paths));
+        let path = std::env::join_paths(path).ok().filter(|_| !own.is_empty());
+        machine.variables.extend(path.clone().map(|path| ("PATH".to_owned(), path)));
         Self {
+            path,
             toolchains: Toolchains::of(&machine),
             registries: Registries::of(&machine),
             guarded: tripdeck_sandbox::guarded_files(),
@@ -91,9 +98,12 @@ impl Sandboxes {
             program.sandbox.closed(&self.guarded);
             self.add_home(&mut program, job)?;
             program.sandbox.network = self.network(job, &grants, access.learned);
-            // Node warns of this at every start, which could fail a test.
+            // Node warns of this at every start, which could fail a test, and buries why a set-up fails.
             if !self.table.is_open() && (job.checks_home.is_none() || job.is_set_up) {
                 program.sandbox.set("NODE_USE_ENV_PROXY", "1");
+            }
+            if job.is_set_up {
+                program.sandbox.set("NODE_NO_WARNINGS", "1");
             }
         } else {
             program.sandbox.writable([std::env::temp_dir()]);
@@ -104,7 +114,7 @@ impl Sandboxes {
             self.registries.set_variables(&mut program.sandbox);
             self.add_agent(&mut program, job, needs)?;
         }
-        program.sandbox.closed([self.host.data_dir()]);
+        program.sandbox.closed([self.host.data_dir(), self.host.worktrees_home()]);
         // It may lie in a folder that is granted. Where it cannot be made, no agent can make it either.
         let settings = self.host.config_dir();
         if grants.iter().any(|grant| grant.key == GrantKey::Writable)
@@ -114,6 +124,7 @@ impl Sandboxes {
             program.sandbox.closed([settings]);
         }
 
+        self.add_versions(&mut program, job);
         if let Some((agent, _)) = job.agent {
             let moving =
                 agent.preset.filter(|_| program.is_sandboxed()).map_or(&[][..], |it| it.moving_variables);
@@ -121,6 +132,21 @@ impl Sandboxes {
             program.env.extend(own.map(|(name, value)| (name.into(), Some(value.into()))));
         }
         Ok(program)
+    }
+
+    fn add_versions(&self, program: &mut Program, job: Job) {
+        // mise trusts by path, and each checkout has a new one. What it then runs is the project's, as a check is.
+        program.set("MISE_TRUSTED_CONFIG_PATHS", "/");
+        let Some(path) = &self.path else { return };
+        program.set("PATH", path);
+        // The client may need a newer Node.js than the project does.
+        let client = job.agent.and_then(|(agent, _)| agent.program.as_ref());
+        let client = client.filter(|client| program.command.first().is_some_and(|first| first == *client));
+        let start =
+            client.and_then(|client| tripdeck_sandbox::read_plain_file(&folders::real(client), 32).ok());
+        if start.is_some_and(|start| start.starts_with(b"#!/usr/bin/env node")) {
+            program.command.splice(..0, which::which("node").ok().map(Into::into));
+        }
     }
 
     fn add_home(&self, program: &mut Program, job: Job) -> Result<()> {

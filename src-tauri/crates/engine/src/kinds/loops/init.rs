@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use tripdeck_git::folders::free_path;
+use tripdeck_protocol::text::listed_briefly;
 use tripdeck_protocol::{Documents, loops, ticket};
 
 use super::control::{self, Pace};
@@ -87,11 +88,25 @@ fn make(repository: &Repository, new: &NewLoop, pace: Option<Pace>, quick: bool)
         let documents = loops::init(&run.record.instruction, cap);
         if moves.iter().all(|(from, _)| *from != place.folder) {
             check_not_there(&run.documents().dir(), &documents)?;
+            check_no_source(&run, &place)?;
         }
         let launch = || pace.map_or(Ok(()), |pace| control::set_going(&run, pace, false).map(drop));
         Creation { attachments, moves, documents }.create(operation, &run, || Ok(()), launch)
     })?;
     status::for_list(&run)
+}
+
+/// What is in a mailbox is neither reviewed nor merged as code.
+fn check_no_source(run: &OwnRun, place: &MailboxPlace) -> Result<()> {
+    let mut tracked = run.git.objects.names(&run.record.base, &place.dir);
+    tracked.retain(|name| !name.starts_with('.'));
+    if tracked.is_empty() || tracked.iter().any(|name| name == loops::STATE) {
+        return Ok(());
+    }
+    let cause = format!("{} is a folder of the project's, with {}.", place.dir, listed_briefly(&tracked));
+    Err(Problem::new(Code::Name, cause)
+        .hint("A mailbox needs a folder of its own.")
+        .suggest(Suggestion::retry_with(RequestOption::Folder, "loop-NAME")))
 }
 
 /// Another tool's goal, or whatever else is in the folder, is not ours to write over.

@@ -8,6 +8,7 @@ use tripdeck_protocol::ticket::{self, DEV_ROLES, TicketKind};
 use super::workspace::Workspace;
 use super::{DESCRIPTOR, variant_name};
 use crate::config::ConfigSnapshot;
+use crate::config::installed::{DEPENDENCIES, leads_back};
 use crate::ops::start::{self, Creation, NewRun};
 use crate::ops::{self, control};
 use crate::query::status;
@@ -16,7 +17,6 @@ use crate::run::operation::OperationKind;
 use crate::run::{LaneId, LaneRecord, OUTBOX, Record, WorkspaceRecord};
 use crate::sys::{Code, Problem, RequestOption, Result, Suggestion, files, forge};
 use crate::wire::{Choices, NewLane, NewTicket, Started};
-use crate::worktree::setup::DEPENDENCIES;
 
 pub fn start(engine: &Engine, folder: &Path, new: &NewTicket) -> Result<Started> {
     if new.kind == TicketKind::Review {
@@ -196,14 +196,21 @@ impl<'a> Site<'a> {
         description: &str,
         key: &str,
         kind: TicketKind,
-        lanes: Vec<LaneRecord>,
+        mut lanes: Vec<LaneRecord>,
         choices: &Choices,
     ) -> Result<OwnRun> {
         let LaneRecord { root, common_dir, worktree, branch, base, base_branch, .. } = lanes[0].clone();
         let repository = Repository::new(self.engine, Git::at(&root, &common_dir));
         let begun =
             NewRun { kind: &DESCRIPTOR, name, instruction: description, choices: start::choices(choices) };
-        let record = begun.record_at(&repository.git, base, base_branch, self.settings.clone())?;
+        let mut settings = self.settings.clone();
+        for lane in &mut lanes {
+            let git = Git::at(&lane.root, &lane.common_dir);
+            settings.complete(&git, &lane.base, Some(lane.id.as_str()));
+            let installs = settings.config.in_repo(lane.id.as_str()).worktree.setup.is_some();
+            lane.dependencies.retain(|name| !installs && !leads_back(&git.root, name));
+        }
+        let record = begun.record_at(&repository.git, base, base_branch, settings)?;
         let workspace = WorkspaceRecord {
             key: key.to_owned(),
             variant: variant_name(kind),

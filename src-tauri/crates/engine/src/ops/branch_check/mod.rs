@@ -3,14 +3,13 @@
 use tripdeck_git::CommitId;
 use tripdeck_protocol::text;
 
+use super::passing_run;
 use super::plugin_trials::switched_on;
-use super::start::{self, NewRun};
 use crate::checks;
-use crate::config::{Config, FILE_NAME, Trust, UserConfig};
+use crate::config::{Config, FILE_NAME};
 use crate::plugins::{Scene, Span};
 use crate::repository::Repository;
-use crate::run::{Record, Run, Store};
-use crate::sys::{Code, Lock, Problem, Result, files};
+use crate::sys::{Code, Problem, Result};
 use crate::wire::{BranchCheck, Convert, Evidence};
 
 pub fn run(repository: &Repository, base: &str, with_evidence: bool) -> Result<BranchCheck> {
@@ -49,15 +48,14 @@ pub fn run(repository: &Repository, base: &str, with_evidence: bool) -> Result<B
     Ok(check)
 }
 
-/// The checks need a run, so they get one that is never stored. `rules` is the commit whose configuration counts.
+/// `rules` is the commit whose configuration counts.
 fn judge(
     repository: &Repository,
     rules: &CommitId,
     base: CommitId,
     head: &CommitId,
 ) -> Result<(Evidence, Vec<String>)> {
-    let Repository { engine, git, .. } = repository;
-    let mut settings = engine.snapshot(&git.root, None)?;
+    let git = &repository.git;
     // A branch cannot choose its own checks, or switch the sandbox off. An untracked file is the user's own.
     let is_tracked =
         git.objects.entry(head, FILE_NAME).is_some() || git.objects.entry(rules, FILE_NAME).is_some();
@@ -66,26 +64,10 @@ fn judge(
     } else {
         Config::load(&git.root)?
     };
-    // No agent starts here.
-    let project = Config { agents: Default::default(), roles: Default::default(), ..project };
-    Trust::of(&engine.host, &git.root).check(&project)?;
-    settings.config = UserConfig::load(&engine.host)?.over(project);
-    let Some(kind) = engine.kinds.first().map(|kind| kind.descriptor) else { return Ok(Default::default()) };
-    let new = NewRun { kind, name: "tripdeck-check", instruction: "", choices: Default::default() };
-    let record = Record {
-        in_place: true,
-        worktree: git.current.display().to_string(),
-        ..new.record_at(git, base, None, settings)?
-    };
-    let home = Store::home(&git.common_dir);
-    let run = Run { store: Store::at(home.join("check")), ..Run::new(&engine.host, git, kind, record) };
-    start::check_sandbox(&run)?;
-    run.make_state_private()?;
-
-    let _lock = Lock::wait_for(&home.join("check.lock"))?;
-    files::remove(&run.store.dir)?;
-    let (evidence, failed) = checks::branch::judge(&run, head)?;
-    files::remove(&run.store.dir)?;
+    let mut settings = passing_run::settings(repository, project)?;
+    settings.complete(git, rules, None);
+    let (evidence, failed) =
+        passing_run::with(repository, base, settings, |run| checks::branch::judge(run, head))?;
     Ok((
         evidence.convert(),
         failed.iter().map(|result| format!("{}: {}", result.name, result.complaint())).collect(),

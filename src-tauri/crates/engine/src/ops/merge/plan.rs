@@ -18,6 +18,7 @@ use crate::run::operation::{Intent, PendingMerge};
 use crate::run::records::Finish;
 use crate::sys::{Action, Problem, Result, Suggestion};
 use crate::wire::MergeOptions;
+use crate::worktree::scratch;
 
 pub(super) struct Plan<'a> {
     pub lane: &'a Lane,
@@ -146,8 +147,9 @@ impl<'a> Plan<'a> {
 
     pub fn pending(&self) -> Result<PendingMerge> {
         let users = self.users_checkout()?;
-        let temporary =
-            || self.lane.worktrees_dir().join(".scratch").join(format!(".merge-{}", self.lane.run.name()));
+        let temporary = || {
+            self.lane.worktrees_dir().join(scratch::FOLDER).join(format!("_merge-{}", self.lane.run.name()))
+        };
         Ok(PendingMerge {
             lane: self.lane.id.clone(),
             tip: self.tip.clone(),

@@ -1,6 +1,7 @@
 //! Changes single keys of a TOML text, and keeps its comments, order and spacing.
 
 use toml_edit::{Array, DocumentMut, InlineTable, Item, Value};
+use tripdeck_agents::CatalogAgent;
 
 use super::invalid;
 use crate::config::edit::set;
@@ -43,7 +44,7 @@ pub(super) fn apply(text: &str, before: &Settings, after: &Settings) -> Result<S
         set(document.as_table_mut(), &["agents".to_owned(), agent.name.clone()], None);
     }
     for (path, _) in old.iter().filter(|(path, value)| value.is_some() && find(&new, path).is_none()) {
-        if path[0] == "roles" && has_servers(&document, &path[1]) {
+        if path[0] == "roles" && has_more_keys(&document, &path[1]) {
             set_cast(&mut document, &path[1], after);
         } else {
             set(document.as_table_mut(), path, None);
@@ -52,7 +53,7 @@ pub(super) fn apply(text: &str, before: &Settings, after: &Settings) -> Result<S
     for (path, value) in
         new.iter().filter(|(path, value)| value.is_some() && find(&old, path) != find(&new, path))
     {
-        if path[0] == "roles" && has_servers(&document, &path[1]) {
+        if path[0] == "roles" && has_more_keys(&document, &path[1]) {
             set_cast(&mut document, &path[1], after);
             continue;
         }
@@ -75,11 +76,32 @@ pub(super) fn apply(text: &str, before: &Settings, after: &Settings) -> Result<S
     Ok(document.to_string())
 }
 
-fn has_servers(document: &DocumentMut, role: &str) -> bool {
-    document.get("roles").and_then(|roles| roles.get(role)?.get("mcp")).is_some()
+pub(super) fn add_agent(text: &str, agent: &CatalogAgent) -> Result<String> {
+    let mut document: DocumentMut =
+        text.parse().map_err(|error| invalid(format!("{error}"), "Correct the file."))?;
+    let list = |items: &[String]| (!items.is_empty()).then(|| Array::from_iter(items).into());
+    let variables = (!agent.env.is_empty()).then(|| InlineTable::from_iter(&agent.env).into());
+    let keys = [
+        ("protocol", Some("acp".into())),
+        ("command", list(&agent.command)),
+        ("env", variables.or(list(&agent.keys))),
+        ("readable", list(&agent.login)),
+        ("hosts", list(&agent.hosts)),
+    ];
+    for (key, value) in keys {
+        set(document.as_table_mut(), &["agents", &agent.name, key].map(str::to_owned), value);
+    }
+    Ok(document.to_string())
 }
 
-/// Key by key, since the form does not show the servers that a role is granted.
+fn has_more_keys(document: &DocumentMut, role: &str) -> bool {
+    document
+        .get("roles")
+        .and_then(|roles| roles.get(role))
+        .is_some_and(|table| table.get("mcp").or(table.get("effort")).is_some())
+}
+
+/// Key by key, since the form does not show a role's effort, or the servers that it is granted.
 fn set_cast(document: &mut DocumentMut, name: &str, settings: &Settings) {
     let role = settings.roles.iter().find(|role| role.role == name);
     let [agent, model] = role.map_or([None; 2], |role| [role.agent.as_deref(), role.model.as_deref()]);

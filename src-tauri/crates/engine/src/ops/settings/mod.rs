@@ -2,24 +2,31 @@
 
 mod edit;
 
-use tripdeck_agents::Preset;
+use tripdeck_agents::{Preset, catalog};
 
-use crate::config::{self, AgentProtocol, Config, FILE_NAME, Gate, RollbackGate, UserConfig, detect};
-use crate::query::start::agents;
+use crate::config::{self, AgentProtocol, Config, Gate, RollbackGate, UserConfig, detect};
 use crate::repository::{Engine, Repository};
-use crate::sys::{Code, Problem, Result, files};
+use crate::sys::{Code, Problem, Result, env_file, files};
 use crate::wire::{AgentSetting, Check, RoleSetting, Settings, SettingsView, Suggestions};
 
 pub fn of_project(repository: &Repository) -> Result<SettingsView> {
     let root = &repository.git.root;
-    let path = root.join(FILE_NAME);
-    let found = detect::from_manifests(root);
-    let checks = found.checks.into_iter().map(|(name, command)| Check { name, command }).collect();
+    let path = Config::path(root);
+    let git = &repository.git;
+    let found = git.resolve("HEAD").map(|head| detect::in_commit(&git.objects, &head)).unwrap_or_default();
+    let setup = found.setup();
+    let checks = found
+        .checks
+        .into_iter()
+        .map(|check| Check { name: check.name, command: check.table.line() })
+        .collect();
+    let copy =
+        env_file::USUAL.into_iter().filter(|name| root.join(name).exists()).map(str::to_owned).collect();
     Ok(SettingsView {
         path: path.display().to_string(),
         exists: path.exists(),
         settings: form(&repository.engine.project_config(root)?, &repository.engine.roles()),
-        suggestions: Suggestions { checks, setup: found.setup, copy: found.copy },
+        suggestions: Suggestions { checks, setup, copy },
     })
 }
 
@@ -33,22 +40,7 @@ pub(super) fn edit_project(
     change: impl FnOnce(&str) -> Result<String>,
 ) -> Result<()> {
     let check = |text: &str| repository.engine.check_config(&Config::parse(text)?);
-    config::edit::file(&repository.git.root.join(FILE_NAME), check, change)
-}
-
-pub fn init(repository: &Repository) -> Result<SettingsView> {
-    let view = of_project(repository)?;
-    if view.exists {
-        return Ok(view);
-    }
-    let Suggestions { checks, setup, copy } = view.suggestions.clone();
-    let mut after = Settings { checks, setup, copy, ..view.settings.clone() };
-    let installed = agents(repository.host(), &Config::default(), &repository.git.root)
-        .into_iter()
-        .find(|agent| agent.path.is_some());
-    after.roles[0].agent = Some(installed.map_or_else(|| "claude".to_owned(), |agent| agent.name));
-    save_project(repository, &view.settings, &after)?;
-    Ok(view)
+    config::edit::file(&Config::path(&repository.git.root), check, change)
 }
 
 pub fn of_user(engine: &Engine) -> Result<SettingsView> {
@@ -66,17 +58,32 @@ pub fn of_user(engine: &Engine) -> Result<SettingsView> {
 }
 
 pub fn save_user(engine: &Engine, before: &Settings, after: &Settings) -> Result<()> {
+    edit_user(engine, |text| edit::apply(text, before, after))
+}
+
+fn edit_user(engine: &Engine, change: impl FnOnce(&str) -> Result<String>) -> Result<()> {
     let host = &engine.host;
     let path = UserConfig::path(host);
     // It may come to hold keys.
     if !host.config_dir().exists() {
         files::make_private_dir(&host.config_dir())?;
     }
-    config::edit::file(
-        &path,
-        |text| UserConfig::parse(&path, text).map(drop),
-        |text| edit::apply(text, before, after),
-    )
+    config::edit::file(&path, |text| UserConfig::parse(&path, text).map(drop), change)
+}
+
+/// Adds an agent of the catalog to the user's own settings.
+pub fn add_agent(engine: &Engine, name: &str) -> Result<()> {
+    let Some(agent) = catalog().iter().find(|agent| agent.name == name) else {
+        let names: Vec<&str> = catalog().iter().map(|agent| agent.name.as_str()).collect();
+        let hint = config::suggest(name, &names);
+        return Err(Problem::new(Code::NotFound, format!("There is no agent `{name}` to add.")).hint(hint));
+    };
+    let path = UserConfig::path(&engine.host);
+    if UserConfig::load(&engine.host)?.agents.contains_key(name) {
+        return Err(Problem::refused(format!("{} has [agents.{name}] already.", path.display()))
+            .hint("Change it there."));
+    }
+    edit_user(engine, |text| edit::add_agent(text, agent))
 }
 
 fn form(config: &Config, roles: &[&str]) -> Settings {
