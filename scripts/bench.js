@@ -1,5 +1,5 @@
 // Measures the release builds, and prints one table. Run it on a quiet machine.
-// `--runner`, `--sandbox`, `--memory`, `--plugins` and `--window` measure only those.
+// `--runner`, `--sandbox`, `--setup`, `--memory`, `--plugins` and `--window` measure only those.
 
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -11,11 +11,13 @@ import { main, run, ScriptError } from "./lib/run.js";
 import { measureMemory } from "./lib/runner-memory.js";
 import { measureRunner } from "./lib/runner-speed.js";
 import { measureSandbox } from "./lib/sandbox-speed.js";
+import { measureSetup } from "./lib/setup-speed.js";
 
 /** @type {Record<string, () => import("./lib/figures.js").Row[]>} */
 const PARTS = {
   "--runner": measureRunner,
   "--sandbox": measureSandbox,
+  "--setup": measureSetup,
   "--memory": measureMemory,
   "--plugins": () => {
     buildPlugins();
