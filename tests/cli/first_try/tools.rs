@@ -31,11 +31,13 @@ fn huskys_hooks_run_with_a_set_up_or_without_and_no_agent_can_remove_them() {
 
 #[test]
 fn a_hook_that_lacks_its_tool_stops_the_run_before_the_first_turn() {
-    let project = with_husky("lint-everything\n");
-    fix(&project, "greet")
-        .exits(3)
-        .says("The hook pre-commit cannot run, since `lint-everything` is not installed");
-    assert_eq!(project.turn_ids(), [""; 0]);
+    for settings in ["", "[checks]"] {
+        let project = with_husky("lint-everything\n").configure(settings);
+        fix(&project, "greet")
+            .exits(3)
+            .says("The hook pre-commit cannot run, since `lint-everything` is not installed");
+        assert_eq!(project.turn_ids(), [""; 0]);
+    }
 }
 
 #[test]

@@ -12,7 +12,7 @@ use tripdeck_sandbox::GrantKey;
 use super::bench::Benches;
 use super::clean::Learned;
 use super::lazy_log::LazyLog;
-use super::trial::{BaseTrial, Onlooker, Tried};
+use super::trial::{BaseTrial, Onlooker, Tried, hook_settings};
 use crate::config::FILE_NAME;
 use crate::exec::{Cause, Executor, Flow, Halt, WATCHES, missing_tool};
 use crate::run::records::{Checked, Refused};
@@ -81,6 +81,7 @@ struct Ground<'a> {
     /// Whether the base has no code that only an agent has seen.
     is_trusted: bool,
     learns: bool,
+    has_commands: bool,
     /// The digests of the commands, and of those on these bases.
     commands: String,
     on_bases: String,
@@ -93,14 +94,23 @@ impl<'a> Ground<'a> {
         let is_trusted = !is_on_another_run(&executor.run);
         let learns = is_trusted && table.is_enabled() && !table.is_open();
 
-        let lanes = benches.worktrees.all().iter().map(|worktree| &worktree.lane);
-        let commands: Vec<_> =
-            lanes.clone().map(|lane| (&lane.config.worktree.setup, &lane.config.checks)).collect();
-        let bases = lanes.map(|lane| Ok(lane.diff_base()?.to_string())).collect::<Result<Vec<_>>>()?;
+        let mut commands = Vec::new();
+        let mut bases = Vec::new();
+        let mut has_commands = false;
+        for worktree in benches.worktrees.all() {
+            let config = &worktree.lane.config;
+            let base = worktree.lane.diff_base()?;
+            let hooks = hook_settings(worktree, &base);
+            has_commands |= config.worktree.setup.is_some()
+                || config.checks.values().any(|check| check.try_on_base != Some(false))
+                || !hooks.is_empty();
+            commands.push((&config.worktree.setup, &config.checks, hooks));
+            bases.push(base.to_string());
+        }
         let texts = [serde_json::json!([commands, learns]), serde_json::json!([commands, learns, bases])];
         let [commands, on_bases] =
             texts.map(|text| tripdeck_plugin_host::digest(text.to_string().as_bytes()));
-        Ok(Self { benches, executor, is_trusted, learns, commands, on_bases })
+        Ok(Self { benches, executor, is_trusted, learns, has_commands, commands, on_bases })
     }
 
     fn is_tried(&self, digest: &String) -> Result<bool> {
@@ -134,12 +144,7 @@ impl<'a> Ground<'a> {
 
     /// Unless `digest` has been tried.
     fn once(&self, log: &LazyLog, digest: &String, onlooker: &dyn Onlooker) -> Flow {
-        let mut configs = self.benches.worktrees.all().iter().map(|worktree| &worktree.lane.config);
-        let has_commands = configs.any(|config| {
-            config.worktree.setup.is_some()
-                || config.checks.values().any(|check| check.try_on_base != Some(false))
-        });
-        if !has_commands || self.is_tried(digest)? {
+        if !self.has_commands || self.is_tried(digest)? {
             return Ok(());
         }
         // Each run has its place before it waits for the lock.

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use tripdeck_evidence::Outcome;
-use tripdeck_git::CommitId;
+use tripdeck_git::{CommitId, ObjectId};
 
 use super::bench::{Bench, Benches};
 use super::clean::{CleanCheckout, Destination, Learned, SET_UP, State};
@@ -12,11 +12,20 @@ use super::lazy_log::LazyLog;
 use crate::exec::{Cause, Flow, Halt, LAST_LINES};
 use crate::run::{Lane, Needs};
 use crate::sys::threads::lock;
-use crate::worktree::{check_has_run, scratch};
+use crate::worktree::{Worktree, check_has_run, scratch};
 
 /// The settings of tools whose hooks install what they need when they first run.
 const HOOK_MANAGERS: [&str; 5] =
     [".pre-commit-config.yaml", "lefthook.yml", ".lefthook.yml", "lefthook.yaml", ".husky"];
+
+/// Those settings in a commit, if the user has hooks.
+pub(super) fn hook_settings(worktree: &Worktree, commit: &CommitId) -> Vec<ObjectId> {
+    let objects = &worktree.objects;
+    if !objects.has_hooks() {
+        return Vec::new();
+    }
+    HOOK_MANAGERS.iter().filter_map(|name| objects.entry(commit, name)).collect()
+}
 
 /// How the set-up or a check has ended.
 pub struct Tried {
@@ -143,7 +152,7 @@ impl BaseTrial<'_> {
     /// With nothing staged it has nothing to reject, but it shows what it needs.
     fn try_hook(&self, bench: &Bench, checkout: &CleanCheckout, commit: &CommitId) -> Flow {
         let worktree = bench.worktree;
-        let is_managed = HOOK_MANAGERS.iter().any(|name| worktree.objects.entry(commit, name).is_some());
+        let is_managed = !hook_settings(worktree, commit).is_empty();
         let Some(program) = (self.is_first && is_managed).then(|| checkout.hook()).transpose()?.flatten()
         else {
             return Ok(());
