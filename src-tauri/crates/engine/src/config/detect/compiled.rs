@@ -11,10 +11,10 @@ fn guess(file: &str) -> Source {
 }
 
 pub(super) fn cargo(project: &Project, said: &[Said]) -> Found {
-    let manifest = project.data("Cargo.toml");
-    if !manifest["package"].is_object() && !manifest["workspace"].is_object() {
+    if !project.has("Cargo.toml") {
         return Found::default();
     }
+    let manifest = project.data("Cargo.toml");
     // Only the set-up has the tokens of a private registry.
     let mut found = Found::installing("cargo fetch", "Cargo.toml");
     let is_special = pattern!(

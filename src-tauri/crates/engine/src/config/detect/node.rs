@@ -57,10 +57,11 @@ const NPM: Manager = Manager {
 };
 
 pub(super) fn find(project: &Project, said: &[Said]) -> Found {
-    let package = project.data(MANIFEST);
-    if !package.is_object() {
+    if !project.has(MANIFEST) {
         return Found::default();
     }
+    // If it is broken the install says so, and the run does not go on unchecked.
+    let package = project.data(MANIFEST);
     let manager = manager(project, &package);
     let lock = project.first_of(manager.locks);
     let install = format!("{} {}", manager.program, if lock.is_some() { manager.locked } else { "install" });

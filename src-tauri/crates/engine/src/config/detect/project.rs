@@ -65,7 +65,7 @@ impl<'a> Project<'a> {
         text::decode_lossy(&bytes.unwrap_or_default()).replace("\r\n", "\n")
     }
 
-    /// A JSON, TOML or YAML file. One that cannot be read says nothing, and its own tool will complain.
+    /// A JSON, TOML or YAML file. One that cannot be read is null.
     pub fn data(&self, name: &str) -> Value {
         let text = self.text(name);
         match name.rsplit('.').next() {

@@ -35,6 +35,12 @@ fn each_package_manager_installs_by_its_own_lock_file() {
 }
 
 #[test]
+fn a_broken_manifest_is_left_to_its_tool_to_refuse() {
+    assert_eq!(found(&[("package.json", r#"{"scripts": {"test": "mocha",}}"#)]), ["npm install"]);
+    assert_eq!(found(&[("Cargo.toml", "[package")]), ["cargo fetch", "cargo test"]);
+}
+
+#[test]
 fn the_scripts_are_cis_and_none_runs_twice_rewrites_or_watches() {
     let scripts = |scripts: &str, commands: &[&str]| {
         found(&[("package.json", &format!(r#"{{"scripts": {{{scripts}}}}}"#)), (CI, &workflow(commands))])
@@ -112,6 +118,12 @@ fn a_locked_linter_runs_with_the_projects_own_words_and_rewrites_nothing() {
             "uv run --no-sync python -m pytest -m 'not slow' --junitxml=.venv/junit.xml"
         ]
     );
+}
+
+#[test]
+fn the_name_of_an_extra_stays_text() {
+    let install = &found(&[("setup.py", ""), ("tox.ini", "[testenv]\nextras = a;b\ncommands = pytest")])[0];
+    assert!(install.ends_with("pip install -e '.[a;b]' pytest"), "{install}");
 }
 
 #[test]

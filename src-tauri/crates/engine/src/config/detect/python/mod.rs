@@ -175,7 +175,7 @@ fn install(project: &Project, settings: &Value, installer: Installer, wanted: &[
     for list in wanted {
         match list {
             List::Main => false,
-            List::Extra(name) => extras.insert(quoted([name])),
+            List::Extra(name) => extras.insert(name.clone()),
             List::Group(name) => groups.insert(quoted([name])),
             List::File(path) => others.insert(quoted(["-r", path])),
             List::Package(requirement) => others.insert(quoted([requirement])),
@@ -184,6 +184,7 @@ fn install(project: &Project, settings: &Value, installer: Installer, wanted: &[
     let each = |option: &str, names: &indexmap::IndexSet<String>| {
         names.iter().map(|name| format!(" {option}{name}")).collect::<String>()
     };
+    let quoted_extras = extras.iter().map(|name| quoted([name])).collect();
     let then = |program: &str| {
         if others.is_empty() { String::new() } else { format!(" && {program}{}", each("", &others)) }
     };
@@ -191,7 +192,7 @@ fn install(project: &Project, settings: &Value, installer: Installer, wanted: &[
         Installer::Uv => {
             format!(
                 "uv sync{}{}{}",
-                each("--extra ", &extras),
+                each("--extra ", &quoted_extras),
                 each("--group ", &groups),
                 then("uv pip install --python .venv")
             )
@@ -199,7 +200,7 @@ fn install(project: &Project, settings: &Value, installer: Installer, wanted: &[
         // Poetry would take the environment that the user has activated for this checkout's.
         Installer::Poetry => format!(
             "env -u VIRTUAL_ENV POETRY_VIRTUALENVS_IN_PROJECT=true poetry install{}{}{}",
-            each("--extras ", &extras),
+            each("--extras ", &quoted_extras),
             each("--with ", &groups),
             then(".venv/bin/pip install")
         ),
@@ -221,7 +222,8 @@ fn own_packages(project: &Project, settings: &Value, extras: &[String]) -> Strin
         || settings["build-system"].is_object()
         || (table.is_object() && project.has("src"))
     {
-        return if extras.is_empty() { " -e .".to_owned() } else { format!(" -e '.[{}]'", extras.join(",")) };
+        let itself = if extras.is_empty() { ".".to_owned() } else { format!(".[{}]", extras.join(",")) };
+        return format!(" -e {}", quoted([itself]));
     }
     let lists =
         extras.iter().map(|name| &table["optional-dependencies"][name]).chain([&table["dependencies"]]);
