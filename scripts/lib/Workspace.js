@@ -14,7 +14,8 @@ case $id in
   lead-*) echo "$id" >> greeting.txt; echo Built. > $out/report.md
     printf '~~~yaml\nslices:\n  - {id: all, writes: [greeting.txt]}\n~~~\n' > $out/plan.md ;;
   evaluate-${ITERATIONS}) echo "VERDICT: SHIP" > $out/verdict.md ;;
-  evaluate-*) printf 'VERDICT: ITERATE\n## Criteria results\n- %s: FAIL\n' "$id" > $out/verdict.md ;;
+  evaluate-*) printf 'VERDICT: ITERATE\n## Criteria results\n- %s: FAIL\n' "$id" > $out/verdict.md
+    case $TRIPDECK_RUN in fix-*) echo "VERDICT: SHIP" > $out/verdict.md ;; esac ;;
   draft-*) for kind in direction model design; do echo Planned. > $out/$kind.md; done ;;
   review-plan-*-*|review-code-*-*) for about in direction-v1 model-v1 design-v1 code; do
       printf '## %s\nDecision: Approve with observations\nConcern: Vague.\nProposal: Be exact.\n' $about

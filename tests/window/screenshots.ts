@@ -72,5 +72,7 @@ test.each<Theme>(["light", "dark"])("photograph a first try in %s", async (theme
     await window.browser.saveScreenshot(join(FOLDER, `${theme}-${view}.png`));
   };
   await tryFirstChecks(window, home, shoot);
+  await window.browser.execute(() => document.querySelector(".add-agent")?.scrollIntoView());
+  await shoot("add-agent");
   await grantAccess(window, home, shoot);
 });
