@@ -58,3 +58,15 @@ seen = 'pwd | sed "s|.*/home/||" | grep -v "^[.]\|/[.]"'"#,
         assert!(!inside.contains("/."), "{inside}");
     }
 }
+
+#[test]
+fn an_update_answers_a_base_that_cannot_be_set_up_or_checked() {
+    for (settings, code) in [("[worktree]\nsetup = 'sh step'", 4), ("[checks]\ntest = 'sh step'", 3)] {
+        let project = Project::new("").configure(settings);
+        project.commit("step", "checker");
+        fix(&project, "greet").exits(code);
+        project.commit("step", "true");
+        project.run(&["update", "greet"]).exits(0);
+        assert_eq!(project.shown("greet")["status"], "done");
+    }
+}

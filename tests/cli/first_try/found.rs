@@ -70,11 +70,30 @@ fn init_goes_by_what_is_committed_and_never_overwrites() {
 }
 
 #[test]
-fn after_a_set_up_that_fails_init_leaves_the_checks_to_be_found() {
-    let project = npm_project(json!({ "prepare": "exit 7", "test": "node test.js" }));
+fn if_no_check_passes_init_leaves_them_to_be_found() {
+    for (prepare, fault) in
+        [("exit 7", "was not tried, since the set-up failed"), ("true", "exited with code 1")]
+    {
+        let project = npm_project(json!({ "prepare": prepare, "test": "false" }));
+        project.sh("rm tripdeck.toml");
+        project.run(&["init"]).exits(0).says(fault);
+        has(&project.read("tripdeck.toml"), "\n# [checks]\n");
+    }
+}
+
+#[test]
+fn ctrl_c_ends_init_and_its_check() {
+    use std::os::unix::process::CommandExt;
+
+    let project = Project::new("");
+    project.commit("Makefile", &format!("test:\n\ttouch {:?}; sleep 600\n", project.dir.join("agent/begun")));
     project.sh("rm tripdeck.toml");
-    project.run(&["init"]).exits(0).says("was not tried, since the set-up failed");
-    has(&project.read("tripdeck.toml"), "\n# [checks]\n");
+    let mut init = project.tripdeck(&["init"]).process_group(0).spawn().unwrap();
+    project.until("begun");
+    project.sh(&format!("kill -INT -{}", init.id()));
+    assert!(!init.wait().unwrap().success());
+    assert_eq!(project.git(&["status", "--porcelain"]), "");
+    assert_eq!(project.git(&["worktree", "list"]).lines().count(), 1);
 }
 
 #[test]

@@ -81,3 +81,23 @@ fn direnvs_variables_hold_once_the_user_has_allowed_them_and_nvms_version_does()
     fix(&project, "after").exits(0);
     assert_eq!(project.marked("seen").trim(), "open 18");
 }
+
+#[test]
+fn huskys_hooks_run_though_only_another_worktree_has_installed_it() {
+    let project = with_husky("! git grep --cached -n debugger -- '*.js'\n").configure("[checks]");
+    project.sh("rm -r .husky/_");
+    fix(&project, "greet").exits(0);
+    has(&project.feedback("lead"), "app.js:1:debugger");
+}
+
+#[test]
+fn a_conventional_commits_hook_needs_no_setting_and_the_users_own_message_is_not_reworded() {
+    let project = Project::new("");
+    project.executable(".git/hooks/commit-msg", r#"head -1 "$1" | grep -Eq '^(fix|chore): [a-z]'"#);
+    fix(&project, "greet").exits(0);
+    project.run(&["loop", "start", "Greet.", "--worktree"]).exits(0);
+
+    project.run(&["merge", "greet", "--message", "Greet"]).exits(1);
+    project.run(&["merge", "greet"]).exits(0);
+    assert!(project.git(&["log", "-1", "--format=%s"]).starts_with("chore: "));
+}

@@ -49,6 +49,8 @@ pub enum Error {
     NotARepository { folder: PathBuf, cause: String },
     #[error("git will not open the repository of {}: {cause}", .folder.display())]
     Refused { folder: PathBuf, cause: String },
+    #[error("{} is a bare repository, and no worktree has {branch}; `git worktree add {branch}` makes one", .folder.display())]
+    Bare { folder: PathBuf, branch: String },
     #[error("{} is no longer linked to this repository as a worktree", .0.display())]
     NotAWorktree(PathBuf),
     #[error("`git {command}` failed: {output}")]

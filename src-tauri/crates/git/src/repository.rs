@@ -41,8 +41,7 @@ fn default_worktree(folder: &Path) -> Option<Result<PathBuf>> {
     let branch = bare.current_branch().unwrap_or_default();
     let worktree =
         bare.worktrees().list().ok()?.into_iter().find(|(path, on)| *on == branch && path.is_dir());
-    let cause = format!("it is bare, and no worktree has {branch}; `git worktree add {branch}` makes one");
-    Some(worktree.map(|(path, _)| path).ok_or(Error::Refused { folder: folder.to_owned(), cause }))
+    Some(worktree.map(|(path, _)| path).ok_or(Error::Bare { folder: folder.to_owned(), branch }))
 }
 
 impl Repository {

@@ -115,6 +115,29 @@ pub fn subject(template: &str, agent: &str, sentence: &str) -> String {
     pattern!(r"\{(?:[Aa]gent|[Ss]entence)\}").replace_all(template, value).into_owned()
 }
 
+/// A message of Tripdeck's for a hook that has refused it: in the project's template, or as a Conventional Commit.
+///
+/// Its type is `chore` unless the agent has named one, since any other may cause a release.
+pub fn reworded(message: &str, template: Option<&str>) -> String {
+    let (first, rest) = message.split_once('\n').unwrap_or((message, ""));
+    let own_prefix = pattern!(r"^(?:\[\w+\] |(slice\(.*?\)): |loop(?:\(.*?\))?: )?");
+    let sentence = own_prefix.replace(first, "");
+    let typed =
+        pattern!(r"(?i)^((?:feat|fix|docs|style|refactor|perf|test|build|ci|chore)(?:\([^)]*\))?!?): (.*)");
+    let line = match typed.captures(&sentence) {
+        Some(parts) => format!("{}: {}", parts[1].to_lowercase(), subject("{sentence}", "", &parts[2])),
+        None => subject(template.unwrap_or("chore: {sentence}"), "lead", &sentence),
+    };
+    let line = line.trim_end_matches('.');
+
+    let mut paragraphs = vec![excerpt(line, WIDTH)];
+    paragraphs.extend((line.chars().count() > WIDTH).then(|| wrapped(&sentence)));
+    // A loop's gate looks for a line that begins so.
+    let slice = own_prefix.captures(first).and_then(|parts| parts.get(1));
+    paragraphs.extend(slice.map(|slice| format!("{}: has these files", slice.as_str())));
+    format!("{}\n{rest}", paragraphs.join("\n\n"))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -133,6 +156,21 @@ mod tests {
             "They were in memory.\n\n- Expire old sessions daily\n\n\
              Asked for: People complain that they are logged out whenever we deploy,\nwhich is several times a day"
         );
+    }
+
+    #[test]
+    fn a_refused_message_gets_a_conventional_subject_and_keeps_the_rest() {
+        for (before, after) in [
+            ("[Planner] Draft the plan.\n\nTurn: a", "chore: draft the plan\n\nTurn: a"),
+            ("Fix(Cart): Round the total\n", "fix(cart): round the total\n"),
+            ("slice(cart): Add it\n\nTurn: a", "chore: add it\n\nslice(cart): has these files\n\nTurn: a"),
+        ] {
+            assert_eq!(reworded(before, None), after);
+        }
+        assert_eq!(reworded("Add it\n", Some("PAY-1 {Sentence}")), "PAY-1 Add it\n");
+        let long = reworded(REQUEST, None);
+        assert!(long.lines().all(|line| line.chars().count() <= WIDTH), "{long}");
+        assert!(one_line(&long).ends_with(REQUEST));
     }
 
     #[test]

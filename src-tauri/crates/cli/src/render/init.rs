@@ -29,7 +29,7 @@ pub fn report(Initialized { view, tried, hook_fault, tables }: &Initialized) {
         line(format!("Wrote {path}. What has not passed is there as a comment."));
     } else {
         line(format!(
-            "Wrote {path}. No check has passed, so they are there as comments. Fix one, and take its `#` away."
+            "Wrote {path}. No check has passed, so [checks] is there as a comment, and runs find these again."
         ));
     }
 }

@@ -74,7 +74,7 @@ pub fn diagnosis(diagnosis: &Diagnosis) {
         let detail = match (&agent.path, &agent.install) {
             (Some(path), _) => path.clone(),
             (None, Some(install)) => format!("install {} with: {install}", agent.title),
-            (None, None) => "its command in tripdeck.toml was not found".to_owned(),
+            (None, None) => "its command was not found".to_owned(),
         };
         line(format!("{}  {:<14} {}", mark(agent.path.is_some()), safe(&agent.name), safe(&detail)));
         if let Some(login) = &agent.login {

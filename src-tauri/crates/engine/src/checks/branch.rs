@@ -15,7 +15,7 @@ use crate::exec::{Executor, Halt};
 use crate::run::Run;
 use crate::run::evidence::RunEvidence;
 use crate::run::records::Judged;
-use crate::sys::Result;
+use crate::sys::{Result, threads};
 use crate::worktree::{Worktrees, scratch};
 
 /// `run` is stored nowhere, and only has the base and the settings. Returns the evidence, and the checks that fail.
@@ -50,7 +50,12 @@ pub fn try_base(run: &Run, onlooker: &dyn Onlooker) -> Result<()> {
     let worktrees = Worktrees::open(&executor)?;
     worktrees.first().lane.write_excludes()?;
     let _watchdog = Watchdog::start(None);
-    let outcome = ground::try_again(&Benches::new(&worktrees), onlooker);
+    let hear = || {
+        if executor.signals.poll() {
+            executor.signals.stop();
+        }
+    };
+    let outcome = threads::watched(hear, || ground::try_again(&Benches::new(&worktrees), onlooker));
     scratch::remove_now(worktrees.first())?;
     Ok(outcome?)
 }

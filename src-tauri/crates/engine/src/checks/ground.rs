@@ -6,7 +6,6 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
-use tripdeck_protocol::text::last_lines;
 use tripdeck_sandbox::GrantKey;
 
 use super::bench::Benches;
@@ -211,7 +210,7 @@ impl Onlooker for Questions {
             let (line, said) =
                 tried.outcome.log.trim_start_matches("$ ").split_once('\n').unwrap_or_default();
             let line = lane.config.worktree.setup.as_deref().unwrap_or(line);
-            return Err(setup::failed(lane, line, failure, &last_lines(said, 15)));
+            return Err(setup::failed(lane, line, failure, said));
         }
 
         let cause = match missing_tool(&tried.outcome.log) {

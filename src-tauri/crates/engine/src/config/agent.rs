@@ -119,7 +119,10 @@ impl Agent {
             let hint = match self.preset {
                 Some(preset) => format!("Install it with `{}`, or choose another agent.", preset.install),
                 None => {
-                    format!("Install it, or correct `command` under [agents.{}] in {FILE_NAME}.", self.name)
+                    format!(
+                        "Install it, or correct `command` under [agents.{}] in {FILE_NAME} or your own settings.",
+                        self.name
+                    )
                 }
             };
             return Err(Problem::new(Code::MissingAgent, message).hint(hint).suggest(Suggestion::Diagnose));

@@ -9,7 +9,6 @@ use std::time::Duration;
 use tokio_util::sync::CancellationToken;
 use tripdeck_agents::{Ending, Entry, Observer, run_program};
 use tripdeck_git::REPOSITORY_VARIABLES;
-use tripdeck_protocol::text::last_lines;
 use tripdeck_sandbox::Grant;
 
 use super::refusals::Refusals;
@@ -36,11 +35,11 @@ struct Capture<'a> {
 
 impl Capture<'_> {
     /// Ends a program that says it waits for changes and then is silent. Says whether it did.
-    fn end_if_watching(&self, program: &Program, is_done: Receiver<()>) -> bool {
+    fn end_if_watching(&self, program: &Program, line: &str, is_done: Receiver<()>) -> bool {
         let mut length = 0;
         while is_done.recv_timeout(SILENCE) == Err(RecvTimeoutError::Timeout) {
             let text = threads::lock(&self.text);
-            if text.len() == length && manners::says_it_watches(&last_lines(text.trim_end(), 8)) {
+            if text.len() == length && manners::is_watching(line, &text) {
                 program.cancel.cancel();
                 return true;
             }
@@ -141,7 +140,7 @@ impl Launcher {
         let capture = Capture { log, text: Mutex::default() };
         let (done, is_done) = mpsc::channel::<()>();
         let ending = std::thread::scope(|scope| {
-            let watches = scope.spawn(|| capture.end_if_watching(program, is_done));
+            let watches = scope.spawn(|| capture.end_if_watching(program, line, is_done));
             let ending = self.run(program, "", &capture);
             drop(done);
             if watches.join().unwrap_or(false) { Ending::Failed(WATCHES.to_owned()) } else { ending }

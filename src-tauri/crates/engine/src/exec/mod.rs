@@ -2,9 +2,9 @@
 
 mod attempt_log;
 mod budget;
+mod failures;
 mod halt;
 mod launch;
-mod missing;
 mod ports;
 mod refusals;
 pub mod sandbox;
@@ -20,9 +20,9 @@ use tripdeck_git::CommitId;
 
 pub use attempt_log::{AttemptLog, NewAttempt};
 pub use budget::Budget;
+pub use failures::{cause_and_end, missing_tool};
 pub use halt::{Cause, Flow, Halt, STOPPED};
 pub use launch::{LAST_LINES, Launcher, Ran, WATCHES};
-pub use missing::missing_tool;
 pub use ports::Ports;
 pub use secrets::Masks;
 pub use signals::{Signals, pause_all};

@@ -64,7 +64,7 @@ fn commit(lane: &Lane, pending: &PendingMerge) -> Result<CommitId> {
         let checkout =
             Checkout { is_users: true, index: None, ..lane.bare_checkout(pending.checkout.clone()) };
         let hooks = Hooks { executor: &executor, lane, checkout: &checkout, users: Some(&pending.base) };
-        let hooks = AtMerge { hooks, halt: OnceCell::new() };
+        let hooks = AtMerge { hooks, halt: OnceCell::new(), is_users_message: pending.is_users_message };
         let made = landing(lane, pending, &lane.run.store.saved().new_path("merge")).commit(&hooks);
         fail_points::reach("merged in", &pending.checkout);
         made.map_err(|error| {

@@ -234,8 +234,16 @@ impl Creation {
 
 fn announce_found(operation: &Operation, settings: &ConfigSnapshot) -> Result<()> {
     if !settings.found.is_empty() {
+        let has_checks = settings.found.iter().any(|found| found.key.contains("checks."));
+        let what = if has_checks {
+            "so it uses what the project's files call for"
+        } else {
+            "and the project's files call only for"
+        };
+        operation.announce(&format!("No [checks] are set in {FILE_NAME}, {what}:"))?;
+    } else if settings.config.lacks_checks {
         operation.announce(&format!(
-            "No [checks] are set in {FILE_NAME}, so it uses what the project's files call for:"
+            "No [checks] are set in {FILE_NAME}, and the project's files call for none."
         ))?;
     }
     let lines = settings

@@ -113,6 +113,8 @@ pub struct PendingMerge {
     pub tree: TreeId,
     pub has_history: bool,
     pub message: String,
+    #[serde(default)]
+    pub is_users_message: bool,
     pub checkout: PathBuf,
     /// Whether that is made for the purpose, since no checkout of the user's is on the branch.
     pub is_temporary: bool,

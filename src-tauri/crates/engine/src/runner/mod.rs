@@ -128,12 +128,20 @@ impl Runner<'_> {
             announce(&next);
             // A run whose plugin is broken pays for no turn.
             self.plugins.plugins()?;
+            // An update may be the very answer to a base that cannot be set up.
+            let moves_branch = requests::moves_branch(&storage.run.store)?;
             if !has_tried_base && (access_of(&next).is_some() || self.needs_set_up()?) {
-                has_tried_base = true;
                 storage.worktrees.own().try_for_each(setup::begin)?;
-                ground::before_work(&benches)?;
+                if !moves_branch {
+                    has_tried_base = true;
+                    ground::before_work(&benches)?;
+                }
             }
-            if self.set_up()? || self.log_notes()? || requests::take_oldest(storage, self.hooks)? {
+            let has_set_up = match self.set_up() {
+                Err(halt) if moves_branch && matches!(halt.cause, Cause::Blocked(_)) => false,
+                outcome => outcome?,
+            };
+            if has_set_up || self.log_notes()? || requests::take_oldest(storage, self.hooks)? {
                 continue;
             }
 

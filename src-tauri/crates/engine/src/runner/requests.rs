@@ -13,6 +13,12 @@ use crate::storage::Storage;
 use crate::sys::{Result, files};
 use crate::turn::questions;
 
+/// Whether the next one brings another base, or other code.
+pub(super) fn moves_branch(store: &Store) -> Result<bool> {
+    let Some(path) = store.queue().files().into_iter().next() else { return Ok(false) };
+    Ok(matches!(files::read_json(&path)?, Some(Queued::BranchOp(_))))
+}
+
 /// Says whether there was one.
 pub(super) fn take_oldest(storage: &Storage, hooks: &dyn RunnerHooks) -> Flow<bool> {
     let store = &storage.run.store;

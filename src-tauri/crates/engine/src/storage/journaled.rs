@@ -92,8 +92,8 @@ fn commit_documents(worktree: &Worktree, message: &str) -> Committed {
     let files = in_checkout(run, &run.documents().read(Depth::Whole)?);
 
     let commits = history::turn_commits(run)?;
-    let is_last =
-        commits.first().is_some_and(|last| last.commit == head && message.starts_with(&last.subject));
+    let is_of = |turn: &str| message.lines().any(|line| line.strip_prefix("Turn: ") == Some(turn));
+    let is_last = commits.first().is_some_and(|last| last.commit == head && is_of(&last.turn));
     let is_committed = |path: &String| {
         worktree.objects.file(&head, path) == std::fs::read(worktree.checkout.path.join(path)).ok()
     };

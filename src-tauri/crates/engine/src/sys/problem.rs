@@ -106,6 +106,7 @@ impl From<tripdeck_git::Error> for Problem {
                 Code::NotARepository,
                 Some("Choose a folder in a git repository, or make one with `git init`."),
             ),
+            Error::Bare { .. } => (Code::System, None),
             Error::Refused { .. } => {
                 (Code::System, Some("Fix that until `git status` works there, or work in a fresh clone."))
             }

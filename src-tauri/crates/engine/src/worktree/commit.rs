@@ -95,7 +95,7 @@ fn commit_staged(worktree: &Worktree, new: &NewCommit) -> Committed {
         return Err(if new.has_code { Refusal::Code(output) } else { Refusal::Other(output) });
     }
     let hooks = worktree.hooks();
-    let message = hooks.pass_message(new.message, "message")?.map_err(Refusal::Other)?;
+    let message = hooks.pass_own_message(new.message, "message")?.map_err(Refusal::Other)?;
     if let Some(output) = run_git_as_user(executor, checkout, checkout.commit_command()?, &message)? {
         return Err(Refusal::Other(output));
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tripdeck_agents::Tail;
 use tripdeck_git::{Checkout, CommitId, MergeHooks, folders};
-use tripdeck_protocol::{system, text};
+use tripdeck_protocol::{message, system, text};
 
 use crate::config::untracked_hooks;
 use crate::exec::sandbox::{Job, Program, Use};
@@ -76,6 +76,18 @@ impl Hooks<'_> {
         Ok(Ok(message))
     }
 
+    /// The same for a message of Tripdeck's own, which gets a second try in other words.
+    pub fn pass_own_message(&self, text: &str, source: &str) -> Flow<std::result::Result<String, String>> {
+        let refusal = match self.pass_message(text, source)? {
+            Err(refusal) => refusal,
+            passed => return Ok(passed),
+        };
+        let other = message::reworded(text, self.lane.config.commits.subject.as_deref());
+        Ok(self.pass_message(&other, source)?.map_err(|_| {
+            format!("{refusal}\nFor another form of subject, set `subject` under [commits] and reload the settings.")
+        }))
+    }
+
     /// After a checkout that is new.
     pub fn post_checkout(&self, commit: &CommitId) -> Flow<Option<String>> {
         self.run("post-checkout", &[&"0".repeat(commit.as_str().len()), commit.as_str(), "1"])
@@ -121,11 +133,14 @@ impl Hooks<'_> {
         self.renew_untracked()?;
         let file = checkout.hook_file(name)?;
         let is_configured = launcher.checkouts.have_configured_hooks(lane)?;
-        if file.is_none() && !is_configured {
+        let command = if file.is_some() || is_configured {
+            checkout.hook_command(name, arguments)
+        } else if let Some(command) = self.as_husky_would(name, arguments) {
+            command
+        } else {
             return Ok(None);
-        }
+        };
 
-        let command = checkout.hook_command(name, arguments);
         let (mut program, copy) = if !is_configured
             && file.as_ref().is_some_and(|file| self.is_harmless(file))
         {
@@ -149,6 +164,17 @@ impl Hooks<'_> {
         }
         program.set("GIT_EDITOR", ":");
         Ok(Some(Hook { program, git_dir: folders::real(&copy.unwrap_or(git_dir)) }))
+    }
+
+    /// husky's starters may lie only in another worktree of the user's, and git would then skip the hook here.
+    fn as_husky_would(&self, name: &str, arguments: &[&OsStr]) -> Option<Vec<OsString>> {
+        let script = format!(".husky/{name}");
+        let is_due = self.users.is_none()
+            && self.checkout.path.join(&script).is_file()
+            && self.lane.git.setting("core.hooksPath").is_some_and(|folder| folder == ".husky/_")
+            && std::env::var_os("HUSKY").is_none_or(|switch| switch != "0");
+        let start = ["sh", "-c", r#"PATH="node_modules/.bin:$PATH" exec sh -e "$0" "$@""#, &script];
+        is_due.then(|| start.map(OsStr::new).iter().chain(arguments).map(OsString::from).collect())
     }
 
     fn is_harmless(&self, file: &Path) -> bool {
@@ -201,6 +227,7 @@ pub fn check_has_run(lane: &Lane, name: &str, has_failed: bool, output: &str) ->
 pub struct AtMerge<'a> {
     pub hooks: Hooks<'a>,
     pub halt: OnceCell<Halt>,
+    pub is_users_message: bool,
 }
 
 impl AtMerge<'_> {
@@ -215,7 +242,8 @@ impl MergeHooks for AtMerge<'_> {
     }
 
     fn pass_message(&self, message: &str, source: &str) -> std::result::Result<String, String> {
-        self.hooks.pass_message(message, source).map_err(|halt| self.keep(halt))?
+        let pass = if self.is_users_message { Hooks::pass_message } else { Hooks::pass_own_message };
+        pass(&self.hooks, message, source).map_err(|halt| self.keep(halt))?
     }
 }
 

@@ -11,7 +11,7 @@ use crate::config::detect::suggested_setup;
 use crate::config::installed::DEPENDENCIES;
 use crate::config::{FILE_NAME, check_environment};
 use crate::exec::sandbox::Job;
-use crate::exec::{AttemptLog, Flow, Halt, LAST_LINES, NewAttempt, missing_tool};
+use crate::exec::{AttemptLog, Flow, Halt, LAST_LINES, NewAttempt, cause_and_end, missing_tool};
 use crate::run::records::Setup;
 use crate::run::{DocumentPlace, Lane, Survey};
 use crate::sys::{Problem, Result, Suggestion, files};
@@ -87,7 +87,7 @@ pub(super) fn set_up(checkout: &WorkdirCheckout, title: &str) -> Flow {
     let failure = log.end_on_halt(install(checkout, &line, &log))?;
     log.end_with(failure.as_slice())?;
     let Some(how) = failure else { return Ok(()) };
-    Err(failed(lane, &line, &how, &log.last_words(15)))
+    Err(failed(lane, &line, &how, &log.last_words(LAST_LINES)))
 }
 
 /// The user's question about a set-up that fails before any agent could be to blame.
@@ -97,7 +97,8 @@ pub fn failed(lane: &Lane, line: &str, how: &str, said: &str) -> Halt {
         Some(tool) => {
             format!("`{tool}` is not installed. Install it, so that it is on your PATH, and resume.")
         }
-        None => "Fix the cause and resume.".to_owned(),
+        None if lane.is_in_place() => "Fix the cause and resume.".to_owned(),
+        None => "Fix the cause and resume, or commit a fix on the base and update the run.".to_owned(),
     };
     let other = if is_found {
         format!(
@@ -106,6 +107,7 @@ pub fn failed(lane: &Lane, line: &str, how: &str, said: &str) -> Halt {
     } else {
         "If you change [worktree],".to_owned()
     };
+    let said = cause_and_end(said);
     let reason = format!(
         "The set-up command `{line}` {how}:\n{said}\n{way_out} {other} resume with the settings reloaded."
     );

@@ -147,6 +147,10 @@ impl Toolchains {
         let toolchains = std::fs::read_dir(rustup.join("toolchains")).into_iter().flatten().flatten();
         toolchains.for_each(|entry| self.add(entry.path()));
         self.add(rustup.join("settings.toml"));
+        // Outside the home it cannot make the folders that it expects.
+        if !rustup.starts_with(&machine.home) {
+            self.add(rustup);
+        }
         for name in
             [".tool-versions", ".asdfrc", ".config/mise/config.toml", ".local/state/mise/trusted-configs"]
         {

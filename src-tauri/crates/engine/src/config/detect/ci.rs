@@ -76,11 +76,24 @@ pub(super) fn commands(project: &Project) -> Vec<Said> {
     said
 }
 
-/// The first file of its CI that has this text, in a command of any sort.
-pub(super) fn naming(project: &Project, text: &str) -> Option<Source> {
+/// The files of its CI that are about changes, each with its text.
+fn files(project: &Project) -> impl Iterator<Item = (String, String)> {
     let workflows = project.names(WORKFLOWS).into_iter().filter(|name| is_about_changes(name));
-    let mut files = workflows.map(|name| format!("{WORKFLOWS}/{name}")).chain(PIPELINES.map(str::to_owned));
-    files.find(|file| project.text(file).contains(text)).map(Source::Ci)
+    let paths = workflows.map(|name| format!("{WORKFLOWS}/{name}")).chain(PIPELINES.map(str::to_owned));
+    paths.map(|path| (path.clone(), project.text(&path)))
+}
+
+/// The first of those that has these words, in a command of any sort.
+pub(super) fn naming(project: &Project, words: &str) -> Option<Source> {
+    files(project).find(|(_, text)| text.contains(words)).map(|(path, _)| Source::Ci(path))
+}
+
+/// The folders in the root that it works in.
+pub(super) fn folders(project: &Project) -> Vec<String> {
+    let text: String = files(project).map(|(_, text)| text + "\n").collect();
+    let moves =
+        pattern!(r#"(?m)(?:working-directory:|\bcd|--prefix|--manifest-path|\s-C) +["']?(?:\./)?([\w.-]+)"#);
+    moves.captures_iter(&text).map(|found| found[1].to_owned()).collect()
 }
 
 /// By the name of a workflow or a job.

@@ -3,7 +3,7 @@
 use tripdeck_protocol::pattern;
 
 use super::ci::{self, Said};
-use super::project::Project;
+use super::project::{Project, quoted};
 use super::{Found, FoundCheck, Source, tasks};
 
 fn guess(file: &str) -> Source {
@@ -18,7 +18,7 @@ pub(super) fn cargo(project: &Project, said: &[Said]) -> Found {
     // Only the set-up has the tokens of a private registry.
     let mut found = Found::installing("cargo fetch", "Cargo.toml");
     let is_special = pattern!(
-        r"--(?:target|manifest-path|no-run|doc|release|no-default-features|ignored|test\b|package|fix)| -[Zp]"
+        r"--(?:target|manifest-path|no-run|doc|release|no-default-features|ignored|package|fix)| -[Zp]|cargo test (?:\w|.*--(?:lib|bin|test|example|bench))"
     );
     let first = |words: &[&str]| {
         said.iter().find(|command| command.starts_with(words) && !is_special.is_match(&command.line()))
@@ -40,10 +40,13 @@ pub(super) fn cargo(project: &Project, said: &[Said]) -> Found {
 }
 
 pub(super) fn go(project: &Project, said: &[Said]) -> Found {
-    if !project.has("go.mod") {
-        return Found::default();
-    }
-    let mut found = Found::installing("go mod download", "go.mod");
+    let Some(file) = project.first_of(&["go.work", "go.mod"]) else { return Found::default() };
+    let mut found = Found::installing("go mod download", file);
+    // `./...` does not reach into a workspace's other modules.
+    let work = project.text("go.work");
+    let modules = pattern!(r"(?m)^\s*(?:use\s+)?(\.(?:/\S*)?)\s*(?://.*)?$").captures_iter(&work);
+    let all = quoted(modules.map(|found| format!("{}/...", found[1].trim_end_matches('/'))));
+    let all = if all.is_empty() { "./..." } else { &all };
     let of_everything = |verb| {
         said.iter()
             .find(|command| command.starts_with(&["go", verb]) && command.words.contains(&"./...".to_owned()))
@@ -56,9 +59,9 @@ pub(super) fn go(project: &Project, said: &[Said]) -> Found {
     let tags = of_everything("test").map(|command| {
         let line = command.line();
         let tags = pattern!(r" --?tags[= ]\S+").find(&line).map(|found| found.as_str().to_owned());
-        (command.with_words(&format!("go test -v{} ./...", tags.unwrap_or_default())), command.source.clone())
+        (command.with_words(&format!("go test -v{} {all}", tags.unwrap_or_default())), command.source.clone())
     });
-    let (run, source) = tags.unwrap_or_else(|| ("go test -v ./...".to_owned(), guess("go.mod")));
+    let (run, source) = tags.unwrap_or_else(|| (format!("go test -v {all}"), guess(file)));
     found.checks.push(FoundCheck::of_tests("test", run, source));
     found
 }

@@ -2,6 +2,7 @@
 
 use regex::Regex;
 use tripdeck_protocol::pattern;
+use tripdeck_protocol::text::last_lines;
 
 /// A command that rewrites files, what shows that it only checks, and what to use in its place.
 const REWRITING: [(&str, &str, &str); 8] = [
@@ -16,7 +17,8 @@ const REWRITING: [(&str, &str, &str); 8] = [
 ];
 
 /// A command that waits for changes, what shows that it does not, and the flag that ends it.
-const WATCHING: [(&str, &str, &str); 7] = [
+const WATCHING: [(&str, &str, &str); 8] = [
+    (r"node\b.* --watch\b", "--no-watch", "--no-watch"),
     (r"jest\b.* --watchAll\b|(react-scripts|craco) test", "--watchAll=false", "--watchAll=false"),
     (r"jest\b.* --watch\b", "--watch(All)?=false", "--watch=false"),
     (r"vitest\b.* (--watch|-w|watch|dev)\b", "--watch=false", "--watch=false"),
@@ -47,8 +49,13 @@ pub fn flag_against_watching(text: &str) -> Option<&'static str> {
     look_up(&WATCHING, text)
 }
 
-/// Whether a program's last words say that it now waits for files to change.
-pub fn says_it_watches(last_words: &str) -> bool {
+/// Whether a shell line that has fallen silent after this output now waits for files to change.
+pub fn is_watching(line: &str, output: &str) -> bool {
+    let last_words = last_lines(output.trim_end(), 8);
+    // Node's test runner prints its summary, and does not say so.
+    if pattern!(r"duration_ms [\d.]+\S*$").is_match(&last_words) {
+        return [line, output].iter().any(|text| pattern!(r"node\b.* --watch\b").is_match(text));
+    }
     pattern!(r"(?i)(?:waiting|watching) for (?:file )?changes|watch usage|press \w+ to (?:quit|show help)|completed running '")
-        .is_match(last_words)
+        .is_match(&last_words)
 }

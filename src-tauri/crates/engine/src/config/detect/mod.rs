@@ -168,16 +168,16 @@ fn is_installed(program: &str) -> bool {
     which::which(program).is_ok()
 }
 
-/// Where the root has no tests, each folder in it may be a project, as `backend` and `frontend` are.
+/// A folder in the root may be a project, as `backend` is. That counts if CI works there, or the root has no tests.
 fn find(root: &Project) -> Found {
     let mut found = in_folder(root);
-    if found.checks.iter().any(|check| check.is_test) {
-        return found;
-    }
+    let has_tests = found.checks.iter().any(|check| check.is_test);
+    let in_ci = ci::folders(root);
     let is_aside = pattern!(
         r"^(?:\..*|docs?|(?:web)?site|examples?|samples?|demos?|bench\w*|fuzz|tests?|e2e|fixtures|templates?|scripts|tools|vendor|third.?party|node_modules|venv)$"
     );
-    for folder in root.names("").iter().filter(|name| !is_aside.is_match(name)) {
+    let may_count = |name: &&String| !is_aside.is_match(name) && (!has_tests || in_ci.contains(name));
+    for folder in root.names("").iter().filter(may_count) {
         let inside = in_folder(&root.inside(folder));
         if !inside.checks.is_empty() {
             found.add(inside.below(folder));

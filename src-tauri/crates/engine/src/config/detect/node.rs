@@ -71,9 +71,16 @@ pub(super) fn find(project: &Project, said: &[Said]) -> Found {
     for (name, source) in scripts.chosen(project, said) {
         found.checks.push(scripts.check(project, &manager, name, source));
     }
-    if !found.checks.iter().any(|check| check.is_test) {
-        found.checks.extend(in_workspaces(project, &package, &manager, &found));
+    let is_for_all =
+        pattern!(r"^(?:npm|pnpm|yarn|bun) (?:.* )?(?:--workspaces|-ws|--recursive|-r|workspaces)\b");
+    let tests_all = |command: &Said| is_for_all.is_match(&command.line()) && command.line().contains("test");
+    let mut names = USUAL.to_vec();
+    if found.checks.iter().any(|check| check.is_test) {
+        names.retain(|name| *name == "test" && said.iter().any(tests_all));
+    } else {
+        names.retain(|name| found.checks.iter().all(|check| check.name != *name));
     }
+    in_workspaces(project, &package, &manager, &names).into_iter().for_each(|check| found.add_check(check));
     found
 }
 
@@ -133,7 +140,9 @@ impl<'a> Scripts<'a> {
     fn runs_tests(&self, name: &'a str) -> bool {
         let runner =
             pattern!(r"\b(?:vitest|jest|mocha|ava|tape?|uvu|karma|jasmine|bun test)\b|node .*--test");
-        self.reach(name).contains("test") || runner.is_match(&self.whole_text(name))
+        let is_named_so =
+            |name: &&str| pattern!(r"^(?:tests?|(?:test[:_-])?(?:unit|spec)s?)$").is_match(name);
+        self.reach(name).iter().any(is_named_so) || runner.is_match(&self.whole_text(name))
     }
 
     /// Those that CI runs or else the usual ones, each once.
@@ -150,16 +159,16 @@ impl<'a> Scripts<'a> {
                 chosen.entry(name).or_insert_with(|| command.source.clone());
             }
         }
-        let has_tests = chosen.keys().any(|name| self.runs_tests(name));
-        let usual: &[&str] = if chosen.is_empty() {
-            &USUAL
-        } else if has_tests {
-            &[]
-        } else {
-            &["test"]
-        };
-        for name in usual.iter().copied().filter(|name| self.0.contains_key(name)).filter(is_fit) {
-            chosen.insert(name, Source::Settings(MANIFEST.to_owned()));
+        let in_manifest = |name| (name, Source::Settings(MANIFEST.to_owned()));
+        if chosen.is_empty() {
+            chosen.extend(
+                USUAL.into_iter().filter(|name| self.0.contains_key(name)).filter(is_fit).map(in_manifest),
+            );
+        }
+        if !chosen.keys().any(|name| self.runs_tests(name)) {
+            let has_test = self.0.contains_key("test");
+            let runs_tests = |name: &&'a str| if has_test { *name == "test" } else { self.runs_tests(name) };
+            chosen.extend(self.0.keys().copied().filter(runs_tests).filter(is_fit).map(in_manifest));
         }
 
         let mut kept: Vec<(&str, Source)> = Vec::new();
@@ -195,22 +204,41 @@ impl<'a> Scripts<'a> {
     }
 }
 
-/// The usual scripts that the workspaces have and the root lacks.
-fn in_workspaces(project: &Project, package: &Value, manager: &Manager, root: &Found) -> Vec<FoundCheck> {
+/// The folders that a workspace's pattern may stand for.
+fn folders(project: &Project, pattern: &str) -> Vec<String> {
+    let Some((above, rest)) = pattern.split_once('*') else { return vec![pattern.to_owned()] };
+    if let Some(rest) = rest.strip_prefix('*') {
+        let rest = rest.trim_start_matches("/*");
+        return ["*", "*/*"]
+            .iter()
+            .flat_map(|depth| folders(project, &format!("{above}{depth}{rest}")))
+            .collect();
+    }
+    let (above, start) = above.split_at(above.rfind('/').map_or(0, |slash| slash + 1));
+    let below = rest.find('/').map_or("", |slash| &rest[slash..]);
+    let names =
+        project.names(above).into_iter().filter(|name| name.starts_with(start) && !name.contains('*'));
+    names.flat_map(|name| folders(project, &format!("{above}{name}{below}"))).collect()
+}
+
+/// Those of the scripts that the workspaces have.
+fn in_workspaces(
+    project: &Project,
+    package: &Value,
+    manager: &Manager,
+    names: &[&'static str],
+) -> Vec<FoundCheck> {
     let pnpms = project.data("pnpm-workspace.yaml");
     let patterns =
         [&package["workspaces"], &package["workspaces"]["packages"], &pnpms["packages"]].map(texts).concat();
-    let folders = patterns.into_iter().flat_map(|pattern| match pattern.split_once('*') {
-        Some((above, _)) => project.names(above).into_iter().map(|name| format!("{above}{name}")).collect(),
-        None => vec![pattern.to_owned()],
-    });
+    let folders = patterns.into_iter().flat_map(|pattern| folders(project, pattern));
     let members: Vec<Value> = folders
         .map(|folder| project.data(&format!("{folder}/{MANIFEST}")))
         .filter(Value::is_object)
         .collect();
 
     let mut checks = Vec::new();
-    for name in USUAL.into_iter().filter(|name| root.checks.iter().all(|check| check.name != *name)) {
+    for name in names.iter().copied() {
         let with_script: Vec<&Value> =
             members.iter().filter(|member| Scripts::of(member).0.contains_key(name)).collect();
         let rewrites =

@@ -22,7 +22,9 @@ struct Task {
 impl Task {
     /// Whether it only judges the code, and installs, publishes or rewrites nothing.
     fn only_checks(&self) -> bool {
-        let does_more = pattern!(r"\b(?:docker|podman|sudo|install|curl|wget|publish|tox|nox|git push)\b");
+        let does_more = pattern!(
+            r"(?:^|[\s(;&|])(?:docker|docker-compose|podman|sudo|install|curl|wget|publish|tox|nox|git push)(?:\s|$)"
+        );
         !does_more.is_match(&self.recipe)
             && manners::instead_of_rewriting(&self.recipe).is_none()
             && manners::flag_against_watching(&self.recipe).is_none()
@@ -140,6 +142,8 @@ pub(super) fn prefer(project: &Project, said: &[Said], found: &mut Found) {
     };
     if found.checks.iter().filter(|check| check.is_test).all(gives_way) {
         found.checks.retain(|check| !check.is_test);
-        found.add_check(FoundCheck::of_tests(&task.name, format!("{activation}{}", task.run), task.source));
+        let is_test = task.runs_tests();
+        let check = FoundCheck::new(&task.name, format!("{activation}{}", task.run), task.source);
+        found.add_check(FoundCheck { is_test, ..check });
     }
 }

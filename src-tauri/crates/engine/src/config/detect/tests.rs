@@ -223,6 +223,36 @@ fn a_root_without_tests_has_its_folders_projects() {
 }
 
 #[test]
+fn no_part_of_a_projects_tests_is_left_out() {
+    let has = |files: &[(&str, &str)], command: &str| {
+        let found = found(files);
+        assert!(found.iter().any(|line| line == command), "{found:?}");
+    };
+    let tested = r#"{"workspaces": ["packages/*/*"], "scripts": {"test": "node test.js"}}"#;
+    let member = ("packages/shop/cart/package.json", tested);
+    let in_all = "npm run test --workspaces --if-present";
+    has(&[("package.json", tested), member, (CI, &workflow(&["npm test --workspaces"]))], in_all);
+    has(&[("package.json", r#"{"workspaces": ["packages/**"]}"#), member], in_all);
+    has(&[("package.json", r#"{"scripts": {"build": "tsc", "test:unit": "node a"}}"#)], "npm run test:unit");
+
+    let (api, in_api) = (("api/go.mod", ""), "cd api && go test -v ./...");
+    has(&[("package.json", tested), api, (CI, &workflow(&["cd api && go test"]))], in_api);
+    has(&[("Makefile", "check:\n\t./spelling"), api], in_api);
+    has(&[("go.work", "use (\n\t.\n\t./a/b // c\n)\nuse ./d")], "go test -v ./... ./a/b/... ./d/...");
+    has(&[("Makefile", "test:\n\tsh tests/install.sh")], "make test");
+    has(&[("Cargo.toml", ""), (CI, &workflow(&["cargo test --lib", "cargo test cart"]))], "cargo test");
+    let members = "[tool.uv.workspace]\n[dependency-groups]\ndev = ['pytest']";
+    has(&[("pyproject.toml", members), ("packages/a/x.py", "")], "uv sync --all-packages --group dev");
+}
+
+#[test]
+fn nodes_test_runner_is_seen_to_watch_though_it_does_not_say_so() {
+    let summary = "# pass 1\n# duration_ms 12.5\n";
+    assert!(manners::is_watching("npm test", &format!("> node --test --watch a.js\n{summary}")));
+    assert!(!manners::is_watching("node --test && sleep 9", summary));
+}
+
+#[test]
 fn what_only_makes_sense_in_ci_is_left_there() {
     let text = "on: [push]\njobs:\n  release:\n    steps: [{run: make test}]\n  web:\n    steps:\n      - run: make ${{ matrix.task }}\n      - run: cd web && make test\n      - {run: make test, working-directory: web}\n      - run: A='b c' make check";
     let folder = tempfile::tempdir().unwrap();

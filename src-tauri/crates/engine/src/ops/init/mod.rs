@@ -9,12 +9,12 @@ use super::{passing_run, settings};
 use crate::checks::{self, Onlooker, Tried};
 use crate::config::detect::{self, FoundCommand};
 use crate::config::{Config, UserConfig};
-use crate::exec::{Flow, Halt};
+use crate::exec::{Flow, Halt, cause_and_end};
 use crate::query::start::agents;
 use crate::repository::Repository;
 use crate::run::records::Refused;
 use crate::run::{Lane, Run};
-use crate::sys::Result;
+use crate::sys::{Code, Problem, Result, cancel};
 use crate::wire::{EngineEvent, Initialized, TriedCommand};
 
 /// A file that is there is left as it is. If it has `[checks]`, nothing is tried either.
@@ -38,9 +38,12 @@ pub fn run(repository: &Repository) -> Result<Initialized> {
         found = detect::in_commit(&git.objects, &head);
         report.found.clone_from(&settings.found);
         if !report.found.is_empty() {
-            passing_run::with(repository, head, settings, |run: &Run| {
-                checks::branch::try_base(run, &report)
-            })?;
+            let try_base = |run: &Run| checks::branch::try_base(run, &report);
+            let outcome = passing_run::with(repository, head, settings, try_base);
+            if cancel::is_signalled() {
+                return Err(Problem::new(Code::Cancelled, "It was cancelled, and nothing was written."));
+            }
+            outcome?;
         }
     }
 
@@ -111,11 +114,7 @@ impl Onlooker for Report<'_> {
         let Some(found) = self.found.iter().find(|found| found.key == key) else { return Ok(()) };
         let refused = lane.run.store.get_or_default::<Refused>()?.asked;
         let (fault, advice) = advice::of(&found.command, &tried, &refused).unzip();
-        let output = if fault.is_some() {
-            tripdeck_protocol::text::last_lines(&tried.outcome.log, 12)
-        } else {
-            String::new()
-        };
+        let output = if fault.is_some() { cause_and_end(&tried.outcome.log) } else { String::new() };
         let seconds = Some(tried.took.as_secs_f64());
         self.tried.borrow_mut().push(TriedCommand {
             seconds,

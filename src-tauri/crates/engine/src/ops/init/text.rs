@@ -15,9 +15,9 @@ pub(super) fn tables(found: &Found, tried: &[TriedCommand], copy: &[String]) -> 
     let setup = of("worktree.setup");
     let mut text = String::new();
     if !found.checks.is_empty() {
-        // Without the table, a run finds them again, and says what its set-up lacks.
-        let is_set_up = setup.is_none_or(|setup| setup.fault.is_none());
-        text += if is_set_up { "\n[checks]\n" } else { "\n# [checks]\n" };
+        // An empty table would switch them off. Without one, a run finds them again, and says what they lack.
+        let has_passed = |tried: &TriedCommand| tried.key.starts_with("checks.") && tried.fault.is_none();
+        text += if tried.iter().any(has_passed) { "\n[checks]\n" } else { "\n# [checks]\n" };
     }
     for check in &found.checks {
         let key = toml_edit::Key::new(&check.name).to_string();

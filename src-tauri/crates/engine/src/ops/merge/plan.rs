@@ -30,6 +30,7 @@ pub(super) struct Plan<'a> {
     has_history: bool,
     is_code_only: bool,
     message: String,
+    is_users_message: bool,
 }
 
 impl<'a> Plan<'a> {
@@ -58,12 +59,23 @@ impl<'a> Plan<'a> {
         if !has_history && tree == objects.tree_of(&base)? {
             return Ok(None);
         }
-        let plan = Self { lane, tip, into, base, tree, has_history, is_code_only, message: String::new() };
+        let plan = Self {
+            lane,
+            tip,
+            into,
+            base,
+            tree,
+            has_history,
+            is_code_only,
+            message: String::new(),
+            is_users_message: false,
+        };
         plan.users_checkout()?;
         Ok(Some(plan))
     }
 
     pub fn choose_message(&mut self, users: Option<&str>, usual: &Message, is_waived: bool) {
+        self.is_users_message = users.is_some();
         self.message = match users {
             Some(text) => text.to_owned(),
             None => MergeMessages::of(self.lane, usual, is_waived).pick(!self.has_history, self.is_code_only),
@@ -158,6 +170,7 @@ impl<'a> Plan<'a> {
             tree: self.tree.clone(),
             has_history: self.has_history,
             message: self.message.clone(),
+            is_users_message: self.is_users_message,
             is_temporary: users.is_none(),
             checkout: users.unwrap_or_else(temporary),
             since: SystemTime::now(),

@@ -99,11 +99,18 @@ fn installer(project: &Project, settings: &Value, in_ci: &[Said]) -> Installer {
         || in_ci.iter().any(|command| command.starts_with(&["uv"]));
     if project.has("poetry.lock") || settings["tool"]["poetry"]["dependencies"].is_object() {
         Installer::Poetry
-    } else if settings["project"].is_object() && names_uv && (project.has_tool)("uv") {
+    } else if (settings["project"].is_object() || is_uv_workspace(settings))
+        && names_uv
+        && (project.has_tool)("uv")
+    {
         Installer::Uv
     } else {
         Installer::Pip
     }
+}
+
+fn is_uv_workspace(settings: &Value) -> bool {
+    settings["tool"]["uv"]["workspace"].is_object()
 }
 
 /// The folder whose files are tests, which is empty for the root.
@@ -144,8 +151,10 @@ fn tests(
     if project.has("manage.py") && !has_pytest {
         return Some(FoundCheck::of_tests("django", format!("{start}python manage.py test"), source));
     }
-    let is_in_a_package =
-        || project.names("").iter().any(|name| test_folder(&project.inside(name)).is_some());
+    let is_in_a_package = || {
+        project.has("packages")
+            || project.names("").iter().any(|name| test_folder(&project.inside(name)).is_some())
+    };
     (test_folder(project).is_some() || (has_pytest && (project.has("src") || is_in_a_package())))
         .then(|| pytest("python -m pytest".to_owned(), source))
 }
@@ -191,7 +200,8 @@ fn install(project: &Project, settings: &Value, installer: Installer, wanted: &[
     match installer {
         Installer::Uv => {
             format!(
-                "uv sync{}{}{}",
+                "uv sync{}{}{}{}",
+                if is_uv_workspace(settings) { " --all-packages" } else { "" },
                 each("--extra ", &quoted_extras),
                 each("--group ", &groups),
                 then("uv pip install --python .venv")

@@ -1,4 +1,4 @@
-//! Tells from a program's last words that a tool which it starts is not installed.
+//! Tells from a program's output why it has failed.
 
 use tripdeck_protocol::pattern;
 use tripdeck_protocol::text::last_lines;
@@ -6,7 +6,21 @@ use tripdeck_protocol::text::last_lines;
 /// Earlier lines may be a test's own output.
 const LINES: usize = 12;
 
-/// A script of the project's is no tool, since the task may be to write it.
+/// Its last lines, after those where its errors begin. npm, for one, prints its whole help after the cause.
+pub fn cause_and_end(output: &str) -> String {
+    const OF_THE_CAUSE: usize = 8;
+    let lines: Vec<&str> = output.lines().collect();
+    let end = lines.len().saturating_sub(LINES);
+    let is_error = |line: &&str| pattern!(r"(?i)^\W*(?:npm )?(?:err|error|fatal)(?:\b|_)").is_match(line);
+    match lines.iter().position(is_error) {
+        Some(first) if first + OF_THE_CAUSE < end => {
+            [&lines[first..first + OF_THE_CAUSE], &["…"], &lines[end..]].concat().join("\n")
+        }
+        first => lines[first.unwrap_or(end).min(end)..].join("\n"),
+    }
+}
+
+/// The tool that it starts and that is not installed. A script of the project's is no tool, since the task may be to write it.
 pub fn missing_tool(output: &str) -> Option<String> {
     let complaint = pattern!(
         r"(?mx) (?:^|\ )(?:(?:\./)?(?:\.?venv/bin|node_modules/\.bin)/)?([\w.+-]+):\ (?:command\ )?not\ found$
@@ -28,6 +42,20 @@ pub fn missing_tool(output: &str) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_cause_is_shown_however_much_follows_it() {
+        for usage in [0, 15, 60] {
+            let output = format!(
+                "{}npm error The lock is stale\n{}Bye",
+                "Got it\n".repeat(30),
+                "npm error -x\n".repeat(usage)
+            );
+            let shown = cause_and_end(&output);
+            assert!(shown.contains("The lock is stale") && shown.ends_with("Bye"), "{shown}");
+            assert!(shown.lines().count() <= 21, "{shown}");
+        }
+    }
 
     #[test]
     fn each_shell_and_starter_names_what_it_lacks() {
