@@ -18,7 +18,7 @@ const REWRITING: [(&str, &str, &str); 8] = [
 
 /// A command that waits for changes, what shows that it does not, and the flag that ends it.
 const WATCHING: [(&str, &str, &str); 8] = [
-    (r"node\b.* --watch\b", "--no-watch", "--no-watch"),
+    (r"node( -\S+)* --watch( -\S+)*\s*$", "--no-watch", "--no-watch"),
     (r"jest\b.* --watchAll\b|(react-scripts|craco) test", "--watchAll=false", "--watchAll=false"),
     (r"jest\b.* --watch\b", "--watch(All)?=false", "--watch=false"),
     (r"vitest\b.* (--watch|-w|watch|dev)\b", "--watch=false", "--watch=false"),

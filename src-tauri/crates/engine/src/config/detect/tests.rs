@@ -250,6 +250,9 @@ fn nodes_test_runner_is_seen_to_watch_though_it_does_not_say_so() {
     let summary = "# pass 1\n# duration_ms 12.5\n";
     assert!(manners::is_watching("npm test", &format!("> node --test --watch a.js\n{summary}")));
     assert!(!manners::is_watching("node --test && sleep 9", summary));
+    // After a file's name it would take the flag for another file.
+    let flags = ["node --test --watch", "node --test --watch a.js"].map(manners::flag_against_watching);
+    assert_eq!(flags, [Some("--no-watch"), None]);
 }
 
 #[test]
