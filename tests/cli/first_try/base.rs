@@ -46,16 +46,13 @@ fn a_check_that_fails_there_stops_nothing_and_each_commit_is_tried_once() {
 }
 
 #[test]
-fn no_checkout_lies_in_a_hidden_folder() {
-    let project = Project::new("").configure(
-        r#"[checks]
-seen = 'pwd | sed "s|.*/home/||" | grep -v "^[.]\|/[.]"'"#,
-    );
+fn no_checkouts_path_gets_a_dot_which_tools_take_for_a_hidden_folder_or_a_file() {
+    let project = Project::new("").configure("[checks]\nplain = '! echo ${PWD#$HOME} | grep -F .'");
     project.start().exits(0);
     let home = project.dir.join("home").display().to_string();
     for turn in project.turns("test").iter().chain(&project.turns("implement")) {
         let inside = turn["cwd"].as_str().unwrap().strip_prefix(&home).unwrap();
-        assert!(!inside.contains("/."), "{inside}");
+        assert!(!inside.contains('.'), "{inside}");
     }
 }
 

@@ -31,7 +31,8 @@ pub fn clean_path(lane: &Lane) -> PathBuf {
     if folder.starts_with(&lane.git.root) {
         folder = place::default_dir(&lane.run.host, &lane.git);
     }
-    folder.join(format!("{}.checks", name(lane)))
+    // With a dot in the name, TypeScript would take the folder for a file.
+    folder.join(format!("{}_checks", name(lane)))
 }
 
 /// A checkout of `commit` for one turn.
