@@ -22,6 +22,7 @@ export async function tryFirstChecks(
 
   await window.press("Try them and save");
   await window.sees("needs weed-out, which is not installed", ".first-checks");
+  await window.sees(/tripdeck\.toml\s+is valid/);
   await visit("tried-checks");
   const written = readFileSync(join(root, "tripdeck.toml"), "utf8");
   expect(written).toContain('\n# lint = "npm run lint"\ntest = "npm run test"\n');

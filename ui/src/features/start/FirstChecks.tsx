@@ -1,8 +1,8 @@
-import { useQuery } from "@tanstack/react-query";
+import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { CircleAlert, CircleCheck, CircleDashed, FlaskConical } from "lucide-react";
 import { type ConfiguredCommand, call, type Initialized, type TriedCommand } from "../../backend";
 import { useStep } from "../../backend/progress";
-import { firstChecksQuery } from "../../backend/queries";
+import { diagnosisQuery, firstChecksQuery } from "../../backend/queries";
 import { useAction } from "../../backend/useAction";
 import { type Look, Mark } from "../../components/Badge";
 import { Button } from "../../components/Button";
@@ -17,7 +17,11 @@ const LEFT_OUT: Look = { label: "Left out", tone: "bad", icon: CircleAlert };
 /** For a repository with no `tripdeck.toml`: the commands that its files call for, and how they do. */
 export function FirstChecks({ root, name }: { root: string; name: string }) {
   const found = useQuery(firstChecksQuery(root)).data ?? [];
-  const init = useAction(() => call("init", { folder: root }), { inlineError: true });
+  const client = useQueryClient();
+  const init = useAction(() => call("init", { folder: root }), {
+    inlineError: true,
+    onDone: () => client.invalidateQueries(diagnosisQuery(root)),
+  });
   const step = useStep(init.isPending, (run) => run.root === root && run.name === "");
   if (found.length === 0 && !init.data) return null;
   return (
