@@ -121,8 +121,10 @@ impl Stream {
     /// Claude Code's own word on a limit. Its usage updates repeat that only once a request has been answered.
     pub fn note_limit(&mut self, line: &str) {
         let message: Value = serde_json::from_str(line).unwrap_or_default();
-        if let Some(limit) = message.pointer("/params/message/rate_limit_info") {
-            self.limit_resets_at = limit["resetsAt"].as_i64().filter(|_| limit["status"] == "rejected");
+        let limit = &message["params"]["message"]["rate_limit_info"];
+        // A request that it makes on the side may be allowed a moment later.
+        if limit["status"] == "rejected" {
+            self.limit_resets_at = limit["resetsAt"].as_i64();
         }
     }
 
