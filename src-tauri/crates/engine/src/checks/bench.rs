@@ -16,7 +16,7 @@ use super::isolation::Replaced;
 use super::lazy_log::LazyLog;
 use super::passes::Passes;
 use crate::config::CheckTable;
-use crate::exec::{AttemptLog, Flow, Halt, WATCHES};
+use crate::exec::{AttemptLog, Flow, Halt, never_ends};
 use crate::run::records::Checked;
 use crate::sys::threads::lock;
 use crate::sys::{Result, files};
@@ -308,9 +308,9 @@ impl<'a> Bench<'a> {
         let began = files::clock();
         let first = run()?;
         let is_flaky = || Ok::<_, Halt>(lane.store.get_or_default::<Checked>()?.flaky.contains(name));
-        let never_ends =
-            first.failure.as_ref().is_some_and(|how| how == WATCHES || how.starts_with("timed out"));
-        if first.failure.is_none() || never_ends || (trial.purpose.expects_failure() && !is_flaky()?) {
+        if first.failure.as_deref().is_none_or(never_ends)
+            || (trial.purpose.expects_failure() && !is_flaky()?)
+        {
             return Ok(first);
         }
         log.note("It runs once more, in case it is flaky.");

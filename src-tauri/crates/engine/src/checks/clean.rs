@@ -15,7 +15,7 @@ use super::command::PUBLISHED_LINES;
 use super::home::ChecksHome;
 use super::isolation::{self, Replaced};
 use crate::config::detect::suggested_setup;
-use crate::config::installed::{DEPENDENCIES, leads_back};
+use crate::config::installed::{DEPENDENCIES, is_dependency, leads_back};
 use crate::exec::sandbox::{Job, Program};
 use crate::exec::{AttemptLog, Flow};
 use crate::run::records::Manifests;
@@ -206,9 +206,7 @@ impl<'a> CleanCheckout<'a> {
         let table = &lane.config.worktree;
         let can_run = |line: &String| line.split(' ').next().is_some_and(|word| which::which(word).is_ok());
         let suggested = suggested_setup(&self.git.path).filter(can_run);
-        if lane.is_in_workspace()
-            && table.link.iter().any(|path| DEPENDENCIES.contains(&path.trim_end_matches('/')))
-        {
+        if lane.is_in_workspace() && table.link.iter().any(|path| is_dependency(path)) {
             let install = table.setup.clone().or(suggested);
             let is_as_linked =
                 Survey::of(&self.worktree.objects, dependencies)?.manifests == lane.setup()?.first;

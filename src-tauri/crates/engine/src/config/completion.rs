@@ -5,7 +5,7 @@ use std::path::{Component, Path};
 use tripdeck_git::{CommitId, Repository};
 
 use super::detect::{self, FoundCommand};
-use super::installed::{DEPENDENCIES, leads_back};
+use super::installed::{DEPENDENCIES, is_dependency, leads_back};
 use super::{Config, WorktreeTable};
 use crate::sys::files;
 
@@ -23,7 +23,7 @@ pub(super) fn complete(config: &mut Config, git: &Repository, base: &CommitId) -
     let found = detect::in_commit(&git.objects, base);
     let mut commands = found.commands();
     // An install could not write through a link.
-    let is_linked = table.link.iter().any(|path| DEPENDENCIES.contains(&path.trim_end_matches('/')));
+    let is_linked = table.link.iter().any(|path| is_dependency(path));
     if table.setup.is_some() || is_linked {
         commands.retain(|command| command.key.starts_with("checks."));
     } else {

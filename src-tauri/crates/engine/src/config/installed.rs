@@ -9,6 +9,11 @@ use crate::sys::files;
 
 pub const DEPENDENCIES: [&str; 4] = ["node_modules", ".venv", "venv", "vendor"];
 
+/// Whether a path under `[worktree]` names one of those.
+pub fn is_dependency(path: &str) -> bool {
+    DEPENDENCIES.contains(&path.trim_end_matches('/'))
+}
+
 /// Whether installed packages lead to the checkout's own code, as npm's workspaces and Python's editable installs do.
 pub fn leads_back(checkout: &Path, installed: &str) -> bool {
     let [installed, checkout] = [&checkout.join(installed), checkout].map(folders::real);

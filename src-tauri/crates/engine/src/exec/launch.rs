@@ -26,6 +26,11 @@ pub const LAST_LINES: usize = 200;
 pub const WATCHES: &str = "waits for files to change";
 const SILENCE: Duration = Duration::from_secs(5);
 
+/// Whether a program has failed in that way, or by a time-out.
+pub fn never_ends(failure: &str) -> bool {
+    failure == WATCHES || failure.starts_with("timed out")
+}
+
 const MOST_CAPTURED: usize = 4 * 1024 * 1024;
 
 struct Capture<'a> {

@@ -22,7 +22,7 @@ pub use attempt_log::{AttemptLog, NewAttempt};
 pub use budget::Budget;
 pub use failures::{cause_and_end, missing_tool};
 pub use halt::{Cause, Flow, Halt, STOPPED};
-pub use launch::{LAST_LINES, Launcher, Ran, WATCHES};
+pub use launch::{LAST_LINES, Launcher, Ran, WATCHES, never_ends};
 pub use ports::Ports;
 pub use secrets::Masks;
 pub use signals::{Signals, pause_all};

@@ -22,8 +22,7 @@ pub fn resume(repository: &Repository, name: &str, reload: bool) -> Result<()> {
             return kind.control.resume_folder(operation, &folder);
         };
         check_not_taken_over(&run)?;
-        let takes_them_anyway = run.control().takes_settings_late() && run.store.attempts().is_empty();
-        if !reload && !takes_them_anyway && reload::has_old_commands(&run) {
+        if !reload && reload::has_old_commands(&run) {
             operation.announce("The checks or the set-up have changed, and this run keeps its old ones. Resume with `--reload` to take the new.")?;
         }
         if run.control().resume(&run, reload)? {

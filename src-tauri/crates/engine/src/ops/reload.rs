@@ -12,7 +12,7 @@ use crate::sys::Result;
 pub fn apply(run: &OwnRun, everything: bool) -> Result<OwnRun> {
     let engine = &run.repository.engine;
     let old = &run.record.settings;
-    let takes_all = everything || (run.control().takes_settings_late() && run.store.attempts().is_empty());
+    let takes_all = everything || takes_all_anyway(run);
     let config = engine.config(&run.home())?;
     let choices = choices_left(&run.record.choices, &old.config, &config, takes_all);
 
@@ -43,6 +43,10 @@ pub fn apply(run: &OwnRun, everything: bool) -> Result<OwnRun> {
     Ok(next)
 }
 
+fn takes_all_anyway(run: &OwnRun) -> bool {
+    run.control().takes_settings_late() && run.store.attempts().is_empty()
+}
+
 fn settings_now(run: &OwnRun) -> Result<ConfigSnapshot> {
     let profile = run.record.workspace.as_ref().map(|workspace| workspace.paths.profile.as_path());
     let mut settings = run.repository.engine.snapshot(&run.home(), profile)?;
@@ -53,13 +57,14 @@ fn settings_now(run: &OwnRun) -> Result<ConfigSnapshot> {
     Ok(settings)
 }
 
-/// Whether a reload would give it other checks or another set-up.
+/// Whether only a full reload would give it other checks or another set-up.
 pub fn has_old_commands(run: &OwnRun) -> bool {
     let commands = |config: &Config| {
         let of_lanes = run.lanes().into_iter().map(|lane| config.in_repo(lane.id.as_str()));
         of_lanes.map(|own| (own.checks, own.worktree.setup)).collect::<Vec<_>>()
     };
-    settings_now(run).is_ok_and(|now| commands(&now.config) != commands(&run.record.settings.config))
+    !takes_all_anyway(run)
+        && settings_now(run).is_ok_and(|now| commands(&now.config) != commands(&run.record.settings.config))
 }
 
 /// What the user has written in the file since is their later word.

@@ -8,7 +8,7 @@ use tripdeck_protocol::text::listed_briefly;
 use super::irreplaceable::Making;
 use super::{WorkdirCheckout, Worktree, junk, submodules};
 use crate::config::detect::suggested_setup;
-use crate::config::installed::DEPENDENCIES;
+use crate::config::installed::is_dependency;
 use crate::config::{FILE_NAME, check_environment};
 use crate::exec::sandbox::Job;
 use crate::exec::{AttemptLog, Flow, Halt, LAST_LINES, NewAttempt, cause_and_end, missing_tool};
@@ -75,9 +75,7 @@ pub(super) fn set_up(checkout: &WorkdirCheckout, title: &str) -> Flow {
     exclude(lane, table.copy.iter().chain(&table.link).cloned().collect())?;
     copy_and_link(checkout, !lane.setup()?.unlinked)?;
     // A workspace lane's linked packages stand in for the install, which could not write through them.
-    if lane.is_in_workspace()
-        && links(lane).iter().any(|path| DEPENDENCIES.contains(&path.trim_end_matches('/')))
-    {
+    if lane.is_in_workspace() && links(lane).iter().any(|path| is_dependency(path)) {
         return Ok(());
     }
     let Some(line) = install_command(lane)? else { return Ok(()) };

@@ -128,10 +128,9 @@ impl Checkouts {
         for path in
             named.filter_map(|found| found.get(1).or(found.get(2))).map(|path| Path::new(path.as_str()))
         {
-            path.parent()
-                .filter(|folder| folder.ends_with("bin"))
-                .into_iter()
-                .for_each(|bin| toolchains.add_programs_in(bin));
+            if let Some(bin) = path.parent().filter(|folder| folder.ends_with("bin")) {
+                toolchains.add_programs_in(bin);
+            }
             toolchains.add_program(path);
         }
         program.sandbox.readable(toolchains.paths);

@@ -7,7 +7,7 @@ use tripdeck_sandbox::{Grant, GrantKey};
 use super::text::value;
 use crate::checks::Tried;
 use crate::config::detect::manners;
-use crate::exec::{WATCHES, missing_tool};
+use crate::exec::{missing_tool, never_ends};
 
 /// `None` if it is fine. `refused` is what the sandbox has last refused.
 pub(super) fn of(line: &str, tried: &Tried, refused: &[Grant]) -> Option<(String, Option<String>)> {
@@ -29,7 +29,7 @@ pub(super) fn of(line: &str, tried: &Tried, refused: &[Grant]) -> Option<(String
             Some(format!("Grant that under [sandbox]: {}.", listed(&keys))),
         ));
     }
-    if failure == WATCHES || failure.starts_with("timed out") {
+    if never_ends(&failure) {
         let flag = manners::flag_against_watching(&said).map(|flag| format!("Add `{flag}`."));
         return Some((failure, flag.or(Some("Use a command that runs once, and ends.".to_owned()))));
     }
