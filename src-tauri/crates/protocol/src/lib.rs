@@ -3,6 +3,7 @@
 //! Nothing here reads a file, a clock or the environment, so every rule is a plain unit test.
 
 mod concerns;
+mod consultation;
 mod cycle;
 mod document;
 pub mod e2e;
@@ -12,6 +13,7 @@ pub mod message;
 mod request;
 mod results;
 pub mod system;
+pub mod task_list;
 pub mod text;
 pub mod ticket;
 pub mod trip;
@@ -19,6 +21,7 @@ mod turn;
 mod view;
 
 pub use concerns::OpenConcern;
+pub use consultation::Consultation;
 pub use cycle::*;
 pub use request::{Comment, Request, dialogue};
 pub use turn::{Access, Input, Output, Place, Submission, Turn};

@@ -218,6 +218,13 @@ pub fn last_lines(text: &str, count: usize) -> String {
     lines[lines.len().saturating_sub(count)..].join("\n")
 }
 
+/// The first few words of a description, fit for a folder or a branch. It may be empty.
+pub fn slug(description: &str) -> String {
+    let words = description.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let slug: String = words.take(5).collect::<Vec<_>>().join("-").to_lowercase().chars().take(40).collect();
+    slug.trim_end_matches('-').to_owned()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -23,7 +23,7 @@ mod validate;
 mod view;
 
 pub use describe::message;
-pub use names::{Names, check_key, dev_role, slug, twin_key};
+pub use names::{Names, check_key, dev_role, twin_key};
 pub use publish::{ci, released};
 pub use read::{has_lost_its_plan, summary, view};
 pub use release::{Released, is_green};

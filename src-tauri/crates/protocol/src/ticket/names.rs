@@ -28,13 +28,6 @@ pub fn twin_key(key: &str) -> String {
     key.strip_suffix("-plan").map_or_else(|| format!("{key}-plan"), str::to_owned)
 }
 
-/// The first few words of a description, fit for a folder or a branch. It may be empty.
-pub fn slug(description: &str) -> String {
-    let words = description.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    let slug: String = words.take(5).collect::<Vec<_>>().join("-").to_lowercase().chars().take(40).collect();
-    slug.trim_end_matches('-').to_owned()
-}
-
 /// Files that are numbered from 1, each new one above the highest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Kind {
