@@ -12,7 +12,7 @@ mod watchdog;
 
 use std::sync::Arc;
 
-pub use acp::{Login, LoginState, check_login};
+pub use acp::{Login, LoginState, Notes, check_login};
 pub use catalog::{CatalogAgent, catalog};
 pub use clients::{Logins, Needs, PRESETS, Preset, Servers, Wishes};
 pub use process::{Enclosure, Ending, Launch, run_program};
@@ -38,11 +38,12 @@ pub struct Outcome {
     pub violations: Vec<String>,
 }
 
-/// Runs one turn in a fresh process, and leaves none behind.
+/// Runs one turn in a fresh process, and leaves none behind. `notes` reach a client that can be steered.
 pub async fn run_agent(
     driver: &Driver,
     launch: Launch,
     prompt: &str,
+    notes: Notes,
     rules: Arc<dyn Rules>,
     observer: Arc<dyn Observer>,
 ) -> Outcome {
@@ -51,6 +52,8 @@ pub async fn run_agent(
             let ending = run_program(&launch, prompt, &*observer).await;
             Outcome { ending, tokens: None, violations: Vec::new() }
         }
-        Driver::Acp { preset, wishes } => acp::run(*preset, wishes, launch, prompt, rules, observer).await,
+        Driver::Acp { preset, wishes } => {
+            acp::run(*preset, wishes, launch, prompt, notes, rules, observer).await
+        }
     }
 }

@@ -6,6 +6,7 @@
 mod effort;
 mod errors;
 mod login;
+mod steering;
 mod stream;
 mod transport;
 
@@ -27,6 +28,7 @@ use crate::process::{relay, with_output};
 use crate::{Ending, EntryKind, Launch, Observer, Outcome, Preset, Rules, Tail};
 use effort::Choice;
 pub use login::{Login, LoginState, check_login};
+pub use steering::Notes;
 use stream::Stream;
 
 /// How long a client gets to wind down before its process tree is killed.
@@ -52,6 +54,7 @@ pub(crate) async fn run(
     wishes: &Wishes,
     mut launch: Launch,
     prompt: &str,
+    notes: Notes,
     rules: Arc<dyn Rules>,
     observer: Arc<dyn Observer>,
 ) -> Outcome {
@@ -76,6 +79,7 @@ pub(crate) async fn run(
                 effort: wishes.effort.as_deref(),
                 observer: &*observer,
                 prompt,
+                notes: notes.into(),
                 shared: &shared,
                 starting,
                 id: OnceLock::new(),
@@ -122,6 +126,7 @@ struct Talk<'a> {
     effort: Option<&'a str>,
     observer: &'a dyn Observer,
     prompt: &'a str,
+    notes: tokio::sync::Mutex<Notes>,
     shared: &'a Shared,
     starting: Mutex<Option<tokio::sync::MutexGuard<'static, ()>>>,
     id: OnceLock<SessionId>,
@@ -186,7 +191,7 @@ impl Talk<'_> {
     }
 
     async fn converse(&self, agent: &ConnectionTo<Agent>) -> agent_client_protocol::Result<Ending> {
-        agent.send_request(greeting()).block_task().await?;
+        let steers = steering::is_offered(&agent.send_request(greeting()).block_task().await?);
         let meta = self.session.meta.as_ref().and_then(|meta| meta.as_object().cloned());
         let request = NewSessionRequest::new(self.launch.folder.clone()).meta(meta);
         let opened = agent.send_request(request).block_task().await?;
@@ -232,7 +237,12 @@ impl Talk<'_> {
         let mut text = self.prompt.to_owned();
         for _ in 0..=NUDGES {
             let request = PromptRequest::new(id.clone(), vec![ContentBlock::Text(TextContent::new(text))]);
-            let answer = agent.send_request(request).block_task().await?;
+            let answering = agent.send_request(request).block_task();
+            let mut notes = self.notes.lock().await;
+            let answer = tokio::select! {
+            answer = answering => answer?,
+            never = steering::pass_on(agent, id, &mut notes, self.observer), if steers => match never {},
+            };
             let mut stream = self.shared.stream();
             if let Some(usage) = answer.usage {
                 *stream.tokens.get_or_insert(0) += usage.total_tokens;
