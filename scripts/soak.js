@@ -1,4 +1,4 @@
-// Takes 20 runs at once to their end in one repository, with random kills and agent faults. Argument: a seed.
+// Takes 20 runs at once, and a backlog of 30 tasks, to their end with random kills and agent faults. Argument: a seed.
 
 import { buildAll, setUp } from "./lib/build.js";
 import { main, run } from "./lib/run.js";
@@ -7,5 +7,7 @@ main(() => {
   setUp();
   buildAll();
   const env = { TRIPDECK_SCRIPT_NODE: process.execPath, TRIPDECK_SEED: process.argv[2] ?? "1" };
-  run(["cargo", "test", "--workspace", "--test", "cli", "--", "--ignored", "--nocapture", "storm::"], { env });
+  run(["cargo", "test", "--workspace", "--test", "cli", "--", "--ignored", "--nocapture", "storm::", "soak::"], {
+    env,
+  });
 });

@@ -4,6 +4,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod awkward_repositories;
+mod backlog;
 mod bad_input;
 mod clients;
 mod coding;

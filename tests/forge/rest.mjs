@@ -1,4 +1,4 @@
-// The mock's REST API: workflow runs, and the log of each job.
+// The mock's REST API: branches, issues, workflow runs, and the log of each job.
 
 import { HOST } from "./state.mjs";
 
@@ -15,7 +15,13 @@ function log({ name }) {
   return lines.map((line) => `2026-01-02T03:04:05.0000000Z ${line}\n`).join("");
 }
 
-export function answerRest(state, { pathname }) {
+export function answerRest(state, { pathname, searchParams }) {
+  const branch = /^\/api\/v3\/repos\/[^/]+\/[^/]+\/branches\/(.+)$/.exec(pathname);
+  if (branch) return { status: 200, body: { protected: state.host.protected?.includes(branch[1]) ?? false } };
+  if (/^\/api\/v3\/repos\/[^/]+\/[^/]+\/issues$/.test(pathname)) {
+    const isWanted = (issue) => issue.labels.includes(searchParams.get("labels"));
+    return { status: 200, body: (state.host.issues ?? []).filter(isWanted) };
+  }
   if (pathname === "/api/v3/meta") return { status: 200, body: { installed_version: "3.17.0" } };
   if (/^\/api\/v3\/repos\/[^/]+\/[^/]+\/actions\/runs$/.test(pathname)) {
     return { status: 200, body: { workflow_runs: state.host.workflowRuns ?? [] } };

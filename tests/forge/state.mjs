@@ -7,7 +7,7 @@
 //            one entry for each look at that commit's checks, where null is not listed yet.
 // host.json  An `issue`, the review `threads`, the pull requests' `state`, `mergeCommit` and `headRefOid`, the
 //            repositories whose pull request is `merged`, the `workflowRuns`, and a `fault`: "login", "network",
-//            "second page" or "no logs".
+//            "second page" or "no logs". Also the `issues` to list, and the branches that are `protected`.
 //
 // The mock writes `looks.jsonl`, with a line for each look at the checks, and `issue-reads`.
 

@@ -53,11 +53,47 @@ export type Action = "pause" | "stop" | "resume" |
 /**  Open a pull request. */
 "propose" | "remove" | "restore" | "discard" | "try" | "takeover" | "handback" | "update" | "rewind" | 
 /**  Read its pull request's comments. */
-"remarks";
+"remarks" | 
+/**  Take its merged change out of the base again. */
+"revert" | 
+/**  Change its budget, its limits or its agents. */
+"adjust";
 
 /**  Adds one of the diagnosis's other agents to the user's own settings. */
 export type AddAgent = {
 	name: string,
+};
+
+/**  All are added, or none. Answers with their names. */
+export type AddTasks = {
+	folder: EnginePath,
+	tasks: NewTask[],
+};
+
+export type AddedTasks = {
+	names: string[],
+	/**  What was left out, and why. A sentence each. */
+	notes: string[],
+};
+
+/**  Resumes a run with another budget, limit or agent. One that is running first finishes its turns in flight. */
+export type Adjust = {
+	folder: EnginePath,
+	run: string,
+	adjustment: Adjustment,
+	reload: boolean,
+};
+
+/**  What the user changes for one run that has begun. Whatever is absent stays as it is. */
+export type Adjustment = {
+	budget_usd: number | null,
+	/**  For every role, or only for `role`. */
+	agent: string | null,
+	role: string | null,
+	/**  A loop's iterations, a trip's coding iterations, or a ticket's cycles. */
+	cap: number | null,
+	/**  Keys of `[limits]`, each as `KEY=VALUE`. */
+	limits: string[],
 };
 
 export type AgentSetting = {
@@ -155,6 +191,20 @@ export type Availability = {
 	refusal: string | null,
 };
 
+export type BacklogView = {
+	version: number,
+	/**  In the order in which they start. */
+	tasks: Task[],
+	/**  Oldest first. */
+	queue: QueueEntry[],
+	/**  The last time that the user ran the backlog. */
+	night: Night | null,
+	/**  The dispatcher's, while one is alive. */
+	pid: number | null,
+	/**  The kinds that a task can have. */
+	kinds: string[],
+};
+
 /**  What the validators and the checks say of a branch. */
 export type BranchCheck = {
 	/**  The names of those that were asked. */
@@ -179,6 +229,11 @@ export type CallParams = unknown;
 export type Cancel = {
 	folder: EnginePath,
 	run: string,
+};
+
+/**  Resumes every interrupted run, and a backlog that was cut short. Answers with those runs. */
+export type CarryOn = {
+	folder: EnginePath,
 };
 
 /**  One case of a `cases.toml`, as a plugin answered it. */
@@ -278,6 +333,12 @@ export type Code = "not-a-repository" |
 "question" | 
 /**  A merge would conflict. */
 "conflict" | 
+/**  The checks fail on what a merge would give, or on the base by itself. */
+"checks-fail" | "base-fails" | 
+/**  The user's own uncommitted or unfinished work is in the way. */
+"in-the-way" | 
+/**  The branch moved while a merge was prepared. */
+"moved" | 
 /**  A plugin is missing, or gave no answer. */
 "plugin" | 
 /**  The user stopped it. */
@@ -308,6 +369,12 @@ export type ConfiguredCommand = {
 	command: string,
 	/**  The file that calls for it, if it is found and not configured. */
 	source: string | null,
+};
+
+/**  Two finished runs of which only the first can merge without a conflict, whichever that is. */
+export type Conflict = {
+	runs: [string, string],
+	paths: string[],
 };
 
 export type Criterion = {
@@ -366,6 +433,18 @@ export type Dispute = {
 	accepted: boolean,
 };
 
+export type DropTasks = {
+	folder: EnginePath,
+	tasks: string[],
+};
+
+export type EditTask = {
+	folder: EnginePath,
+	task: string,
+	text: string,
+	options: TaskOptions,
+};
+
 /**  Switches a plugin on, or replaces its settings, which are the text of a JSON object. */
 export type EnablePlugin = {
 	folder: EnginePath,
@@ -384,6 +463,8 @@ export type EngineEvent =
 { kind: "runs-changed"; root: string; runs: string[] } | 
 /**  Any of them may have. */
 { kind: "list-changed"; root: string } | 
+/**  Its tasks, its merge queue or its limits have changed. A change to a run can change a task too. */
+{ kind: "backlog-changed"; root: string } | 
 /**  What an operation that this client asked for is doing now. The next takes its place. */
 { kind: "step"; root: string; run: string; text: string } | 
 /**  The same for what the user should be able to read afterwards. */
@@ -453,6 +534,19 @@ export type Excerpt = {
 	new: string,
 };
 
+/**  Of some runs that have come to rest. */
+export type Figures = {
+	name: string,
+	runs: number,
+	landed: number,
+	disputed: number,
+	reverted: number,
+	/**  What all of the runs took, divided by those that landed. `None` if none did. */
+	turns_each: number | null,
+	minutes_each: number | null,
+	usd_each: number | null,
+};
+
 export type FileDiff = {
 	/**  A unified diff with git's header; `None` if it is too large to show. */
 	patch: string | null,
@@ -498,6 +592,10 @@ export type ForgetTrust = {
 
 export type FromEngine = EngineEvent;
 
+export type GetBacklog = {
+	folder: EnginePath,
+};
+
 export type GetChanges = {
 	folder: EnginePath,
 	run: string,
@@ -508,6 +606,12 @@ export type GetChanges = {
 export type GetCodeSteps = {
 	folder: EnginePath,
 	run: string,
+};
+
+/**  Which of these runs are finished, and would conflict with each other. */
+export type GetConflicts = {
+	folder: EnginePath,
+	runs: string[],
 };
 
 export type GetDetail = {
@@ -547,6 +651,13 @@ export type GetProof = {
 export type GetProposal = {
 	folder: EnginePath,
 	run: string,
+};
+
+/**  `since` is as in `7d`, `2026-03-01` or `all`. Without it, that is the last report that had `is_look`. */
+export type GetReport = {
+	folder: EnginePath,
+	since: string | null,
+	is_look: boolean,
 };
 
 /**  The repository that a folder is in. */
@@ -677,6 +788,29 @@ export type HandoffFile = {
 /**  Which API this is. */
 export type Hello = Record<string, never>;
 
+export type Hold = "user" | 
+/**  An agent has proposed it. */
+"proposed";
+
+export type HoldTasks = {
+	folder: EnginePath,
+	tasks: string[],
+};
+
+/**  The same for each open issue with a label. */
+export type ImportIssues = {
+	folder: EnginePath,
+	label: string,
+	options: TaskOptions,
+};
+
+/**  Adds a task for each item of a Markdown list. */
+export type ImportTasks = {
+	folder: EnginePath,
+	file: Upload,
+	options: TaskOptions,
+};
+
 /**  Tries the commands that the project's files call for, and writes a first `tripdeck.toml` unless there is one. */
 export type Init = {
 	folder: EnginePath,
@@ -748,6 +882,13 @@ export type IterationView = {
 	remarks: string[],
 };
 
+/**  Puts runs into the merge queue, in this order. Answers with what the user should know. */
+export type JoinQueue = {
+	folder: EnginePath,
+	runs: string[],
+	options: MergeOptions,
+};
+
 /**  The kinds that have views of their own here. A summary's `kind` is one of these names. */
 export type Kind = "trip" | "loop" | "ticket";
 
@@ -769,6 +910,11 @@ export type LaneSummary = {
 	remark: string | null,
 	/**  How its pull request's CI ended on the code as it is; `None` until that is known. */
 	ci: CiOutcome | null,
+};
+
+export type LeaveQueue = {
+	folder: EnginePath,
+	run: string,
 };
 
 /**  Those that are installed, or that the repository switches on. With `offers`, also those that come with Tripdeck. */
@@ -831,6 +977,13 @@ export type LoopView = {
 	/**  The steps that the person is asked to take, while the verdict is NEEDS_HUMAN. */
 	human_check: string | null,
 	events: Event[],
+};
+
+/**  For the dispatcher. */
+export type MakeMove = {
+	folder: EnginePath,
+	kind: MoveKind,
+	name: string,
 };
 
 /**  Remembers the commit up to which the user has looked at the code. */
@@ -931,6 +1084,23 @@ export type Methods = {
 	tryout_log: Signature<GetTryoutLog, TranscriptPage>,
 	read_pull_request: Signature<ReadPullRequest, Remark[]>,
 	set_remarks_aside: Signature<SetRemarksAside, null>,
+	backlog: Signature<GetBacklog, BacklogView>,
+	add_tasks: Signature<AddTasks, string[]>,
+	import_tasks: Signature<ImportTasks, AddedTasks>,
+	import_issues: Signature<ImportIssues, AddedTasks>,
+	edit_task: Signature<EditTask, null>,
+	move_task: Signature<MoveTask, null>,
+	hold_tasks: Signature<HoldTasks, null>,
+	release_tasks: Signature<ReleaseTasks, null>,
+	drop_tasks: Signature<DropTasks, null>,
+	run_backlog: Signature<RunBacklog, string[]>,
+	pause_backlog: Signature<PauseBacklog, null>,
+	wake_backlog: Signature<WakeBacklog, null>,
+	ready_runs: Signature<ReadyRuns, string[]>,
+	join_queue: Signature<JoinQueue, string[]>,
+	leave_queue: Signature<LeaveQueue, null>,
+	conflicts: Signature<GetConflicts, Conflict[]>,
+	report: Signature<GetReport, Report>,
 	settings: Signature<GetSettings, SettingsView>,
 	save_settings: Signature<SaveSettings, null>,
 	user_settings: Signature<GetUserSettings, SettingsView>,
@@ -965,6 +1135,11 @@ export type Methods = {
 	start_ticket: Signature<StartTicket, Started>,
 	review_pull_request: Signature<ReviewPullRequest, Started>,
 	rehearse: Signature<Rehearse, Started>,
+	rehearse_night: Signature<RehearseNight, RepositoryInfo>,
+	propose_tasks: Signature<ProposeTasks, AddedTasks>,
+	make_move: Signature<MakeMove, null>,
+	carry_on: Signature<CarryOn, string[]>,
+	adjust: Signature<Adjust, null>,
 	resume: Signature<Resume, null>,
 	ask: Signature<Ask, null>,
 	grant: Signature<GrantAccess, boolean>,
@@ -976,6 +1151,7 @@ export type Methods = {
 	update_all: Signature<UpdateAll, Updated[]>,
 	resolve_conflicts: Signature<ResolveConflicts, null>,
 	merge: Signature<Merge, Merged>,
+	revert: Signature<Revert, Merged>,
 	open_pull_request: Signature<OpenPullRequest, string[]>,
 	act_on_remarks: Signature<ActOnRemarks, null>,
 	remove: Signature<Remove, Removal>,
@@ -994,6 +1170,18 @@ export type MissingPlugin = {
 /**  Inspects each one that the `tripdeck.toml` of this repository or folder names, and that is not installed. */
 export type MissingPlugins = {
 	folder: EnginePath,
+};
+
+/**  What the dispatcher has an operation do. */
+export type MoveKind = "start" | "resume" | 
+/**  Bring a stacked run onto the runs below it, as those are now. */
+"follow" | "send-back" | "land";
+
+/**  With no `before`, it goes last. */
+export type MoveTask = {
+	folder: EnginePath,
+	task: string,
+	before: string | null,
 };
 
 /**  What a waiting run needs from the user. */
@@ -1066,6 +1254,15 @@ export type NewPlugin = {
 	project: EnginePath,
 };
 
+export type NewTask = {
+	/**  Made from the text if absent. */
+	name: string | null,
+	text: string,
+	/**  An issue's address or number, which every role is given. */
+	issue: string | null,
+	options: TaskOptions,
+};
+
 export type NewTicket = {
 	/**  `None` for work with no ticket, which is named after its description. */
 	key: string | null,
@@ -1088,6 +1285,33 @@ export type NewTrip = {
 	choices: Choices,
 };
 
+export type Night = {
+	base: string,
+	parallel: number,
+	most_waiting: number | null,
+	budget_usd: number | null,
+	spent_usd: number | null,
+	starts_at: string | null,
+	stops_at: string | null,
+	ended_at: string | null,
+	/**  Why it starts nothing more, if it was paused or has reached a limit. */
+	halt: string | null,
+};
+
+/**  A limit that is absent stays as it was the last time, unless `forget` is set. */
+export type NightOptions = {
+	/**  The branch that tasks start from. If absent, the one that is checked out. */
+	base: string | null,
+	parallel: number | null,
+	/**  How many finished tasks may wait for review. */
+	most_waiting: number | null,
+	budget_usd: number | null,
+	/**  As in `22:30`, `7am` or `8h`, on the engine's clock. */
+	at: string | null,
+	until: string | null,
+	forget: boolean,
+};
+
 export type OpenConcern = {
 	role: string,
 	text: string,
@@ -1108,7 +1332,7 @@ export type OpenRepository = {
 	folder: EnginePath,
 };
 
-export type OperationKind = "start" | "resume" | "request" | "takeover" | "redo" | "rewind" | "update" | "merge" | "propose" | "remove" | "restore" | "discard";
+export type OperationKind = "start" | "resume" | "request" | "takeover" | "redo" | "rewind" | "update" | "merge" | "revert" | "propose" | "remove" | "restore" | "discard";
 
 export type OperationStatus = {
 	kind: OperationKind,
@@ -1133,6 +1357,10 @@ export type Pause = {
 
 /**  The same for every run on this machine. */
 export type PauseAll = Record<string, never>;
+
+export type PauseBacklog = {
+	folder: EnginePath,
+};
 
 export type PluginAction = "list" | "inspect" | "install" | 
 /**  Install what the repository names. */
@@ -1288,6 +1516,13 @@ export type Proposal = {
 	branch: string | null,
 };
 
+/**  Has an agent split a goal into tasks, which are held until they are released. */
+export type ProposeTasks = {
+	folder: EnginePath,
+	goal: string,
+	options: TaskOptions,
+};
+
 export type PullRequestOptions = {
 	into: string | null,
 	code_only: boolean | null,
@@ -1295,6 +1530,17 @@ export type PullRequestOptions = {
 	branch: string | null,
 	/**  The title, a blank line and the description. */
 	message: string | null,
+};
+
+export type QueueEntry = {
+	run: string,
+	/**  `started` while the queue sees to it. */
+	state: TaskState,
+	reason: string | null,
+	/**  Whether it has joined by itself. */
+	is_automatic: boolean,
+	times_sent_back: number,
+	pull_request: string | null,
 };
 
 /**  Gives a loop another cap on iterations, and goes on. */
@@ -1314,6 +1560,11 @@ export type Reach = {
 export type ReadPullRequest = {
 	folder: EnginePath,
 	run: string,
+};
+
+/**  The runs that wait to be merged, oldest first. */
+export type ReadyRuns = {
+	folder: EnginePath,
 };
 
 /**  Finishes or undoes the operations whose processes have died. Every other method does this first. */
@@ -1348,6 +1599,15 @@ export type RefusedAccess = {
 /**  Makes a scratch repository, and starts a scripted run in it. */
 export type Rehearse = {
 	kind: Kind,
+};
+
+/**  The same with a backlog of scripted tasks, which it sets going. */
+export type RehearseNight = Record<string, never>;
+
+/**  Accepts those that were proposed, lets go of those that were held, and tries again those that were given up. */
+export type ReleaseTasks = {
+	folder: EnginePath,
+	tasks: string[],
 };
 
 /**  A review thread that is unresolved, or a check that failed in CI. */
@@ -1385,6 +1645,30 @@ export type RemovePlugin = {
 	name: string,
 };
 
+export type Report = {
+	version: number,
+	/**  `None` for all time. */
+	since: string | null,
+	/**  Whether nothing has happened since the last look, so that this covers the time before that again. */
+	is_repeat: boolean,
+	/**  Oldest first. */
+	landed: ReportedRun[],
+	reverted: ReportedRun[],
+	/**  All that need the user now, however long they have. */
+	waiting: ReportedRun[],
+	working: ReportedRun[],
+	not_started: Task[],
+	conflicts: Conflict[],
+	/**  Why the backlog or the notifier has stopped working, a sentence each. */
+	notes: string[],
+	/**  Of the turns in that time. `None` if no agent reported a cost. */
+	cost_usd: number | null,
+	cost_estimated: boolean,
+	by_kind: Figures[],
+	/**  By the agent that wrote the code. */
+	by_agent: Figures[],
+};
+
 export type ReportView = {
 	path: string,
 	/**  `implement`, `prepare`, `discover`, `checks`, `test`, `request`, `followup`, `note` or `other`. */
@@ -1399,6 +1683,20 @@ export type ReportView = {
 	/**  For tests: whether Tripdeck ran them too, in a sentence. */
 	evidence: string | null,
 	body: string,
+};
+
+export type ReportedRun = {
+	name: string,
+	kind: string,
+	about: string,
+	status: Status,
+	needs: Needs | null,
+	reason: string | null,
+	evidence: Evidence,
+	concerns: OpenConcern[],
+	cost_usd: number | null,
+	merged: Merged | null,
+	pull_request: string | null,
 };
 
 /**  The repositories that are remembered as open. They are watched from now on. */
@@ -1472,6 +1770,12 @@ export type Resume = {
 	reload: boolean,
 };
 
+/**  Takes a merged run out of its base again. Answers with the commit that does. */
+export type Revert = {
+	folder: EnginePath,
+	run: string,
+};
+
 /**  Has the reviewer review a pull request, in a detached worktree at its head. */
 export type ReviewPullRequest = {
 	folder: EnginePath,
@@ -1543,6 +1847,12 @@ export type RunAddress = {
 	folder: EnginePath,
 	/**  Its name or, for documents that are no repository's run, the whole path of their folder. */
 	run: string,
+};
+
+/**  Answers once a dispatcher is at work, with what the user should know before they leave. */
+export type RunBacklog = {
+	folder: EnginePath,
+	options: NightOptions,
 };
 
 export type RunDetail = {
@@ -1651,6 +1961,10 @@ export type RunSummary = {
 	merged: Merged | null,
 	/**  The files in which a run that is done conflicts with its base, as that is now. */
 	conflicts: string[],
+	/**  Whether it was merged, and that was undone. */
+	reverted: boolean,
+	/**  The runs that it is built on, and that are not merged yet. */
+	stacked_on: string[],
 	/**  What each lane of a ticket started from, as in `origin/main`. */
 	started_from: string[],
 	/**  The address of its pull request. */
@@ -1827,6 +2141,8 @@ export type Suggestion = { kind: "act"; action: Action; run: string } |
 { kind: "answer"; run: string } | 
 /**  Resume it with all the settings as they are now. */
 { kind: "reload"; run: string | null } | 
+/**  Resume it with a higher value for this key of `[limits]`. */
+{ kind: "raise-limit"; run: string; key: string } | 
 /**  Have its conflicts with a branch resolved. */
 { kind: "resolve"; run: string; into: string | null } | { kind: "merge-without-review"; run: string } | 
 /**  Make the same request again, with this set. */
@@ -1856,6 +2172,45 @@ export type TakeOver = {
 	folder: EnginePath,
 	run: string,
 };
+
+export type Task = {
+	/**  Also its run's. */
+	name: string,
+	text: string,
+	kind: string,
+	after: string[],
+	/**  Whether it joins the merge queue by itself. */
+	merge: boolean,
+	choices: Choices,
+	issue: string | null,
+	state: TaskState,
+	/**  What it waits for. Plain text, possibly several lines. */
+	reason: string | null,
+	/**  Set if it is held by nothing but the user's word, or the lack of it. */
+	hold: Hold | null,
+	/**  Whether releasing it would try something again. */
+	can_retry: boolean,
+	has_run: boolean,
+	verdict: Verdict | null,
+	cost_usd: number | null,
+};
+
+/**  What one task has, or all that are added together. */
+export type TaskOptions = {
+	/**  `fix` if absent. */
+	kind: string | null,
+	after: string[],
+	merge: boolean,
+	choices: Choices,
+};
+
+export type TaskState = "queued" | 
+/**  Its run works, or is on its way through the merge queue. */
+"started" | 
+/**  It waits for the user to review and merge it. */
+"done" | "merged" | 
+/**  It cannot go on without the user. */
+"held";
 
 /**  Puts the project's cases to the plugin with this digest, which was inspected, or else to a new build. */
 export type TestPlugin = {
@@ -2056,6 +2411,11 @@ export type VoteView = {
 	support: boolean | null,
 	/**  The reasons, as Markdown. */
 	body: string,
+};
+
+/**  Starts a dispatcher in the place of one that has died. */
+export type WakeBacklog = {
+	folder: EnginePath,
 };
 
 /**  Sends events about a repository's runs from now on. */

@@ -55,7 +55,7 @@ function answer(api, body, response) {
   const turn = prompt && tools.length > 0 ? readTurn(prompt) : undefined;
   const step = turn && stepsFor(turn)[results.length];
   if (turn) {
-    const marks = [...new Set(JSON.stringify(body).match(/(?<=MARK-|mark)(instructions|skill|mcp)/g))].sort();
+    const marks = [...new Set(JSON.stringify(body).match(/(?<=MARK-|mark)(instructions|skill|mcp|note)/g))].sort();
     const entry = { role: turn.role, task: turn.task, model: body.model, tools, results, step, marks };
     fs.appendFileSync(path.join(folder, "model.jsonl"), `${JSON.stringify(entry)}\n`);
   }

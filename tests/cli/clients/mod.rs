@@ -23,6 +23,7 @@ macro_rules! for_each_client {
 
 mod defaults;
 mod driver;
+mod steering;
 mod trips;
 
 use serde_json::json;

@@ -1,5 +1,6 @@
 //! Pull requests and their CI, with the real `gh` against the mock in `tests/forge`.
 
+mod backlog;
 mod branches;
 mod ci;
 mod forks;

@@ -30,7 +30,7 @@ fn on_an_amended_base_the_change_lands_alone_and_is_checked_there() {
     let project = project.with_remote();
     project.finish(FIX);
     project.sh("echo new > base.txt; git commit -qa --amend --no-edit");
-    project.run(&["merge", FIX]).exits(1).says("the result fails `needs`");
+    project.run(&["merge", FIX]).exits(1).says("main fails `needs` even without `fix`");
     project.sh("echo old and new > base.txt; git commit -qa --amend --no-edit");
     project.run(&["merge", FIX]).exits(0);
     assert_eq!(project.git(&["show", "--name-only", "--format=", "main"]), "greeting.txt");

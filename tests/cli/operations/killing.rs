@@ -84,6 +84,19 @@ fn a_merge_is_whole_or_absent(users_branch: &str) {
 }
 
 #[test]
+fn a_revert_is_whole_or_absent() {
+    let project = with_fix();
+    project.run(&["merge", FIX]).exits(0);
+    let merged = project.git(&["rev-parse", "main"]);
+    at_every_point(&project, 5, |give| {
+        give(&["revert", FIX]);
+        assert_eq!(project.shown(FIX)["reverted"], project.git(&["rev-parse", "main"]) != merged);
+        assert_eq!((status(&project), count_worktrees(&project)), (String::new(), 2));
+        project.git(&["reset", "-q", "--hard", &merged]);
+    });
+}
+
+#[test]
 fn a_merge_in_the_users_checkout_is_whole_or_absent() {
     a_merge_is_whole_or_absent("main");
 }

@@ -133,3 +133,20 @@ fn try_it_forwards_any_port_that_the_product_listens_on() {
     assert!(trying.wait().unwrap().success());
     eventually("the port is closed", || answer().is_none());
 }
+
+#[test]
+fn code_that_merged_by_itself_or_lies_in_a_stack_teaches_the_sandbox_no_host() {
+    let script = format!(
+        r#"if (turn.task === "lead") put(`tests/${{turn.run}}.sh`, `{CURL} http://added.example/\ngrep -q ${{turn.run}} src/${{turn.run}}.txt\n`);"#
+    );
+    let mut project = Project::for_backlog(&script, "");
+    let _internet = internet(&mut project, &["none.example"], &[]);
+    project.task("a", "Add a");
+    project.add_task("b", "It needs a", &[]);
+    project.add_task("c", "It needs b", &[]);
+
+    project.run(&["backlog", "run"]).exits(0);
+
+    assert_eq!(project.states(), "a merged, b done, c done");
+    assert_eq!(project.hosts_reached(), [""; 0]);
+}

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
-use tripdeck_engine::{Choices, Kind, Material, Result, Upload};
+use tripdeck_engine::{Choices, Material, Result, Upload};
 
 use crate::context::Context;
 use crate::help;
@@ -84,10 +84,15 @@ pub enum Command {
         #[command(flatten)]
         following: Following,
     },
-    /// Watch a scripted agent play a whole run in a scratch repository
+    /// Tasks that start, run and merge by themselves, as overnight
+    #[command(subcommand)]
+    Backlog(crate::backlog::Backlog),
+    /// Say what has landed, what waits and why, and what it has cost, since you last looked
+    Summary(crate::summary::Summary),
+    /// Watch a scripted agent play a whole run, or a night's backlog, in a scratch repository
     Rehearse {
         #[arg(default_value = "trip")]
-        kind: RunKind,
+        kind: Rehearsal,
         #[command(flatten)]
         following: Following,
     },
@@ -112,15 +117,8 @@ pub enum Command {
         #[arg(long, conflicts_with = "turn")]
         runner: bool,
     },
-    /// Go on with a run, reading [agents], [roles] and [limits] again
-    Resume {
-        run: String,
-        /// Read the rest of tripdeck.toml again too, which makes check results stale
-        #[arg(long)]
-        reload: bool,
-        #[command(flatten)]
-        following: Following,
-    },
+    /// Go on with a run, reading [agents], [roles] and [limits] again, or with another budget, cap or agent
+    Resume(crate::resume::Resume),
     /// Let the turns in flight finish, then hold the run
     Pause {
         #[arg(required_unless_present = "all")]
@@ -171,7 +169,7 @@ pub enum Command {
         #[command(flatten)]
         following: Following,
     },
-    /// Leave a note for the next turn of each role; a paused run stays paused
+    /// Leave a note for each role; a turn in flight gets it too if its client can be steered
     Note {
         run: String,
         /// What they should know
@@ -255,6 +253,8 @@ pub enum Command {
         #[arg(long, required = true)]
         stdio: bool,
     },
+    /// Let your chat agent queue tasks and read results, over MCP on standard input and output
+    Mcp,
     /// Open the window
     Open {
         /// A repository to open in it [default: the one you are in]
@@ -295,14 +295,14 @@ pub enum Trip {
 pub struct ChoiceOptions {
     /// The agent for every role [default: as in tripdeck.toml, or claude]
     #[arg(long)]
-    agent: Option<String>,
+    pub agent: Option<String>,
     /// Start no turn once the run has cost this many US dollars
     #[arg(long, value_name = "USD", value_parser = finite_number)]
-    budget: Option<f64>,
+    pub budget: Option<f64>,
 }
 
 /// JSON has neither NaN nor infinity, so the engine would take them for no budget at all.
-fn finite_number(text: &str) -> std::result::Result<f64, &'static str> {
+pub fn finite_number(text: &str) -> std::result::Result<f64, &'static str> {
     match text.parse::<f64>() {
         Ok(number) if number.is_finite() => Ok(number),
         _ => Err("it is not an amount of money, such as 20 or 7.50"),
@@ -334,20 +334,11 @@ impl From<ChoiceOptions> for Choices {
 }
 
 #[derive(ValueEnum, Clone, Copy)]
-pub enum RunKind {
+pub enum Rehearsal {
     Trip,
     Loop,
     Ticket,
-}
-
-impl From<RunKind> for Kind {
-    fn from(kind: RunKind) -> Self {
-        match kind {
-            RunKind::Trip => Self::Trip,
-            RunKind::Loop => Self::Loop,
-            RunKind::Ticket => Self::Ticket,
-        }
-    }
+    Night,
 }
 
 #[derive(Args, Clone, Copy)]

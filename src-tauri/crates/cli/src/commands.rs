@@ -8,8 +8,8 @@ use crate::follow::Follower;
 use crate::render::output::line;
 use crate::render::{init, status};
 use crate::{
-    Exit, access, finish, follow, generate, inspect, loops, plugin, publish, rewind, scripts, start,
-    takeover, tickets, tryout, window,
+    Exit, access, backlog, finish, follow, generate, inspect, loops, plugin, publish, resume, rewind,
+    scripts, start, summary, takeover, tickets, tryout, window,
 };
 
 pub fn run(arguments: Arguments) -> Result<Exit> {
@@ -37,7 +37,9 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
             let new = NewFix { name, text, base, material: material.read(context)?, choices: choices.into() };
             start::fix(context, new, following)
         }
-        Command::Rehearse { kind, following } => start::rehearse(context, kind.into(), following),
+        Command::Rehearse { kind, following } => start::rehearse(context, kind, following),
+        Command::Backlog(command) => backlog::run(context, command),
+        Command::Summary(options) => summary::run(context, options),
         Command::Trip(Trip::Script(script)) => scripts::run(context, script),
         Command::Loop(command) => loops::run(context, command),
         Command::Ticket(command) => tickets::run(context, command),
@@ -59,11 +61,7 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
         Command::Open { path } => window::open(context, path.as_deref()),
         Command::Tryout(command) => tryout::run(context, command),
 
-        Command::Resume { run, reload, following } => {
-            let run = context.find(&run)?;
-            let resume = calls::Resume { folder: run.folder(), run: run.name(), reload };
-            follow::after(context, &run, resume, following)
-        }
+        Command::Resume(options) => resume::run(context, options),
         Command::Pause { run: Some(run), .. } => pause(context, &context.find(&run)?),
         Command::Pause { run: None, .. } => {
             context.call(calls::PauseAll {})?;
@@ -98,7 +96,9 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
                 run: run.name(),
                 request: Request::Note { text },
             })?;
-            line("Each role gets the note in its next turn.");
+            line(
+                "Each role gets the note in its next turn. A turn in flight gets it now if its client can be steered.",
+            );
             Ok(Exit::Success)
         }
         Command::Comment { run, on, text, following } => {
@@ -129,6 +129,10 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
         Command::Plugin(command) => plugin::run(context, command),
         Command::Generate(what) => {
             generate::run(what);
+            Ok(Exit::Success)
+        }
+        Command::Mcp => {
+            tripdeck_engine::serve_mcp(context.host.clone(), context.here())?;
             Ok(Exit::Success)
         }
         Command::Serve { .. } => {

@@ -201,9 +201,7 @@ impl Entry {
 
     fn line(&self) -> String {
         let clock = match self.time {
-            Some(time) => {
-                time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%H:%M:%S").to_string()
-            }
+            Some(time) => output::local_time(time, "%H:%M:%S"),
             None => "--:--:--".to_owned(),
         };
         format!("{} {} {}", style(clock).dim(), role(&self.role), self.text)

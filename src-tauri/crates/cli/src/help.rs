@@ -4,13 +4,13 @@ use clap::Command;
 
 /// The most used first, among the groups and within each.
 const GROUPS: &[(&str, &[&str])] = &[
-    ("Start work", &["fix", "trip", "loop", "ticket", "rehearse"]),
-    ("See what is going on", &["list", "show", "follow", "diff", "log", "open", "try", "check"]),
+    ("Start work", &["fix", "trip", "loop", "ticket", "backlog", "rehearse"]),
+    ("See what is going on", &["list", "summary", "show", "follow", "diff", "log", "open", "try", "check"]),
     ("Answer and steer", &["approve", "revise", "grant", "followup", "note", "comment", "rollback", "vote"]),
-    ("Land it", &["merge", "pr", "update", "resolve", "comments"]),
+    ("Land it", &["merge", "pr", "update", "resolve", "comments", "revert"]),
     ("Pause and step in", &["resume", "pause", "stop", "takeover", "handback", "redo", "rewind"]),
     ("Worktrees", &["remove", "discard", "restore", "worktrees", "env", "shell"]),
-    ("Set up", &["init", "doctor", "trust", "plugin", "generate", "serve"]),
+    ("Set up", &["init", "doctor", "trust", "plugin", "generate", "serve", "mcp"]),
 ];
 
 /// Clap has no headings for subcommands, so it lays out the list, and they are put between its lines.

@@ -4,8 +4,11 @@ use std::path::Path;
 
 use tripdeck_engine::{Code, JSON_VERSION, Problem, Result, RunSummary, Verdict, calls};
 
+use tripdeck_engine::Needs;
+
 use crate::arguments::Format;
 use crate::context::{Context, Run};
+use crate::queue;
 use crate::render::output::{error_line, json, line, safe, screen_width};
 use crate::render::{evidence, report, status};
 use crate::{Exit, plugin};
@@ -29,6 +32,10 @@ pub fn list(context: &Context, format: Format) -> Result<Exit> {
         json(&Listing { version: JSON_VERSION, runs });
     } else {
         line(status::list(&runs, screen_width()));
+        let ready =
+            runs.iter().rev().filter(|run| run.needs == Some(Needs::Merge)).map(|run| run.name.clone());
+        // A workspace's own folder has no base to merge into.
+        let _ = queue::predict(context, &context.here(), ready.collect());
     }
     Ok(Exit::Success)
 }

@@ -2,6 +2,7 @@
 
 mod access;
 mod arguments;
+mod backlog;
 mod commands;
 mod context;
 mod editor;
@@ -14,10 +15,13 @@ mod interrupt;
 mod loops;
 mod plugin;
 mod publish;
+mod queue;
 mod render;
+mod resume;
 mod rewind;
 mod scripts;
 mod start;
+mod summary;
 mod takeover;
 mod tickets;
 mod tryout;

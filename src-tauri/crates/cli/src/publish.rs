@@ -14,7 +14,7 @@ use crate::context::{Context, Run};
 use crate::follow::Follower;
 use crate::render::output::{self, json, line, safe};
 use crate::render::{status, suggestions};
-use crate::{Exit, editor};
+use crate::{Exit, editor, queue};
 
 #[derive(Subcommand)]
 pub enum Publish {
@@ -32,8 +32,17 @@ pub enum Publish {
         following: Following,
     },
     /// Merge a run's reviewed change, by default as one commit of code; if its base has moved, the merged tree is checked first
+    ///
+    /// Several runs go through the merge queue, one at a time. There, one that conflicts or fails goes back to its builder.
     Merge {
-        run: String,
+        #[arg(required_unless_present = "ready")]
+        run: Vec<String>,
+        /// Every run that waits to be merged, oldest first, through the merge queue
+        #[arg(long, conflicts_with = "run")]
+        ready: bool,
+        /// Leave it to the merge queue, and return at once
+        #[arg(long)]
+        detach: bool,
         /// Make one commit, even where the documents go with it
         #[arg(long)]
         squash: bool,
@@ -45,6 +54,8 @@ pub enum Publish {
         #[command(flatten)]
         target: Target,
     },
+    /// Take a merged run out of its base again, with one new commit; the reverted tree is checked first
+    Revert { run: String },
     /// Push a run and open its pull request, through gh
     Pr {
         run: String,
@@ -119,8 +130,31 @@ pub fn run(context: &Context, command: Publish) -> Result<Exit> {
             update_one(context, &context.find(&run)?, !no_fetch, following)
         }
         Publish::Update { run: None, no_fetch, following, .. } => update_all(context, !no_fetch, following),
-        Publish::Merge { run, squash, without_review, shape, target } => {
+        Publish::Merge { run: names, detach, squash, without_review, shape, target, .. }
+            if names.len() != 1 || detach =>
+        {
+            let message = shape.message.clone().or(shape.edit.then(String::new));
+            let options = MergeOptions {
+                squash,
+                into: target.into,
+                code_only: shape.code_only(),
+                message,
+                without_review,
+            };
+            queue::merge(context, &names, options, Following { detach })
+        }
+        Publish::Revert { run } => {
             let run = context.find(&run)?;
+            let revert = context.call(calls::Revert { folder: run.folder(), run: run.name() })?;
+            line(format!(
+                "Reverted {run} on {} as {:.10}. Its branch keeps the work.",
+                revert.into,
+                revert.commit.unwrap_or_default()
+            ));
+            Ok(Exit::Success)
+        }
+        Publish::Merge { run: names, squash, without_review, shape, target, .. } => {
+            let run = context.find(&names[0])?;
             let code_only = shape.code_only();
             let message =
                 shape.message(context, &run, |proposal| merge_draft(proposal, squash, code_only))?;

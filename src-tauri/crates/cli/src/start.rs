@@ -2,12 +2,12 @@
 
 use tripdeck_engine::{EnginePath, Kind, NewFix, NewTrip, Result, RunSummary, Started, calls};
 
-use crate::arguments::Following;
+use crate::arguments::{Following, Rehearsal};
 use crate::context::{Context, Run};
 use crate::follow::Follower;
 use crate::render::output::line;
 use crate::render::{report, status};
-use crate::{Exit, finish};
+use crate::{Exit, backlog, finish};
 
 pub fn trip(context: &Context, new: NewTrip, following: Following) -> Result<Exit> {
     announce_first_run(context, &context.here());
@@ -25,13 +25,34 @@ pub fn fix(context: &Context, new: NewFix, following: Following) -> Result<Exit>
     Ok(exit)
 }
 
-pub fn rehearse(context: &Context, kind: Kind, following: Following) -> Result<Exit> {
+const REHEARSAL: &str =
+    "This is a rehearsal: the agents' words are scripted, and no model runs. All else is real.";
+
+pub fn rehearse(context: &Context, what: Rehearsal, following: Following) -> Result<Exit> {
+    let kind = match what {
+        Rehearsal::Trip => Kind::Trip,
+        Rehearsal::Loop => Kind::Loop,
+        Rehearsal::Ticket => Kind::Ticket,
+        Rehearsal::Night => return rehearse_night(context, following),
+    };
     let Started { repository, run } = context.call(calls::Rehearse { kind })?;
-    line("This is a rehearsal: the agents' words are scripted, and no model runs. All else is real.");
+    line(REHEARSAL);
     let exit = follow(context, EnginePath::of(&repository.root), &run, following)?;
-    line(format!("Those commands work in its repository, {}", repository.root));
-    line("Look through it in the window with `tripdeck open` there.");
+    say_where(&repository.root);
     Ok(exit)
+}
+
+fn rehearse_night(context: &Context, following: Following) -> Result<Exit> {
+    let repository = context.call(calls::RehearseNight {})?;
+    line(REHEARSAL);
+    let exit = backlog::follow(context, &EnginePath::of(&repository.root), following)?;
+    say_where(&repository.root);
+    Ok(exit)
+}
+
+fn say_where(root: &str) {
+    line(format!("Those commands work in its repository, {root}"));
+    line("Look through it in the window with `tripdeck open` there.");
 }
 
 /// Ahead of a repository's first run, says what its configuration will run. If that fails, the start says why.

@@ -35,6 +35,8 @@ mod query;
 
 mod ops;
 
+mod backlog;
+
 mod kinds;
 
 mod api;
@@ -42,7 +44,7 @@ mod api;
 #[cfg(test)]
 mod testing;
 
-pub use api::{Method, Session, calls, serve_internal, serve_stdio};
+pub use api::{Method, Session, calls, serve_internal, serve_mcp, serve_stdio};
 pub use sys::{Action, Code, Host, PluginAction, Problem, RequestOption, Result, Suggestion};
 pub use tripdeck_agents::{Entry, EntryKind, Login, LoginState};
 pub use tripdeck_protocol::loops::LoopView;

@@ -28,6 +28,8 @@ pub static TOY: Descriptor = Descriptor {
     prompts: &[],
     asking_tasks: &[],
     screenshot_tasks: &[],
+    building_tasks: &["build"],
+    judging_tasks: &[],
     layout: &ToyLayout,
 };
 

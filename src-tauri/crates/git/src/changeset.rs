@@ -83,13 +83,17 @@ impl<'a> Changeset<'a> {
 
     /// Whether `tree` has changed any of the same files, or has a file where this has a folder, or the reverse.
     pub fn overlaps(&self, tree: &ObjectId) -> Result<bool> {
-        let other = self.git.objects.changed_paths(&self.from, tree)?;
+        Ok(self.shares_paths_with(&self.git.objects.changed_paths(&self.from, tree)?))
+    }
+
+    /// The same for some paths, which are in order.
+    pub fn shares_paths_with(&self, other: &[String]) -> bool {
         let has_path_or_parent = |paths: &[String], path: &String| {
             let ends = path.match_indices('/').map(|(end, _)| end).chain([path.len()]);
             ends.into_iter().any(|end| paths.binary_search_by(|it| it.as_str().cmp(&path[..end])).is_ok())
         };
-        Ok(other.iter().any(|path| has_path_or_parent(&self.paths, path))
-            || self.paths.iter().any(|path| has_path_or_parent(&other, path)))
+        other.iter().any(|path| has_path_or_parent(&self.paths, path))
+            || self.paths.iter().any(|path| has_path_or_parent(other, path))
     }
 
     /// Whether both replace the same lines by the same lines in the same files, whatever surrounds those.

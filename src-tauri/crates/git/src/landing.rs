@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
 use crate::command::Git;
+use crate::repository::commit_as_user;
 use crate::worktrees::unfinished_operation;
 use crate::{Commit, CommitId, Error, ObjectId, Objects, Result, TreeId, folders};
 
@@ -16,6 +17,7 @@ const INDEX_PATIENCE: Duration = Duration::from_secs(2);
 pub struct Landing<'a> {
     pub checkout: &'a Path,
     pub objects: &'a Objects,
+    pub branch: &'a str,
     /// The commit that the branch is at.
     pub base: &'a CommitId,
     /// The tree that it must have afterwards.
@@ -31,6 +33,9 @@ pub struct Landing<'a> {
 ///
 /// The error is what a hook has said.
 pub trait MergeHooks {
+    /// Whether the user has any.
+    fn exist(&self) -> bool;
+
     fn run(&self, name: &str, arguments: &[&str]) -> std::result::Result<(), String>;
 
     /// The message as `prepare-commit-msg` and `commit-msg` leave it.
@@ -46,27 +51,19 @@ impl Landing<'_> {
         if let Some(what) = unfinished_operation(&git_dir) {
             return Err(refused(format!("a {what} is unfinished in {}", self.checkout.display())));
         }
-        let merged = self.merge(&git_dir, hooks);
-        let fault = match self.first_commit()? {
-            None => merged.err().unwrap_or_else(|| refused("it made no commit".to_owned())),
-            Some(commit) if merged.is_err() && !self.is_ours(&commit) => merged.err().unwrap_or_else(moved),
-            Some(commit) => {
-                let altered = self.objects.changed_paths(self.tree, &commit.id)?;
-                if altered.is_empty() {
-                    return Ok(commit.id);
-                }
-                self.take_back(&git_dir, &commit)?;
-                refused(format!(
-                    "the commit was not what had been reviewed, and is taken back. A hook changed {}",
-                    altered.join(", ")
-                ))
-            }
+        let fault = match self.land(&git_dir, hooks) {
+            Ok(commit) => return Ok(commit),
+            Err(fault) => fault,
         };
+
+        let own = self.objects.changed_paths(self.base, self.tree)?;
         let mut staged = patient_git(self.checkout, &git_dir).list(STAGED)?;
-        if !staged.is_empty() {
-            let own = self.objects.changed_paths(self.base, self.tree)?;
-            staged.retain(|path| own.binary_search(path).is_ok());
-            self.set_back(&git_dir, &staged)?;
+        // Without hooks, a file that neither side has is one that the user has staged just now.
+        staged.retain(|path| {
+            own.binary_search(path).is_ok() && (hooks.exist() || self.is_known(path).unwrap_or(true))
+        });
+        self.set_back(&git_dir, &staged)?;
+        if hooks.exist() {
             // Any other file that a hook has staged may be the user's, and is only unstaged.
             patient_git(self.checkout, &git_dir).run(["reset", "--quiet"])?;
         }
@@ -90,17 +87,12 @@ impl Landing<'_> {
         }
 
         if let Some(commit) = self.first_commit()? {
-            if self.objects.tree_of(&commit.id)? == *self.tree {
-                return Ok(Some(commit.id));
-            }
-            if !self.is_ours(&commit) || self.head()? != commit.id {
-                return Ok(None);
-            }
-            self.take_back(&git_dir, &commit)?;
+            return Ok((self.objects.tree_of(&commit.id)? == *self.tree).then_some(commit.id));
         }
         if self.head()? != *self.base {
             return Ok(None);
         }
+
         let mut own = self.objects.changed_paths(self.base, self.tree)?;
         self.run_on(&git_dir, &["reset", "--quiet", "--"], &own)?;
         own.retain(|path| {
@@ -116,32 +108,59 @@ impl Landing<'_> {
         Ok(None)
     }
 
-    fn merge(&self, git_dir: &Path, hooks: &dyn MergeHooks) -> Result<()> {
-        let git = || patient_git(self.checkout, git_dir);
-        let merge = ["merge", "--quiet", "--no-autostash", "--no-overwrite-ignore", "--no-edit"];
+    /// The commit is made on no branch. Git then fast-forwards to it, which it refuses if the branch has moved.
+    fn land(&self, git_dir: &Path, hooks: &dyn MergeHooks) -> Result<CommitId> {
+        self.check_unmoved()?;
+        let message = if hooks.exist() { self.pass_hooks(git_dir, hooks)? } else { self.message.to_owned() };
+        let lines: Vec<&str> = message.trim().lines().map(str::trim_end).collect();
+        let parents: Vec<&CommitId> = [self.base].into_iter().chain(self.history).collect();
+        let commit = commit_as_user(self.checkout, self.tree, &parents, ["-m", &lines.join("\n")])?;
+
+        self.check_unmoved()?;
+        let options = ["--ff-only", "--no-squash", "--commit", "--no-verify-signatures", commit.as_str()];
+        patient_git(self.checkout, git_dir).run([&MERGE[..], &options].concat())?;
         // As in git, a hook that runs after the fact stops nothing.
-        let announce = |name, arguments: &[&str]| drop(hooks.run(name, arguments));
+        let _ = if self.history.is_some() {
+            hooks.run("post-merge", &["0"])
+        } else {
+            hooks.run("post-commit", &[])
+        };
+        Ok(commit)
+    }
+
+    /// Stages the merge, as hooks expect to find it. Returns the message as they leave it.
+    fn pass_hooks(&self, git_dir: &Path, hooks: &dyn MergeHooks) -> Result<String> {
+        let git = || patient_git(self.checkout, git_dir);
         let (check, source) = if let Some(tip) = self.history {
-            git().run([&merge[..], &["--no-ff", "--no-squash", "--no-commit", tip.as_str()]].concat())?;
+            git().run([&MERGE[..], &["--no-ff", "--no-squash", "--no-commit", tip.as_str()]].concat())?;
             ("pre-merge-commit", "merge")
         } else {
             // That commit only carries the tree, and is never part of the branch.
             let commit = self.objects.stand_in(self.tree, &[self.base])?;
             git().run(
-                [&merge[..], &["--squash", "--ff", "--no-verify-signatures", commit.as_str()]].concat(),
+                [&MERGE[..], &["--squash", "--ff", "--no-verify-signatures", commit.as_str()]].concat(),
             )?;
-            announce("post-merge", &["1"]);
+            let _ = hooks.run("post-merge", &["1"]);
             ("pre-commit", "message")
         };
         hooks.run(check, &[]).map_err(refused)?;
         let message = hooks.pass_message(self.message, source).map_err(refused)?;
-        git().run(["commit", "--quiet", "--cleanup=whitespace", "--message", &message])?;
-        if self.history.is_some() {
-            announce("post-merge", &["0"])
-        } else {
-            announce("post-commit", &[])
+
+        let altered = self.objects.changed_paths(self.tree, &TreeId::new(git().run(["write-tree"])?))?;
+        if !altered.is_empty() {
+            return Err(refused(format!(
+                "the commit would not be what has been reviewed. A hook changed {}",
+                altered.join(", ")
+            )));
         }
-        Ok(())
+        git().run(["merge", "--quit"])?;
+        folders::remove(&git_dir.join("SQUASH_MSG"))?;
+        Ok(message)
+    }
+
+    fn check_unmoved(&self) -> Result<()> {
+        let is_on_branch = self.head_ref()?.strip_prefix("refs/heads/") == Some(self.branch);
+        if is_on_branch && self.head()? == *self.base { Ok(()) } else { Err(moved()) }
     }
 
     fn git_dir(&self) -> Result<PathBuf> {
@@ -159,15 +178,6 @@ impl Landing<'_> {
     /// The one on top of the base. A post-commit hook may have added more.
     fn first_commit(&self) -> Result<Option<Commit>> {
         Ok(self.objects.history(&self.head()?, self.base)?.pop())
-    }
-
-    fn is_ours(&self, commit: &Commit) -> bool {
-        commit.parent.as_ref() == Some(self.base) && self.message.lines().next() == Some(commit.subject())
-    }
-
-    fn take_back(&self, git_dir: &Path, commit: &Commit) -> Result<()> {
-        let parent = commit.parent.as_ref().unwrap_or(self.base);
-        patient_git(self.checkout, git_dir).run(["reset", "--quiet", "--soft", parent.as_str()]).map(drop)
     }
 
     /// Makes some of the merge's files as they were before it.
@@ -208,6 +218,7 @@ impl Landing<'_> {
     }
 }
 
+const MERGE: [&str; 5] = ["merge", "--quiet", "--no-autostash", "--no-overwrite-ignore", "--no-edit"];
 const STAGED: [&str; 5] = ["diff", "--cached", "--name-only", "--no-renames", "-z"];
 
 fn patient_git(checkout: &Path, git_dir: &Path) -> Git {
@@ -317,6 +328,10 @@ mod tests {
     }
 
     impl MergeHooks for AddsAll<'_> {
+        fn exist(&self) -> bool {
+            true
+        }
+
         fn run(&self, name: &str, _: &[&str]) -> std::result::Result<(), String> {
             if name == "pre-commit" {
                 self.shop.sh("echo x >> ../runs; echo 2 > new; git add --all");
@@ -330,7 +345,7 @@ mod tests {
     }
 
     #[test]
-    fn a_commit_that_a_hook_adds_to_is_taken_back_and_the_users_edits_stay() {
+    fn a_commit_that_a_hook_adds_to_is_not_made_and_the_users_edits_stay() {
         for passes in [true, false] {
             let shop = Shop::new("echo 1 > mine; echo 1 > gone");
             let tree = shop.tree("HEAD", "echo 1 > new; rm gone");
@@ -346,10 +361,47 @@ mod tests {
         }
     }
 
+    /// The user acts while the message is judged, which is the last moment before the commit.
+    struct Meanwhile<'a>(&'a Shop, &'a str);
+
+    impl MergeHooks for Meanwhile<'_> {
+        fn exist(&self) -> bool {
+            true
+        }
+
+        fn run(&self, _: &str, _: &[&str]) -> std::result::Result<(), String> {
+            Ok(())
+        }
+
+        fn pass_message(&self, message: &str, _: &str) -> std::result::Result<String, String> {
+            self.0.sh(self.1);
+            Ok(message.to_owned())
+        }
+    }
+
+    #[test]
+    fn a_commit_or_a_switch_of_the_users_in_the_middle_of_a_merge_stays_as_it_is() {
+        for (act, subject) in
+            [("echo 2 > mine; git commit -qm Mine mine", "Mine"), ("git switch -qc other", "Base")]
+        {
+            let shop = Shop::new("echo 1 > mine");
+            let tree = shop.tree("HEAD", "echo 1 > new");
+            let base = CommitId::new(
+                shop.sh("git reset -q --hard; git commit -q --amend -m Base; git rev-parse HEAD"),
+            );
+
+            let rescued = shop.root.join("../rescued");
+            landing(&shop, &base, &tree, &rescued).commit(&Meanwhile(&shop, act)).unwrap_err();
+
+            assert_eq!(shop.sh("git log -1 --format=%s; git status --short; ls"), format!("{subject}\nmine"));
+        }
+    }
+
     fn landing<'a>(shop: &'a Shop, base: &'a CommitId, tree: &'a TreeId, rescued: &'a Path) -> Landing<'a> {
         Landing {
             checkout: &shop.root,
             objects: &shop.objects,
+            branch: "main",
             base,
             tree,
             history: None,
@@ -365,7 +417,6 @@ mod tests {
             ("true", " M b\nM  mine"),
             (": > .git/index.lock; : > a; rm gone", " M b\nM  mine"),
             (&format!("{change}; git add --all; echo 1 > .git/SQUASH_MSG"), " M b\nM  mine"),
-            (&format!("{change}; echo hook > a; git add --all; git commit -qm Land"), " M b\nM  mine"),
         ] {
             let shop = Shop::new("for name in a b gone mine; do echo 1 > $name; done; touch -d yesterday *");
             let tree = shop.tree("HEAD", change);

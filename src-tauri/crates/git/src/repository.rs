@@ -213,11 +213,7 @@ impl Repository {
     pub fn commit_tree(&self, tree: &TreeId, parents: &[&CommitId], file: &Path) -> Result<CommitId> {
         let file = file.to_string_lossy();
         self.git_with_hooks().run(["hook", "run", "--ignore-missing", "commit-msg", "--", &file])?;
-        let signs = self.git().run(["config", "--bool", "commit.gpgSign"]).is_ok_and(|value| value == "true");
-        let options = parents.iter().flat_map(|parent| ["-p", parent.as_str()]).chain(signs.then_some("-S"));
-        self.git()
-            .run(["commit-tree", "-F", &file].into_iter().chain(options).chain([tree.as_str()]))
-            .map(CommitId::new)
+        commit_as_user(&self.current, tree, parents, ["-F", &file])
     }
 
     pub fn set_ref(&self, name: &str, commit: &CommitId) -> Result<()> {
@@ -292,4 +288,19 @@ impl Repository {
         git().run(["commit", "--quiet", "--message", message])?;
         Self::discover(folder)
     }
+}
+
+/// A commit on no branch, in the user's name, and signed if theirs are. `message` is an option with its value.
+pub(crate) fn commit_as_user(
+    checkout: &Path,
+    tree: &TreeId,
+    parents: &[&CommitId],
+    message: [&str; 2],
+) -> Result<CommitId> {
+    let signs =
+        Git::new(checkout).run(["config", "--bool", "commit.gpgSign"]).is_ok_and(|value| value == "true");
+    let options = parents.iter().flat_map(|parent| ["-p", parent.as_str()]).chain(signs.then_some("-S"));
+    Git::new(checkout)
+        .run(["commit-tree"].into_iter().chain(message).chain(options).chain([tree.as_str()]))
+        .map(CommitId::new)
 }

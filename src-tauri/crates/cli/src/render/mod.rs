@@ -1,8 +1,10 @@
 //! The engine's data as text for the user.
 
+pub mod backlog;
 pub mod board;
 pub mod evidence;
 pub mod init;
+pub mod morning;
 pub mod output;
 pub mod report;
 pub mod status;

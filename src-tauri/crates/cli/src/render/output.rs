@@ -92,6 +92,11 @@ pub fn cost(usd: Option<f64>, is_estimate: bool) -> String {
     )
 }
 
+/// A time on the local clock, in a form such as `%H:%M`.
+pub fn local_time(time: jiff::Timestamp, form: &str) -> String {
+    time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime(form).to_string()
+}
+
 /// A pipe has no limit.
 pub fn screen_width() -> usize {
     console::Term::stdout().size_checked().map_or(usize::MAX, |(_, columns)| usize::from(columns))

@@ -47,6 +47,8 @@ fn progress(run: &RunSummary) -> String {
     }
     let fate = match run.needs {
         _ if !run.conflicts.is_empty() => "conflicts",
+        Some(Needs::Merge) if run.reverted => "reverted",
+        Some(Needs::Merge) if !run.stacked_on.is_empty() => "stacked",
         Some(Needs::Merge) => "ready to merge",
         Some(Needs::Comments) => "has comments",
         _ if run.merged.is_some() => "merged",
@@ -66,6 +68,7 @@ fn operation(operation: &OperationStatus) -> String {
         OperationKind::Rewind => "It is being rewound",
         OperationKind::Update => "It is being updated",
         OperationKind::Merge => "It is being merged",
+        OperationKind::Revert => "It is being reverted",
         OperationKind::Propose => "Its pull request is being opened",
         OperationKind::Remove => "Its worktree is being removed",
         OperationKind::Restore => "Its worktree is being restored",
@@ -174,6 +177,12 @@ fn offers(run: &RunSummary) -> Vec<Offer> {
             vec![worded(Some(Action::Revise), format!("revise {name} \"how it should go on\""))]
         }
         Some(Needs::Vote) => vec![act(Action::Vote)],
+        Some(Needs::Merge) if !run.stacked_on.is_empty() => {
+            vec![
+                worded(None, format!("diff {name}")),
+                worded(None, format!("merge {} {name}", safe(&run.stacked_on.join(" ")))),
+            ]
+        }
         Some(Needs::Merge) if !run.conflicts.is_empty() => vec![worded(None, format!("resolve {name}"))],
         Some(Needs::Merge) => {
             vec![worded(None, format!("diff {name}")), act(Action::Merge), act(Action::Propose)]

@@ -53,6 +53,11 @@ fn advice_for(suggestion: &Suggestion) -> Vec<Advice> {
             let into = into.as_ref().map(|branch| format!(" --into {}", quoted(branch))).unwrap_or_default();
             Advice::command(format!("resolve {run}{into}"), "has the conflicts resolved")
         }
+        Suggestion::RaiseLimit { run, key } => {
+            let option =
+                if key == "budget_usd" { "--budget USD".to_owned() } else { format!("--limit {key}=N") };
+            Advice::command(format!("resume {run} {option}"), "raises it for this run alone")
+        }
         Suggestion::MergeWithoutReview { run } => {
             Advice::command(format!("merge {run} --without-review"), "takes your word for it")
         }
@@ -92,9 +97,7 @@ pub fn act(action: Action, run: &str) -> Advice {
         Action::Resume => (format!("resume {run}"), "goes on with it"),
         Action::Iterate if run == "loop" => ("loop run".to_owned(), "sets it going"),
         Action::Iterate => (format!("loop run --dir {run}"), "sets it going"),
-        Action::Raise => {
-            (format!("resume {run}"), "goes on once you have raised max_iterations in its STATE.md")
-        }
+        Action::Raise => (format!("resume {run} --cap N"), "raises its cap"),
         Action::Approve => (format!("approve {run}"), "agrees"),
         Action::Revise => (format!("revise {run} \"what should change\""), "sends it back"),
         Action::Vote => (format!("vote {run} support|oppose \"why\""), "decides the rollback"),
@@ -114,6 +117,8 @@ pub fn act(action: Action, run: &str) -> Advice {
         Action::Handback => (format!("handback {run}"), "hands its worktree back"),
         Action::Update => (format!("update {run}"), "brings its base into it"),
         Action::Rewind => (format!("rewind {run}"), "takes code back"),
+        Action::Revert => (format!("revert {run}"), "takes it out of its base again"),
+        Action::Adjust => (format!("resume {run} --agent NAME"), "goes on with another agent"),
         Action::Remarks => (format!("comments {run}"), "reads its pull request"),
     };
     Advice::command(words, effect)
@@ -165,7 +170,7 @@ mod tests {
         let actions = [
             Pause, Stop, Resume, Iterate, Raise, Approve, Revise, Vote, Rollback, Followup, Reveal, Note,
             Comment, Change, Merge, Propose, Remove, Restore, Discard, Try, Takeover, Handback, Update,
-            Rewind, Remarks,
+            Rewind, Remarks, Revert, Adjust,
         ];
         let plugin_actions = [
             PluginAction::List,
@@ -184,6 +189,8 @@ mod tests {
             Suggestion::Resolve { run: run(), into: Some("staging".to_owned()) },
             Suggestion::MergeWithoutReview { run: run() },
             Suggestion::Show { run: run() },
+            Suggestion::RaiseLimit { run: run(), key: "budget_usd".to_owned() },
+            Suggestion::RaiseLimit { run: run(), key: "turns".to_owned() },
             Suggestion::ShowDiff { run: run() },
             Suggestion::Follow { run: run() },
             Suggestion::ListTurns { run: run() },
@@ -207,7 +214,12 @@ mod tests {
     #[test]
     fn every_suggested_command_parses() {
         for advice in every_command() {
-            let words = shlex::split(&advice.command.replace("support|oppose", "support")).unwrap();
+            let filled = |word: String| match word.as_str() {
+                "support|oppose" => "support".to_owned(),
+                "N" | "USD" => "5".to_owned(),
+                _ => word,
+            };
+            let words = shlex::split(&advice.command).unwrap().into_iter().map(filled);
             assert!(crate::arguments::command().try_get_matches_from(words).is_ok(), "{advice}");
         }
     }

@@ -7,7 +7,7 @@ use tripdeck_protocol::{Finding, Request};
 use super::declare::calls;
 use crate::kinds::{loops, rehearsal, ticket, trip};
 use crate::wire::*;
-use crate::{ops, query};
+use crate::{backlog, ops, query};
 
 calls! {
     |session|
@@ -115,6 +115,41 @@ calls! {
         "set_remarks_aside" SetRemarksAside { folder: EnginePath, run: String, ids: Vec<String> } -> () =
             ops::pr_feedback::set_aside(&*session.run(&folder, &run)?, &ids);
 
+        "backlog" GetBacklog { folder: EnginePath } -> BacklogView = backlog::view::of(&session.repository(&folder)?);
+        /// All are added, or none. Answers with their names.
+        "add_tasks" AddTasks { folder: EnginePath, tasks: Vec<NewTask> } -> Vec<String> = backlog::tasks::add(&session.repository(&folder)?, &tasks);
+        /// Adds a task for each item of a Markdown list.
+        "import_tasks" ImportTasks { folder: EnginePath, file: Upload, options: TaskOptions } -> AddedTasks =
+            backlog::import::from_file(&session.repository(&folder)?, &file, &options);
+        /// The same for each open issue with a label.
+        "import_issues" ImportIssues { folder: EnginePath, label: String, options: TaskOptions } -> AddedTasks =
+            backlog::import::from_issues(&session.repository(&folder)?, &label, &options);
+        "edit_task" EditTask { folder: EnginePath, task: String, text: String, options: TaskOptions } -> () =
+            backlog::tasks::edit(&session.repository(&folder)?, &task, &text, &options);
+        /// With no `before`, it goes last.
+        "move_task" MoveTask { folder: EnginePath, task: String, before: Option<String> } -> () =
+            backlog::tasks::reorder(&session.repository(&folder)?, &task, before.as_deref());
+        "hold_tasks" HoldTasks { folder: EnginePath, tasks: Vec<String> } -> () = backlog::tasks::hold(&session.repository(&folder)?, &tasks);
+        /// Accepts those that were proposed, lets go of those that were held, and tries again those that were given up.
+        "release_tasks" ReleaseTasks { folder: EnginePath, tasks: Vec<String> } -> () = backlog::tasks::release(&session.repository(&folder)?, &tasks);
+        "drop_tasks" DropTasks { folder: EnginePath, tasks: Vec<String> } -> () = backlog::tasks::drop_all(&session.repository(&folder)?, &tasks);
+        /// Answers once a dispatcher is at work, with what the user should know before they leave.
+        "run_backlog" RunBacklog { folder: EnginePath, options: NightOptions } -> Vec<String> = backlog::night::run(&session.repository(&folder)?, &options);
+        "pause_backlog" PauseBacklog { folder: EnginePath } -> () = backlog::night::pause(&session.repository(&folder)?);
+        /// Starts a dispatcher in the place of one that has died.
+        "wake_backlog" WakeBacklog { folder: EnginePath } -> () = backlog::night::wake(&session.repository(&folder)?);
+        /// The runs that wait to be merged, oldest first.
+        "ready_runs" ReadyRuns { folder: EnginePath } -> Vec<String> = backlog::queue::ready(&session.repository(&folder)?);
+        /// Puts runs into the merge queue, in this order. Answers with what the user should know.
+        "join_queue" JoinQueue { folder: EnginePath, runs: Vec<String>, options: MergeOptions } -> Vec<String> =
+            backlog::queue::join(&session.repository(&folder)?, &runs, &options);
+        "leave_queue" LeaveQueue { folder: EnginePath, run: String } -> () = backlog::queue::leave(&session.repository(&folder)?, &run);
+        /// Which of these runs are finished, and would conflict with each other.
+        "conflicts" GetConflicts { folder: EnginePath, runs: Vec<String> } -> Vec<Conflict> = Ok(query::conflicts::of(&session.repository(&folder)?, &runs));
+        /// `since` is as in `7d`, `2026-03-01` or `all`. Without it, that is the last report that had `is_look`.
+        "report" GetReport { folder: EnginePath, since: Option<String>, is_look: bool } -> Report =
+            backlog::report::of(&session.repository(&folder)?, since.as_deref(), is_look);
+
         "settings" GetSettings { folder: EnginePath } -> SettingsView = ops::settings::of_project(&session.repository(&folder)?);
         /// Writes what differs between `before` and `after`, if the file is then still valid.
         "save_settings" SaveSettings { folder: EnginePath, before: Settings, after: Settings } -> () =
@@ -208,6 +243,20 @@ calls! {
         /// Makes a scratch repository, and starts a scripted run in it.
         "rehearse" Rehearse { kind: Kind } -> Started = rehearsal::start(session.engine(), kind);
 
+        /// The same with a backlog of scripted tasks, which it sets going.
+        "rehearse_night" RehearseNight {} -> RepositoryInfo = rehearsal::start_night(session.engine());
+
+        /// Has an agent split a goal into tasks, which are held until they are released.
+        "propose_tasks" ProposeTasks { folder: EnginePath, goal: String, options: TaskOptions } -> AddedTasks =
+            backlog::proposal::run(&session.repository(&folder)?, &goal, &options);
+        /// For the dispatcher.
+        "make_move" MakeMove { folder: EnginePath, kind: MoveKind, name: String } -> () = backlog::moves::make(&session.repository(&folder)?, kind, &name);
+        /// Resumes every interrupted run, and a backlog that was cut short. Answers with those runs.
+        "carry_on" CarryOn { folder: EnginePath } -> Vec<String> = backlog::night::carry_on(&session.repository(&folder)?);
+
+        /// Resumes a run with another budget, limit or agent. One that is running first finishes its turns in flight.
+        "adjust" Adjust { folder: EnginePath, run: String, adjustment: Adjustment, reload: bool } -> () =
+            ops::adjust::run(&session.repository(&folder)?, &run, &adjustment, reload);
         /// Reads `[agents]`, `[roles]` and `[limits]` again, or with `reload` everything, and goes on.
         "resume" Resume { folder: EnginePath, run: String, reload: bool } -> () =
             ops::control::resume(&session.repository(&folder)?, &run, reload);
@@ -237,6 +286,8 @@ calls! {
             ops::update::resolve(&session.repository(&folder)?, &run, into.as_deref());
         "merge" Merge { folder: EnginePath, run: String, options: MergeOptions } -> Merged =
             ops::merge::run(&session.repository(&folder)?, &run, &options);
+        /// Takes a merged run out of its base again. Answers with the commit that does.
+        "revert" Revert { folder: EnginePath, run: String } -> Merged = ops::merge::revert(&session.repository(&folder)?, &run);
         /// Answers with the address of each lane's.
         "open_pull_request" OpenPullRequest { folder: EnginePath, run: String, options: PullRequestOptions } -> Vec<String> =
             ops::pull_request::open(&session.repository(&folder)?, &run, options);

@@ -3,6 +3,7 @@
 pub mod calls;
 mod declare;
 mod internal;
+mod mcp;
 mod remembered;
 mod session;
 mod stdio;
@@ -10,5 +11,6 @@ mod worker;
 
 pub use declare::Method;
 pub use internal::serve_internal;
+pub use mcp::serve_mcp;
 pub use session::Session;
 pub use stdio::serve_stdio;

@@ -14,6 +14,7 @@ use super::lazy_log::LazyLog;
 use super::trial::{BaseTrial, Onlooker, Tried, hook_settings};
 use crate::config::FILE_NAME;
 use crate::exec::{Cause, Executor, Flow, Halt, WATCHES, missing_tool};
+use crate::run::backlog::BacklogFiles;
 use crate::run::records::{Checked, Refused};
 use crate::run::{Lane, Needs, Run, Store};
 use crate::sys::threads::lock;
@@ -32,6 +33,10 @@ pub fn before_work(benches: &Benches) -> Flow {
     let has_begun = ground.executor.run.store.attempts().all().iter().any(|attempt| attempt.agent.is_some());
     if has_begun {
         return log.end(ground.learn(&log, &ground.commands).map(drop));
+    }
+    // That code has just passed the checks, and may teach the sandbox nothing.
+    if ground.is_unseen {
+        return Ok(());
     }
     log.end(ground.once(&log, &ground.on_bases, &Questions::default()))
 }
@@ -79,6 +84,8 @@ struct Ground<'a> {
     executor: &'a Arc<Executor>,
     /// Whether the base has no code that only an agent has seen.
     is_trusted: bool,
+    /// Whether the backlog has put such code there.
+    is_unseen: bool,
     learns: bool,
     has_commands: bool,
     /// The digests of the commands, and of those on these bases.
@@ -90,7 +97,8 @@ impl<'a> Ground<'a> {
     fn of(benches: &'a Benches<'a>) -> Result<Self> {
         let executor = &benches.worktrees.first().executor;
         let table = &executor.run.config.sandbox;
-        let is_trusted = !is_on_another_run(&executor.run);
+        let is_unseen = has_unseen_code(&benches.worktrees.first().lane)?;
+        let is_trusted = !is_unseen && !is_on_another_run(&executor.run);
         let learns = is_trusted && table.is_enabled() && !table.is_open();
 
         let mut commands = Vec::new();
@@ -109,7 +117,7 @@ impl<'a> Ground<'a> {
         let texts = [serde_json::json!([commands, learns]), serde_json::json!([commands, learns, bases])];
         let [commands, on_bases] =
             texts.map(|text| tripdeck_plugin_host::digest(text.to_string().as_bytes()));
-        Ok(Self { benches, executor, is_trusted, learns, has_commands, commands, on_bases })
+        Ok(Self { benches, executor, is_trusted, is_unseen, learns, has_commands, commands, on_bases })
     }
 
     fn is_tried(&self, digest: &String) -> Result<bool> {
@@ -183,6 +191,12 @@ impl<'a> Ground<'a> {
         })?;
         outcome.map(drop)
     }
+}
+
+/// Whether its base has runs that it is stacked on, or that have merged by themselves this night.
+fn has_unseen_code(lane: &Lane) -> Result<bool> {
+    let backlog = BacklogFiles::of(&lane.run.git).read().unwrap_or_default();
+    Ok(!lane.stack()?.is_empty() || backlog.has_unseen_code(&lane.run, &lane.diff_base()?))
 }
 
 /// Whether its base is a run's branch, with code that nobody has accepted.

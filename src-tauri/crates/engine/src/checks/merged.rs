@@ -8,11 +8,12 @@ use tripdeck_git::CommitId;
 use tripdeck_protocol::CheckResult;
 
 use super::bench::{Bench, Benches};
-use super::ground;
 use super::lazy_log::LazyLog;
+use super::{base, ground};
 use crate::exec::{AttemptLog, Executor, Flow, NewAttempt};
 use crate::plugins::PluginGate;
 use crate::run::Lane;
+use crate::run::records::Checked;
 use crate::sys::Result;
 use crate::worktree::{Worktree, Worktrees, restoration, scratch};
 
@@ -27,8 +28,15 @@ pub struct MergedTree<'a> {
     pub needs_validators: bool,
 }
 
-/// Returns the checks that fail. Needs the run's lock.
-pub fn check_merged(merged: &MergedTree) -> Result<Vec<CheckResult>> {
+#[derive(Default)]
+pub struct Failures {
+    pub results: Vec<CheckResult>,
+    /// Whether the base fails in just that way without the change.
+    pub are_the_bases: bool,
+}
+
+/// Needs the run's lock.
+pub fn check_merged(merged: &MergedTree) -> Result<Failures> {
     let run = &merged.lane.run;
     run.store.clear_signals()?;
     // Its checks may use the other lanes' code.
@@ -43,13 +51,12 @@ pub fn check_merged(merged: &MergedTree) -> Result<Vec<CheckResult>> {
     let log = executor.begin(NewAttempt::chore(ID, "checks", "Check the merged tree"))?;
     let outcome = log.end_on_halt(run_all(&worktrees, merged, &log));
     worktrees.all().iter().try_for_each(scratch::remove_now)?;
-    let mut results = outcome?;
-    super::end_log(&log, &results)?;
-    results.retain(|result| result.failure.is_some());
-    Ok(results)
+    let failures = outcome?;
+    super::end_log(&log, &failures.results)?;
+    Ok(failures)
 }
 
-fn run_all(worktrees: &Worktrees, merged: &MergedTree, log: &Arc<AttemptLog>) -> Flow<Vec<CheckResult>> {
+fn run_all(worktrees: &Worktrees, merged: &MergedTree, log: &Arc<AttemptLog>) -> Flow<Failures> {
     worktrees.all().iter().try_for_each(Worktree::load)?;
     let worktree = worktrees.get(&merged.lane.id).unwrap_or(worktrees.first());
     let lane = &worktree.lane;
@@ -61,6 +68,8 @@ fn run_all(worktrees: &Worktrees, merged: &MergedTree, log: &Arc<AttemptLog>) ->
     let log = LazyLog::begun(&worktree.executor, log);
     let bench = Bench::between(&benches, worktree, merged.base, merged.commit, &log)?;
     let outcomes = ground::around(&benches, &log, || bench.run_all(Purpose::Change))?;
+    let alike = base::failing_alike(&bench, worktrees.all(), &outcomes, &Checked::default())?;
     results.extend(outcomes.into_iter().map(|outcome| bench.result(outcome)));
-    Ok(results)
+    results.retain(|result| result.failure.is_some());
+    Ok(Failures { are_the_bases: alike.len() == results.len(), results })
 }

@@ -20,7 +20,7 @@ mod trial;
 use tripdeck_protocol::CheckResult;
 
 pub use bench::Benches;
-pub use merged::{MergedTree, check_merged};
+pub use merged::{Failures, MergedTree, check_merged};
 pub use trial::{Onlooker, Tried};
 
 use crate::exec::{AttemptLog, Flow, NewAttempt};

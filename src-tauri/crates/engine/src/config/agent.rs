@@ -90,6 +90,16 @@ impl Agent {
         }
     }
 
+    /// The fallbacks of a role's agent that are installed, each with its own model.
+    pub fn fallbacks_of(role: &str, config: &Config, host: &Host, root: &Path) -> Vec<Self> {
+        let with_model = |name: &str| Self {
+            model: config.agents.get(name).and_then(|table| table.model.clone()),
+            ..Self::named(name, config, host, root)
+        };
+        let own = config.choice(role).agent;
+        config.fallbacks(&own).into_iter().map(with_model).filter(|agent| agent.program.is_some()).collect()
+    }
+
     /// What its arguments and its variables name on this machine.
     pub fn named_files(&self) -> Vec<PathBuf> {
         let arguments = self.words.iter().skip(1).map(|word| word.to_string_lossy().into_owned());

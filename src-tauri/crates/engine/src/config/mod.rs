@@ -22,7 +22,7 @@ mod validate;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 use tripdeck_agents::{PRESETS, Preset};
 use tripdeck_git::Repository;
@@ -60,6 +60,7 @@ pub struct Config {
     pub worktree: WorktreeTable,
     pub commits: CommitsTable,
     pub publish: PublishTable,
+    pub merge: MergeTable,
     pub gates: Gates,
     pub sandbox: SandboxTable,
     pub ticket: TicketTable,
@@ -86,10 +87,16 @@ impl Config {
     }
 
     pub fn parse(text: &str) -> Result<Self> {
+        let tables = text.parse::<toml::Table>().unwrap_or_default();
+        if tables.contains_key("notify") {
+            return Err(wrong(
+                "[notify] runs a command with your rights, so a repository cannot set it",
+                "Move it to your own settings.",
+            ));
+        }
         let config: Self = toml::from_str(text).map_err(|error| explain(FILE_NAME, text, &error))?;
         validate(&config)?;
-        let lacks_checks = text.parse::<toml::Table>().is_ok_and(|tables| !tables.contains_key("checks"));
-        Ok(Self { lacks_checks, ..config })
+        Ok(Self { lacks_checks: !tables.contains_key("checks"), ..config })
     }
 
     /// Every agent that a role can name.
@@ -107,6 +114,18 @@ impl Config {
         let model = own.model.or(inherited);
         let model = model.or_else(|| self.agents.get(&agent)?.model.clone());
         RoleChoice { role: role.to_owned(), agent, model }
+    }
+
+    /// The agents that take an agent's turns at a usage limit: its fallback, then that one's, and so on.
+    pub fn fallbacks<'a>(&'a self, agent: &'a str) -> Vec<&'a str> {
+        let mut chain = IndexSet::from([agent]);
+        let mut last = agent;
+        while let Some(next) = self.agents.get(last).and_then(|table| table.fallback.as_deref())
+            && chain.insert(next)
+        {
+            last = next;
+        }
+        chain.into_iter().skip(1).collect()
     }
 
     /// How hard a role's agent is to think. As a model does, that goes with the agent that it was named for.
@@ -144,7 +163,9 @@ impl Config {
             assignment.agent = Some(agent.clone());
             assignment.model = model;
         }
-        config.limits.budget_usd = choices.budget_usd.or(self.limits.budget_usd);
+        // They were checked when they were chosen.
+        config.limits = choices.limits_over(&self.limits).unwrap_or(config.limits);
+        config.limits.budget_usd = choices.budget_usd.or(config.limits.budget_usd);
         if let Some(ask) = choices.ask_plan {
             config.gates.plan = if ask { Gate::Ask } else { Gate::Auto };
         }

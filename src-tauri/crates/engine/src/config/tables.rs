@@ -24,6 +24,8 @@ pub struct AgentTable {
     pub model: Option<String>,
     /// The client that `command` starts, where neither name says so.
     pub preset: Option<String>,
+    /// The agent that takes its turns while it has reached a usage limit.
+    pub fallback: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -205,6 +207,32 @@ pub struct PublishTable {
     pub code_only: Option<bool>,
     /// The name of a pull request's branch, with `{name}` in it.
     pub branch: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct MergeTable {
+    /// The least evidence with which a task merges by itself.
+    pub evidence: LeastEvidence,
+    /// How often the queue sends one run back to its builder.
+    pub attempts: u32,
+    /// Whether the queue opens pull requests. By default it does where the forge protects the base.
+    pub pull_request: Option<bool>,
+}
+
+impl Default for MergeTable {
+    fn default() -> Self {
+        Self { evidence: LeastEvidence::Checked, attempts: 3, pull_request: None }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum LeastEvidence {
+    Checked,
+    Proved,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

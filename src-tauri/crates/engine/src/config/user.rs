@@ -15,6 +15,25 @@ pub struct UserConfig {
     pub roles: BTreeMap<String, Assignment>,
     pub sandbox: SandboxTable,
     pub limits: UserLimits,
+    pub notify: NotifyTable,
+    /// From the tables that name nothing else. Those leave the project's description of the agent as it is.
+    #[serde(skip)]
+    fallbacks: BTreeMap<String, String>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct NotifyTable {
+    /// A shell line that gets each event as JSON.
+    pub command: Option<String>,
+    /// Whether the system shows each event.
+    pub desktop: bool,
+}
+
+impl Default for NotifyTable {
+    fn default() -> Self {
+        Self { command: None, desktop: true }
+    }
 }
 
 #[derive(Debug, Clone, Deserialize)]
@@ -22,11 +41,13 @@ pub struct UserConfig {
 pub struct UserLimits {
     /// How many agents and checks may run at once, over all runs.
     pub processes: std::num::NonZeroU32,
+    /// Whether the machine is kept from sleeping while runs work.
+    pub keep_awake: bool,
 }
 
 impl Default for UserLimits {
     fn default() -> Self {
-        Self { processes: std::num::NonZeroU32::MIN.saturating_add(15) }
+        Self { processes: std::num::NonZeroU32::MIN.saturating_add(15), keep_awake: true }
     }
 }
 
@@ -66,19 +87,33 @@ impl UserConfig {
     pub fn parse(path: &Path, text: &str) -> Result<Self> {
         let file = path.display().to_string();
         let keys = toml::from_str::<toml::Table>(text).unwrap_or_default();
-        if let Some(key) = ["checks", "plugins", "gates"].into_iter().find(|key| keys.contains_key(*key)) {
+        if let Some(key) =
+            ["checks", "plugins", "gates", "merge"].into_iter().find(|key| keys.contains_key(*key))
+        {
             return Err(Problem::new(
                 Code::Config,
                 format!("{file}: [{key}] is the team's, and your own settings cannot change it."),
             )
             .hint(format!("Remove it there. It belongs in the repository's {FILE_NAME}.")));
         }
-        toml::from_str(text).map_err(|error| explain(&file, text, &error))
+        let mut own: Self = toml::from_str(text).map_err(|error| explain(&file, text, &error))?;
+        let is_only_fallback = |_: &String, table: &mut AgentTable| {
+            table.fallback.is_some()
+                && *table == AgentTable { fallback: table.fallback.clone(), ..AgentTable::default() }
+        };
+        let only_fallbacks = own.agents.extract_if(.., is_only_fallback);
+        own.fallbacks = only_fallbacks.filter_map(|(name, table)| Some((name, table.fallback?))).collect();
+        Ok(own)
     }
 
     /// A project's configuration with these agents, roles and sandbox.
     pub fn over(self, mut config: Config) -> Config {
         config.agents.extend(self.agents);
+        for (name, fallback) in self.fallbacks {
+            if config.agent_names().contains(&name.as_str()) {
+                config.agents.entry(name).or_default().fallback = Some(fallback);
+            }
+        }
         for (role, own) in self.roles {
             let projects = config.roles.remove(&role).unwrap_or_default();
             let mcp = [own.mcp, projects.mcp].concat();

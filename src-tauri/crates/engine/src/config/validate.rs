@@ -32,10 +32,10 @@ pub fn check_roles(config: &Config, known: &[&str]) -> Result<()> {
 }
 
 fn check_agents(config: &Config) -> Result<()> {
-    for assignment in config.roles.values() {
-        let known = config.agent_names();
-        let unknown = |name: &&String| !known.contains(&name.as_str()) && *name != REHEARSAL_AGENT;
-        if let Some(name) = assignment.agent.as_ref().filter(unknown) {
+    let known = config.agent_names();
+    let cast = config.roles.values().filter_map(|assignment| assignment.agent.as_ref());
+    for name in cast.chain(config.agents.values().filter_map(|table| table.fallback.as_ref())) {
+        if !known.contains(&name.as_str()) && name != REHEARSAL_AGENT {
             let hint = format!("{} Or describe it in a table [agents.{name}].", suggest(name, &known));
             return Err(Problem::new(Code::MissingAgent, format!("There is no agent `{name}`.")).hint(hint));
         }

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 use super::{AttemptLog, Flow, Halt};
 use crate::config::Limits;
 use crate::run::store::{Attempt, AttemptState};
+use crate::sys::Suggestion;
 use crate::sys::threads::lock;
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -13,13 +14,17 @@ pub struct Spent {
     pub usd: Option<f64>,
     pub is_estimate: bool,
     tokens: u64,
-    turns: u32,
-    seconds: f64,
+    pub turns: u32,
+    pub seconds: f64,
     /// Until when `seconds` is counted, so that turns side by side count once.
     until: Option<jiff::Timestamp>,
 }
 
 impl Spent {
+    pub fn of(attempts: &[Attempt]) -> Self {
+        attempts.iter().fold(Self::default(), Self::with)
+    }
+
     fn with(mut self, attempt: &Attempt) -> Self {
         if let Some(usd) = attempt.cost_usd {
             self.usd = Some(self.usd.unwrap_or(0.0) + usd);
@@ -40,6 +45,7 @@ impl Spent {
 }
 
 pub struct Budget {
+    run: String,
     limits: Limits,
     tally: Mutex<Tally>,
 }
@@ -51,9 +57,13 @@ struct Tally {
 }
 
 impl Budget {
-    pub fn new(limits: &Limits, earlier: &[Attempt]) -> Self {
-        let ended = earlier.iter().fold(Spent::default(), Spent::with);
-        Self { limits: limits.clone(), tally: Mutex::new(Tally { ended, open: Vec::new() }) }
+    pub fn new(run: &str, limits: &Limits, earlier: &[Attempt]) -> Self {
+        let ended = Spent::of(earlier);
+        Self {
+            run: run.to_owned(),
+            limits: limits.clone(),
+            tally: Mutex::new(Tally { ended, open: Vec::new() }),
+        }
     }
 
     pub fn count(&self, log: Arc<AttemptLog>) {
@@ -70,7 +80,7 @@ impl Budget {
     }
 
     /// Says so, if the money is used up.
-    pub fn overspent(&self) -> Option<String> {
+    pub fn overspent(&self) -> Option<Halt> {
         let budget = self.limits.budget_usd?;
         let spent = self.spent();
         let usd = spent.usd.unwrap_or(0.0);
@@ -78,20 +88,22 @@ impl Budget {
             return None;
         }
         let about = if spent.is_estimate { "an estimated " } else { "" };
-        Some(format!(
-            "The run has cost {about}${usd:.2}, which reaches its budget of ${budget:.2}. Raise limits.budget_usd, then resume."
-        ))
+        let cause = format!("The run has cost {about}${usd:.2}, which reaches its budget of ${budget:.2}.");
+        Some(self.reached("budget_usd", &cause))
+    }
+
+    fn reached(&self, key: &str, cause: &str) -> Halt {
+        Halt::blocked(format!("{cause} Raise limits.{key}, then resume."))
+            .suggest(Suggestion::RaiseLimit { run: self.run.clone(), key: key.to_owned() })
     }
 
     pub fn check(&self) -> Flow {
-        if let Some(reason) = self.overspent() {
-            return Err(Halt::blocked(reason));
+        if let Some(halt) = self.overspent() {
+            return Err(halt);
         }
         let spent = self.spent();
         let reached = |what: &str, count: String| {
-            Err(Halt::blocked(format!(
-                "The run has used {count} {what}, which reaches its limit. Raise limits.{what}, then resume."
-            )))
+            Err(self.reached(what, &format!("The run has used {count} {what}, which reaches its limit.")))
         };
         if self.limits.tokens.is_some_and(|most| spent.tokens >= most) {
             return reached("tokens", spent.tokens.to_string());
@@ -137,7 +149,7 @@ mod tests {
             attempt("10:30", "11:30", 0.1, AttemptState::Rejected),
             attempt("13:00", "13:30", 0.1, AttemptState::Cancelled),
         ];
-        Budget::new(&limits, &earlier).check().err().map(|halt| halt.reason)
+        Budget::new("greet", &limits, &earlier).check().err().map(|halt| halt.reason)
     }
 
     #[test]

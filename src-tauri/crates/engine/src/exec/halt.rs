@@ -25,6 +25,8 @@ pub enum Cause {
     /// The documents are somebody else's by now, and nothing more may be written to them.
     Refused,
     Stopped,
+    /// The system has ended the runner, as at a shutdown.
+    Interrupted,
 }
 
 impl Halt {
@@ -64,7 +66,7 @@ impl Halt {
             Cause::Blocked(_) => 1,
             Cause::Waiting(_) => 2,
             Cause::Refused => 3,
-            Cause::Stopped => 4,
+            Cause::Stopped | Cause::Interrupted => 4,
         }
     }
 
@@ -86,6 +88,7 @@ impl Halt {
             Cause::Waiting(needs) => (Status::Waiting, Some(needs)),
             Cause::Refused => (Status::Stopped, Some(Needs::Resume)),
             Cause::Stopped => (Status::Stopped, None),
+            Cause::Interrupted => (Status::Interrupted, Some(Needs::Resume)),
         }
     }
 }

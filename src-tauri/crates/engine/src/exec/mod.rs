@@ -1,10 +1,12 @@
 //! Starts a run's programs: in its sandbox, within its budget, and when the machine has room for them.
 
 mod attempt_log;
+mod awake;
 mod budget;
 mod failures;
 mod halt;
 mod launch;
+pub mod notice;
 mod ports;
 mod refusals;
 pub mod sandbox;
@@ -19,18 +21,20 @@ use std::time::Duration;
 use tripdeck_git::CommitId;
 
 pub use attempt_log::{AttemptLog, NewAttempt};
-pub use budget::Budget;
+pub use awake::Awake;
+pub use budget::{Budget, Spent};
 pub use failures::{cause_and_end, missing_tool};
 pub use halt::{Cause, Flow, Halt, STOPPED};
 pub use launch::{LAST_LINES, Launcher, Ran, WATCHES, never_ends};
 pub use ports::Ports;
 pub use secrets::Masks;
-pub use signals::{Signals, pause_all};
+pub use signals::{Signals, pause_all, were_all_paused_since};
 pub use status::StatusFile;
 pub use throttle::Throttle;
 
 use crate::config::UserConfig;
 use crate::run::Run;
+use crate::run::backlog::BacklogFiles;
 use crate::sys::{Lock, Result};
 
 const WAIT_POLL: Duration = Duration::from_millis(200);
@@ -62,7 +66,7 @@ impl Executor {
         Ok(Self {
             run: run.clone(),
             launcher: Launcher::new(run, ports.first, signals.token()),
-            budget: Budget::new(&run.config.limits, &run.store.attempts().all()),
+            budget: Budget::new(run.name(), &run.config.limits, &run.store.attempts().all()),
             throttle: Throttle::new(&run.host, &run.config.limits),
             status: None,
             signals,
@@ -81,7 +85,19 @@ impl Executor {
     /// Whether a new turn may start.
     pub fn may_spend(&self) -> Flow {
         self.signals.may_start()?;
-        self.budget.check()
+        self.budget.check()?;
+        self.check_night()
+    }
+
+    /// The backlog's limits are kept here, so that they apply to each turn, and also while no dispatcher is alive.
+    fn check_night(&self) -> Flow {
+        // A backlog that cannot be read starts nothing, and is no reason to stop a run of the user's.
+        let backlog = BacklogFiles::of(&self.run.git).read().unwrap_or_default();
+        let night = backlog.open_night().filter(|night| night.spending.contains_key(&**self.run.name()));
+        match night.and_then(|night| night.limit_reached(&self.run.git.common_dir)) {
+            Some(limit) => Err(Halt::new(Cause::Paused, format!("{limit} Run the backlog again to go on."))),
+            None => Ok(()),
+        }
     }
 
     pub fn report_running(&self) -> Result<()> {

@@ -21,6 +21,10 @@ pub fn pause_all(host: &Host) -> Result<()> {
     files::write(&pause_path(host), clock::instant().as_bytes(), Durability::Cached)
 }
 
+pub fn were_all_paused_since(host: &Host, instant: &str) -> bool {
+    std::fs::read_to_string(pause_path(host)).is_ok_and(|paused| paused.as_str() >= instant)
+}
+
 pub struct Signals {
     run: Run,
     stop: CancellationToken,
@@ -85,7 +89,7 @@ impl Signals {
     }
 
     fn are_all_paused(&self) -> bool {
-        std::fs::read_to_string(pause_path(&self.run.host)).is_ok_and(|paused| paused >= self.started_at)
+        were_all_paused_since(&self.run.host, &self.started_at)
     }
 }
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Flow, Halt};
 use crate::config::Limits;
 use crate::sys::files::{self, Durability};
-use crate::sys::{Host, Lock, Result};
+use crate::sys::{Host, Lock, Result, clock};
 
 const LONGEST_GUESS: Duration = Duration::from_secs(30 * 60);
 
@@ -30,9 +30,7 @@ fn now() -> i64 {
 
 impl ProviderLimit {
     fn describe(&self, agent: &str) -> String {
-        let time = jiff::Timestamp::from_second(self.until)
-            .map(|time| time.to_zoned_datetime(jiff::tz::TimeZone::system()));
-        let time = time.map(|time| time.strftime("%a %H:%M").to_string()).unwrap_or_default();
+        let time = clock::shown(&clock::stored(jiff::Timestamp::from_second(self.until).unwrap_or_default()));
         let when = if self.is_known {
             format!("It resets at {time}")
         } else {
@@ -70,7 +68,9 @@ impl Throttle {
     }
 
     /// Has every run on this agent wait. Without a time from the provider, each wait is twice the last.
-    pub fn limit(&self, agent: &str, words: &str, resets_at: Option<i64>) -> Flow {
+    ///
+    /// With `has_fallback`, this run goes on either way.
+    pub fn limit(&self, agent: &str, words: &str, resets_at: Option<i64>, has_fallback: bool) -> Flow {
         let times = self.stored(agent).map_or(0, |earlier| earlier.times + u32::from(earlier.until <= now()));
         let guess =
             self.first_pause.saturating_mul(1 << times.min(10)).min(LONGEST_GUESS.max(self.first_pause));
@@ -78,11 +78,16 @@ impl Throttle {
         let until = known.unwrap_or_else(|| now() + guess.as_secs().max(1) as i64);
         let limit = ProviderLimit { until, is_known: known.is_some(), times, words: words.to_owned() };
         files::write_json(&self.path(agent), &limit, Durability::Cached)?;
-        if self.waits {
+        if self.waits || has_fallback {
             Ok(())
         } else {
             Err(Halt::blocked(format!("{} Resume then.", limit.describe(agent))))
         }
+    }
+
+    /// When its limit ends, in seconds since 1970. `None` if it has none now.
+    pub fn limited_until(&self, agent: &str) -> Option<i64> {
+        self.stored(agent).map(|limit| limit.until).filter(|until| *until > now())
     }
 
     /// An agent that has got through a turn is no longer limited.
@@ -135,7 +140,7 @@ mod tests {
         let throttle = throttle(&home);
         let mut minutes = Vec::new();
         for _ in 0..7 {
-            throttle.limit("mine", "429", None).unwrap();
+            throttle.limit("mine", "429", None, false).unwrap();
             assert!(throttle.provider_limit("mine").is_some() && throttle.provider_limit("other").is_none());
             let limit = throttle.stored("mine").unwrap();
             minutes.push((limit.until - now() + 30) / 60);

@@ -23,6 +23,8 @@ static DESCRIPTOR: Descriptor = Descriptor {
     prompts: &[("toy/turn.md", "{{ turn.instruction }}\n{% include \"parts/feedback.md\" %}")],
     asking_tasks: &[],
     screenshot_tasks: &[],
+    building_tasks: &["build"],
+    judging_tasks: &[],
     layout: &Toy,
 };
 

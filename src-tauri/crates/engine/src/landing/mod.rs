@@ -1,6 +1,7 @@
 //! Gets a lane's reviewed work into another branch, and tells whether it is there.
 
 pub mod approval;
+pub mod doubts;
 pub mod message;
 mod outgoing;
 pub mod pull_request;
@@ -14,7 +15,7 @@ pub use remote::LaneRemote;
 pub use reviewed::Reviewed;
 pub use search::{MergeSearch, merged, on_base};
 
-use crate::run::Lane;
+use crate::run::{Lane, Stack};
 use crate::sys::{Problem, RequestOption, Result, Suggestion};
 
 /// A local branch to merge into.
@@ -51,8 +52,12 @@ pub fn leaves_history_out(lane: &Lane, chosen: Option<bool>) -> bool {
         let base = lane.base_branch.as_ref().and_then(|branch| lane.git.refs.branch(branch));
         lane.run.kind.layout.tracks_documents(lane, base.as_ref().unwrap_or(&lane.base))
     };
-    let usual =
-        || lane.run.record.quick || lane.config.publish.code_only.unwrap_or_else(|| !base_tracks_documents());
+    // The history of a run that began on others has a commit that no branch should get.
+    let usual = || {
+        lane.run.record.quick
+            || !Stack::at(&lane.git.objects, &lane.base).is_empty()
+            || lane.config.publish.code_only.unwrap_or_else(|| !base_tracks_documents())
+    };
     chosen.unwrap_or_else(usual)
 }
 

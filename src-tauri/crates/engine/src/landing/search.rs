@@ -84,6 +84,47 @@ impl<'a> MergeSearch<'a> {
         Ok(self.is_in(at, target)? && self.lost_landings(target)?.is_empty())
     }
 
+    /// Whether `target` has the run's work: all of it, or what was merged before a follow-up.
+    pub fn has_landed_in(&self, target: &CommitId) -> Result<bool> {
+        for landed in self.finish.all_landings() {
+            if self.has_landing(&landed, target)? {
+                return Ok(true);
+            }
+        }
+        let tip = self.lane.tip()?;
+        Ok(!self.lane.change(&self.base, &tip)?.is_empty() && self.is_in(&tip, target)?)
+    }
+
+    /// The last merge, if any work that the run has merged is still there.
+    pub fn standing_merge(&self) -> Result<Option<Merged>> {
+        let Some(merged) = &self.finish.merged else { return Ok(None) };
+        for tip in self.telling_tips(&merged.into) {
+            if self.has_landed_in(&tip.commit)? {
+                return Ok(Some(merged.clone()));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The changes that take the run's work out of `target` again, in the order in which to make them.
+    pub fn undoing(&self, target: &CommitId) -> Result<Vec<Changeset<'a>>> {
+        let mut steps = Vec::new();
+        for landed in self.finish.all_landings() {
+            if self.has_landing(&landed, target)? {
+                steps.push((landed.at, landed.base));
+            }
+        }
+        // The user may have merged it by hand.
+        let tip = self.lane.tip()?;
+        if self.recorded(&tip).is_none()
+            && !self.lane.change(&self.base, &tip)?.is_empty()
+            && self.is_in(&tip, target)?
+        {
+            steps.push((tip, self.base.clone()));
+        }
+        steps.iter().rev().map(|(at, base)| self.lane.change(at, base)).collect()
+    }
+
     /// Whether the run's change up to `at` has come into `target`, and was not reverted.
     fn is_in(&self, at: &CommitId, target: &CommitId) -> Result<bool> {
         let recorded = self.recorded(at).and_then(|merged| merged.commit.as_ref());

@@ -25,14 +25,18 @@ pub fn resume(repository: &Repository, name: &str, reload: bool) -> Result<()> {
         if !reload && reload::has_old_commands(&run) {
             operation.announce("The checks or the set-up have changed, and this run keeps its old ones. Resume with `--reload` to take the new.")?;
         }
-        if run.control().resume(&run, reload)? {
-            return Ok(());
-        }
-        let lock = run.lock()?;
-        let run = reload::apply(&run, reload)?;
-        drop(lock);
-        launch(&run)
+        go_on(&run, reload)
     })
+}
+
+pub(super) fn go_on(run: &OwnRun, reload: bool) -> Result<()> {
+    if run.control().resume(run, reload)? {
+        return Ok(());
+    }
+    let lock = run.lock()?;
+    let run = reload::apply(run, reload)?;
+    drop(lock);
+    launch(&run)
 }
 
 /// The run that an operation is to set going. Some kinds' folders become runs when the user acts on them.

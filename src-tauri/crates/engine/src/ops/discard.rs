@@ -6,6 +6,7 @@ use tripdeck_git::{CommitId, folders};
 
 use super::perform;
 use super::removal::to_the_end;
+use crate::query::{outcome, status};
 use crate::repository::{OwnRun, Repository};
 use crate::run::operation::{Intent, OperationKind};
 use crate::run::{DocumentPlace, Lane, Record, Run, RunName, Store, place};
@@ -38,6 +39,10 @@ pub fn run(repository: &Repository, name: &str) -> Result<Discarded> {
 
         let saved_ref = free_ref(&run);
         operation.step("Saving its work, and removing the rest.")?;
+        // One that is too damaged to be read must still be able to go.
+        if let Ok(outcome) = status::for_list(&run).and_then(|summary| outcome::of(&run, &summary)) {
+            outcome.store(&run.git.common_dir)?;
+        }
         let intent = Intent::Discard { kept_in: kept_in.clone(), saved_ref: saved_ref.clone() };
         to_the_end(operation, intent, || discard(&run, &kept_in, &saved_ref))?;
         let has_ref = run.lanes().iter().any(|lane| lane.git.refs.get(&saved_ref).is_some());

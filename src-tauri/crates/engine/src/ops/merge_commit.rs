@@ -12,7 +12,7 @@ use crate::repository::Operation;
 use crate::run::operation::{Intent, PendingMerge};
 use crate::run::records::{Finish, Merged};
 use crate::run::{Lane, Run, Store};
-use crate::sys::{Code, Problem, Result, fail_points, files};
+use crate::sys::{Code, Problem, Result, clock, fail_points, files};
 use crate::worktree::{AtMerge, Hooks, submodules};
 
 /// Git may write for a moment after the last sign of life of the process that started it.
@@ -43,6 +43,7 @@ fn landing<'a>(lane: &'a Lane, pending: &'a PendingMerge, rescued: &'a Path) -> 
     Landing {
         checkout: &pending.checkout,
         objects: &lane.git.objects,
+        branch: &pending.into,
         base: &pending.base,
         tree: &pending.tree,
         history: pending.has_history.then_some(&pending.tip),
@@ -108,11 +109,26 @@ pub(super) fn recover(run: &Run, pending: &PendingMerge, death: SystemTime) -> R
 fn record(lane: &Lane, pending: &PendingMerge, commit: CommitId) -> Result<Merged> {
     let merged = Merged { into: pending.into.clone(), commit: Some(commit) };
     let finish = lane.finish()?;
+    if pending.is_revert {
+        // Git says that it is reverted. This only tells a run that was merged by hand from one that never was.
+        if finish.merged.is_none() {
+            let merged = Some(Merged { into: pending.into.clone(), commit: None });
+            lane.store.put(&Finish {
+                merged,
+                merged_here: true,
+                merged_at: Some(pending.tip.clone()),
+                merged_from: Some(lane.diff_base()?),
+                ..finish
+            })?;
+        }
+        return Ok(merged);
+    }
     if finish.merged.as_ref() != Some(&merged) {
         lane.store.put(&Finish {
             landings: MergeSearch::new(lane)?.landings_in_base()?,
             merged: Some(merged.clone()),
             merged_here: true,
+            merged_on: Some(clock::instant()),
             merged_at: Some(pending.tip.clone()),
             merged_from: Some(lane.diff_base()?),
             failed_merge: None,

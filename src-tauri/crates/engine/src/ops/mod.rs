@@ -4,7 +4,9 @@
 //! and can be cancelled. If its process dies, [`recovery`] finishes or undoes it.
 
 pub mod access;
+pub mod adjust;
 pub mod branch_check;
+pub mod consult;
 pub mod control;
 pub mod discard;
 pub mod doctor;

@@ -25,20 +25,38 @@ pub(super) fn with<T>(
     settings: ConfigSnapshot,
     work: impl FnOnce(&Run) -> Result<T>,
 ) -> Result<T> {
-    let Repository { engine, git, .. } = repository;
-    let kind = engine.kinds.first().ok_or_else(|| Problem::refused("There is no kind of run."))?.descriptor;
+    let kind = repository
+        .engine
+        .kinds
+        .first()
+        .ok_or_else(|| Problem::refused("There is no kind of run."))?
+        .descriptor;
     let new = NewRun { kind, name: "tripdeck-check", instruction: "", choices: Default::default() };
+    with_own(repository, new, base, settings, work)
+}
+
+/// Those of one name take turns.
+pub(super) fn with_own<T>(
+    repository: &Repository,
+    new: NewRun,
+    base: CommitId,
+    settings: ConfigSnapshot,
+    work: impl FnOnce(&Run) -> Result<T>,
+) -> Result<T> {
+    let Repository { engine, git, .. } = repository;
+    let kind = new.kind;
+    let folder = Store::home(&git.common_dir).join(new.name);
     let record = Record {
         in_place: true,
         worktree: git.current.display().to_string(),
         ..new.record_at(git, base, None, settings)?
     };
-    let home = Store::home(&git.common_dir);
-    let run = Run { store: Store::at(home.join("check")), ..Run::new(&engine.host, git, kind, record) };
+
+    let run = Run { store: Store::at(folder), ..Run::new(&engine.host, git, kind, record) };
     start::check_sandbox(&run)?;
     run.make_state_private()?;
 
-    let _lock = Lock::wait_for(&home.join("check.lock"))?;
+    let _lock = Lock::wait_for(&run.store.dir.with_extension("lock"))?;
     files::remove(&run.store.dir)?;
     let value = work(&run)?;
     files::remove(&run.store.dir)?;

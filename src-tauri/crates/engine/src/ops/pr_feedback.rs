@@ -9,10 +9,11 @@ use tripdeck_protocol::{Comment, Request};
 use super::{control, perform, requests};
 use crate::query::changes;
 use crate::repository::Repository;
+use crate::run::backlog::BacklogFiles;
 use crate::run::operation::OperationKind;
 use crate::run::records::{Finish, Merged, Remark, Remarks};
 use crate::run::{Lane, Run};
-use crate::sys::{Action, Code, Problem, Result, Suggestion, forge};
+use crate::sys::{Action, Code, Problem, Result, Suggestion, clock, forge};
 use crate::wire::{self, Convert};
 
 /// Unless all of a pull request can be read, nothing of it is stored.
@@ -125,6 +126,7 @@ fn read_lane(lane: &Lane, address: &str) -> Result<()> {
         }
     } else if let Some(_run) = lane.run.store.try_lock()? {
         record_end(lane, standing)?;
+        BacklogFiles::wake_for(&lane.run);
     }
     lane.store.update(|Remarks(known): &mut Remarks| {
         for remark in &mut found {
@@ -144,6 +146,7 @@ fn record_end(lane: &Lane, standing: forge::PullRequest) -> Result<()> {
             commit: standing.merge_commit.map(|commit| CommitId::new(commit.oid)),
         });
         finish.merged_here = false;
+        finish.merged_on.get_or_insert_with(clock::instant);
         finish.merged_at = finish.pushed_at.clone();
         finish.merged_from = finish.pushed_from.clone();
     } else {

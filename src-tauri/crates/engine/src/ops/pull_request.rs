@@ -2,6 +2,7 @@
 
 use super::{merge, perform_on};
 use crate::landing::{approval, pull_request};
+use crate::query::stack;
 use crate::repository::Repository;
 use crate::run::operation::OperationKind;
 use crate::sys::Result;
@@ -11,6 +12,7 @@ pub fn open(repository: &Repository, name: &str, options: PullRequestOptions) ->
     perform_on(repository, name, OperationKind::Propose, |operation, run| {
         let _run = merge::lock_to_land(run)?;
         let lanes = approval::approved_lanes(run, false)?;
+        stack::check_merged(run, None)?;
         operation.step("Pushing, and opening the pull request.")?;
         pull_request::open_all(run, &lanes, &options.convert())
     })

@@ -10,11 +10,17 @@ use crate::sys::Result;
 
 /// Reads `[agents]`, `[roles]` and `[limits]` again, or with `everything` the rest too. Needs the run's lock.
 pub fn apply(run: &OwnRun, everything: bool) -> Result<OwnRun> {
+    apply_with(run, everything, |_| {})
+}
+
+/// The same with new choices of the user's, which win over the settings.
+pub fn apply_with(run: &OwnRun, everything: bool, choose: impl FnOnce(&mut Choices)) -> Result<OwnRun> {
     let engine = &run.repository.engine;
     let old = &run.record.settings;
     let takes_all = everything || takes_all_anyway(run);
     let config = engine.config(&run.home())?;
-    let choices = choices_left(&run.record.choices, &old.config, &config, takes_all);
+    let mut choices = choices_left(&run.record.choices, &old.config, &config, takes_all);
+    choose(&mut choices);
 
     let settings = if takes_all {
         ConfigSnapshot { revision: old.revision + 1, ..settings_now(run)? }
@@ -77,6 +83,8 @@ fn choices_left(chosen: &Choices, before: &Config, now: &Config, takes_gates: bo
     if now.limits.budget_usd != before.limits.budget_usd {
         choices.budget_usd = None;
     }
+    let [old_limits, new_limits] = [before, now].map(|config| serde_json::json!(config.limits));
+    choices.limits.retain(|key, _| old_limits[key] == new_limits[key]);
     if takes_gates && now.gates.plan != before.gates.plan {
         choices.ask_plan = None;
     }

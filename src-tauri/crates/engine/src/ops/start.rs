@@ -13,11 +13,14 @@ use crate::plugins::pin;
 use crate::repository::{Operation, OwnRun, Repository};
 use crate::run::operation::{Intent, Move, PendingStart};
 use crate::run::store::FORMAT_VERSION;
-use crate::run::{Attachments, Descriptor, Lane, Record, Run, RunName, Store, place};
+use crate::run::{Attachments, Descriptor, Lane, Record, Run, RunName, Stack, Store, place};
 use crate::sys::files::{self, Durability};
 use crate::sys::{Action, Code, Lock, Problem, Result, Suggestion, clock, fail_points};
 use crate::wire::{Choices, Convert, Material};
 use crate::worktree::creation;
+
+/// A commit, and the branch that is meant by it.
+pub type StartingPoint = (CommitId, Option<String>);
 
 /// What every record begins with.
 pub struct NewRun<'a> {
@@ -30,8 +33,11 @@ pub struct NewRun<'a> {
 impl NewRun<'_> {
     /// The record of a run that starts at `base` or `HEAD`, with no place to work yet.
     pub fn record(self, repository: &Repository, base: Option<&str>) -> Result<Record> {
+        self.record_from(repository, starting_point(&repository.git, base)?)
+    }
+
+    pub fn record_from(self, repository: &Repository, (base, base_branch): StartingPoint) -> Result<Record> {
         let git = &repository.git;
-        let (base, base_branch) = starting_point(git, base)?;
         let mut settings = repository.engine.snapshot(&git.root, None)?;
         settings.complete(git, &base, None);
         self.record_at(git, base, base_branch, settings)
@@ -46,7 +52,9 @@ impl NewRun<'_> {
     ) -> Result<Record> {
         self.choices.check()?;
         let mut tips = base_branch.iter().flat_map(|branch| git.refs.tips(branch));
-        let stacked = !tips.any(|tip| git.objects.contains(&tip.commit, &base));
+        // What a stack has beyond the branch is never the run's own, so it counts as a base that may drop things.
+        let stacked = !tips.any(|tip| git.objects.contains(&tip.commit, &base))
+            && Stack::at(&git.objects, &base).is_empty();
         Ok(Record {
             version: FORMAT_VERSION,
             name: RunName::parse(self.name)?,
@@ -84,8 +92,8 @@ pub fn with_worktree(repository: &Repository, record: Record, branch: String) ->
     Ok(Record { worktree: place::recorded(&repository.git, &dir.join(&*record.name)), branch, ..record })
 }
 
-/// The commit that a revision names, and the branch that is meant by it.
-pub fn starting_point(git: &Git, base: Option<&str>) -> Result<(CommitId, Option<String>)> {
+/// Of a revision, or of `HEAD`.
+pub fn starting_point(git: &Git, base: Option<&str>) -> Result<StartingPoint> {
     let root = git.root.display();
     let revision = base.unwrap_or("HEAD");
     let commit = git.resolve(revision).ok_or_else(|| match base {

@@ -5,12 +5,14 @@ use std::path::PathBuf;
 
 use tripdeck_git::CommitId;
 use tripdeck_protocol::Request;
+use tripdeck_protocol::text::listed;
 
 use super::{check_not_taken_over, check_own_worktree, perform_on, requests, start};
 use crate::landing::{self, LaneRemote, MergeSearch, Target, approval};
-use crate::query::{list, status};
+use crate::query::{list, stack, status};
 use crate::repository::{Operation, OwnRun, Repository};
-use crate::run::Lane;
+use crate::run::{Lane, Stack};
+
 use crate::run::operation::OperationKind;
 use crate::run::store::{BranchOp, Queued};
 use crate::sys::{Action, Code, Problem, RequestOption, Result, Suggestion};
@@ -73,13 +75,31 @@ fn named(repository: &Repository, name: &str, fetched: &mut Fetched) -> Result<U
     })
 }
 
+/// Brings a run onto its newest base, and then has the builder fix what `complaint` says. Its conflicts go to the builder in any case.
+pub fn and_send_back(
+    repository: &Repository,
+    name: &str,
+    fetch: bool,
+    complaint: Option<String>,
+) -> Result<()> {
+    perform_on(repository, name, OperationKind::Update, |operation, run| {
+        check_not_taken_over(run)?;
+        let changes = branch_ops(operation, run, &mut fetch.then(HashSet::new))?;
+        let mut queued: Vec<Queued> = changes.into_iter().map(Queued::BranchOp).collect();
+        queued
+            .extend(complaint.map(|text| Queued::Request(run.control().send_back(&run.first_lane(), text))));
+        start::check_ready(run, &[])?;
+        requests::enqueue(operation, run, queued, true)
+    })
+}
+
 /// One for each lane that lacks its newest base.
 fn branch_ops(operation: &Operation, run: &OwnRun, fetched: &mut Fetched) -> Result<Vec<BranchOp>> {
     let mut changes = Vec::new();
     let mut landed_in = None;
     let mut is_open = false;
     for lane in run.lanes() {
-        let (label, commit) = newest_base(operation, &lane, fetched)?;
+        let (label, commit) = with_stack(run, &lane, newest_base(operation, &lane, fetched)?)?;
         // Its pull request may have been merged since anybody looked.
         if !lane.accepted_change()?.is_empty() {
             if MergeSearch::new(&lane)?.is_all_in(&lane.tip()?, &commit)? {
@@ -103,6 +123,19 @@ fn branch_ops(operation: &Operation, run: &OwnRun, fetched: &mut Fetched) -> Res
         }
         _ => Ok(changes),
     }
+}
+
+/// A base with the runs that the lane is stacked on, as those are now, as far as it lacks them.
+fn with_stack(run: &OwnRun, lane: &Lane, (label, commit): (String, CommitId)) -> Result<(String, CommitId)> {
+    let objects = &lane.git.objects;
+    let base = stack::base(&run.repository, &lane.stack()?.names(), &commit)?;
+    if base == commit {
+        return Ok((label, commit));
+    }
+    let stack = Stack::at(objects, &base);
+    let known = lane.diff_base()?;
+    let is_known = stack == lane.stack()? && objects.tree_of(&base)? == objects.tree_of(&known)?;
+    Ok((format!("{label} with {}", listed(&stack.names())), if is_known { known } else { base }))
 }
 
 /// The remote's base branch if the run is bound for it, or the local one only lags. Otherwise the local one.
@@ -166,6 +199,7 @@ fn base_is_gone(lane: &Lane, branch: &str) -> Problem {
 pub fn resolve(repository: &Repository, name: &str, into: Option<&str>) -> Result<()> {
     perform_on(repository, name, OperationKind::Update, |operation, run| {
         approval::check_has_branch(run)?;
+        stack::check_merged(run, None)?;
         let mut all = Vec::new();
         for lane in run.lanes() {
             let remote = into.and_then(|name| {

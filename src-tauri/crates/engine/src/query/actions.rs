@@ -26,7 +26,8 @@ pub(super) fn of(views: &dyn Views, detail: &RunDetail) -> Vec<Availability> {
         );
     }
     let landing = [Merge, Propose, Update, Rewind];
-    let of_own_runs = [Rollback, Followup, Note, Comment, Change, Remove, Restore, Discard, Try, Takeover];
+    let of_own_runs =
+        [Rollback, Followup, Note, Comment, Change, Remove, Restore, Discard, Try, Takeover, Revert, Adjust];
     require(&[&landing[..], &of_own_runs].concat(), run.own, "Another tool began it.");
     require(
         &[&landing[..], &[Remove, Restore, Takeover]].concat(),
@@ -35,6 +36,9 @@ pub(super) fn of(views: &dyn Views, detail: &RunDetail) -> Vec<Availability> {
     );
     require(&[&landing[..], &[Restore]].concat(), run.branch.is_some(), "It has no branch of its own.");
     require(&[&landing[..], &[Remarks]].concat(), run.merged.is_none(), "It is merged.");
+    require(&[Revert], run.merged.is_some(), "It is not merged.");
+    require(&[Adjust], !is_done && !run.taken_over, "It is done, or you have its worktree.");
+    require(&[Merge, Propose], run.stacked_on.is_empty(), "What it is stacked on must be merged first.");
     require(&[Remarks], run.pull_request.is_some(), "It has no pull request.");
 
     let in_worktree = [Iterate, Rollback, Note, Comment, Change, Takeover, Rewind];
@@ -86,6 +90,7 @@ pub(super) fn of(views: &dyn Views, detail: &RunDetail) -> Vec<Availability> {
     // The other operations are over in a moment, which a request simply waits for.
     let lasting = [
         OperationKind::Merge,
+        OperationKind::Revert,
         OperationKind::Propose,
         OperationKind::Remove,
         OperationKind::Restore,
@@ -111,7 +116,7 @@ mod tests {
             RunSummary { own: true, worktree: place.clone(), branch: place, ..RunSummary::default() };
         change(&mut summary);
         let all = of(&NoHooks, &RunDetail { summary, ..RunDetail::default() });
-        assert_eq!(all.len(), 25, "every action is listed");
+        assert_eq!(all.len(), 27, "every action is listed");
         all.into_iter().filter(|it| it.refusal.is_none()).map(|it| it.action).collect()
     }
 
@@ -124,15 +129,15 @@ mod tests {
     fn each_state_allows_what_makes_sense_in_it() {
         assert_eq!(
             allowed(|run| run.status = Status::Running),
-            [Pause, Stop, Reveal, Note, Takeover, Update]
+            [Pause, Stop, Reveal, Note, Takeover, Update, Adjust]
         );
         assert_eq!(
             allowed(|run| run.status = Status::Blocked),
-            [Resume, Reveal, Note, Remove, Discard, Takeover, Update]
+            [Resume, Reveal, Note, Remove, Discard, Takeover, Update, Adjust]
         );
         assert_eq!(
             allowed(|run| (run.status, run.needs) = (Status::Waiting, Some(Needs::Plan))),
-            [Approve, Revise, Reveal, Note, Remove, Discard, Takeover, Update]
+            [Approve, Revise, Reveal, Note, Remove, Discard, Takeover, Update, Adjust]
         );
         assert_eq!(
             allowed(finish),
@@ -167,6 +172,6 @@ mod tests {
             run.worktree = None;
             run.merged = Some(Merged { into: "main".to_owned(), commit: None });
         });
-        assert_eq!(actions, [Followup, Restore, Discard]);
+        assert_eq!(actions, [Followup, Restore, Discard, Revert]);
     }
 }

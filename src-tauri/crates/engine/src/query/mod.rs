@@ -3,11 +3,14 @@
 pub mod access;
 mod actions;
 pub mod changes;
+pub mod conflicts;
 pub mod files;
 pub mod find;
 pub mod list;
+pub mod outcome;
 pub mod preview;
 pub mod proposal;
+pub mod stack;
 pub mod start;
 pub mod status;
 mod subject;

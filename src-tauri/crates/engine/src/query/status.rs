@@ -6,6 +6,7 @@ use tripdeck_git::CommitId;
 use tripdeck_protocol::Facts;
 use tripdeck_protocol::text::{counted, listed_briefly};
 
+use super::stack;
 use crate::landing::{self, MergeSearch};
 use crate::repository::{Approvals, OwnRun};
 use crate::run::evidence::RunEvidence;
@@ -83,6 +84,7 @@ fn summarize(run: &OwnRun, facts: fn(&Run) -> Result<Facts>) -> Result<RunSummar
         add_what_is_left(&mut summary, &lanes, &finishes, are_valid)?;
     }
 
+    add_stack(run, &mut summary)?;
     add_evidence(run, &mut summary)?;
 
     let is_removed = finishes[0].removed.is_some();
@@ -105,6 +107,17 @@ fn summarize(run: &OwnRun, facts: fn(&Run) -> Result<Facts>) -> Result<RunSummar
         summary.needs = None;
     }
     Ok(summary)
+}
+
+fn add_stack(run: &OwnRun, summary: &mut RunSummary) -> Result<()> {
+    let stack = stack::unmerged(run)?;
+    if summary.needs == Some(Needs::Merge) && !stack.is_empty() {
+        // Those are with a base that lacks what it builds on.
+        summary.conflicts.clear();
+        summary.reason = Some(format!("It is stacked on {}, which must be merged first.", stack.listed()));
+    }
+    summary.stacked_on = stack.names();
+    Ok(())
 }
 
 fn add_evidence(run: &Run, summary: &mut RunSummary) -> Result<()> {
@@ -234,6 +247,7 @@ fn add_what_is_left(
                     return Ok(());
                 }
                 add_conflicts(summary, lane, tip)?;
+                summary.reverted |= finish.merged.is_some() && has_code_of(lane, finish.merged_at.as_ref());
                 is_open |= !has_code_of(lane, finish.pushed_at.as_ref());
             }
             (Some(_), Some(_)) => {}

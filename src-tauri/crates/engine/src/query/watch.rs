@@ -35,6 +35,7 @@ impl Drop for Watch {
 /// What a change on the disk is about.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Topic {
+    Backlog,
     All,
     Run(String),
 }
@@ -98,6 +99,7 @@ fn emit(repository: &Repository, topics: BTreeSet<Topic>) {
     let mut runs = Vec::new();
     for topic in topics {
         match topic {
+            Topic::Backlog => repository.engine.emit(EngineEvent::BacklogChanged { root: root.clone() }),
             Topic::All => return repository.engine.emit(EngineEvent::ListChanged { root }),
             Topic::Run(name) => runs.push(name),
         }
@@ -188,6 +190,9 @@ impl<'a> Folders<'a> {
             return match (&*folder, parts.next()) {
                 ("runs", None) => Some(Topic::All),
                 ("runs", Some(name)) => Some(Topic::Run(name.into_owned())),
+                ("backlog", Some(file)) if ["backlog.json", "dispatcher.pid"].contains(&&*file) => {
+                    Some(Topic::Backlog)
+                }
                 // A lock's holder touches it ten times a second, and closes it when it dies.
                 ("operations", Some(file)) if matches!(kind, EventKind::Access(_)) => {
                     Some(Topic::Run(file.strip_suffix(".lock")?.to_owned()))

@@ -1,6 +1,6 @@
 //! The machine, the registry of kinds, and the way back to the client.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use indexmap::IndexSet;
@@ -51,8 +51,17 @@ impl Engine {
         })
     }
 
-    pub fn rehearsals_dir(&self) -> PathBuf {
-        self.host.data_dir().join("rehearsals")
+    /// The kind of run that a task of this kind becomes.
+    pub fn kind_of_task(&self, name: &str) -> Result<&'static Kind> {
+        let found = self.kinds.iter().copied().find(|kind| kind.control.task_kinds().contains(&name));
+        found.ok_or_else(|| {
+            Problem::refused(format!("There is no kind of task `{name}`."))
+                .hint(config::suggest(name, &self.task_kinds()))
+        })
+    }
+
+    pub fn task_kinds(&self) -> Vec<&'static str> {
+        self.kinds.iter().flat_map(|kind| kind.control.task_kinds()).copied().collect()
     }
 
     /// Those of every kind, each once.

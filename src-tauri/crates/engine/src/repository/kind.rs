@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use tripdeck_git::Repository as Git;
+use tripdeck_git::{CommitId, Repository as Git};
 use tripdeck_protocol::{Documents, Facts, Request};
 
 use super::{Operation, OwnRun, Repository};
@@ -11,7 +11,7 @@ use crate::config::{Config, ConfigSnapshot};
 use crate::run::{Depth, Descriptor, Lane, Run};
 use crate::runner::Enter;
 use crate::sys::{Action, Host, Problem, Result, files};
-use crate::wire::{Availability, RunDetail, RunSummary, StartPreview};
+use crate::wire::{Availability, Choices, Material, RunDetail, RunSummary, StartPreview};
 
 pub struct Kind {
     /// Its protocol, its roles, and how its documents and its code are kept.
@@ -48,6 +48,18 @@ pub enum WatchedFolder {
     OfRun(PathBuf),
     /// Each folder in it has.
     OfRuns(PathBuf),
+}
+
+/// The run that a task of the backlog becomes.
+pub struct TaskRun<'a> {
+    pub kind: &'a str,
+    pub name: &'a str,
+    pub text: &'a str,
+    /// The commit to start from, and the branch to merge into.
+    pub base: CommitId,
+    pub branch: String,
+    pub material: Material,
+    pub choices: Choices,
 }
 
 /// Whether the approvals of a run that is done are still about its code.
@@ -140,6 +152,30 @@ pub trait Views: Sync {
 
 /// What a kind adds to the operations on its runs.
 pub trait Control: Sync {
+    /// The kinds of task that become such a run.
+    fn task_kinds(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// Which of those a run would be.
+    fn task_kind_of<'a>(&self, run: &'a Run) -> &'a str {
+        &run.record.kind
+    }
+
+    /// Refuses a name that no such run can have.
+    fn check_name(&self, _name: &str) -> Result<()> {
+        Ok(())
+    }
+
+    fn start_task(&self, _repository: &Repository, task: TaskRun) -> Result<()> {
+        Err(Problem::refused(format!("A {} cannot be a task.", task.kind)))
+    }
+
+    /// Gives a run another cap on its rounds of work. Returns the key of `[limits]` for that, if one holds it.
+    fn set_cap(&self, run: &Run, _cap: u32) -> Result<Option<&'static str>> {
+        Err(Problem::refused(format!("`{}` has no cap.", run.name())))
+    }
+
     /// Adds what it reads from a project beyond `tripdeck.toml`.
     fn add_settings(&self, _root: &Path, _snapshot: &mut ConfigSnapshot) -> Result<()> {
         Ok(())

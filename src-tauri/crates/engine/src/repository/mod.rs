@@ -10,7 +10,7 @@ use std::path::Path;
 use tripdeck_git::Repository as Git;
 
 pub use engine::Engine;
-pub use kind::{Actions, Approvals, Control, Folder, Kind, Views, WatchedFolder};
+pub use kind::{Actions, Approvals, Control, Folder, Kind, TaskRun, Views, WatchedFolder};
 pub use operation::Operation;
 pub use own_run::OwnRun;
 
@@ -45,7 +45,7 @@ impl Repository {
 
     pub fn info(&self) -> RepositoryInfo {
         let root = &self.git.root;
-        let rehearsals = dunce::canonicalize(self.engine.rehearsals_dir());
+        let rehearsals = dunce::canonicalize(self.host().rehearsals_dir());
         RepositoryInfo {
             root: root.display().to_string(),
             name: files::name_of(root),

@@ -23,6 +23,9 @@ pub struct Descriptor {
     /// The tasks that may put questions to the user, and those that may attach screenshots.
     pub asking_tasks: &'static [&'static str],
     pub screenshot_tasks: &'static [&'static str],
+    /// The tasks that write the code, and those whose word lets a plan or the code pass.
+    pub building_tasks: &'static [&'static str],
+    pub judging_tasks: &'static [&'static str],
     pub layout: &'static dyn Layout,
 }
 

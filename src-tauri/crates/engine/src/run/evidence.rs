@@ -1,9 +1,11 @@
 //! A run's evidence over all its lanes, as the user, the reviewer and the commit that lands are told it.
 
+use std::collections::BTreeSet;
+
 use tripdeck_evidence::{Dispute, Verdict};
 use tripdeck_protocol::text::{capitalize, counted, excerpt, one_line, quoted};
 
-use super::records::{Checked, Judged};
+use super::records::{Checked, Judged, StandIns};
 use super::{Lane, Run};
 use crate::sys::Result;
 
@@ -46,11 +48,18 @@ impl RunEvidence {
     pub fn of_lanes(lanes: impl IntoIterator<Item = (Lane, Judged)>) -> Result<Self> {
         let mut all = Self::default();
         let mut verdicts = Vec::new();
+        let mut store = None;
         for (lane, judged) in lanes {
+            store.get_or_insert_with(|| lane.run.store.clone());
             if judged.subject.as_ref().is_none_or(|subject| subject.tree != subject.base) {
                 verdicts.push(judged.evidence.verdict);
                 all.add(&lane, &judged)?;
             }
+        }
+        if let Some(store) = store {
+            let StandIns(turns) = store.get_or_default()?;
+            all.grounds
+                .extend(BTreeSet::from_iter(turns.values().map(|turn| format!("{}.", turn.sentence()))));
         }
         let weakest = verdicts.into_iter().min().flatten();
         all.verdict =

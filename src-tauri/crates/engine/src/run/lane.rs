@@ -8,7 +8,7 @@ use tripdeck_protocol::text::listed_briefly;
 
 use super::history::Lineage;
 use super::records::{Finish, Fork, Setup, Uncounted};
-use super::{CodePlace, DocumentPlace, LaneId, LaneRecord, Run, Store, place};
+use super::{CodePlace, DocumentPlace, LaneId, LaneRecord, Run, Stack, Store, place};
 use crate::config::Config;
 use crate::sys::files::{self, Durability};
 use crate::sys::{Action, Code, Problem, Result, Suggestion};
@@ -312,6 +312,14 @@ impl Lane {
     /// What the run's own changes are measured from.
     pub fn diff_base(&self) -> Result<CommitId> {
         Ok(self.fork()?.base)
+    }
+
+    /// The runs that its base has, beyond the base branch.
+    pub fn stack(&self) -> Result<Stack> {
+        if Stack::at(&self.git.objects, &self.base).is_empty() {
+            return Ok(Stack::default());
+        }
+        Ok(Stack::at(&self.git.objects, &self.diff_base()?))
     }
 
     /// Whether that is still a commit that the user chose outside the base branch.

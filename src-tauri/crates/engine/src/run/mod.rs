@@ -1,6 +1,7 @@
 //! One of Tripdeck's own runs: what is stored of it, and where its documents and its lanes are.
 
 mod attachments;
+pub mod backlog;
 pub mod credentials;
 mod descriptor;
 mod documents;
@@ -10,11 +11,13 @@ pub mod history;
 mod ids;
 mod lane;
 pub mod operation;
+pub mod past;
 pub mod place;
 mod preview;
 mod record;
 pub mod records;
 pub mod relocation;
+mod stack;
 mod status;
 pub mod store;
 mod survey;
@@ -34,6 +37,7 @@ pub use ids::{LaneId, RunName};
 pub use lane::{Lane, OUTBOX};
 pub use preview::Preview;
 pub use record::{LaneRecord, Record, WorkspacePaths, WorkspaceRecord};
+pub use stack::{Layer, Stack};
 pub use status::{Needs, State, Status};
 pub use store::Store;
 pub use survey::Survey;
@@ -127,6 +131,12 @@ impl Run {
         Agent::of_role(role, &self.config, &self.host, &self.home())
     }
 
+    /// Those that may take a role's turns, in order: its own agent, and that one's fallbacks.
+    pub fn agents(&self, role: &str) -> Vec<Agent> {
+        let fallbacks = Agent::fallbacks_of(role, &self.config, &self.host, &self.home());
+        [self.agent(role)].into_iter().chain(fallbacks).collect()
+    }
+
     pub fn is_scripted(&self) -> bool {
         self.roles().iter().any(|role| self.config.choice(role).agent == REHEARSAL_AGENT)
     }
@@ -212,6 +222,12 @@ impl Run {
             .suggest(Suggestion::Follow { run: name.to_string() })
             .suggest(Suggestion::act(Action::Stop, name));
         self.kind.layout.explain_running(problem)
+    }
+
+    /// The small files, of which one changes whenever its status does.
+    pub fn status_files(&self) -> Vec<PathBuf> {
+        let finishes = self.lanes().into_iter().map(|lane| lane.store.path_of::<records::Finish>());
+        [self.store.path_of::<State>(), self.takeover_path()].into_iter().chain(finishes).collect()
     }
 
     fn takeover_path(&self) -> PathBuf {

@@ -31,6 +31,7 @@ pub enum OperationKind {
     Rewind,
     Update,
     Merge,
+    Revert,
     Propose,
     Remove,
     Restore,
@@ -49,6 +50,7 @@ impl OperationKind {
             Self::Rewind => "rewind",
             Self::Update => "update",
             Self::Merge => "merge",
+            Self::Revert => "revert",
             Self::Propose => "pull request",
             Self::Remove => "removal",
             Self::Restore => "restore",
@@ -115,6 +117,9 @@ pub struct PendingMerge {
     pub message: String,
     #[serde(default)]
     pub is_users_message: bool,
+    /// Whether it takes the lane's change out again.
+    #[serde(default)]
+    pub is_revert: bool,
     pub checkout: PathBuf,
     /// Whether that is made for the purpose, since no checkout of the user's is on the branch.
     pub is_temporary: bool,

@@ -6,6 +6,7 @@
 //! if it was killed, when the next one starts. The user's checkout is never cleared.
 
 mod branch_ops;
+mod ending;
 mod evidence;
 mod gates;
 mod orphan_guard;

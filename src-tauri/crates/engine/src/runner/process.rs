@@ -2,18 +2,17 @@
 //! with no request left.
 
 use std::ffi::OsStr;
-use std::fs::File;
-use std::io::{BufRead, BufReader, Write};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::sync::Arc;
 
 use tripdeck_protocol::text::one_line;
 
-use super::{Enter, Runner, RunnerHooks};
-use crate::exec::{Cause, Executor, Flow};
+use super::{Enter, Runner, RunnerHooks, ending};
+use crate::exec::{Awake, Cause, Executor, Flow};
 use crate::plugins::PluginGate;
 use crate::run::Run;
 use crate::storage::Storage;
+use crate::sys::detached::{self, Starter};
 use crate::sys::{Code, Lock, Problem, Result, cancel, log, platform, threads};
 use crate::worktree::Worktrees;
 
@@ -40,29 +39,9 @@ impl Mode {
 
 /// Starts a detached runner. Returns once that has the lock or, if it only takes requests, has taken them.
 pub fn spawn(run: &Run, mode: Mode) -> Result<()> {
-    let program = &run.host.program;
-    let log_path = run.store.log();
-    let log =
-        File::options().create(true).append(true).open(&log_path).map_err(Problem::writing(&log_path))?;
-    let mut command = Command::new(program);
+    let mut command = Command::new(&run.host.program);
     command.arg(mode.argument()).arg(&run.git.root).arg(&**run.name()).current_dir(&run.git.root);
-    let mut child = command
-        .stdin(Stdio::null())
-        .stdout(Stdio::piped())
-        .stderr(log)
-        .spawn()
-        .map_err(Problem::at(program))?;
-    let line = child.stdout.take().and_then(|pipe| BufReader::new(pipe).lines().next()?.ok());
-    // A window lives long enough for unreaped runners to pile up.
-    std::thread::spawn(move || child.wait());
-
-    line.and_then(|line| serde_json::from_str(&line).ok()).unwrap_or_else(|| {
-        let said = std::fs::read_to_string(&log_path).unwrap_or_default();
-        Err(Problem::new(
-            Code::System,
-            format!("The runner did not start: {}", said.lines().last().unwrap_or("it said nothing")),
-        ))
-    })
+    detached::start(command, &run.store.log())
 }
 
 /// The other end of [`spawn`].
@@ -71,16 +50,16 @@ pub fn serve(mode: Mode, find: impl FnOnce() -> Result<(Run, Enter)>) -> Result<
         platform::leave_terminal();
     }
     cancel::catch_signals();
-    let mut starter = Some(std::io::stdout());
-    let mut tell = |outcome: &Result<()>| {
-        // The starter may be gone by now, which is no reason not to run.
-        let _ = starter.take().map(|mut pipe| writeln!(pipe, "{}", serde_json::json!(outcome)));
-    };
+    let mut starter = Starter::of_this_process();
     let outcome = find().and_then(|(run, enter)| match mode {
-        Mode::Cycle => cycle(&run, enter, || tell(&Ok(()))),
+        Mode::Cycle => {
+            let _awake = Awake::keep(&run.host);
+            cycle(&run, enter, || starter.tell(&Ok(())))?;
+            ending::report(&run)
+        }
         Mode::Requests => take_requests(&run, enter),
     });
-    tell(&outcome);
+    starter.tell(&outcome);
     match outcome {
         Err(problem) if problem.code == Code::Held => Ok(()),
         outcome => outcome,
@@ -140,7 +119,9 @@ pub fn cycle(run: &Run, enter: Enter, mut on_ready: impl FnMut()) -> Result<()> 
 
         tracing::info!("Runner {} of Tripdeck {} begins", std::process::id(), env!("CARGO_PKG_VERSION"));
         let known = queue.files();
-        let outcome = held.work(|runner| runner.run(), || held.executor.signals.poll());
+        let outcome = held
+            .work(|runner| runner.run(), || held.executor.signals.poll())
+            .map_err(|halt| ending::by_system(run, halt));
         match &outcome {
             Ok(()) => tracing::info!("Done"),
             Err(halt) => tracing::info!("{:?}: {}", halt.cause, halt.reason),
@@ -156,7 +137,9 @@ pub fn cycle(run: &Run, enter: Enter, mut on_ready: impl FnMut()) -> Result<()> 
 
         // Whoever stored a request while we had the lock started no runner for it.
         let has_new_request = queue.files().iter().any(|request| !known.contains(request));
-        if !has_new_request || outcome.is_err_and(|halt| matches!(halt.cause, Cause::Paused | Cause::Stopped))
+        if !has_new_request
+            || outcome
+                .is_err_and(|halt| matches!(halt.cause, Cause::Paused | Cause::Stopped | Cause::Interrupted))
         {
             return Ok(());
         }

@@ -7,5 +7,17 @@ pub fn now() -> String {
 
 /// UTC to the millisecond, so that these sort as text.
 pub fn instant() -> String {
-    format!("{:.3}", jiff::Timestamp::now())
+    stored(jiff::Timestamp::now())
+}
+
+/// A time in the form of [`instant`].
+pub fn stored(time: jiff::Timestamp) -> String {
+    format!("{time:.3}")
+}
+
+/// Such a time for the user, as in `Thu 22:30`.
+pub fn shown(instant: &str) -> String {
+    let time =
+        instant.parse::<jiff::Timestamp>().map(|time| time.to_zoned_datetime(jiff::tz::TimeZone::system()));
+    time.map(|time| time.strftime("%a %H:%M").to_string()).unwrap_or_default()
 }

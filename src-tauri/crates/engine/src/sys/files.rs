@@ -140,7 +140,7 @@ pub fn modified(path: &Path) -> Option<SystemTime> {
 /// When a file was last written, in the form of [`super::clock::instant`].
 pub fn written_at(path: &Path) -> Option<String> {
     let time = jiff::Timestamp::try_from(modified(path)?).ok()?;
-    Some(format!("{time:.3}"))
+    Some(super::clock::stored(time))
 }
 
 /// What the files below a folder take, rounded up.

@@ -74,6 +74,10 @@ impl Host {
         self.data_home.join("tripdeck")
     }
 
+    pub(crate) fn rehearsals_dir(&self) -> PathBuf {
+        self.data_dir().join("rehearsals")
+    }
+
     /// Where worktrees go by default. Below a hidden folder such as `.local`, Express and others would serve none of their files.
     pub(crate) fn worktrees_home(&self) -> PathBuf {
         let is_hidden = |inside: &Path| inside.iter().any(|name| name.as_encoded_bytes().starts_with(b"."));

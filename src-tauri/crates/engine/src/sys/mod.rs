@@ -2,6 +2,7 @@
 
 pub mod cancel;
 pub mod clock;
+pub mod detached;
 pub mod env_file;
 pub mod environment;
 pub mod fail_points;

@@ -40,6 +40,13 @@ pub enum Code {
     Question,
     /// A merge would conflict.
     Conflict,
+    /// The checks fail on what a merge would give, or on the base by itself.
+    ChecksFail,
+    BaseFails,
+    /// The user's own uncommitted or unfinished work is in the way.
+    InTheWay,
+    /// The branch moved while a merge was prepared.
+    Moved,
     /// A plugin is missing, or gave no answer.
     Plugin,
     /// The user stopped it.

@@ -40,6 +40,10 @@ pub enum Action {
     Rewind,
     /// Read its pull request's comments.
     Remarks,
+    /// Take its merged change out of the base again.
+    Revert,
+    /// Change its budget, its limits or its agents.
+    Adjust,
 }
 
 /// A part of a request that the user can set.
@@ -89,6 +93,11 @@ pub enum Suggestion {
     /// Resume it with all the settings as they are now.
     Reload {
         run: Option<String>,
+    },
+    /// Resume it with a higher value for this key of `[limits]`.
+    RaiseLimit {
+        run: String,
+        key: String,
     },
     /// Have its conflicts with a branch resolved.
     Resolve {

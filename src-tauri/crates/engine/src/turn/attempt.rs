@@ -1,5 +1,6 @@
 //! One attempt at a turn: brief the agent, run it, and judge what it left.
 
+use std::collections::HashSet;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 use std::sync::Arc;
@@ -17,7 +18,7 @@ use super::permissions::Permissions;
 use super::questions::{self, SCREENSHOTS};
 use super::task::{Task, the_role};
 use super::tools::Tools;
-use super::{scenarios, unfinished};
+use super::{scenarios, stand_in, unfinished};
 use crate::config::Agent;
 use crate::exec::sandbox::{Program, Use};
 use crate::exec::{AttemptLog, Executor, Flow, Halt, LAST_LINES};
@@ -167,10 +168,16 @@ impl Attempt<'_> {
         let turn = self.task.turn;
         let launch = prepared.program.launch();
         let cancel = launch.cancel.clone();
-        let mut overspent: Option<(Instant, String)> = None;
+        let mut overspent: Option<(Instant, Halt)> = None;
+        let (sender, notes) = tokio::sync::mpsc::unbounded_channel();
+        let mut known = HashSet::new();
         let watch = || {
+            for note in self.storage().run.store.queue().new_notes(&mut known) {
+                // Nobody listens where the client cannot be steered.
+                let _ = sender.send(note);
+            }
             if overspent.is_none() {
-                overspent = self.overspending(&prepared.outbox).map(|reason| (Instant::now(), reason));
+                overspent = self.overspending(&prepared.outbox).map(|halt| (Instant::now(), halt));
             }
             if self.is_withdrawn()
                 || overspent.as_ref().is_some_and(|(since, _)| since.elapsed() > LAST_MOMENTS)
@@ -182,6 +189,7 @@ impl Attempt<'_> {
             &prepared.driver,
             launch,
             &prepared.prompt,
+            notes,
             prepared.permissions.clone(),
             self.log.clone(),
         );
@@ -189,23 +197,21 @@ impl Attempt<'_> {
 
         self.task.turns.hooks.beat();
         self.storage().run.store.reserve().free_if_needed();
-        if let Some((since, reason)) = overspent
+        if let Some((since, halt)) = overspent
             && since.elapsed() > LAST_MOMENTS
             && outcome.ending == Ending::Cancelled
             && !self.executor().signals.is_stopped()
         {
             self.log.tokens(outcome.tokens);
-            return Err(Halt::blocked(format!(
-                "\"{}\" was cancelled, and its work is saved. {reason}",
-                turn.title
-            )));
+            let reason = format!("\"{}\" was cancelled, and its work is saved. {}", turn.title, halt.reason);
+            return Err(Halt { reason, ..halt });
         }
         fail_points::reach("ran", Path::new(&turn.id));
         Ok(outcome)
     }
 
     /// Says so if it has reported a cost, and the budget is used up.
-    fn overspending(&self, outbox: &Outbox) -> Option<String> {
+    fn overspending(&self, outbox: &Outbox) -> Option<Halt> {
         self.storage().run.config.limits.budget_usd?;
         if let Some(usd) = outbox.usage().cost_usd
             && self.log.cost_usd() != Some(usd)
@@ -445,6 +451,7 @@ impl Attempt<'_> {
             files::remove(&store.screenshots().join(&turn.id))?;
             files::mirror(&records.attachments(&turn.id), &store.screenshots().join(&turn.id), true)?;
         }
+        stand_in::record(self.storage().run, turn, self.agent)?;
         files::write_json(&records.record(&turn.id), accepted, Durability::OnDisk)
     }
 }

@@ -21,6 +21,7 @@ pub mod questions;
 mod retries;
 mod review;
 mod scenarios;
+mod stand_in;
 mod task;
 mod tools;
 mod unfinished;
@@ -30,7 +31,7 @@ use std::collections::HashMap;
 use std::sync::Mutex;
 
 use tripdeck_git::CommitId;
-use tripdeck_protocol::{Place, Turn};
+use tripdeck_protocol::{Place, Submission, Turn};
 
 pub use prompt::Prompts;
 pub(crate) use prompt::templates;
@@ -147,6 +148,15 @@ impl<'a> Turns<'a> {
             }
         }
         halts.into_iter().rev().max_by_key(Halt::rank).map_or(Ok(()), Err)
+    }
+
+    /// Has one turn taken, and returns what it has handed in. Nothing is published.
+    pub fn consult(&self, turn: &Turn) -> Flow<Submission> {
+        let commits: Vec<CommitId> =
+            self.storage.worktrees.all().iter().map(|worktree| worktree.accepted()).collect();
+        let accepted =
+            self.run_turn(turn, Company { shares_folder: false, is_behind_writer: true }, &commits)?;
+        Ok(accepted.map(|accepted| accepted.work).unwrap_or_default())
     }
 
     fn publisher(&self) -> Publisher<'a> {

@@ -5,10 +5,11 @@ use tripdeck_protocol::{Note, Submission};
 
 use super::attempt::{Attempt, Verdict, last_words};
 use super::task::Task;
-use super::{disputes, unfinished};
+use super::{disputes, stand_in, unfinished};
 use crate::exec::{AttemptLog, Flow, Halt, NewAttempt};
 use crate::run::store::{Accepted, AttemptState};
 use crate::storage::user_edits;
+use crate::sys::{Action, Suggestion};
 
 /// Returns the accepted turn if it is to be saved after the batch.
 pub(super) fn until_accepted(task: &Task, mut feedback: Vec<String>) -> Flow<Option<Accepted>> {
@@ -16,7 +17,8 @@ pub(super) fn until_accepted(task: &Task, mut feedback: Vec<String>) -> Flow<Opt
     let storage = turns.storage;
     let executor = storage.executor;
     let store = &storage.run.store;
-    let agent = storage.run.agent(&turn.role);
+    let agents = storage.run.agents(&turn.role);
+    let mut agent = &agents[0];
     {
         let _worktrees = storage.worktrees.lock();
         feedback.extend(unfinished::restore(store, turn, workdir)?);
@@ -31,6 +33,7 @@ pub(super) fn until_accepted(task: &Task, mut feedback: Vec<String>) -> Flow<Opt
     while number <= storage.run.config.limits.attempts + u32::from(is_disputed) {
         let clean: Vec<_> =
             if is_clean && !company.shares_folder { workdir.worktrees().collect() } else { Vec::new() };
+        agent = stand_in::choose(&agents, &executor.throttle);
         let Some(place) = user_edits::wait_to_start(storage, Some(&agent.name), &clean)? else {
             return Ok(None);
         };
@@ -42,18 +45,11 @@ pub(super) fn until_accepted(task: &Task, mut feedback: Vec<String>) -> Flow<Opt
             role: &turn.role,
             task: &turn.task,
             title: &turn.title,
-            agent: Some(&agent),
+            agent: Some(agent),
         };
         let log = executor.begin(new)?;
-        let attempt = Attempt {
-            task,
-            agent: &agent,
-            number,
-            feedback: &feedback,
-            rejected: &rejected,
-            known_notes,
-            log: &log,
-        };
+        let attempt =
+            Attempt { task, agent, number, feedback: &feedback, rejected: &rejected, known_notes, log: &log };
         let verdict = log.end_on_halt(attempt.run())?;
         drop(place);
 
@@ -73,7 +69,13 @@ pub(super) fn until_accepted(task: &Task, mut feedback: Vec<String>) -> Flow<Opt
                     AttemptState::Cancelled,
                     &[format!("The provider's limit cost no attempt: {words}")],
                 )?;
-                executor.throttle.limit(&agent.name, &executor.masks.output.mask(&words), resets_at)?;
+                let has_fallback = stand_in::is_available(&agents, agent, &executor.throttle);
+                executor.throttle.limit(
+                    &agent.name,
+                    &executor.masks.output.mask(&words),
+                    resets_at,
+                    has_fallback,
+                )?;
                 continue;
             }
             Verdict::Asked => {
@@ -153,5 +155,6 @@ fn give_up(task: &Task, agent: &str, feedback: &[String], said: &str) -> Flow<Ha
         "The {role} (agent `{agent}`) did not finish \"{}\" in {times}:{findings}\n{said}\
          Fix the agent or choose another, then resume.",
         turn.title
-    )))
+    ))
+    .suggest(Suggestion::act(Action::Adjust, run.name())))
 }

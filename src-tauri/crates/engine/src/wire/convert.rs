@@ -46,6 +46,21 @@ impl Convert<Dispute> for (tripdeck_evidence::Dispute, bool) {
     }
 }
 
+impl Convert<config::Choices> for Choices {
+    fn convert(self) -> config::Choices {
+        let Self { agent, roles, budget_usd, ask_plan, ask_rollback, ask_release } = self;
+        config::Choices {
+            agent,
+            roles: roles.convert(),
+            budget_usd,
+            ask_plan,
+            ask_rollback,
+            ask_release,
+            limits: Default::default(),
+        }
+    }
+}
+
 macro_rules! unchanged {
     ($($kind:ty),*) => {
         $(impl Convert<$kind> for $kind {
@@ -86,7 +101,7 @@ enums! {
         Plan, Vote, HumanCheck, Direction, Cap, Release, Policy, Claim, Resume, Answers, Base, Evidence, Access, Merge, Update, Comments
     }
     operation::OperationKind => OperationKind {
-        Start, Resume, Request, Takeover, Redo, Rewind, Update, Merge, Propose, Remove, Restore, Discard
+        Start, Resume, Request, Takeover, Redo, Rewind, Update, Merge, Revert, Propose, Remove, Restore, Discard
     }
     tripdeck_evidence::Verdict => Verdict { Proved, Checked, Unchecked, Disputed }
     records::Severity => Severity { Error, Warning }
@@ -118,7 +133,7 @@ structs! {
     plugins::PluginVersion => PluginVersion { digest, size, source, manifest }
     plugins::Ruling => PluginRuling { plugin, ask, reason, paths }
 
-    Choices => config::Choices { agent, roles, budget_usd, ask_plan, ask_rollback, ask_release }
+    config::Choices => Choices { agent, roles, budget_usd, ask_plan, ask_rollback, ask_release }
     RoleChoice => config::RoleChoice { role, agent, model }
     PullRequestOptions => landing::pull_request::PullRequestOptions { into, code_only, branch, message }
 }

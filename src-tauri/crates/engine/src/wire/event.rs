@@ -11,6 +11,8 @@ pub enum EngineEvent {
     RunsChanged { root: String, runs: Vec<String> },
     /// Any of them may have.
     ListChanged { root: String },
+    /// Its tasks, its merge queue or its limits have changed. A change to a run can change a task too.
+    BacklogChanged { root: String },
     /// What an operation that this client asked for is doing now. The next takes its place.
     Step { root: String, run: String, text: String },
     /// The same for what the user should be able to read afterwards.

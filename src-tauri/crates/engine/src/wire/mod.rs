@@ -3,24 +3,28 @@
 //! Nothing here is stored, so a change to these types is no change of format.
 
 mod access;
+mod backlog;
 mod code;
 mod convert;
 mod event;
 mod evidence;
 mod machine;
 mod plugins;
+mod report;
 mod run;
 mod settings;
 mod start;
 mod upload;
 
 pub use access::*;
+pub use backlog::*;
 pub use code::*;
 pub(crate) use convert::Convert;
 pub use event::EngineEvent;
 pub use evidence::*;
 pub use machine::*;
 pub use plugins::*;
+pub use report::*;
 pub use run::*;
 pub use settings::*;
 pub use start::*;

@@ -114,6 +114,10 @@ pub struct RunSummary {
     pub merged: Option<Merged>,
     /// The files in which a run that is done conflicts with its base, as that is now.
     pub conflicts: Vec<String>,
+    /// Whether it was merged, and that was undone.
+    pub reverted: bool,
+    /// The runs that it is built on, and that are not merged yet.
+    pub stacked_on: Vec<String>,
     /// What each lane of a ticket started from, as in `origin/main`.
     pub started_from: Vec<String>,
     /// The address of its pull request.
@@ -257,6 +261,7 @@ pub enum OperationKind {
     Rewind,
     Update,
     Merge,
+    Revert,
     Propose,
     Remove,
     Restore,

@@ -139,3 +139,17 @@ pub struct Started {
     pub repository: RepositoryInfo,
     pub run: RunSummary,
 }
+
+/// What the user changes for one run that has begun. Whatever is absent stays as it is.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, Type)]
+#[serde(deny_unknown_fields)]
+pub struct Adjustment {
+    pub budget_usd: Option<f64>,
+    /// For every role, or only for `role`.
+    pub agent: Option<String>,
+    pub role: Option<String>,
+    /// A loop's iterations, a trip's coding iterations, or a ticket's cycles.
+    pub cap: Option<u32>,
+    /// Keys of `[limits]`, each as `KEY=VALUE`.
+    pub limits: Vec<String>,
+}

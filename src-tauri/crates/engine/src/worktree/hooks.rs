@@ -237,6 +237,12 @@ impl AtMerge<'_> {
 }
 
 impl MergeHooks for AtMerge<'_> {
+    fn exist(&self) -> bool {
+        let Hooks { executor, lane, .. } = self.hooks;
+        lane.git.objects.has_hooks()
+            || executor.launcher.checkouts.have_configured_hooks(lane).unwrap_or(true)
+    }
+
     fn run(&self, name: &str, arguments: &[&str]) -> std::result::Result<(), String> {
         self.hooks.run(name, arguments).map_err(|halt| self.keep(halt))?.map_or(Ok(()), Err)
     }

@@ -11,7 +11,7 @@ use crate::config::Choices;
 use crate::ops::start::{self, Creation};
 use crate::ops::{self, control, reload};
 use crate::query::{Subject, status};
-use crate::repository::{Control, Folder, Operation, OwnRun, Repository};
+use crate::repository::{Control, Folder, Operation, OwnRun, Repository, TaskRun};
 use crate::run::operation::OperationKind;
 use crate::run::records::Journal;
 use crate::run::{Attachments, Depth, Run, State, Status, facts, uncommitted};
@@ -36,9 +36,29 @@ impl Pace {
     }
 }
 
-pub(super) struct LoopControl;
+pub(super) struct LoopControl {
+    /// Making a loop needs this module, which therefore cannot name it.
+    pub start_task: fn(&Repository, TaskRun) -> Result<()>,
+}
 
 impl Control for LoopControl {
+    fn task_kinds(&self) -> &'static [&'static str] {
+        &["fix", "loop"]
+    }
+
+    fn task_kind_of<'a>(&self, run: &'a Run) -> &'a str {
+        if run.record.quick { "fix" } else { "loop" }
+    }
+
+    fn start_task(&self, repository: &Repository, task: TaskRun) -> Result<()> {
+        (self.start_task)(repository, task)
+    }
+
+    fn set_cap(&self, run: &Run, cap: u32) -> Result<Option<&'static str>> {
+        write_cap(run, cap)?;
+        Ok(None)
+    }
+
     fn takes_settings_late(&self) -> bool {
         true
     }
@@ -75,17 +95,22 @@ pub fn run(repository: &Repository, name: &str, once: bool) -> Result<()> {
 }
 
 pub fn raise_cap(repository: &Repository, name: &str, cap: u32) -> Result<()> {
-    record::check_cap(cap)?;
     ops::perform(repository, name, OperationKind::Resume, |operation| {
         let run = listed_loop(operation)?;
         let lock = run.lock()?;
-        let path = run.documents().dir().join(loops::STATE);
-        let state = files::read_text(&path)?
-            .ok_or_else(|| Problem::refused(format!("`{name}` has no STATE.md with a cap in it.")))?;
-        files::write(&path, loops::with_cap(&state, cap).as_bytes(), Durability::OnDisk)?;
+        write_cap(&run, cap)?;
         drop(lock);
         set_going(&run, Pace::Chain, false).map(drop)
     })
+}
+
+/// Needs the run's lock.
+fn write_cap(run: &Run, cap: u32) -> Result<()> {
+    record::check_cap(cap)?;
+    let path = run.documents().dir().join(loops::STATE);
+    let state = files::read_text(&path)?
+        .ok_or_else(|| Problem::refused(format!("`{}` has no STATE.md with a cap in it.", run.name())))?;
+    files::write(&path, loops::with_cap(&state, cap).as_bytes(), Durability::OnDisk)
 }
 
 fn listed_loop(operation: &Operation) -> Result<OwnRun> {
@@ -185,7 +210,7 @@ fn move_to_worktree(operation: &Operation, place: &MailboxPlace) -> Result<()> {
         repository,
         place,
         &here.record.instruction,
-        Checkout::Own { base: None },
+        Checkout::Own(start::starting_point(&repository.git, None)?),
         here.record.choices.clone(),
     )?;
     let run = run.changed(|record| record.issue = attachments.issue.clone());

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use tripdeck_git::folders::free_path;
-use tripdeck_protocol::text::listed_briefly;
-use tripdeck_protocol::{Documents, loops, ticket};
+use tripdeck_protocol::text::{listed_briefly, slug};
+use tripdeck_protocol::{Documents, loops};
 
 use super::control::{self, Pace};
 use super::mailbox::{self, MailboxPlace};
@@ -13,7 +13,7 @@ use super::{is_loop, lock};
 use crate::ops;
 use crate::ops::start::{self, Creation};
 use crate::query::status;
-use crate::repository::{OwnRun, Repository};
+use crate::repository::{OwnRun, Repository, TaskRun};
 use crate::run::operation::{Move, OperationKind};
 use crate::run::{Depth, RunName};
 use crate::sys::{Code, Lock, Problem, RequestOption, Result, Suggestion, clock};
@@ -21,13 +21,15 @@ use crate::wire::{NewFix, NewLoop, RunSummary};
 
 /// Where the mailboxes of quick fixes are, out of the way.
 const FIXES: &str = ".tripdeck/fixes";
+/// The same for the backlog's loops.
+const TASKS: &str = ".tripdeck/loops";
 
 pub fn init(repository: &Repository, new: &NewLoop) -> Result<RunSummary> {
-    make(repository, new, None, false)
+    make(repository, new, checkout_of(repository, new)?, None, false)
 }
 
 pub fn start(repository: &Repository, new: &NewLoop, once: bool) -> Result<RunSummary> {
-    make(repository, new, Some(Pace::of(once)), false)
+    make(repository, new, checkout_of(repository, new)?, Some(Pace::of(once)), false)
 }
 
 pub fn start_fix(repository: &Repository, fix: &NewFix) -> Result<RunSummary> {
@@ -43,13 +45,35 @@ pub fn start_fix(repository: &Repository, fix: &NewFix) -> Result<RunSummary> {
         material,
         choices,
     };
-    make(repository, &new, Some(Pace::Chain), true)
+    make(repository, &new, checkout_of(repository, &new)?, Some(Pace::Chain), true)
+}
+
+pub(super) fn start_task(repository: &Repository, task: TaskRun) -> Result<()> {
+    let TaskRun { kind, name, text, base, branch, material, choices } = task;
+    let quick = kind == "fix";
+    let new = NewLoop {
+        dir: format!("{}/{name}", if quick { FIXES } else { TASKS }),
+        goal: text.to_owned(),
+        max_iterations: quick.then_some(1),
+        worktree: true,
+        material,
+        choices,
+        ..NewLoop::default()
+    };
+    make(repository, &new, Checkout::Own((base, Some(branch))), Some(Pace::Chain), quick).map(drop)
+}
+
+fn checkout_of(repository: &Repository, new: &NewLoop) -> Result<Checkout> {
+    Ok(if new.worktree {
+        Checkout::Own(start::starting_point(&repository.git, new.base.as_deref())?)
+    } else {
+        Checkout::Users
+    })
 }
 
 fn free_fix_name(repository: &Repository, text: &str) -> String {
     let git = &repository.git;
-    let stem =
-        format!("fix-{}", ticket::slug(text).trim_start_matches("fix-")).trim_end_matches('-').to_owned();
+    let stem = format!("fix-{}", slug(text).trim_start_matches("fix-")).trim_end_matches('-').to_owned();
     let is_free = |name: &String| {
         !repository.has(name)
             && git.refs.branch(&branch_of(name)).is_none()
@@ -63,14 +87,20 @@ fn free_fix_name(repository: &Repository, text: &str) -> String {
 }
 
 /// With no pace, it is idle until it is run.
-fn make(repository: &Repository, new: &NewLoop, pace: Option<Pace>, quick: bool) -> Result<RunSummary> {
+fn make(
+    repository: &Repository,
+    new: &NewLoop,
+    checkout: Checkout,
+    pace: Option<Pace>,
+    quick: bool,
+) -> Result<RunSummary> {
     if new.goal.trim().is_empty() {
         return Err(Problem::refused("The goal is blank.").hint("Say what the loop should achieve."));
     }
     let cap = new.max_iterations.unwrap_or(loops::DEFAULT_CAP);
     check_cap(cap)?;
     let place = MailboxPlace::of(&repository.git, Path::new(&new.dir))?;
-    let checkout = if new.worktree { Checkout::Own { base: new.base.as_deref() } } else { Checkout::Users };
+
     let run = new_run(repository, &place, &new.goal, checkout, start::choices(&new.choices))?;
     repository.engine.check_config(&run.config)?;
     if pace.is_some() {

@@ -32,7 +32,7 @@ pub static KIND: Kind = Kind {
     descriptor: &DESCRIPTOR,
     enter: hooks::enter,
     views: &views::LoopViews,
-    control: &control::LoopControl,
+    control: &control::LoopControl { start_task: init::start_task },
 };
 
 static DESCRIPTOR: Descriptor = Descriptor {
@@ -49,6 +49,8 @@ static DESCRIPTOR: Descriptor = Descriptor {
     ],
     asking_tasks: &["lead", "repair"],
     screenshot_tasks: &["evaluate"],
+    building_tasks: &["lead", "repair"],
+    judging_tasks: &["evaluate"],
     layout: &LoopLayout,
 };
 

@@ -3,17 +3,15 @@
 use super::DESCRIPTOR;
 use super::mailbox::MailboxPlace;
 use crate::config::Choices;
-use crate::ops::start::{self, NewRun};
+use crate::ops::start::{self, NewRun, StartingPoint};
 use crate::repository::{OwnRun, Repository};
 use crate::run::{Record, place};
 use crate::sys::{Problem, Result};
 
-pub(super) enum Checkout<'a> {
+pub(super) enum Checkout {
     Users,
-    /// A worktree, which starts at that revision or at `HEAD`.
-    Own {
-        base: Option<&'a str>,
-    },
+    /// A worktree.
+    Own(StartingPoint),
 }
 
 /// A loop that is not stored yet.
@@ -27,8 +25,8 @@ pub(super) fn new_run(
     let git = &repository.git;
     let begun = NewRun { kind: &DESCRIPTOR, name: &place.name, instruction: goal, choices };
     let record = match checkout {
-        Checkout::Own { base } => {
-            start::with_worktree(repository, begun.record(repository, base)?, branch_of(&place.name))?
+        Checkout::Own(base) => {
+            start::with_worktree(repository, begun.record_from(repository, base)?, branch_of(&place.name))?
         }
         Checkout::Users => Record {
             worktree: place::recorded(git, &git.current),

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
+use super::night;
 use crate::sys::{Code, Problem, Result, files};
 
 /// On everything that it writes, so that nobody takes it for a model's work.
@@ -69,6 +70,7 @@ const SCENES: &[(&str, &str)] = scenes![
 
 #[derive(Deserialize)]
 struct Turn {
+    run: String,
     protocol: String,
     id: String,
     task: String,
@@ -98,7 +100,8 @@ pub fn play() -> Result<()> {
     let find =
         |ending: &str| SCENES.iter().find(|(name, _)| *name == format!("{}/{id}{ending}", turn.protocol));
     let scene = find("-again").filter(|_| turn.attempt > 1).or_else(|| find(""));
-    let scene = scene.map_or_else(|| improvise(&turn), |(_, text)| (*text).to_owned());
+    let scene = night::scene(&turn.run, &id, &turn.task).or(scene.map(|(_, text)| *text));
+    let scene = scene.map_or_else(|| improvise(&turn), str::to_owned);
     let write = |path: &Path, text: &str| std::fs::write(path, text).map_err(Problem::at(path));
     for (cue, text) in format!("\n{scene}").split("\n@@ ").filter_map(|part| part.split_once('\n')) {
         if cue == "say" {

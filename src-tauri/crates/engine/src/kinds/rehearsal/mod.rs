@@ -1,19 +1,21 @@
 //! The rehearsal: a real run in a scratch repository, in which only the agents' words are scripted.
 
 mod agent;
+mod night;
 
 use std::path::PathBuf;
 
 pub use agent::play as play_agent;
 
 use super::{loops, ticket, trip};
+use crate::backlog;
 use crate::config::Trust;
 use crate::config::{FILE_NAME, REHEARSAL_AGENT};
 use crate::exec::sandbox::Sandboxes;
 use crate::repository::{Engine, Repository};
 use crate::sys::files::{self, Durability};
 use crate::sys::{Problem, Result};
-use crate::wire::{Kind, NewLoop, NewTicket, NewTrip, Started};
+use crate::wire::{Kind, NewLoop, NewTicket, NewTrip, NightOptions, RepositoryInfo, Started};
 
 const PROJECT: [(&str, &str); 3] = [
     ("README.md", include_str!("../../../rehearsal/project/README.md")),
@@ -22,7 +24,7 @@ const PROJECT: [(&str, &str); 3] = [
 ];
 
 pub fn start(engine: &Engine, kind: Kind) -> Result<Started> {
-    let root = make_project(engine)?;
+    let root = make_project(engine, &PROJECT)?;
     let repository = Repository::open(engine, &root)?;
     let instruction = "Let people split the bill between friends.".to_owned();
     let run = match kind {
@@ -48,8 +50,16 @@ pub fn start(engine: &Engine, kind: Kind) -> Result<Started> {
     Ok(Started { repository: repository.info(), run })
 }
 
-fn make_project(engine: &Engine) -> Result<PathBuf> {
-    let folder = engine.rehearsals_dir();
+/// Six tasks, which between them merge, conflict, stack, cheat and wait.
+pub fn start_night(engine: &Engine) -> Result<RepositoryInfo> {
+    let repository = Repository::open(engine, &make_project(engine, &night::PROJECT)?)?;
+    backlog::tasks::add(&repository, &night::tasks())?;
+    backlog::night::run(&repository, &NightOptions::default())?;
+    Ok(repository.info())
+}
+
+fn make_project(engine: &Engine, project: &[(&str, &str)]) -> Result<PathBuf> {
+    let folder = engine.host.rehearsals_dir();
     engine.host.make_data_dir()?;
     files::make_dir(&folder)?;
     let mut roots = (1..1000).map(|number| folder.join(format!("rehearsal-{number}")));
@@ -61,7 +71,7 @@ fn make_project(engine: &Engine) -> Result<PathBuf> {
         "[roles]\ndefault = \"{REHEARSAL_AGENT}\"\n\n[checks]\nunit = \"sh test.sh\"\n\n[sandbox]\nenabled = {}\n",
         Sandboxes::new(&engine.host, &root, &Default::default()).probe()?.is_ok()
     );
-    for (name, text) in PROJECT.into_iter().chain([(FILE_NAME, config.as_str())]) {
+    for (name, text) in project.iter().copied().chain([(FILE_NAME, config.as_str())]) {
         files::write(&root.join(name), text.as_bytes(), Durability::Cached)?;
     }
     let trust = Trust::of(&engine.host, &root);

@@ -24,8 +24,8 @@ pub use start::start;
 pub use workspace::{init_workspace, projects, workspace_info};
 
 use crate::config::ConfigSnapshot;
-use crate::repository::{Control, Kind};
-use crate::run::{CodePlace, Descriptor, DocumentPlace, Lane, Record};
+use crate::repository::{Control, Kind, Repository, TaskRun};
+use crate::run::{CodePlace, Descriptor, DocumentPlace, Lane, Record, Run};
 use crate::sys::{Code, Host, Problem, Result};
 use crate::turn::templates;
 use workspace::Workspace;
@@ -57,6 +57,8 @@ static DESCRIPTOR: Descriptor = Descriptor {
     ],
     asking_tasks: &["plan", "develop"],
     screenshot_tasks: &[],
+    building_tasks: &["develop"],
+    judging_tasks: &["review-plan", "review-code", "test", "qa"],
     layout: &layout::TicketLayout,
 };
 
@@ -87,6 +89,25 @@ fn dev_roles_of(record: &Record) -> impl Iterator<Item = &String> {
 struct TicketControl;
 
 impl Control for TicketControl {
+    fn task_kinds(&self) -> &'static [&'static str] {
+        &["ticket"]
+    }
+
+    fn check_name(&self, name: &str) -> Result<()> {
+        ticket::check_key(name).map_err(|rule| {
+            Problem::new(Code::Name, format!("{name:?} cannot name a ticket: {rule}."))
+                .hint("Choose another name.")
+        })
+    }
+
+    fn start_task(&self, repository: &Repository, task: TaskRun) -> Result<()> {
+        start::start_task(repository, task)
+    }
+
+    fn set_cap(&self, _: &Run, _: u32) -> Result<Option<&'static str>> {
+        Ok(Some("ticket_cycles"))
+    }
+
     fn add_settings(&self, root: &Path, snapshot: &mut ConfigSnapshot) -> Result<()> {
         snapshot.roles.extend(roles::dev_roles(root)?);
         Ok(())

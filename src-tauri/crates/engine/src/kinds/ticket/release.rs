@@ -72,6 +72,10 @@ fn why_not_proposed(lane: &Lane, commit: &CommitId) -> Result<Option<String>> {
     if landing::merged(lane, Some(commit)).is_some() {
         return Ok(Some("it is merged already".to_owned()));
     }
+    let stack = lane.stack()?;
+    if !stack.is_empty() {
+        return Ok(Some(format!("it is stacked on {}", stack.listed())));
+    }
     let Some((base, remote)) =
         lane.base_branch.as_ref().and_then(|base| Some((base, LaneRemote::of(lane).base_remote(base)?)))
     else {

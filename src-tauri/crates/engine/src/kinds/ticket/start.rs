@@ -12,13 +12,36 @@ use crate::config::installed::{DEPENDENCIES, leads_back};
 use crate::ops::start::{self, Creation, NewRun};
 use crate::ops::{self, control};
 use crate::query::status;
-use crate::repository::{Engine, Operation, OwnRun, Repository};
+use crate::repository::{Engine, Operation, OwnRun, Repository, TaskRun};
 use crate::run::operation::OperationKind;
 use crate::run::{LaneId, LaneRecord, OUTBOX, Record, WorkspaceRecord};
 use crate::sys::{Code, Problem, RequestOption, Result, Suggestion, files, forge};
 use crate::wire::{Choices, NewLane, NewTicket, Started};
 
 pub fn start(engine: &Engine, folder: &Path, new: &NewTicket) -> Result<Started> {
+    start_for(engine, folder, new, None)
+}
+
+pub(super) fn start_task(repository: &Repository, task: TaskRun) -> Result<()> {
+    let TaskRun { name, text, base, branch, material, choices, .. } = task;
+    let new = NewTicket {
+        key: Some(name.to_owned()),
+        description: text.to_owned(),
+        base: Some(base.to_string()),
+        material,
+        choices,
+        ..NewTicket::default()
+    };
+    start_for(&repository.engine, &repository.git.root, &new, Some(branch)).map(drop)
+}
+
+/// With `base_branch`, its lanes are bound for that.
+fn start_for(
+    engine: &Engine,
+    folder: &Path,
+    new: &NewTicket,
+    base_branch: Option<String>,
+) -> Result<Started> {
     if new.kind == TicketKind::Review {
         return Err(Problem::refused("A review begins with a pull request, and not with a description.")
             .hint("Start a feature or a bug, or review a pull request by its number."));
@@ -26,7 +49,7 @@ pub fn start(engine: &Engine, folder: &Path, new: &NewTicket) -> Result<Started>
     if new.description.trim().is_empty() {
         return Err(Problem::refused("The description is blank.").hint("Say what the ticket is about."));
     }
-    let slug = ticket::slug(&new.description);
+    let slug = tripdeck_protocol::text::slug(&new.description);
     let key = new.key.clone().unwrap_or_else(|| slug.clone());
     ticket::check_key(&key).map_err(|rule| {
         let hint = if new.key.is_some() {
@@ -45,7 +68,13 @@ pub fn start(engine: &Engine, folder: &Path, new: &NewTicket) -> Result<Started>
         .branch
         .replace("{description}", if new.key.is_some() { &slug } else { "" });
     let branch = pattern.replace("{key}", &key).trim_end_matches(['-', '/', '_']).to_owned();
-    let lanes = site.lanes(new, &key, &branch)?;
+    let mut lanes = site.lanes(new, &key, &branch)?;
+    if base_branch.is_some() {
+        for lane in &mut lanes {
+            lane.base_branch.clone_from(&base_branch);
+            lane.started_from.clone_from(&base_branch);
+        }
+    }
     let attachments = start::attachments(&lanes[0].root, &new.material)?;
     let run = site.run(&key, &new.description, &key, new.kind, lanes, &new.choices)?;
     let run = run.changed(|record| record.issue = attachments.issue.clone());

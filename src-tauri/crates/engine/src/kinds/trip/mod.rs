@@ -16,12 +16,13 @@ pub use start::start;
 use crate::config::RollbackGate;
 use crate::ops;
 use crate::plugins::Scene;
-use crate::repository::{Control, Folder, Kind, Operation, OwnRun};
+use crate::repository::{Control, Folder, Kind, Operation, OwnRun, Repository, TaskRun};
 use crate::run::{CodePlace, Depth, Descriptor, DocumentPlace, Lane, Layout, Record, Run, Survey};
 use crate::runner::RunnerHooks;
 use crate::storage::StorageHooks;
 use crate::sys::{Result, files};
 use crate::turn::{TurnHooks, templates};
+use crate::wire::NewTrip;
 
 pub static KIND: Kind = Kind {
     descriptor: &DESCRIPTOR,
@@ -57,6 +58,8 @@ static DESCRIPTOR: Descriptor = Descriptor {
     ],
     asking_tasks: &["draft", "implement"],
     screenshot_tasks: &["test"],
+    building_tasks: &["implement"],
+    judging_tasks: &["review-plan", "moderate", "review-code", "test"],
     layout: &Trips,
 };
 
@@ -124,6 +127,25 @@ impl TurnHooks for Trips {}
 impl RunnerHooks for Trips {}
 
 impl Control for Trips {
+    fn task_kinds(&self) -> &'static [&'static str] {
+        &["trip"]
+    }
+
+    fn check_name(&self, name: &str) -> Result<()> {
+        start::check_name(name)
+    }
+
+    fn start_task(&self, repository: &Repository, task: TaskRun) -> Result<()> {
+        let TaskRun { name, text, base, branch, material, choices, .. } = task;
+        let new =
+            NewTrip { name: name.to_owned(), instruction: text.to_owned(), base: None, material, choices };
+        start::start_at(repository, &new, (base, Some(branch))).map(drop)
+    }
+
+    fn set_cap(&self, _: &Run, _: u32) -> Result<Option<&'static str>> {
+        Ok(Some("coding_iterations"))
+    }
+
     fn resume_folder(&self, operation: &Operation, folder: &Folder) -> Result<()> {
         let documents = read_folder(&folder.path, Depth::Summary)?;
         if trip::is_finished(&trip::summary(&documents), &documents) {

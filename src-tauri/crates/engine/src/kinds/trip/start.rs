@@ -6,7 +6,7 @@ use tripdeck_protocol::trip::{self, FOLDERS, ROOTS};
 
 use super::{DESCRIPTOR, branch_of};
 use crate::config::Choices;
-use crate::ops::start::{self, Creation, NewRun};
+use crate::ops::start::{self, Creation, NewRun, StartingPoint};
 use crate::ops::{self, control};
 use crate::query::status;
 use crate::repository::{Folder, Operation, OwnRun, Repository};
@@ -17,6 +17,10 @@ use crate::wire::{NewTrip, RunSummary};
 use crate::worktree::creation;
 
 pub fn start(repository: &Repository, new: &NewTrip) -> Result<RunSummary> {
+    start_at(repository, new, start::starting_point(&repository.git, new.base.as_deref())?)
+}
+
+pub(super) fn start_at(repository: &Repository, new: &NewTrip, base: StartingPoint) -> Result<RunSummary> {
     let name = &new.name;
     check_name(name)?;
     if new.instruction.trim().is_empty() {
@@ -32,7 +36,7 @@ pub fn start(repository: &Repository, new: &NewTrip) -> Result<RunSummary> {
     let record = Record {
         issue: attachments.issue.clone(),
         documents: Some(format!("{}/{name}", ROOTS[0])),
-        ..begun.record(repository, new.base.as_deref())?
+        ..begun.record_from(repository, base)?
     };
     let run = repository.run_of(start::with_worktree(repository, record, branch_of(name))?)?;
     start::check_can_run(&run)?;
@@ -48,7 +52,7 @@ pub fn start(repository: &Repository, new: &NewTrip) -> Result<RunSummary> {
     status::for_list(&run)
 }
 
-fn check_name(name: &str) -> Result<()> {
+pub(super) fn check_name(name: &str) -> Result<()> {
     trip::check_name(name).map_err(|rule| {
         let words = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
         let near = words.collect::<Vec<_>>().join("-").to_lowercase();

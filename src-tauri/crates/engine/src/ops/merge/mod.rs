@@ -1,28 +1,51 @@
 //! Merges an approved run, or changes nothing.
 
 mod plan;
+mod revert;
 
 use std::collections::BTreeSet;
 use std::path::Path;
 
 use tripdeck_protocol::text::listed;
 
-use super::{control, merge_commit, perform_on, recovery};
+use super::{control, perform_on, recovery};
 use crate::landing::approval::{self, Approved};
-use crate::landing::message;
+use crate::landing::{Target, message};
 use crate::plugins::PluginGate;
+use crate::query::stack;
 use crate::repository::{Operation, OwnRun, Repository};
+use crate::run::backlog::BacklogFiles;
 use crate::run::operation::OperationKind;
 use crate::run::{Run, Store, history};
 use crate::sys::{Lock, Result};
 use crate::wire::{Convert, MergeOptions, Merged};
 use plan::Plan;
+pub use revert::revert;
 
 pub fn run(repository: &Repository, name: &str, options: &MergeOptions) -> Result<Merged> {
-    perform_on(repository, name, OperationKind::Merge, |operation, run| merge(operation, run, options))
+    run_if(repository, name, options, &|_| Ok(()))
 }
 
-fn merge(operation: &Operation, run: &OwnRun, options: &MergeOptions) -> Result<Merged> {
+/// `may_commit` has the last word, when the checks have passed and nothing can change the run any more.
+pub fn run_if(
+    repository: &Repository,
+    name: &str,
+    options: &MergeOptions,
+    may_commit: &dyn Fn(&Run) -> Result<()>,
+) -> Result<Merged> {
+    let merged = perform_on(repository, name, OperationKind::Merge, |operation, run| {
+        merge(operation, run, options, may_commit)
+    })?;
+    BacklogFiles::wake_for(&*repository.own(name)?);
+    Ok(merged)
+}
+
+fn merge(
+    operation: &Operation,
+    run: &OwnRun,
+    options: &MergeOptions,
+    may_commit: &dyn Fn(&Run) -> Result<()>,
+) -> Result<Merged> {
     let users_message = message::users(options.message.as_deref())?;
     let is_waived = options.without_review && waive_review(run)?;
     let _run = lock_to_land(run)?;
@@ -34,18 +57,19 @@ fn merge(operation: &Operation, run: &OwnRun, options: &MergeOptions) -> Result<
     // Every lane is tried before any is merged, and one that is in already is passed over.
     let mut plans = Vec::new();
     for approved in &lanes {
+        stack::check_merged(run, Some(&Target::of(&approved.lane, options.into.as_deref())?.commit))?;
         let Some(mut plan) = Plan::of(approved, options)? else { continue };
         plan.choose_message(users_message.as_deref(), &usual, is_waived);
         operation.announce(&plan.description()?)?;
         plans.push(plan);
     }
     plans.iter().try_for_each(|plan| plan.check(operation, is_waived))?;
+    may_commit(run)?;
     plans.iter().try_for_each(Plan::check_unmoved)?;
 
     let mut merged = Vec::new();
     for (index, plan) in plans.iter().enumerate() {
-        let outcome = plan.pending().and_then(|pending| merge_commit::make(operation, run, &pending));
-        merged.push(outcome.map_err(|problem| {
+        merged.push(plan.commit(operation).map_err(|problem| {
             if index == 0 {
                 return problem;
             }

@@ -7,16 +7,16 @@ use tripdeck_git::{CommitId, Repository as Git, TreeId, Use};
 use tripdeck_protocol::message::Message;
 use tripdeck_protocol::text::{counted, listed_briefly};
 
-use crate::checks::{self, MergedTree};
+use crate::checks::{self, Failures, MergedTree};
 use crate::landing::approval::Approved;
 use crate::landing::message::MergeMessages;
 use crate::landing::{self, MergeSearch, Reviewed, Target};
-use crate::ops::start;
+use crate::ops::{merge_commit, start};
 use crate::repository::Operation;
 use crate::run::Lane;
 use crate::run::operation::{Intent, PendingMerge};
-use crate::run::records::Finish;
-use crate::sys::{Action, Problem, Result, Suggestion};
+use crate::run::records::{Finish, Merged};
+use crate::sys::{Action, Code, Problem, Result, Suggestion};
 use crate::wire::MergeOptions;
 use crate::worktree::scratch;
 
@@ -31,6 +31,7 @@ pub(super) struct Plan<'a> {
     is_code_only: bool,
     message: String,
     is_users_message: bool,
+    is_revert: bool,
 }
 
 impl<'a> Plan<'a> {
@@ -69,6 +70,50 @@ impl<'a> Plan<'a> {
             is_code_only,
             message: String::new(),
             is_users_message: false,
+            is_revert: false,
+        };
+        plan.users_checkout()?;
+        Ok(Some(plan))
+    }
+
+    /// One that takes the lane's work out of `target` again. `None` if that has none of it.
+    pub fn reverting(
+        Approved { lane, tip }: &'a Approved,
+        target: Target,
+        message: String,
+    ) -> Result<Option<Self>> {
+        let Target { branch: into, commit: base } = target;
+        let before = lane.code_tree(&base)?;
+        let mut code = before.clone();
+        for change in MergeSearch::new(lane)?.undoing(&base)? {
+            let trial = change.apply_to(&code)?;
+            if !trial.conflicts.is_empty() {
+                let cause = format!(
+                    "Later commits on {into} build on `{}`, in {}. Nothing was changed.",
+                    lane.run.name(),
+                    listed_briefly(&lane.prefixed(&trial.conflicts))
+                );
+                return Err(Problem::new(Code::Conflict, cause)
+                    .hint("Revert those first, or take the change out by hand."));
+            }
+            code = trial.tree;
+        }
+        if code == before {
+            return Ok(None);
+        }
+
+        let tree = lane.with_documents_of(&code, &base)?;
+        let plan = Self {
+            lane,
+            tip,
+            into,
+            base,
+            tree,
+            has_history: false,
+            is_code_only: true,
+            message,
+            is_users_message: false,
+            is_revert: true,
         };
         plan.users_checkout()?;
         Ok(Some(plan))
@@ -95,7 +140,7 @@ impl<'a> Plan<'a> {
             _ => "one commit".to_owned(),
         };
         let documents = match objects.changed_paths(&self.base, &self.tree)?.len() - code.paths.len() {
-            0 if lane.run.record.documents.is_none() => String::new(),
+            0 if self.is_revert || lane.run.record.documents.is_none() => String::new(),
             0 => format!(" The run's documents stay on {}.", lane.branch),
             count => format!(" It also brings {} of the run's.", counted(count, "document")),
         };
@@ -111,7 +156,7 @@ impl<'a> Plan<'a> {
 
     /// Two runs that are each green may fail together, so a tree that no check has seen is checked first.
     pub fn check(&self, operation: &Operation, is_waived: bool) -> Result<()> {
-        let Self { lane, into, base, .. } = self;
+        let Self { lane, into, .. } = self;
         let name = lane.run.name();
         if is_waived {
             operation.step("Checking the merged tree.")?;
@@ -121,20 +166,15 @@ impl<'a> Plan<'a> {
             operation.announce("The base has moved, so the merged tree is checked first.")?;
         }
 
-        start::check_ready(&lane.run, &[])?;
-        let commit = lane.git.objects.commit(&self.tree, &[base], "A merge that is being checked")?;
-        let merged = MergedTree { lane, base, commit: &commit, needs_validators: is_waived };
-        let failed = operation.with_intent(Intent::CheckMerge, || checks::check_merged(&merged))?;
-        // A check that was ended has not failed.
-        operation.check_cancelled()?;
-        let Some(first) = failed.first() else { return Ok(()) };
-
-        let names: Vec<String> =
-            failed.iter().map(|result| format!("`{}{}`", lane.prefix(), result.name)).collect();
+        let failures = self.failures(operation, is_waived)?;
+        let Some((names, complaint)) = self.complaint(&failures) else { return Ok(()) };
+        if failures.are_the_bases {
+            let cause =
+                format!("{into} fails {names} even without `{name}`, so nothing was merged. {complaint}");
+            return Err(Problem::new(Code::BaseFails, cause).hint(format!("Fix {into}, and merge again.")));
+        }
         let cause = format!(
-            "`{name}` merges into {into} without a conflict, but the result fails {}, so nothing was merged. {}",
-            listed_briefly(&names),
-            first.complaint()
+            "`{name}` merges into {into} without a conflict, but the result fails {names}, so nothing was merged. {complaint}"
         );
         if is_waived {
             return Err(Problem::refused(cause)
@@ -143,21 +183,73 @@ impl<'a> Plan<'a> {
         }
         lane.store
             .put(&Finish { failed_merge: Some((self.tip.clone(), cause.clone())), ..lane.finish()? })?;
-        Err(Problem::refused(cause)
+        Err(Problem::new(Code::ChecksFail, cause)
             .hint(format!("An update brings {into} into the run, and has that fixed."))
             .suggest(Suggestion::act(Action::Update, name)))
+    }
+
+    /// A revert may leave the base as broken as it is, and no more.
+    pub fn check_revert(&self, operation: &Operation) -> Result<()> {
+        if self.lane.config.checks.is_empty() {
+            return Ok(());
+        }
+        operation.announce("The reverted tree is checked first.")?;
+        let failures = self.failures(operation, false)?;
+        match self.complaint(&failures) {
+            Some((names, complaint)) if !failures.are_the_bases => {
+                let cause = format!(
+                    "Without `{}`, {} fails {names}, so nothing was reverted. {complaint}",
+                    self.lane.run.name(),
+                    self.into
+                );
+                Err(Problem::new(Code::ChecksFail, cause)
+                    .hint("Revert what builds on it first, or take the change out by hand."))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn failures(&self, operation: &Operation, needs_validators: bool) -> Result<Failures> {
+        let Self { lane, base, .. } = self;
+        start::check_ready(&lane.run, &[])?;
+        let commit = lane.git.objects.commit(&self.tree, &[base], "A merge that is being checked")?;
+        let merged = MergedTree { lane, base, commit: &commit, needs_validators };
+        let failures = operation.with_intent(Intent::CheckMerge, || checks::check_merged(&merged))?;
+        // A check that was ended has not failed.
+        operation.check_cancelled()?;
+        Ok(failures)
+    }
+
+    /// The names of the checks that fail, and what the first has said.
+    fn complaint(&self, failures: &Failures) -> Option<(String, String)> {
+        let names: Vec<String> = failures
+            .results
+            .iter()
+            .map(|result| format!("`{}{}`", self.lane.prefix(), result.name))
+            .collect();
+        Some((listed_briefly(&names), failures.results.first()?.complaint()))
+    }
+
+    /// Where git refuses because the user has acted meanwhile, that is named as the cause.
+    pub fn commit(&self, operation: &Operation) -> Result<Merged> {
+        merge_commit::make(operation, &self.lane.run, &self.pending()?).map_err(|problem| {
+            match self.check_unmoved() {
+                Err(cause) if !operation.is_cancelled() => cause,
+                _ => problem,
+            }
+        })
     }
 
     pub fn check_unmoved(&self) -> Result<()> {
         if self.lane.git.refs.branch(&self.into).as_ref() != Some(&self.base) {
             let cause =
                 format!("{} moved while the merged tree was checked, so nothing was merged.", self.into);
-            return Err(Problem::refused(cause).hint("Merge again."));
+            return Err(Problem::new(Code::Moved, cause).hint("Merge again."));
         }
         self.users_checkout().map(drop)
     }
 
-    pub fn pending(&self) -> Result<PendingMerge> {
+    fn pending(&self) -> Result<PendingMerge> {
         let users = self.users_checkout()?;
         let temporary = || {
             self.lane.worktrees_dir().join(scratch::FOLDER).join(format!("_merge-{}", self.lane.run.name()))
@@ -171,6 +263,7 @@ impl<'a> Plan<'a> {
             has_history: self.has_history,
             message: self.message.clone(),
             is_users_message: self.is_users_message,
+            is_revert: self.is_revert,
             is_temporary: users.is_none(),
             checkout: users.unwrap_or_else(temporary),
             since: SystemTime::now(),
@@ -182,7 +275,9 @@ impl<'a> Plan<'a> {
         let git = &self.lane.git;
         let Some((checkout, used)) = git.worktrees().user_of(&self.into)? else { return Ok(None) };
         let refuse = |cause: String, hint: &str| {
-            Err(Problem::refused(cause).hint(format!("Nothing was changed. {hint}, and merge again.")))
+            let verb = if self.is_revert { "revert" } else { "merge" };
+            Err(Problem::new(Code::InTheWay, cause)
+                .hint(format!("Nothing was changed. {hint}, and {verb} again.")))
         };
         let folder = checkout.display();
         if let Use::Operation(what) = used {

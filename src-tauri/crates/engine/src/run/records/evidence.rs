@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use tripdeck_evidence::{Dispute, Evidence};
 use tripdeck_git::TreeId;
+use tripdeck_protocol::text::capitalize;
 
 /// What is known of each check, by its name.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -81,4 +82,24 @@ pub struct Scenarios {
     pub written: BTreeMap<String, TreeId>,
     /// Those of them that no other role may change.
     pub own: BTreeSet<String>,
+}
+
+/// The turns whose results came from a fallback, by their ids.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct StandIns(pub BTreeMap<String, StandIn>);
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct StandIn {
+    pub role: String,
+    pub agent: String,
+    pub instead_of: String,
+    /// Whether the turn judged a plan or the code.
+    pub has_judged: bool,
+}
+
+impl StandIn {
+    pub fn sentence(&self) -> String {
+        let Self { role, agent, instead_of, .. } = self;
+        format!("`{agent}` stood in as the {}, since `{instead_of}` had reached its limit", capitalize(role))
+    }
 }

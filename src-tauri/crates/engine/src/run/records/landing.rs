@@ -60,6 +60,9 @@ pub struct Finish {
     /// Whether `merge` made it, and not the forge.
     #[serde(default)]
     pub merged_here: bool,
+    /// When it was recorded.
+    #[serde(default)]
+    pub merged_on: Option<String>,
     pub pull_request: Option<String>,
     /// The run's commit that was merged, and the one that was pushed.
     pub merged_at: Option<CommitId>,

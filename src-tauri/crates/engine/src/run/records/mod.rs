@@ -51,6 +51,7 @@ stored! {
     Seen => "seen.json",
     Setup => "setup.json",
     SharedFiles => "borrowed.json",
+    StandIns => "stand-ins.json",
     State => "state.json",
     SubmoduleTrees => "submodules.json",
     Summaries => "summaries.json",

@@ -23,6 +23,7 @@
 //!   carried.json   which reviews outlast a newer base
 //!   checked.json   which checks have passed on which code, and which are flaky; `passes/` has each pass
 //!   evidence.json  the verdict on the code, the builders' reasons, and the disputes that the user has accepted
+//!   stand-ins.json the turns that a fallback has taken
 //!   scenarios.json the files of the role that writes the E2E scenarios
 //!   asked.json     what turns have asked, and the user's answers
 //!   refused.json   what its sandboxes have refused; `granted.json` has the user's answers

@@ -1,5 +1,6 @@
 //! The user's requests, each a file until a runner has committed it.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -58,6 +59,15 @@ impl Queue {
     /// Those that are for the protocol.
     pub fn pending(&self) -> Vec<Request> {
         self.files().iter().filter_map(|path| files::read_json(path).ok()?).collect()
+    }
+
+    /// The texts of the notes whose files are not among `known`, to which they are added.
+    pub fn new_notes(&self, known: &mut HashSet<PathBuf>) -> Vec<String> {
+        let read = |path: PathBuf| match files::read_json(&path) {
+            Ok(Some(Request::Note { text })) => Some(text),
+            _ => None,
+        };
+        self.files().into_iter().filter(|path| known.insert(path.clone())).filter_map(read).collect()
     }
 
     /// Where the user's words stay once a request is refused.

@@ -22,6 +22,11 @@ pub fn is_installed() -> bool {
     which::which("gh").is_ok()
 }
 
+/// Whether its settings have an account on this host. Nothing is sent.
+pub(super) fn knows(folder: &Path, host: &str) -> bool {
+    text(folder, &["config", "get", "user", "--host", host], "").is_ok_and(|user| !user.trim().is_empty())
+}
+
 /// Runs a program to its end. `None` means that it ran out of time, and was killed.
 pub(super) fn run_within(
     mut command: Command,

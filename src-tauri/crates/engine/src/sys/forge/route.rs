@@ -44,7 +44,7 @@ pub struct Route {
     /// The remote that the pull request goes into.
     pub base_remote: String,
     head: Option<Project>,
-    target: Option<Project>,
+    pub(super) target: Option<Project>,
     /// Whether the remotes name several projects, so that `gh` must be told which.
     is_ambiguous: bool,
 }

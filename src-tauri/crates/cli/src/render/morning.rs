@@ -1,0 +1,168 @@
+//! The summary, as text and as Markdown. Both have the same parts, with what needs the user first.
+
+use console::style;
+use tripdeck_engine::text::{excerpt, one_line};
+use tripdeck_engine::{Figures, Needs, Report, ReportedRun, Status, Task, Verdict};
+
+use super::backlog::conflicts;
+use super::output::{columns, cost, heading, local_time, safe, word};
+
+struct Section {
+    title: &'static str,
+    items: Vec<Item>,
+}
+
+struct Item {
+    name: String,
+    /// In a few words each, such as its evidence and its cost.
+    facts: Vec<String>,
+    lines: Vec<String>,
+}
+
+fn headline(report: &Report) -> String {
+    let time = report
+        .since
+        .as_ref()
+        .and_then(|time| time.parse().ok())
+        .map(|time| local_time(time, "%a %-d %b %H:%M"));
+    let span = match (report.is_repeat, time) {
+        (true, Some(time)) => format!("Nothing is new since you last looked. Since {time}"),
+        (true, None) => "Nothing is new since you last looked. So far".to_owned(),
+        (false, Some(time)) => format!("Since {time}"),
+        (false, None) => "So far".to_owned(),
+    };
+    let spent = match report.cost_usd {
+        Some(_) => format!("It cost {}.", cost(report.cost_usd, report.cost_estimated)),
+        None => "No agent reported a cost.".to_owned(),
+    };
+    format!("{span}: {} landed, {} waiting for you. {spent}", report.landed.len(), report.waiting.len())
+}
+
+fn sections(report: &Report) -> Vec<Section> {
+    let of_runs = |title, runs: &[ReportedRun]| Section { title, items: runs.iter().map(of_run).collect() };
+    let all = [
+        of_runs("Waiting for you", &report.waiting),
+        of_runs("Landed", &report.landed),
+        of_runs("Reverted", &report.reverted),
+        of_runs("Still at work", &report.working),
+        Section { title: "Not started", items: report.not_started.iter().map(of_task).collect() },
+    ];
+    all.into_iter().filter(|section| !section.items.is_empty()).collect()
+}
+
+fn of_run(run: &ReportedRun) -> Item {
+    let mut facts = Vec::new();
+    match (&run.merged, run.status, run.needs) {
+        (Some(merged), Status::Done, None) => {
+            let commit = merged.commit.as_ref().map(|commit| format!(" as {commit:.10}")).unwrap_or_default();
+            facts.push(format!("in {}{commit}", merged.into));
+        }
+        (_, Status::Done, Some(Needs::Merge)) => facts.push("to review".to_owned()),
+        (_, status, _) => facts.push(word(&status)),
+    }
+    facts.extend(run.evidence.verdict.map(|verdict| verdict.name().to_owned()));
+    facts.extend(run.cost_usd.map(|usd| cost(Some(usd), false)));
+
+    let mut lines = vec![excerpt(&run.about, 160)];
+    lines.extend(run.reason.iter().map(|reason| format!("Why: {}", excerpt(reason, 400))));
+    // The verdict says enough of what is proved.
+    if run.evidence.verdict != Some(Verdict::Proved) && !run.evidence.grounds.is_empty() {
+        lines.push(format!("Evidence: {}", excerpt(&run.evidence.grounds.join(" "), 300)));
+    }
+    lines.extend(
+        run.concerns
+            .iter()
+            .map(|concern| format!("Concern: {} ({})", excerpt(&concern.text, 300), concern.role)),
+    );
+    Item { name: run.name.clone(), facts, lines }
+}
+
+fn of_task(task: &Task) -> Item {
+    let line = task
+        .reason
+        .as_ref()
+        .map_or_else(|| excerpt(&task.text, 160), |reason| format!("Why: {}", excerpt(reason, 400)));
+    Item { name: task.name.clone(), facts: vec![word(&task.state)], lines: vec![line] }
+}
+
+fn notes(report: &Report) -> Vec<String> {
+    report.notes.iter().map(|note| one_line(note)).chain(conflicts(&report.conflicts)).collect()
+}
+
+const COLUMNS: [&str; 7] =
+    ["Runs", "Landed", "Disputed", "Reverted", "Turns each", "Minutes each", "Cost each"];
+const EACH: &str = "\"Each\" is what all of the runs took, divided by those that landed.";
+
+fn tables(report: &Report) -> Vec<Vec<Vec<String>>> {
+    let row = |figures: &Figures| {
+        let number = |value: Option<f64>| value.map_or_else(|| "-".to_owned(), |value| format!("{value:.1}"));
+        let counts =
+            [figures.runs, figures.landed, figures.disputed, figures.reverted].map(|count| count.to_string());
+        let each = [number(figures.turns_each), number(figures.minutes_each), cost(figures.usd_each, false)];
+        [safe(&figures.name)].into_iter().chain(counts).chain(each).collect()
+    };
+    let table = |(title, all): (&str, &Vec<Figures>)| {
+        let titles = [title].into_iter().chain(COLUMNS).map(str::to_owned).collect();
+        (!all.is_empty()).then(|| [titles].into_iter().chain(all.iter().map(row)).collect())
+    };
+    [("Kind", &report.by_kind), ("Agent", &report.by_agent)].into_iter().filter_map(table).collect()
+}
+
+pub fn text(report: &Report, with_figures: bool) -> String {
+    let mut lines = vec![style(headline(report)).bold().to_string()];
+    lines.extend(notes(report).iter().map(|note| safe(note)));
+    for Section { title, items } in sections(report) {
+        lines.push(format!("\n{}", style(title).bold().underlined()));
+        for Item { name, facts, lines: more } in items {
+            lines.push(format!("  {} ({})", style(safe(&name)).bold(), safe(&facts.join(", "))));
+            lines.extend(more.iter().map(|line| format!("    {}", safe(line))));
+        }
+    }
+    if with_figures && !report.by_kind.is_empty() {
+        for mut rows in tables(report) {
+            rows[0] = heading(&rows[0].iter().map(String::as_str).collect::<Vec<_>>());
+            lines.push(format!("\n{}", columns(&rows, usize::MAX)));
+        }
+        lines.push(format!("\n{EACH}"));
+    }
+    if !report.waiting.is_empty() {
+        lines.push("\n`tripdeck show RUN` says what to do about one. `tripdeck merge --ready` merges those that are done.".to_owned());
+    }
+    lines.join("\n")
+}
+
+pub fn markdown(report: &Report, with_figures: bool) -> String {
+    let mut parts = vec![format!("# Tripdeck\n\n{}", headline(report))];
+    parts.extend(notes(report).iter().map(|note| plain(note)));
+    for Section { title, items } in sections(report) {
+        let item = |Item { name, facts, lines }: &Item| {
+            let more: String = lines.iter().map(|line| format!("\n  - {}", plain(line))).collect();
+            format!("- **{}** ({}){more}", plain(name), plain(&facts.join(", ")))
+        };
+        parts.push(format!("## {title}\n\n{}", items.iter().map(item).collect::<Vec<_>>().join("\n")));
+    }
+    if with_figures && !report.by_kind.is_empty() {
+        parts.push(format!("## Figures\n\n{EACH}"));
+        for rows in tables(report) {
+            let row = |cells: &Vec<String>| {
+                format!("| {} |", cells.iter().map(|cell| plain(cell)).collect::<Vec<_>>().join(" | "))
+            };
+            let mut lines: Vec<String> = rows.iter().map(row).collect();
+            lines.insert(1, format!("|{}", "---|".repeat(rows[0].len())));
+            parts.push(lines.join("\n"));
+        }
+    }
+    parts.join("\n\n")
+}
+
+/// So that an agent's words make no link, picture, heading or tag wherever the summary is pasted.
+fn plain(text: &str) -> String {
+    let mut escaped = String::new();
+    for character in safe(&one_line(text)).chars() {
+        if "\\`*_[]<>#|~&@!".contains(character) {
+            escaped.push('\\');
+        }
+        escaped.push(character);
+    }
+    escaped
+}

@@ -1,0 +1,110 @@
+//! Adds many tasks at once: from a Markdown list, or from the forge's issues.
+
+use std::collections::HashMap;
+
+use tripdeck_protocol::task_list::{self, Earlier, TaskList};
+use tripdeck_protocol::text::{self, counted, excerpt};
+
+use super::tasks::Adding;
+use crate::repository::Repository;
+use crate::run::backlog::{BacklogFiles, Hold};
+use crate::sys::forge::{self, Route};
+use crate::sys::{Problem, Result, files};
+use crate::wire::{AddedTasks, NewTask, TaskOptions, Upload};
+
+pub fn from_file(repository: &Repository, file: &Upload, options: &TaskOptions) -> Result<AddedTasks> {
+    let name = &file.name;
+    let bytes = file.bytes()?;
+    if bytes.len() as u64 > files::LARGEST_DOCUMENT {
+        return Err(Problem::refused(format!("{name} is over {} MB.", files::LARGEST_DOCUMENT >> 20))
+            .hint("Split it."));
+    }
+    let text = text::decode(&bytes)
+        .ok_or_else(|| Problem::refused(format!("{name} is not text.")).hint("Save it as UTF-8."))?;
+    let list = task_list::parse(&text).map_err(|cause| Problem::refused(format!("{name}: {cause}")))?;
+    if list.tasks.is_empty() && list.finished == 0 {
+        return Err(Problem::refused(format!("{name} has no list."))
+            .hint("Begin each task with `- ` or a number, such as `1. `."));
+    }
+    from_list(repository, &list, options, None)
+        .map_err(|problem| Problem { message: format!("{name}: {}", problem.message), ..problem })
+}
+
+/// An item whose text a task has already stands for that task, so a list that has grown can be read again.
+pub(super) fn from_list(
+    repository: &Repository,
+    list: &TaskList,
+    options: &TaskOptions,
+    hold: Option<Hold>,
+) -> Result<AddedTasks> {
+    BacklogFiles::of(&repository.git).change(|backlog| {
+        let known: HashMap<String, String> =
+            backlog.tasks.iter().map(|task| (task.text.clone(), task.name.to_string())).collect();
+        let new = || list.tasks.iter().filter(|item| !known.contains_key(&item.text));
+        let mut adding = Adding::to(repository, backlog, new().count())?;
+        let added = adding.names(new().map(|item| (item.name.as_deref(), item.text.as_str())))?;
+        let mut fresh = added.iter();
+        let names: Vec<&String> =
+            list.tasks.iter().filter_map(|item| known.get(&item.text).or_else(|| fresh.next())).collect();
+
+        for (item, name) in new().zip(&added) {
+            let mut options =
+                TaskOptions { kind: item.kind.clone().or(options.kind.clone()), ..options.clone() };
+            options.after.extend(item.after.iter().map(|earlier| match earlier {
+                Earlier::Listed(index) => names[*index].clone(),
+                Earlier::Named(name) => name.clone(),
+            }));
+            let task = NewTask { text: item.text.clone(), options, ..NewTask::default() };
+            adding.push(name, &task, hold).map_err(|problem| Problem {
+                message: format!("Line {}: {}", item.line, problem.message),
+                ..problem
+            })?;
+        }
+        adding.finish().map_err(|problem| {
+            let hint = format!(
+                "{} If a remark such as `(after login)` names no task, put it in other words.",
+                problem.hint.as_deref().unwrap_or_default()
+            );
+            problem.hint(hint)
+        })?;
+
+        let mut notes = left_out(list.tasks.len() - added.len(), "item", "in the backlog already");
+        notes.extend(left_out(list.finished, "item", "marked as done"));
+        Ok(AddedTasks { names: added, notes })
+    })
+}
+
+/// Anybody may have written an issue, so its text reaches the agents only as quoted material, when the task starts.
+pub fn from_issues(repository: &Repository, label: &str, options: &TaskOptions) -> Result<AddedTasks> {
+    if label.trim().is_empty() {
+        return Err(Problem::refused("The label is blank.").hint("Name the label that the issues have."));
+    }
+    let git = &repository.git;
+    let branch = git.current_branch().unwrap_or_default();
+    let mut issues =
+        forge::open_issues(&git.root, Route::find(git, &branch, &branch, None).as_ref(), label.trim())?;
+    if issues.is_empty() {
+        return Err(Problem::refused(format!("No open issue has the label {label:?}."))
+            .hint("`gh label list` shows the labels."));
+    }
+
+    BacklogFiles::of(git).change(|backlog| {
+        let count = issues.len();
+        issues.retain(|issue| backlog.tasks.iter().all(|task| task.issue.as_ref() != Some(&issue.html_url)));
+        let mut adding = Adding::to(repository, backlog, issues.len())?;
+        let stems: Vec<String> = issues.iter().map(|issue| format!("issue {}", issue.number)).collect();
+        let names = adding.names(stems.iter().map(|stem| (None, stem.as_str())))?;
+        for (issue, name) in issues.iter().zip(&names) {
+            let text = format!("Resolve issue #{}, titled {:?}.", issue.number, excerpt(&issue.title, 120));
+            let task =
+                NewTask { name: None, text, issue: Some(issue.html_url.clone()), options: options.clone() };
+            adding.push(name, &task, None)?;
+        }
+        adding.finish()?;
+        Ok(AddedTasks { notes: left_out(count - names.len(), "issue", "in the backlog already"), names })
+    })
+}
+
+fn left_out(count: usize, noun: &str, why: &str) -> Vec<String> {
+    Vec::from_iter((count > 0).then(|| format!("Left out: {} {why}.", counted(count, noun))))
+}
