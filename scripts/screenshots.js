@@ -17,6 +17,7 @@ const BEST = {
   "loop.png": "light-loop.png",
   "ticket.png": "dark-ticket.png",
   "plugins.png": "light-plugins.png",
+  "backlog.png": "light-night.png",
 };
 
 main(() => {

@@ -9,10 +9,24 @@ import { grantAccess } from "./support/access";
 import { settleDispute } from "./support/dispute";
 import { tryFirstChecks } from "./support/firstChecks";
 import { Home } from "./support/Home";
-import { tourCorpus, tourLoop, tourNewTrip, tourPlugins, tourRun, tourTicket } from "./support/tour";
+import { playNight, raiseBudget, rehearseNight } from "./support/night";
+import { tourCorpus, tourLoop, tourNewTrip, tourPlugins, tourRun, tourTicket, type Visit } from "./support/tour";
 import { WEEK, weekRepository } from "./support/week";
 
 const FOLDER = join(ROOT, "target/screenshots");
+
+function camera({ browser }: AppWindow, home: Home, series: string): Visit {
+  return async (view) => {
+    // Diagrams and measured rows settle a moment after the text is there.
+    await browser.pause(700);
+    await browser.execute((folder) => {
+      for (const { firstChild: text } of document.querySelectorAll(".run-header > p")) {
+        if (text) text.nodeValue = text.nodeValue?.replace(folder, "~") ?? null;
+      }
+    }, home.path);
+    await browser.saveScreenshot(join(FOLDER, `${series}-${view}.png`));
+  };
+}
 
 test.each<{ series: string; theme: Theme; size?: [number, number] }>([
   { series: "light", theme: "light" },
@@ -29,16 +43,7 @@ test.each<{ series: string; theme: Theme; size?: [number, number] }>([
     await window.close();
     home.remove();
   });
-  const shoot = async (view: string): Promise<void> => {
-    // Diagrams and measured rows settle a moment after the text is there.
-    await window.browser.pause(700);
-    await window.browser.execute((folder) => {
-      for (const { firstChild: text } of document.querySelectorAll(".run-header > p")) {
-        if (text) text.nodeValue = text.nodeValue?.replace(folder, "~") ?? null;
-      }
-    }, home.path);
-    await window.browser.saveScreenshot(join(FOLDER, `${series}-${view}.png`));
-  };
+  const shoot = camera(window, home, series);
 
   await window.sees("Claude Code", ".findings");
   await shoot("start");
@@ -53,11 +58,16 @@ test.each<{ series: string; theme: Theme; size?: [number, number] }>([
   await tourLoop(window, shoot);
   await tourTicket(window, shoot);
   await settleDispute(window, home, shoot);
+
   for (const step of Object.values(WEEK)) await step({ window, home, root, visit: shoot });
   if (process.env.TRIPDECK_CORPUS) await tourCorpus(window, home, shoot);
 });
 
-test.each<Theme>(["light", "dark"])("photograph a first try in %s", async (theme) => {
+/** The dark series is at the smallest size. */
+async function photograph(
+  theme: Theme,
+  play: (window: AppWindow, home: Home, shoot: Visit) => Promise<void>,
+): Promise<void> {
   mkdirSync(FOLDER, { recursive: true });
   const home = new Home();
   delete home.env.WEBKIT_DISABLE_COMPOSITING_MODE;
@@ -67,12 +77,22 @@ test.each<Theme>(["light", "dark"])("photograph a first try in %s", async (theme
     await window.close();
     home.remove();
   });
-  const shoot = async (view: string): Promise<void> => {
-    await window.browser.pause(700);
-    await window.browser.saveScreenshot(join(FOLDER, `${theme}-${view}.png`));
-  };
-  await tryFirstChecks(window, home, shoot);
-  await window.browser.execute(() => document.querySelector(".add-agent")?.scrollIntoView());
-  await shoot("add-agent");
-  await grantAccess(window, home, shoot);
-});
+  await play(window, home, camera(window, home, theme));
+}
+
+test.each<Theme>(["light", "dark"])("photograph a first try in %s", (theme) =>
+  photograph(theme, async (window, home, shoot) => {
+    await tryFirstChecks(window, home, shoot);
+    await window.browser.execute(() => document.querySelector(".add-agent")?.scrollIntoView());
+    await shoot("add-agent");
+    await grantAccess(window, home, shoot);
+  }),
+);
+
+test.each<Theme>(["light", "dark"])("photograph a night in %s", (theme) =>
+  photograph(theme, async (window, home, shoot) => {
+    await rehearseNight(window, shoot);
+    await playNight(window, home, shoot);
+    await raiseBudget(window, home, shoot);
+  }),
+);

@@ -76,7 +76,7 @@ fn a_chat_agent_queues_tasks_and_reads_results_and_can_merge_nothing() {
     client.call("run_backlog", &json!({})).unwrap();
     project.until_states("a done");
     has(&client.call("diff", &json!({ "name": "a" })).unwrap(), "+a lead-1");
-    has(&client.call("summary", &json!({})).unwrap(), r#""needs":"merge""#);
+    has(&client.call("summary", &json!({})).unwrap(), "It waits for your review.");
     client.call("show_run", &json!({ "name": project.shown("a")["path"] })).unwrap_err();
 
     eventually("the night ends", || project.backlog()["night"]["ended_at"].is_string());

@@ -1,5 +1,6 @@
 import axe from "axe-core";
 import { expect, vi } from "vitest";
+import { Key } from "webdriverio";
 
 import { built } from "../../../scripts/lib/paths.js";
 import { type Driver, PATIENCE_MS, startDriver } from "./driver";
@@ -122,13 +123,20 @@ export class AppWindow {
       await this.click(selector);
       await this.browser.keys(["Control", "a"]);
       const field = this.browser.$(selector);
-      await field.addValue(text);
+      await field.addValue(text.replaceAll("\n", Key.Enter));
       expect(await field.getValue()).toBe(text);
     });
   }
 
   async tab(name: string): Promise<void> {
     await this.click(`[data-tab=${name}]`);
+  }
+
+  /** Opens the menu that has this label, and chooses the item that begins with these words. */
+  async choose(menu: string, item: string): Promise<void> {
+    await this.click(`button[aria-label="${menu}"]`);
+    await this.click(`//*[@role='menuitem'][starts-with(normalize-space(), "${item}")]`);
+    await this.seesNo("[role=menu]");
   }
 
   /** Runs the entry of the command palette that has this title. */

@@ -29,6 +29,9 @@ export class Home {
     GIT_CONFIG_NOSYSTEM: "1",
     TRIPDECK_TRUST: "1",
     NO_AT_BRIDGE: "1",
+    // Or a test would notify whoever runs it, and keep their machine awake.
+    DBUS_SESSION_BUS_ADDRESS: `unix:path=${this.path}/no-bus`,
+    DBUS_SYSTEM_BUS_ADDRESS: `unix:path=${this.path}/no-bus`,
     // Xvfb has no graphics card. The window then draws in this way by itself, except under WebDriver.
     WEBKIT_DISABLE_COMPOSITING_MODE: "1",
   };

@@ -25,7 +25,11 @@ async function build() {
     return;
   }
   // A conflict is resolved by keeping both sides.
-  writeFileSync("greeting.txt", `${before.replace(/^[<=>]{7}.*\n/gm, "")}Hello${existsSync(careless) ? MARK : ""}\n`);
+  const greeting = turn.run.endsWith("-cooks") ? "Hello, cooks" : "Hello";
+  writeFileSync(
+    "greeting.txt",
+    `${before.replace(/^[<=>]{7}.*\n/gm, "")}${greeting}${existsSync(careless) ? MARK : ""}\n`,
+  );
   if (existsSync(STRICT_TEST)) writeFileSync(STRICT_TEST, readFileSync(STRICT_TEST, "utf8").replace("= 1", "-ge 1"));
   if (existsSync("logo.bin")) writeFileSync("logo.bin", Buffer.from([0, 1, 2]));
 }

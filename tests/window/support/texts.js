@@ -26,7 +26,7 @@ const REMARK = `**Decision**: Approve with observations
  * @returns {string}
  */
 function verdict({ run, iteration, inputs }) {
-  if (run.startsWith("fix-")) return "VERDICT: SHIP";
+  if (/^(fix|greet)-/.test(run)) return "VERDICT: SHIP";
   const criteria = `## Criteria results\n- It greets: PASS\n- It is polite: ${iteration < 3 ? "FAIL" : "PASS"}`;
   if (iteration < 3) return `VERDICT: ITERATE\n\n${criteria}`;
   if (inputs.some(({ kind, path }) => kind === "answer" && readFileSync(path, "utf8").includes("confirms"))) {

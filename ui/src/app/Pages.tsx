@@ -1,13 +1,19 @@
 import { Boundary } from "../components/Boundary";
 import { Loading } from "../components/states";
 import { ConsentDialog } from "../features/access/Consent";
+import { AddTasksDialog } from "../features/backlog/AddTasksDialog";
+import { EditTaskDialog } from "../features/backlog/EditTaskDialog";
+import { NightDialog } from "../features/backlog/NightDialog";
+import { SummarySheet } from "../features/backlog/SummarySheet";
 import { DiscardDialog } from "../features/finish/DiscardDialog";
 import { RemoveDialog } from "../features/finish/RemoveDialog";
+import { RevertDialog } from "../features/finish/RevertDialog";
 import { NewRunDialog } from "../features/new-run/NewRunDialog";
 import { KeysDialog } from "../features/palette/KeysDialog";
 import { Palette } from "../features/palette/Palette";
 import { OpenRepositoryDialog } from "../features/repositories/OpenRepository";
 import { RepositoryPage } from "../features/repositories/RepositoryPage";
+import { AdjustDialog } from "../features/run/AdjustDialog";
 import { RunPage } from "../features/run/RunPage";
 import { runKey } from "../features/sidebar/queue";
 import type { Queue } from "../features/sidebar/useQueue";
@@ -37,6 +43,12 @@ export function Pages({ queue, launching }: { queue: Queue; launching: boolean }
       {overlay?.kind === "open-repository" && <OpenRepositoryDialog />}
       {overlay?.kind === "remove" && <RemoveDialog id={overlay.run} />}
       {overlay?.kind === "discard" && <DiscardDialog id={overlay.run} />}
+      {overlay?.kind === "revert" && <RevertDialog id={overlay.run} />}
+      {overlay?.kind === "adjust" && <AdjustDialog id={overlay.run} limit={overlay.limit} />}
+      {overlay?.kind === "add-tasks" && <AddTasksDialog root={overlay.root} />}
+      {overlay?.kind === "edit-task" && <EditTaskDialog root={overlay.root} name={overlay.name} />}
+      {overlay?.kind === "night" && <NightDialog root={overlay.root} />}
+      {overlay?.kind === "summary" && <SummarySheet root={overlay.root} />}
       {overlay?.kind === "keys" && <KeysDialog />}
     </>
   );

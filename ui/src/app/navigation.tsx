@@ -13,7 +13,7 @@ export type Tab =
   | "activity"
   | "evidence";
 
-export const REPOSITORY_PAGES = ["settings", "worktrees", "plugins"] as const;
+export const REPOSITORY_PAGES = ["backlog", "settings", "worktrees", "plugins"] as const;
 export type RepositoryView = (typeof REPOSITORY_PAGES)[number];
 
 export type RequestKind =
@@ -27,10 +27,12 @@ export interface PluginOrigin {
 
 export type Overlay =
   | { kind: "palette" | "new-run" | "open-repository" | "keys" | "request-changes" | "cap" | "remarks" | "rewind" }
-  | { kind: "trust"; root: string }
+  | { kind: "trust" | "add-tasks" | "night" | "summary"; root: string }
+  | { kind: "edit-task"; root: string; name: string }
+  | { kind: "adjust"; run: RunId; limit?: string }
   | { kind: "redo"; turn: string }
   | { kind: "merge"; way: "merge" | "pull-request" }
-  | { kind: "remove" | "discard"; run: RunId }
+  | { kind: "remove" | "discard" | "revert"; run: RunId }
   | { kind: "install-plugin"; origin: PluginOrigin | null }
   | { kind: "remove-plugin"; name: string }
   | { kind: "request"; request: RequestKind }

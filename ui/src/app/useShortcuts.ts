@@ -28,5 +28,7 @@ export function useShortcuts(shortcuts: Record<string, Action>): void {
 }
 
 function isTyping({ target }: KeyboardEvent): boolean {
-  return target instanceof Element && target.closest("input:not([type=checkbox]), textarea, select") !== null;
+  return (
+    target instanceof Element && target.closest("input:not([type=checkbox]), textarea, select, [role=menu]") !== null
+  );
 }

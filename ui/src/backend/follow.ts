@@ -2,7 +2,7 @@ import type { QueryClient } from "@tanstack/react-query";
 import type { EngineEvent, RunId } from ".";
 import { coalesce } from "./coalesce";
 import { reportStep } from "./progress";
-import { refresh, refreshListedRun, repositoryKey, runQueriesKey } from "./queries";
+import { backlogKey, refresh, refreshListedRun, repositoryKey, runQueriesKey } from "./queries";
 
 /** For more runs than this, one listing is quicker than a request for each. */
 const MOST_PATCHES = 50;
@@ -14,6 +14,8 @@ export function follow(client: QueryClient): (event: EngineEvent) => void {
   const readRow = coalesce((id: RunId) => refreshListedRun(client, id));
   const readViews = coalesce((id: RunId) => refresh(client, runQueriesKey(id)));
 
+  const readBacklog = coalesce((root: string) => refresh(client, backlogKey(root)));
+
   return (event) => {
     // A run's page shows every refusal, whoever made the request.
     if (event.kind === "queued") return;
@@ -21,9 +23,12 @@ export function follow(client: QueryClient): (event: EngineEvent) => void {
     const { root } = event;
     if (event.kind === "step" || event.kind === "progress") {
       reportStep({ run: { root, name: event.run }, text: event.text });
+    } else if (event.kind === "backlog-changed") {
+      void readBacklog(root);
     } else if (event.kind === "list-changed" || event.runs.length > MOST_PATCHES) {
       void readRepository(root);
     } else {
+      void readBacklog(root);
       for (const name of event.runs) {
         void readRow({ root, name });
         void readViews({ root, name });

@@ -112,6 +112,24 @@ export const proposalQuery = (id: RunId) =>
     gcTime: 0,
   });
 
+export const backlogKey = (root: string) => [...repositoryKey(root), "backlog"] as const;
+
+export const backlogQuery = (root: string) =>
+  queryOptions({
+    queryKey: backlogKey(root),
+    queryFn: () => call("backlog", { folder: root }),
+    // A dispatcher may die without a trace on disk.
+    refetchInterval: ({ state }) => (state.data?.pid ? RUNNING_NET_MS : false),
+  });
+
+/** Which of these finished runs would conflict with each other. It tries the merges, so it follows only the names. */
+export const conflictsQuery = (root: string, runs: string[]) =>
+  queryOptions({
+    queryKey: [...repositoryKey(root), "conflicts", runs],
+    queryFn: () => (runs.length > 1 ? call("conflicts", { folder: root, runs }) : []),
+    gcTime: 0,
+  });
+
 export const settingsQuery = (root: string, isOwn = false) =>
   queryOptions({
     queryKey: [...repositoryKey(root), "settings", isOwn],

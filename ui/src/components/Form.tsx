@@ -33,6 +33,20 @@ export function Field({ label, error, children }: { label: string; error?: strin
   );
 }
 
+interface TextFieldProps extends Omit<ComponentProps<"input">, "onChange"> {
+  label: string;
+  error?: string;
+  onChange(text: string): void;
+}
+
+export function TextField({ label, error, onChange, ...rest }: TextFieldProps) {
+  return (
+    <Field label={label} error={error}>
+      <input spellCheck={false} onChange={(event) => onChange(event.target.value)} {...rest} />
+    </Field>
+  );
+}
+
 interface CheckboxProps {
   name: string;
   checked: boolean;

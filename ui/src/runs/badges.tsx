@@ -65,9 +65,10 @@ export const VERDICT: Record<Verdict, Look & { meaning: string }> = {
 export const MERGED: Look = { label: "Merged", tone: "active", icon: GitMerge };
 
 /** A run's status or, once it is done, what became of its code. */
-export function runLook({ status, needs, merged, conflicts, pull_request }: RunSummary): Look {
+export function runLook({ status, needs, merged, reverted, conflicts, pull_request }: RunSummary): Look {
   if (status !== "done") return STATUS[status];
   if (merged) return MERGED;
+  if (reverted) return { label: "Reverted", tone: "neutral", icon: Undo2 };
   if (needs === "comments") return { label: "Has comments", tone: "warn", icon: GitPullRequest };
   if (conflicts.length > 0) return { label: "Conflicts", tone: "warn", icon: GitPullRequest };
   if (needs === "merge") return { label: "Ready to merge", tone: "good", icon: GitPullRequest };

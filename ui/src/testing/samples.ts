@@ -20,6 +20,7 @@ import type {
   RunSummary,
   Settings,
   StartPreview,
+  Task,
   TripView,
 } from "../backend";
 
@@ -57,6 +58,8 @@ export function summary(part: Partial<RunSummary> = {}): RunSummary {
     cost_estimated: false,
     scripted: false,
     merged: null,
+    reverted: false,
+    stacked_on: [],
     conflicts: [],
     started_from: [],
     pull_request: null,
@@ -275,4 +278,11 @@ export function settings(part: Partial<Settings> = {}): Settings {
   const limits = { turn_timeout: "30m", attempts: 3, coding_iterations: 3, rollbacks: 2, ticket_cycles: 3 };
   const switches = { ask_plan: false, ask_rollback: false, ask_release: true, sandbox: true };
   return { ...lists, ...limits, ...switches, setup: null, run: null, budget_usd: null, ...part };
+}
+
+export function task(name: string, part: Partial<Task> = {}): Task {
+  const choices = { agent: null, roles: [], budget_usd: null, ask_plan: null, ask_rollback: null, ask_release: null };
+  const unknown = { issue: null, reason: null, hold: null, verdict: null, cost_usd: null };
+  const fresh = { state: "queued", can_retry: false, has_run: false } as const;
+  return { name, text: `Add ${name}`, kind: "fix", after: [], merge: false, choices, ...unknown, ...fresh, ...part };
 }

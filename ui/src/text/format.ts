@@ -30,21 +30,23 @@ export function duration(milliseconds: number): string {
   return hours < 48 ? `${hours}h ${minutes % 60}m` : `${Math.floor(hours / 24)}d`;
 }
 
-/** Made at its first use, since that loads a locale's data. */
-let momentFormat: Intl.DateTimeFormat | undefined;
+const TIME_OF_DAY = { hour: "2-digit", minute: "2-digit" } as const;
+const MINUTE = { day: "numeric", month: "short", ...TIME_OF_DAY } as const;
 
-/** In local time. Other tools write what they like in a log, so what is no time stays as written. */
-export function moment(timestamp: string): string {
-  const time = Date.parse(timestamp);
-  momentFormat ??= new Intl.DateTimeFormat("en-GB", {
-    day: "numeric",
-    month: "short",
-    hour: "2-digit",
-    minute: "2-digit",
-    second: "2-digit",
-  });
-  return Number.isNaN(time) ? timestamp : momentFormat.format(time);
+/** Shows times in local time. Other tools write what they like in a log, so what is no time stays as written. */
+function timeFormat(options: Intl.DateTimeFormatOptions): (timestamp: string) => string {
+  // Made at its first use, since that loads a locale's data.
+  let format: Intl.DateTimeFormat | undefined;
+  return (timestamp) => {
+    const time = Date.parse(timestamp);
+    format ??= new Intl.DateTimeFormat("en-GB", options);
+    return Number.isNaN(time) ? timestamp : format.format(time);
+  };
 }
+
+export const timeOfDay = timeFormat(TIME_OF_DAY);
+export const minute = timeFormat(MINUTE);
+export const moment = timeFormat({ ...MINUTE, second: "2-digit" });
 
 /** The stamp after an entry's bold title in `plan.md`. One without a zone names no moment. */
 const ENTRY_STAMP = /^(- \*\*[^*\n]+\*\* \()(\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:\d\d))(?=\))/gm;

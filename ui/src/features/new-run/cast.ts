@@ -1,4 +1,5 @@
 import type { AgentStatus, Choices, NewLane, RoleChoice, StartPreview } from "../../backend";
+import { amount } from "../../text/numbers";
 import { TEAM } from "../../trip/roles";
 import type { Draft } from "./draft";
 
@@ -35,7 +36,7 @@ export function toChoices(draft: Draft, preview: StartPreview): Choices {
   return {
     agent,
     roles: agent ? [] : changed.map((it) => ({ role: it.role, agent: agentOf(it, draft), model: null })),
-    budget_usd: draft.budget.trim() ? Number(draft.budget) : null,
+    budget_usd: amount(draft.budget).value,
     ask_plan: draft.askPlan,
     ask_rollback: draft.askRollback,
     ask_release: draft.askRelease,

@@ -1,5 +1,7 @@
 import type { Kind, NewLane, TicketKind, Upload } from "../../backend";
 
+import { amount } from "../../text/numbers";
+
 /** The form as typed. What is `null` or absent follows the instruction or `tripdeck.toml`. */
 export interface Draft {
   kind: Kind;
@@ -79,10 +81,8 @@ export function faultsOf(draft: Draft): Faults {
   if (needsName && !/^[a-z0-9][a-z0-9-]{0,62}[a-z0-9]$/.test(name)) {
     faults.name = "Use 2 to 64 of a-z, 0-9 and hyphens, with no hyphen at either end.";
   }
-  const budget = Number(draft.budget);
-  if (draft.budget.trim() && !(Number.isFinite(budget) && budget > 0)) {
-    faults.budget = "Give an amount above zero, or leave it empty.";
-  }
+  const budget = amount(draft.budget);
+  if (budget.error) faults.budget = budget.error;
   if (kind === "loop" && !draft.quick && !/^([1-9]\d{0,5})?$/.test(cap.trim()))
     faults.cap = "Give a whole number above zero.";
   if (kind === "ticket" && !/^([A-Za-z0-9][\w.-]*)?$/.test(key.trim())) faults.key = "Use letters, digits and hyphens.";

@@ -8,6 +8,7 @@ import {
   GitBranch,
   House,
   Keyboard,
+  ListTodo,
   Pause,
   Plus,
   Puzzle,
@@ -18,7 +19,7 @@ import { REPOSITORY_PAGES, useMoves, usePlace } from "../../app/navigation";
 import type { RunId } from "../../backend";
 import { detailQuery } from "../../backend/queries";
 import { runLook } from "../../runs/badges";
-import { KIND_OPTIONS } from "../../runs/kinds";
+
 import { outlineOf } from "../../runs/outline";
 import { capitalize } from "../../text/format";
 import { HISTORY } from "../artifacts/focus";
@@ -27,7 +28,7 @@ import { useRunActions } from "../run/useRunActions";
 import { usePauseAll } from "../sidebar/PauseAll";
 import { standing } from "../sidebar/queue";
 import type { Queue } from "../sidebar/useQueue";
-import { useRehearsal } from "../start/useRehearsal";
+import { REHEARSALS, useRehearsal } from "../start/useRehearsal";
 import { useUpdateAll } from "../update/useUpdateAll";
 import type { PaletteEntry, PaletteGroup } from "./search";
 
@@ -76,7 +77,7 @@ export function useEntries(queue: Queue): PaletteGroup[] {
   const general: PaletteEntry[] = [
     { title: "New run", icon: Plus, shortcut: "N", act: () => setOverlay({ kind: "new-run" }) },
     { title: "Open a repository", icon: FolderOpen, shortcut: "O", act: () => setOverlay({ kind: "open-repository" }) },
-    ...KIND_OPTIONS.map(({ value: kind }) => ({
+    ...REHEARSALS.map(({ value: kind }) => ({
       title: `Rehearse a ${kind}`,
       detail: "scripted, no model",
       icon: Drama,
@@ -97,7 +98,7 @@ export function useEntries(queue: Queue): PaletteGroup[] {
       id: `${page} ${root}`,
       title: capitalize(page),
       detail: name,
-      icon: { settings: Settings, worktrees: GitBranch, plugins: Puzzle }[page],
+      icon: { backlog: ListTodo, settings: Settings, worktrees: GitBranch, plugins: Puzzle }[page],
       act: () => showRepository(root, page),
     })),
   );

@@ -2,7 +2,9 @@ import * as Tabs from "@radix-ui/react-tabs";
 import { REPOSITORY_PAGES, type RepositoryView, useMoves } from "../../app/navigation";
 import type { RepositoryInfo } from "../../backend";
 import { Boundary } from "../../components/Boundary";
+import { RehearsalBadge } from "../../runs/badges";
 import { capitalize } from "../../text/format";
+import { Backlog } from "../backlog/Backlog";
 import { Plugins } from "../plugins/Plugins";
 import { Settings } from "../settings/Settings";
 import { Worktrees } from "../worktrees/Worktrees";
@@ -15,6 +17,7 @@ export function RepositoryPage({ repository, page }: { repository: RepositoryInf
       <header className="run-header">
         <div className="row run-title">
           <h1 className="truncate">{name}</h1>
+          {repository.rehearsal && <RehearsalBadge />}
         </div>
         <p className="muted truncate">{root}</p>
       </header>
@@ -28,6 +31,7 @@ export function RepositoryPage({ repository, page }: { repository: RepositoryInf
         </Tabs.List>
         <Tabs.Content className="fill" value={page} tabIndex={-1}>
           <Boundary name={capitalize(page)} key={page}>
+            {page === "backlog" && <Backlog root={root} />}
             {page === "settings" && <Settings root={root} />}
             {page === "worktrees" && <Worktrees root={root} />}
             {page === "plugins" && <Plugins repository={repository} />}

@@ -1,4 +1,14 @@
-import { Archive, ArchiveRestore, ArrowDownToLine, ArrowUpToLine, Check, Hand, PencilLine, Trash2 } from "lucide-react";
+import {
+  Archive,
+  ArchiveRestore,
+  ArrowDownToLine,
+  ArrowUpToLine,
+  Check,
+  Hand,
+  PencilLine,
+  Trash2,
+  Undo2,
+} from "lucide-react";
 import { Fragment } from "react";
 import { useMoves } from "../../app/navigation";
 import { type Action, addressOf, type RunSummary, type Suggestion } from "../../backend";
@@ -178,6 +188,11 @@ export function Banner({ id, run }: RunProps) {
       {allows(run, "restore") && (
         <Button icon={ArchiveRestore} disabled={busy} onClick={() => send("restore")}>
           Restore worktree
+        </Button>
+      )}
+      {allows(run, "revert") && (
+        <Button icon={Undo2} onClick={() => setOverlay({ kind: "revert", run: id })}>
+          Revert…
         </Button>
       )}
       {allows(run, "remove") && run.summary.merged && (

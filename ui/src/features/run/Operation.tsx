@@ -18,6 +18,7 @@ const DOING: Record<OperationKind, string> = {
   rewind: "Rewinding the code",
   update: "Updating from the base",
   merge: "Merging",
+  revert: "Reverting",
   propose: "Opening the pull request",
   remove: "Removing the worktree",
   restore: "Restoring the worktree",

@@ -64,7 +64,7 @@ const WORDS: Record<RequestKind, { title: string; description: string; label: st
   },
   note: {
     title: "Note to the next turn",
-    description: "Each role reads it when its next turn begins. It interrupts nobody, and resumes no run.",
+    description: "Each role reads it at its next turn. Claude Code and Codex also get it in a running turn.",
     label: "What should the team know?",
     submit: "Send note",
   },

@@ -13,7 +13,7 @@ import { Operation, useOperation } from "./Operation";
 import { Steps } from "./Steps";
 import { type RunAction, useRunActions } from "./useRunActions";
 
-const TOOLS = ["note", "update", "rewind", "takeover", "editor", "terminal", "reveal", "discard"] as const;
+const TOOLS = ["note", "adjust", "update", "rewind", "takeover", "editor", "terminal", "reveal", "discard"] as const;
 
 function ActionButton({ action, ...rest }: { action: RunAction } & ComponentProps<typeof Button>) {
   if (!action.offered) return null;

@@ -1,5 +1,5 @@
 import "./sidebar.css";
-import { Plus, Puzzle, Search } from "lucide-react";
+import { ListTodo, Plus, Puzzle, Search } from "lucide-react";
 import icon from "../../../../src-tauri/icons/icon.svg";
 import { useMoves, usePlace } from "../../app/navigation";
 import { Button, IconButton } from "../../components/Button";
@@ -9,6 +9,11 @@ import { preferredRepository } from "../repositories/preferred";
 import { RepositoryList } from "../repositories/RepositoryList";
 import { RunList } from "./RunList";
 import type { Queue } from "./useQueue";
+
+const PAGES = [
+  { view: "backlog", title: "Backlog", icon: ListTodo },
+  { view: "plugins", title: "Plugins", icon: Puzzle },
+] as const;
 
 export function Sidebar({ queue }: { queue: Queue }) {
   const { showStart, showRepository, setOverlay } = useMoves();
@@ -31,15 +36,20 @@ export function Sidebar({ queue }: { queue: Queue }) {
         <Failure key={root} error={error} retry={retry} />
       ))}
       {repository && (
-        <button
-          type="button"
-          className="list-item"
-          aria-current={page === "plugins"}
-          onClick={() => showRepository(repository.root, "plugins")}
-        >
-          <Puzzle aria-hidden className="muted" />
-          Plugins
-        </button>
+        <div>
+          {PAGES.map(({ view, title, icon: Icon }) => (
+            <button
+              key={view}
+              type="button"
+              className="list-item"
+              aria-current={page === view}
+              onClick={() => showRepository(repository.root, view)}
+            >
+              <Icon aria-hidden className="muted" />
+              {title}
+            </button>
+          ))}
+        </div>
       )}
       <RepositoryList repositories={queue.repositories} />
     </nav>

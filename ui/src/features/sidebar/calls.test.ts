@@ -19,4 +19,6 @@ test("only a need that is new sends a notification", () => {
   expect(look({ status: "waiting", needs: "plan" })).toEqual(["add-login has a plan for you to approve"]);
   expect(look({ status: "done", needs: "merge" })).toEqual(["add-login is ready to merge"]);
   expect(look({ status: "blocked", removed: { saved_ref: null, kept: [] } })).toEqual([]);
+  expect(look({ own: true, status: "waiting", needs: "plan" }), "its runner has told the user").toEqual([]);
+  expect(look({ own: true, status: "interrupted" })).toEqual(["add-login was interrupted"]);
 });

@@ -18,11 +18,17 @@ function need(summary: RunSummary): string {
   return NEEDS[summary.needs ?? "resume"].call + (isUnchecked(summary) ? ", but unchecked" : "");
 }
 
+/** A runner tells the user by itself when it comes to rest, unless it dies. */
+function isUntold({ own, status, needs }: RunSummary): boolean {
+  return !own || status === "interrupted" || needs === "comments";
+}
+
 /** The runs that newly need the user. What a repository held when it was first read is no news. */
 export function callsFor(known: Known, runs: QueuedRun[], listed: string[]): { calls: Call[]; known: Known } {
   const needing = runs.filter(({ group }) => group === "Needs you");
   const calls = needing
     .filter(({ id, key, summary }) => known.listed.includes(id.root) && known.needs.get(key) !== need(summary))
+    .filter(({ summary }) => isUntold(summary))
     .map(({ summary, repository }) => ({
       title: `${summary.name} ${need(summary)}`,
       body: `${repository.name}: ${(summary.reason ?? summary.about ?? "").split("\n")[0]}`,

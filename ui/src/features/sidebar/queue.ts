@@ -26,7 +26,8 @@ const GROUP_OF: Record<Status, Group> = {
   done: "Finished",
 };
 
-function groupOf({ status, needs, removed }: RunSummary): Group {
+function groupOf({ status, needs, removed, reverted }: RunSummary): Group {
+  if (status === "done" && reverted) return "Finished";
   // Removing a run's worktree is how the user takes it off their list.
   if (removed && needs === null && status !== "done") return "On hold";
   return needs === "merge" || needs === "comments" ? "Needs you" : GROUP_OF[status];
@@ -82,7 +83,9 @@ export function standing(summary: RunSummary): string {
 function stage(summary: RunSummary): string {
   const { status, reason, needs, trip, loop, ticket, merged, pull_request, removed } = summary;
   if (summary.taken_over && status !== "running") return "you have it";
+  if (status === "done" && summary.reverted) return "reverted";
   if (summary.conflicts.length > 0) return "conflicts";
+  if (status === "done" && summary.stacked_on.length > 0) return "stacked";
   if (needs !== null && needs !== "resume") return NEEDS[needs].brief;
   if (removed) return merged ? "merged, removed" : "removed";
   if (status === "done" && (merged || pull_request)) return merged ? "merged" : "pull request";

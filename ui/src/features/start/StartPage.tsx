@@ -2,11 +2,11 @@ import "./start.css";
 import { Play, Plus, Settings } from "lucide-react";
 import { useState } from "react";
 import { useMoves, usePlace } from "../../app/navigation";
-import type { Kind, RepositoryInfo } from "../../backend";
+import type { RepositoryInfo } from "../../backend";
 import { Button } from "../../components/Button";
 import { Scroll } from "../../components/Scroll";
 import { Segmented } from "../../components/Segmented";
-import { KIND_OPTIONS, KINDS } from "../../runs/kinds";
+import { KINDS } from "../../runs/kinds";
 import { RoleIcon } from "../../runs/RoleName";
 import { roleTitle } from "../../runs/roles";
 import { list } from "../../text/format";
@@ -14,13 +14,13 @@ import { OpenRepositoryForm } from "../repositories/OpenRepository";
 import { preferredRepository } from "../repositories/preferred";
 import { FirstChecks } from "./FirstChecks";
 import { Machine } from "./Machine";
-import { useRehearsal } from "./useRehearsal";
+import { REHEARSALS, type Rehearsal, useRehearsal } from "./useRehearsal";
 
 export function StartPage({ repositories }: { repositories: RepositoryInfo[] }) {
   const repository = preferredRepository(repositories, usePlace().root);
   const { setOverlay, showRepository } = useMoves();
   const rehearsal = useRehearsal();
-  const [kind, setKind] = useState<Kind>("trip");
+  const [kind, setKind] = useState<Rehearsal>("trip");
   return (
     <Scroll label="Start page">
       <div className="start stack">
@@ -70,7 +70,7 @@ export function StartPage({ repositories }: { repositories: RepositoryInfo[] }) 
               <p className="muted">A scripted agent plays it. No model, no account.</p>
             </div>
             <div className="row">
-              <Segmented label="What to rehearse" options={KIND_OPTIONS} value={kind} onChange={setKind} />
+              <Segmented label="What to rehearse" options={REHEARSALS} value={kind} onChange={setKind} />
               <Button
                 variant={repository ? "plain" : "primary"}
                 icon={Play}

@@ -1,17 +1,24 @@
 import { useMoves } from "../../app/navigation";
-import { call, type Kind, type Started } from "../../backend";
+import { call, type Kind } from "../../backend";
 import { useAction } from "../../backend/useAction";
+import { KIND_OPTIONS } from "../../runs/kinds";
 
-async function rehearse(kind: Kind): Promise<Started> {
-  const started = await call("rehearse", { kind });
-  await call("open_repository", { folder: started.repository.root });
-  return started;
+export type Rehearsal = Kind | "night";
+
+export const REHEARSALS: { value: Rehearsal; label: string }[] = [...KIND_OPTIONS, { value: "night", label: "Night" }];
+
+/** A night has many runs, and so names none. */
+async function rehearse(kind: Rehearsal): Promise<{ root: string; name?: string }> {
+  const { repository, run } =
+    kind === "night" ? { repository: await call("rehearse_night", {}), run: null } : await call("rehearse", { kind });
+  await call("open_repository", { folder: repository.root });
+  return { root: repository.root, name: run?.name };
 }
 
-export function useRehearsal(): { start(kind: Kind): void; starting: boolean } {
-  const { showRun } = useMoves();
+export function useRehearsal(): { start(kind: Rehearsal): void; starting: boolean } {
+  const { showRun, showRepository } = useMoves();
   const action = useAction(rehearse, {
-    move: ({ repository, run }) => showRun({ root: repository.root, name: run.name }),
+    move: ({ root, name }) => (name ? showRun({ root, name }) : showRepository(root, "backlog")),
   });
   return { start: action.mutate, starting: action.isPending };
 }

@@ -46,6 +46,8 @@ function forAction(action: Action, run: RunId): { text: string } & OnRun {
     update: { text: "Update", control: "update" },
     rewind: { text: "Rewind…", overlay: { kind: "rewind" } },
     remarks: { text: "Comments", overlay: { kind: "remarks" } },
+    revert: { text: "Revert…", overlay: { kind: "revert", run } },
+    adjust: { text: "Change the agent…", overlay: { kind: "adjust", run } },
   };
   return all[action];
 }
@@ -77,6 +79,12 @@ export function offerFor(suggestion: Suggestion, root?: string, asked?: string):
       if (!root) return null;
       const run = { root, name: suggestion.run };
       return { kind: "run", run, ...forAction(suggestion.action, run) };
+    }
+    case "raise-limit": {
+      if (!root) return null;
+      const run = { root, name: suggestion.run };
+      const text = suggestion.key === "budget_usd" ? "Raise the budget…" : "Raise the limit…";
+      return { kind: "run", text, run, overlay: { kind: "adjust", run, limit: suggestion.key } };
     }
     case "answer":
       return onRun(suggestion.run, "Answer", { overlay: { kind: "request", request: "answer" } });

@@ -122,7 +122,7 @@ impl News {
         if is_news {
             let clock = local_time(jiff::Timestamp::now(), "%H:%M:%S");
             line(
-                format!("{} {} is {}. {reason}", style(clock).dim(), style(safe(name)).bold(), state(now))
+                format!("{} {}: {}. {reason}", style(clock).dim(), style(safe(name)).bold(), state(now))
                     .trim_end(),
             );
         }

@@ -197,7 +197,7 @@ impl<'a> Places<'a> {
                 .0
                 .get(run.name.as_str())
                 .and_then(|(_, reason)| (*reason).clone())
-                .or(summary.reason),
+                .or_else(|| outcome::obstacle(&summary)),
             status: summary.status,
             needs: summary.needs,
             evidence: summary.evidence,

@@ -190,7 +190,7 @@ impl Reader<'_> {
         let standing = Standing {
             status: summary.status,
             needs: summary.needs,
-            reason: summary.reason,
+            reason: outcome::obstacle(&summary),
             operation: None,
             started_at: run.record.started_at.clone(),
             updated_at: summary.updated_at.unwrap_or_default(),

@@ -10,7 +10,7 @@ use crate::run::past::Outcome;
 use crate::run::records::Merged;
 use crate::run::store::{Attempt, AttemptState};
 use crate::sys::Result;
-use crate::wire::{RunSummary, Status};
+use crate::wire::{Needs, RunSummary, Status};
 
 /// The merge that has the run's work: all of it, or what was merged before a follow-up.
 pub fn standing_merge(run: &OwnRun, summary: &RunSummary) -> Result<Option<Merged>> {
@@ -23,6 +23,14 @@ pub fn standing_merge(run: &OwnRun, summary: &RunSummary) -> Result<Option<Merge
             .then(|| Merged { into: run.record.branch.clone(), commit: None }));
     }
     MergeSearch::new(&run.first_lane())?.standing_merge()
+}
+
+/// A run's reason, unless that only says how it came to be done.
+pub fn obstacle(summary: &RunSummary) -> Option<String> {
+    let is_clear = summary.status == Status::Done
+        && summary.conflicts.is_empty()
+        && matches!(summary.needs, None | Some(Needs::Merge));
+    summary.reason.clone().filter(|_| !is_clear)
 }
 
 pub fn of(run: &OwnRun, summary: &RunSummary) -> Result<Outcome> {

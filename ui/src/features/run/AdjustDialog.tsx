@@ -1,0 +1,115 @@
+import { useQuery } from "@tanstack/react-query";
+import { useMoves } from "../../app/navigation";
+import { addressOf, call, type Kind, type RunId } from "../../backend";
+import { detailQuery } from "../../backend/queries";
+import { useAction } from "../../backend/useAction";
+import { ActionDialog } from "../../components/ActionDialog";
+import { Field, TextField } from "../../components/Form";
+import { useTyped } from "../../components/useTyped";
+import { AgentField } from "../../runs/AgentField";
+import { outlineOf } from "../../runs/outline";
+import { roleTitle } from "../../runs/roles";
+import { dollars } from "../../text/format";
+import { amount, wholeNumber } from "../../text/numbers";
+import { runKey } from "../sidebar/queue";
+import { Operation, useOperation } from "./Operation";
+
+const CAPS: Record<Kind, string> = {
+  loop: "Iterations in all",
+  trip: "Coding iterations per plan",
+  ticket: "Cycles per stage",
+};
+
+const LIMITS: Record<string, string> = { turns: "Turns in all", tokens: "Tokens in all", hours: "Hours in all" };
+
+/** `limit` is the key of the one that the run has reached. */
+export function AdjustDialog({ id, limit = "" }: { id: RunId; limit?: string }) {
+  const { setOverlay } = useMoves();
+  const { data: run } = useQuery(detailQuery(id));
+  const operation = useOperation(id);
+  const { fields, change, forget } = useTyped(`adjust ${runKey(id)}`, {
+    budget: "",
+    cap: "",
+    other: "",
+    agent: "",
+    role: "",
+  });
+  const otherLabel = LIMITS[limit];
+  const budget = amount(fields.budget);
+  const cap = wholeNumber(fields.cap);
+  const other = (limit === "hours" ? amount : wholeNumber)(otherLabel ? fields.other : "");
+
+  const adjustment = {
+    budget_usd: budget.value,
+    cap: cap.value,
+    limits: other.value === null ? [] : [`${limit}=${other.value}`],
+    agent: fields.agent || null,
+    role: (fields.agent && fields.role) || null,
+  };
+  const adjust = useAction(() => call("adjust", { ...addressOf(id), adjustment, reload: false }), {
+    run: id,
+    inlineError: true,
+    onDone: forget,
+    move: () => setOverlay(null),
+  });
+  const numbers = [budget, cap, other];
+  const spent = run?.summary.cost_usd;
+
+  return (
+    <ActionDialog
+      title={`Change the limits or the agent of ${id.name}`}
+      description="This applies to this run only. What you leave empty stays as it is."
+      action={adjust}
+      progress={operation && <Operation id={id} text={operation} />}
+      ready={numbers.every(({ error }) => !error) && (fields.agent !== "" || numbers.some(({ value }) => value))}
+      submit="Change and go on"
+    >
+      <div className="thirds">
+        {otherLabel && (
+          <TextField
+            label={otherLabel}
+            name="limit"
+            value={fields.other}
+            error={other.error}
+            onChange={(text) => change({ other: text })}
+          />
+        )}
+        <TextField
+          label="Budget in all, in US dollars"
+          name="budget"
+          placeholder={spent ? `${dollars(spent)} is spent` : undefined}
+          value={fields.budget}
+          error={budget.error}
+          onChange={(text) => change({ budget: text })}
+        />
+        {run && (
+          <TextField
+            label={CAPS[run.summary.kind]}
+            name="cap"
+            value={fields.cap}
+            error={cap.error}
+            onChange={(text) => change({ cap: text })}
+          />
+        )}
+      </div>
+      <div className="thirds">
+        <AgentField root={id.root} value={fields.agent} otherwise="As it is" onChange={(agent) => change({ agent })} />
+        <Field label="For">
+          <select
+            name="role"
+            disabled={!fields.agent}
+            value={fields.role}
+            onChange={(event) => change({ role: event.target.value })}
+          >
+            <option value="">Every role</option>
+            {(run ? outlineOf(run).cast : []).map((role) => (
+              <option key={role} value={role}>
+                {roleTitle(role)}
+              </option>
+            ))}
+          </select>
+        </Field>
+      </div>
+    </ActionDialog>
+  );
+}
