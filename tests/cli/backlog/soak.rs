@@ -83,8 +83,12 @@ fn soak(count: usize, kills_wanted: usize, seed: u64) {
     let landed = project.landed();
     let states = project.states();
     for (name, reason) in &tasks {
-        has(&states, &format!("{name} {}", if reason.is_some() { "held" } else { "merged" }));
-        has(&project.reason_of(name), reason.unwrap_or_default());
+        let state = format!("{name} {}", if reason.is_some() { "held" } else { "merged" });
+        let given = project.reason_of(name);
+        assert!(
+            states.contains(&state) && given.contains(reason.unwrap_or_default()),
+            "{name}: {given}\n{states}"
+        );
         assert_eq!(
             landed.iter().filter(|other| *other == name).count(),
             usize::from(reason.is_none()),

@@ -25,6 +25,19 @@ fn each_kind_starts_after_what_it_needs_and_lands_once() {
 }
 
 #[test]
+fn a_fix_that_fails_its_checks_gets_further_iterations_before_it_asks() {
+    let project = Project::for_backlog("", "");
+    project.task("first", "It claims");
+    project.task("yields", "It claims and needs first");
+    project.task("stubborn", "It insists and needs first");
+
+    project.run(&["backlog", "run"]).exits(3);
+
+    assert_eq!(project.states(), "first merged, yields merged, stubborn held");
+    assert_eq!(project.turns_of("stubborn").matches("lead").count(), 3);
+}
+
+#[test]
 fn what_cannot_be_a_task_is_refused_and_nothing_is_stored() {
     let project = Project::for_backlog("", "");
     project.task("one", "Add one");

@@ -105,8 +105,8 @@ fn as_markdown(text: &str) -> String {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let indent = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
     let common = text.lines().filter(|line| !line.trim().is_empty()).map(indent).min().unwrap_or(0);
-    let bullet = pattern!(r"^([ \t]*)(?:[•◦▪●–—]\s*|[-*+]\u{a0}|-(\[[ xX]?\]|\p{L})|(\[[ xX]?\]\s))");
-    let number = pattern!(r"^([ \t]*\d{1,3}[.)])(?:\u{a0}|(\p{L}))");
+    let bullet = pattern!(r"^([ \t]*)(?:[•◦▪●–—]\s*|-(\[[ xX]?\]|\p{L})|(\[[ xX]?\]\s))");
+    let number = pattern!(r"^([ \t]*\d{1,3}[.)])(\p{L})");
 
     let mut is_fenced = false;
     let mut lines = Vec::new();
@@ -115,7 +115,8 @@ fn as_markdown(text: &str) -> String {
         if is_fenced {
             lines.push(line.to_owned());
         } else {
-            lines.push(number.replace(&bullet.replace(line, "${1}- ${2}${3}"), "${1} ${2}").into_owned());
+            let line = line.trim_end().replace('\u{a0}', " ");
+            lines.push(number.replace(&bullet.replace(&line, "${1}- ${2}${3}"), "${1} ${2}").into_owned());
         }
     }
     lines.join("\n")
@@ -249,6 +250,7 @@ mod tests {
             "• One\n•\tTwo",
             "- One\n– Two",
             "-\u{a0}One\n-\u{a0}Two",
+            "1.\u{a0}One\u{a0}\n2. Two\t",
             "      - One\n      - Two",
             "\t- One\n\t- Two",
             "---\ntags:\n- night\n---\n# Tonight\n\nSome words.\n\n- One  \n* Two\n-\n\n> - quoted\n\n```\n- code\n```\n<!--\n- hidden\n-->",

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexSet;
+use tripdeck_protocol::pattern;
 use tripdeck_protocol::text::{listed_briefly, slug};
 
 use super::{order, standing};
@@ -79,8 +80,7 @@ impl<'a> Adding<'a> {
 
         let mut counts = HashMap::new();
         let mut free_name = |text: &str| {
-            let stem = Some(slug(text.lines().next().unwrap_or_default())).filter(|stem| stem.len() > 1);
-            let stem = stem.unwrap_or_else(|| "task".to_owned());
+            let stem = stem_of(text);
             let count = counts.entry(stem.clone()).or_insert(0);
             loop {
                 *count += 1;
@@ -138,6 +138,13 @@ impl<'a> Adding<'a> {
     pub fn finish(self) -> Result<()> {
         order::sorted(&self.backlog.tasks).map(drop)
     }
+}
+
+/// The first words of a task, as a name. One that is cut short does not end in "in the".
+fn stem_of(text: &str) -> String {
+    let start = slug(text.lines().next().unwrap_or_default());
+    let stem = pattern!(r"(?:-(?:an|the|to|of|for|in|on|and|that|with|from))+(?:-a)?$").replace(&start, "");
+    if stem.len() > 1 { stem.into_owned() } else { "task".to_owned() }
 }
 
 fn index_of(backlog: &Backlog, name: &str) -> Result<usize> {
@@ -271,4 +278,16 @@ pub fn drop_all(repository: &Repository, names: &[String]) -> Result<()> {
         backlog.troubles.retain(|name, _| !names.contains(name.as_str()));
         Ok(())
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_is_made_from_the_first_words() {
+        assert_eq!(stem_of("Describe the export in the manual\nAnd more"), "describe-the-export");
+        assert_eq!(stem_of("Add a"), "add-a");
+        assert_eq!(stem_of("添加"), "task");
+    }
 }

@@ -23,6 +23,8 @@ use crate::wire::{NewFix, NewLoop, RunSummary};
 const FIXES: &str = ".tripdeck/fixes";
 /// The same for the backlog's loops.
 const TASKS: &str = ".tripdeck/loops";
+/// A quick fix asks the user after one, but a task is made while nobody is there.
+const FIX_TASK_ITERATIONS: u32 = 3;
 
 pub fn init(repository: &Repository, new: &NewLoop) -> Result<RunSummary> {
     make(repository, new, checkout_of(repository, new)?, None, false)
@@ -54,7 +56,7 @@ pub(super) fn start_task(repository: &Repository, task: TaskRun) -> Result<()> {
     let new = NewLoop {
         dir: format!("{}/{name}", if quick { FIXES } else { TASKS }),
         goal: text.to_owned(),
-        max_iterations: quick.then_some(1),
+        max_iterations: quick.then_some(FIX_TASK_ITERATIONS),
         worktree: true,
         material,
         choices,
