@@ -1287,6 +1287,8 @@ export type NewTrip = {
 
 export type Night = {
 	base: string,
+	/**  Whether the next night has that base too, unless it names another. */
+	keeps_base: boolean,
 	parallel: number,
 	most_waiting: number | null,
 	budget_usd: number | null,
@@ -1300,7 +1302,7 @@ export type Night = {
 
 /**  A limit that is absent stays as it was the last time, unless `forget` is set. */
 export type NightOptions = {
-	/**  The branch that tasks start from. If absent, the one that is checked out. */
+	/**  The branch that tasks start from. If absent, the one that [`Night::keeps_base`], or else the one that is checked out. */
 	base: string | null,
 	parallel: number | null,
 	/**  How many finished tasks may wait for review. */
@@ -1310,6 +1312,8 @@ export type NightOptions = {
 	at: string | null,
 	until: string | null,
 	forget: boolean,
+	/**  Whether what the last night has spent counts toward the budget, even if that night has ended. */
+	keeps_spending: boolean,
 };
 
 export type OpenConcern = {

@@ -86,6 +86,21 @@ fn a_chat_agent_queues_tasks_and_reads_results_and_can_merge_nothing() {
 }
 
 #[test]
+fn a_chat_agent_gets_no_new_budget() {
+    let project = Project::for_backlog(r#"write("usage", '{"cost_usd": 1}');"#, "");
+    project.add_task("a", "Add it", &[]);
+    project.run(&["backlog", "run", "--budget", "3"]).exits(0);
+
+    let mut client = Client::of(&project);
+    client.call("add_tasks", &json!({ "tasks": [{ "text": "Add it", "name": "b" }] })).unwrap();
+    client.call("run_backlog", &json!({})).unwrap();
+
+    eventually("the night ends", || project.backlog()["night"]["ended_at"].is_string());
+    assert_eq!(project.turns_of("b"), "lead-1");
+    has(&client.call("run_backlog", &json!({})).unwrap_err(), "reaches its budget");
+}
+
+#[test]
 fn an_agent_inside_a_run_reaches_neither_the_server_nor_the_backlog() {
     let script = r#"if (turn.task === "lead") {
         const tries = ["mcp </dev/null", "backlog add Mine", `-C '${process.env.ROOT}' backlog add Mine`];

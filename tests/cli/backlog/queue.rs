@@ -146,3 +146,36 @@ fn a_revert_is_checked_and_the_queue_does_not_undo_it() {
     project.run(&["merge", "b"]).exits(0);
     assert_eq!(project.states(), "a merged, b merged");
 }
+
+#[test]
+fn a_task_does_not_merge_by_itself_once_what_it_comes_after_is_reverted() {
+    let project = Project::for_backlog("", "");
+    project.task("a", "Add a");
+    project.task("b", "It waits and needs a");
+    project.run(&["backlog", "run", "--detach"]).exits(0);
+    project.until("b.waits");
+
+    project.run(&["revert", "a"]).exits(0);
+    project.mark("go");
+
+    project.until_states("a held, b done");
+    has(&project.reason_of("b"), "it comes after `a`, which was reverted");
+}
+
+#[test]
+fn nothing_is_stacked_on_a_broken_base_and_a_task_that_began_on_one_follows_its_fix() {
+    let project = Project::for_backlog("", "");
+    project.task("a", "It waits");
+    project.task("b", "It needs a");
+    project.run(&["backlog", "run", "--detach"]).exits(0);
+    project.until("a.waits");
+    project.commit("src/base.txt", "broken\n");
+    project.task("c", "Add c");
+    project.mark("go");
+    project.until_states("a held, b held, c held");
+    assert_eq!(project.turns_of("b"), "");
+
+    project.commit("src/base.txt", "base again\n");
+    project.run(&["backlog", "run"]).exits(0);
+    assert_eq!(project.states(), "a merged, b merged, c merged");
+}

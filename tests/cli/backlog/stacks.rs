@@ -54,3 +54,20 @@ fn nothing_is_stacked_on_runs_that_conflict_and_discarded_code_never_lands() {
     project.run(&["backlog", "run"]).exits(3);
     assert_eq!(project.landed(), [""; 0]);
 }
+
+#[test]
+fn a_discarded_task_starts_again_and_the_stack_follows_it_and_a_merge_by_hand() {
+    let project = Project::for_backlog("", "");
+    project.add_task("a", "Add a", &[]);
+    project.task("b", "It needs a");
+    project.run(&["backlog", "run"]).exits(0);
+
+    project.run(&["discard", "a"]).exits(0);
+    project.run(&["backlog", "release", "a"]).exits(0);
+    project.run(&["backlog", "run"]).exits(0);
+    assert_eq!(project.states(), "a done, b done");
+
+    eventually("the dispatcher ends", || project.backlog()["pid"].is_null());
+    project.git(&["merge", "--quiet", "--no-ff", "--no-edit", "loop/a"]);
+    project.until_states("a merged, b merged");
+}

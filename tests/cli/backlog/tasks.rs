@@ -65,7 +65,7 @@ fn what_cannot_be_a_task_is_refused_and_nothing_is_stored() {
 #[test]
 fn tasks_are_imported_edited_reordered_held_and_dropped() {
     let project = Project::for_backlog("", "");
-    project.write("../night.md", "\u{feff}# Tonight\r\n\r\n1. [x] Old\r\n2. Add one\r\n3. Add two (after 2)\r\n4. Add two, again\r\n5. 添加\r\n");
+    project.write("../night.md", "\u{feff}# Tonight\r\n\r\n1. [x] Old\r\n2. Add one\r\n3. Add two (after 2)\r\n4. Add two, again\r\n5. ???\r\n");
     project
         .run(&["backlog", "import", "../night.md", "--merge"])
         .exits(0)
@@ -77,6 +77,12 @@ fn tasks_are_imported_edited_reordered_held_and_dropped() {
     project
         .run(&["backlog", "edit", "add-two", "--text", "Add two that needs add-one", "--budget", "2"])
         .exits(0);
+    project.write("../night.md", "## First\n- Add one\n  - Quickly\n## Then\n- Add two");
+    project
+        .run(&["backlog", "import", "../night.md"])
+        .exits(0)
+        .says("Added 0 tasks")
+        .says("other words for `add-one` and `add-two`");
     project.run(&["backlog", "move", "task"]).exits(0);
     project.run(&["backlog", "drop", "add-two-again"]).exits(0);
     project.run(&["backlog", "hold", "add-one"]).exits(0);

@@ -139,7 +139,7 @@ pub struct Limits {
     /// How many tasks run at once [default: as the last time, or 3]
     #[arg(long, value_name = "N")]
     parallel: Option<u32>,
-    /// How many finished tasks may wait for your review [default: as the last time, or any number]
+    /// How many tasks may be at work or wait for your review [default: as the last time, or any number]
     #[arg(long, value_name = "N")]
     max_waiting: Option<u32>,
     /// Start no turn once the night has cost this many US dollars [default: as the last time, or no budget]
@@ -154,7 +154,7 @@ pub struct Limits {
     /// Take over none of the last time's limits
     #[arg(long)]
     forget_limits: bool,
-    /// The branch that tasks start from and merge into [default: the one that is checked out]
+    /// The branch that tasks start from and merge into [default: as the last time while tasks are left from then, or the one that is checked out]
     #[arg(long, value_name = "BRANCH")]
     base: Option<String>,
 }
@@ -325,6 +325,7 @@ fn set_going(context: &Context, limits: Limits, following: Following) -> Result<
         at,
         until,
         forget: forget_limits,
+        keeps_spending: false,
     };
     start::announce_first_run(context, &context.here());
     let notes = context.call(calls::RunBacklog { folder: context.here(), options })?;

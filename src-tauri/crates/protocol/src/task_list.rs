@@ -56,7 +56,9 @@ pub fn parse(text: &str) -> Result<TaskList, String> {
         let is_under_done = item.heading.as_ref().is_some_and(|heading| {
             pattern!(r"(?i)^\W*(?:done|completed?|finished|shipped)\W*$").is_match(heading)
         });
-        let is_finished = is_ticked || is_under_done || pattern!(r"^~~.*~~\W*(?:\n|$)").is_match(&body);
+        let has_open_box = pattern!(r"\n\s*(?:[-*+]|\d+[.)])\s+\[ ?\]").is_match(&body);
+        let is_finished =
+            (is_ticked && !has_open_box) || is_under_done || pattern!(r"^~~.*~~\W*(?:\n|$)").is_match(&body);
         list.finished += usize::from(is_finished);
         if is_finished || body.is_empty() {
             places.push(None);
@@ -65,6 +67,9 @@ pub fn parse(text: &str) -> Result<TaskList, String> {
 
         let (mut task, after) = with_remarks(&body);
         task.line = line;
+        if is_ticked {
+            task.text += "\n\nOnly the boxes that are not ticked are left to do.";
+        }
         if let Some(heading) = item.heading.as_ref().filter(|_| has_sections) {
             task.text += &format!("\n\nThis is listed under \"{heading}\".");
         }
@@ -165,7 +170,7 @@ fn body_of(item: &str) -> (String, bool) {
     let start = pattern!(r"^\s*(?:[-*+]|\d+[.)])[ \t]*").find(item).map_or(0, |bullet| bullet.end());
     let mut lines = item[start..].lines();
     let first = lines.next().unwrap_or_default();
-    let tick = pattern!(r"^\[([ xX]?)\](?:\s+|$)").captures(first);
+    let tick = pattern!(r"^\[([ xX-]?)\](?:\s+|$)").captures(first);
     let is_ticked = tick.as_ref().is_some_and(|tick| !tick[1].trim().is_empty());
 
     let mut body = first[tick.map_or(0, |tick| tick[0].len())..].to_owned();
@@ -180,6 +185,8 @@ fn body_of(item: &str) -> (String, bool) {
 fn with_remarks(body: &str) -> (ListedTask, Vec<String>) {
     let places = pattern!(
         r"(?imx) [\ \t]+[*_]?\(([^()\n]+)\)[*_]?
+        | [\ \t]+\[([^\[\]\n]+)\]$
+        | \A(after[\ \t]+\#?\d[^:\n]*):[\ \t]+
         | \n[\ \t]*(?:[-*+][\ \t]+)?((?:after|name|kind):.+|(?:depends\ on|blocked\ by).+)$
         | (?:,|[\ \t][-–—]+)?[\ \t]+((?:depends\ on|blocked\ by):?[\ \t]+\#?\d.*)$"
     );
@@ -205,7 +212,7 @@ fn with_remarks(body: &str) -> (ListedTask, Vec<String>) {
 
 /// Each key with its words. `None` if the remark is prose, as `after the user logs in` is.
 fn fields(remark: &str) -> Option<Vec<(String, Vec<String>)>> {
-    let key = pattern!(r"(?i)^(?:(after|depends on|blocked by)(?::\s*|\s+)|(name|kind):\s*)");
+    let key = pattern!(r"(?i)^(?:(after|depends on|blocked by|needs|requires)(?::\s*|\s+)|(name|kind):\s*)");
     let word = pattern!(r"(?i)^(?:(?:task|step|item)s? )?#?`?(\w[\w.-]*)`?$");
     let mut fields: Vec<(String, Vec<String>)> = Vec::new();
     for part in
@@ -219,7 +226,18 @@ fn fields(remark: &str) -> Option<Vec<(String, Vec<String>)>> {
             None => part,
         };
         let (key, words) = fields.last_mut()?;
-        words.push(word.captures(rest)?[1].to_owned());
+        if let Some(range) = pattern!(r"^#?(\d{1,3})\s*(?:[-–]|to)\s*#?(\d{1,3})$").captures(rest) {
+            let (first, last): (u32, u32) = (range[1].parse().ok()?, range[2].parse().ok()?);
+            words.extend((first.min(last)..=first.max(last)).map(|number| number.to_string()));
+        } else {
+            words.push(word.captures(rest)?[1].to_owned());
+        }
+        // "Needs tests" is prose.
+        if ["needs", "requires"].contains(&key.as_str())
+            && words.iter().any(|word| word.parse::<u64>().is_err())
+        {
+            return None;
+        }
         if words.len() > 1 && ["name", "kind"].contains(&key.as_str()) {
             return None;
         }
@@ -265,6 +283,31 @@ mod tests {
         assert_eq!(
             texts(list),
             ["Add `f (after x)`\nin two lines\n- with a test\n\n```\n-rf (after y)\n```", "Two"]
+        );
+    }
+
+    #[test]
+    fn every_way_of_naming_earlier_items_gives_the_same_order() {
+        for item in
+            ["Three (after 1-2)", "Three (needs 1 and 2)", "Three [after 1, 2]", "After 1 and 2: Three"]
+        {
+            let third = parse(&format!("1. One\n2. Two\n3. {item}")).unwrap().tasks.remove(2);
+            assert_eq!(
+                (&*third.text, third.after),
+                ("Three", vec![Earlier::Listed(0), Earlier::Listed(1)]),
+                "{item}"
+            );
+        }
+        for prose in ["One (needs tests)", "See [after login](docs.md)", "After 5 tries: lock the account"] {
+            assert_eq!(texts(&format!("- {prose}")), [prose]);
+        }
+    }
+
+    #[test]
+    fn a_cancelled_item_is_left_out_but_not_an_open_box_under_a_ticked_one() {
+        assert_eq!(
+            texts("- [-] One\n- [x] Two\n  - [ ] Half"),
+            ["Two\n- [ ] Half\n\nOnly the boxes that are not ticked are left to do."]
         );
     }
 

@@ -61,7 +61,9 @@ test("an edit keeps the choices that the form has no field for, and a budget wit
 
 test("a limit of the last night that is cleared no longer applies", async () => {
   const times = { starts_at: null, stops_at: null, ended_at: "2026-01-01T06:00:00Z", halt: null };
-  withBacklog({ night: { base: "old", parallel: 5, most_waiting: null, budget_usd: 20, spent_usd: 3, ...times } });
+  withBacklog({
+    night: { base: "old", keeps_base: false, parallel: 5, most_waiting: null, budget_usd: 20, spent_usd: 3, ...times },
+  });
   const run = fake("run_backlog").mockResolvedValue([]);
   show(<NightDialog root="/shop" />);
 

@@ -11,7 +11,7 @@ import { timeOfDay } from "../../text/format";
 import { amount, wholeNumber } from "../../text/numbers";
 import { Consent } from "../access/Consent";
 
-/** The limits are those of the last time. A night that is not over keeps its base and its time to stop too. */
+/** The limits are those of the last time. A night that is not over keeps its time to stop too. */
 function lastOf(night: Night | null) {
   const goesOn = night !== null && (night.ended_at === null || night.halt !== null);
   const stop = goesOn && night.stops_at && Date.parse(night.stops_at) > Date.now() ? night.stops_at : null;
@@ -19,7 +19,7 @@ function lastOf(night: Night | null) {
     parallel: night?.parallel.toString() ?? "",
     waiting: night?.most_waiting?.toString() ?? "",
     budget: night?.budget_usd?.toString() ?? "",
-    base: goesOn ? night.base : "",
+    base: night?.keeps_base ? night.base : "",
     at: "",
     until: stop ? timeOfDay(stop) : "",
   };
@@ -42,6 +42,7 @@ export function NightDialog({ root }: { root: string }) {
     at: fields.at.trim() || null,
     until: fields.until.trim() || null,
     forget: true,
+    keeps_spending: false,
   };
   const run = useAction(() => call("run_backlog", { folder: root, options }), {
     inlineError: true,

@@ -2,7 +2,7 @@
 
 use console::style;
 use tripdeck_engine::text::{excerpt, one_line};
-use tripdeck_engine::{Figures, Needs, Report, ReportedRun, Status, Task, Verdict};
+use tripdeck_engine::{Figures, Merged, Report, ReportedRun, Task, Verdict};
 
 use super::backlog::conflicts;
 use super::output::{columns, cost, heading, local_time, safe, word};
@@ -39,32 +39,39 @@ fn headline(report: &Report) -> String {
 }
 
 fn sections(report: &Report) -> Vec<Section> {
-    let of_runs = |title, runs: &[ReportedRun]| Section { title, items: runs.iter().map(of_run).collect() };
+    let of_runs = |title, runs: &[ReportedRun], item: fn(&ReportedRun) -> Item| Section {
+        title,
+        items: runs.iter().map(item).collect(),
+    };
     let all = [
-        of_runs("Waiting for you", &report.waiting),
-        of_runs("Landed", &report.landed),
-        of_runs("Reverted", &report.reverted),
-        of_runs("Still at work", &report.working),
+        of_runs("Waiting for you", &report.waiting, of_open),
+        of_runs("Landed", &report.landed, of_landed),
+        of_runs("Reverted", &report.reverted, |run| of_run(run, "reverted".to_owned(), None)),
+        of_runs("Still at work", &report.working, of_open),
         Section { title: "Not started", items: report.not_started.iter().map(of_task).collect() },
     ];
     all.into_iter().filter(|section| !section.items.is_empty()).collect()
 }
 
-fn of_run(run: &ReportedRun) -> Item {
-    let mut facts = Vec::new();
-    match (&run.merged, run.status, run.needs) {
-        (Some(merged), Status::Done, None) => {
-            let commit = merged.commit.as_ref().map(|commit| format!(" as {commit:.10}")).unwrap_or_default();
-            facts.push(format!("in {}{commit}", merged.into));
-        }
-        (_, Status::Done, Some(Needs::Merge)) => facts.push("to review".to_owned()),
-        (_, status, _) => facts.push(word(&status)),
-    }
+fn of_open(run: &ReportedRun) -> Item {
+    of_run(run, word(&run.status), run.reason.as_deref())
+}
+
+fn of_landed(run: &ReportedRun) -> Item {
+    let place = run.merged.as_ref().map(|Merged { into, commit }| match commit {
+        Some(commit) => format!("in {into} as {commit:.10}"),
+        None => format!("in {into}"),
+    });
+    of_run(run, place.unwrap_or_default(), None)
+}
+
+fn of_run(run: &ReportedRun, state: String, reason: Option<&str>) -> Item {
+    let mut facts = vec![state];
     facts.extend(run.evidence.verdict.map(|verdict| verdict.name().to_owned()));
     facts.extend(run.cost_usd.map(|usd| cost(Some(usd), false)));
 
     let mut lines = vec![excerpt(&run.about, 160)];
-    lines.extend(run.reason.iter().map(|reason| format!("Why: {}", excerpt(reason, 400))));
+    lines.extend(reason.map(|reason| format!("Why: {}", excerpt(reason, 400))));
     // The verdict says enough of what is proved.
     if run.evidence.verdict != Some(Verdict::Proved) && !run.evidence.grounds.is_empty() {
         lines.push(format!("Evidence: {}", excerpt(&run.evidence.grounds.join(" "), 300)));

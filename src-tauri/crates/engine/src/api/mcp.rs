@@ -130,9 +130,9 @@ impl Server {
                 task.name
             ));
         }
-        let notes = self
-            .call(calls::RunBacklog { folder: self.folder.clone(), options: NightOptions::default() })
-            .await?;
+        // Only the user begins a new budget.
+        let options = NightOptions { keeps_spending: true, ..NightOptions::default() };
+        let notes = self.call(calls::RunBacklog { folder: self.folder.clone(), options }).await?;
         Ok(["It is running.".to_owned()].into_iter().chain(notes).collect::<Vec<_>>().join("\n"))
     }
 

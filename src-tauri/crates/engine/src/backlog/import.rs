@@ -1,13 +1,13 @@
 //! Adds many tasks at once: from a Markdown list, or from the forge's issues.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use tripdeck_protocol::task_list::{self, Earlier, TaskList};
-use tripdeck_protocol::text::{self, counted, excerpt};
+use tripdeck_protocol::task_list::{self, Earlier, ListedTask, TaskList};
+use tripdeck_protocol::text::{self, counted, excerpt, listed_briefly};
 
 use super::tasks::Adding;
 use crate::repository::Repository;
-use crate::run::backlog::{BacklogFiles, Hold};
+use crate::run::backlog::{BacklogFiles, Hold, Task};
 use crate::sys::forge::{self, Route};
 use crate::sys::{Problem, Result, files};
 use crate::wire::{AddedTasks, NewTask, TaskOptions, Upload};
@@ -30,7 +30,7 @@ pub fn from_file(repository: &Repository, file: &Upload, options: &TaskOptions) 
         .map_err(|problem| Problem { message: format!("{name}: {}", problem.message), ..problem })
 }
 
-/// An item whose text a task has already stands for that task, so a list that has grown can be read again.
+/// A list that has grown can be read again.
 pub(super) fn from_list(
     repository: &Repository,
     list: &TaskList,
@@ -38,14 +38,21 @@ pub(super) fn from_list(
     hold: Option<Hold>,
 ) -> Result<AddedTasks> {
     BacklogFiles::of(&repository.git).change(|backlog| {
-        let known: HashMap<String, String> =
-            backlog.tasks.iter().map(|task| (task.text.clone(), task.name.to_string())).collect();
-        let new = || list.tasks.iter().filter(|item| !known.contains_key(&item.text));
+        let known = known_items(&backlog.tasks, &list.tasks);
+        let reworded: Vec<String> = list
+            .tasks
+            .iter()
+            .zip(&known)
+            .filter_map(|(item, task)| task.filter(|task| as_listed(task) != item.text))
+            .map(|task| format!("`{}`", task.name))
+            .collect();
+        let known: Vec<Option<String>> = known.into_iter().map(|task| Some(task?.name.to_string())).collect();
+        let new = || list.tasks.iter().zip(&known).filter(|(_, name)| name.is_none()).map(|(item, _)| item);
         let mut adding = Adding::to(repository, backlog, new().count())?;
         let added = adding.names(new().map(|item| (item.name.as_deref(), item.text.as_str())))?;
         let mut fresh = added.iter();
         let names: Vec<&String> =
-            list.tasks.iter().filter_map(|item| known.get(&item.text).or_else(|| fresh.next())).collect();
+            known.iter().filter_map(|name| name.as_ref().or_else(|| fresh.next())).collect();
 
         for (item, name) in new().zip(&added) {
             let mut options =
@@ -55,10 +62,12 @@ pub(super) fn from_list(
                 Earlier::Named(name) => name.clone(),
             }));
             let task = NewTask { text: item.text.clone(), options, ..NewTask::default() };
-            adding.push(name, &task, hold).map_err(|problem| Problem {
+            let task = adding.push(name, &task).map_err(|problem| Problem {
                 message: format!("Line {}: {}", item.line, problem.message),
                 ..problem
             })?;
+            task.hold = hold;
+            task.listed_as = Some(item.text.clone());
         }
         adding.finish().map_err(|problem| {
             let hint = format!(
@@ -69,9 +78,32 @@ pub(super) fn from_list(
         })?;
 
         let mut notes = left_out(list.tasks.len() - added.len(), "item", "in the backlog already");
+        if !reworded.is_empty() {
+            notes.push(format!(
+                "The list has other words for {}. Edit the task to take them over.",
+                listed_briefly(&reworded)
+            ));
+        }
         notes.extend(left_out(list.finished, "item", "marked as done"));
         Ok(AddedTasks { names: added, notes })
     })
+}
+
+fn as_listed(task: &Task) -> &str {
+    task.listed_as.as_deref().unwrap_or(&task.text)
+}
+
+/// For each item, the task that it already is: one with the same text, or else one from a list with the same first line.
+fn known_items<'a>(tasks: &'a [Task], items: &[ListedTask]) -> Vec<Option<&'a Task>> {
+    let title = |text: &str| text.lines().next().unwrap_or_default().to_owned();
+    let by_text: HashMap<&str, &Task> = tasks.iter().map(|task| (as_listed(task), task)).collect();
+    let texts: HashSet<&str> = items.iter().map(|item| item.text.as_str()).collect();
+    let others = tasks.iter().filter(|task| task.listed_as.is_some() && !texts.contains(as_listed(task)));
+    let mut by_title: HashMap<String, &Task> = others.map(|task| (title(as_listed(task)), task)).collect();
+    items
+        .iter()
+        .map(|item| by_text.get(item.text.as_str()).copied().or_else(|| by_title.remove(&title(&item.text))))
+        .collect()
 }
 
 /// Anybody may have written an issue, so its text reaches the agents only as quoted material, when the task starts.
@@ -98,7 +130,7 @@ pub fn from_issues(repository: &Repository, label: &str, options: &TaskOptions) 
             let text = format!("Resolve issue #{}, titled {:?}.", issue.number, excerpt(&issue.title, 120));
             let task =
                 NewTask { name: None, text, issue: Some(issue.html_url.clone()), options: options.clone() };
-            adding.push(name, &task, None)?;
+            adding.push(name, &task)?;
         }
         adding.finish()?;
         Ok(AddedTasks { notes: left_out(count - names.len(), "issue", "in the backlog already"), names })

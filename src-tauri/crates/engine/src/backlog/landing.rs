@@ -6,7 +6,7 @@ use super::{pull_requests, queue};
 use crate::exec::notice::Notice;
 use crate::landing::{Target, doubts};
 use crate::ops::{control, merge, reload};
-use crate::query::status;
+use crate::query::{outcome, status};
 use crate::repository::{OwnRun, Repository};
 use crate::run::backlog::{BacklogFiles, Entry, Fault, Stage};
 use crate::run::{self, Needs, Run};
@@ -113,6 +113,15 @@ impl Landing<'_> {
     fn doubt(&self) -> Result<Option<String>> {
         let mut doubts = doubts::of(self.run)?;
         doubts.retain(|doubt| !self.entry.accepted.contains(doubt));
+        if self.entry.is_automatic {
+            let earlier =
+                self.files.read()?.task(&self.entry.run).map(|task| task.after.clone()).unwrap_or_default();
+            for name in earlier {
+                if outcome::is_reverted(&self.run.repository, &name)? {
+                    doubts.push(format!("it comes after `{name}`, which was reverted"));
+                }
+            }
+        }
         Ok((!doubts.is_empty()).then(|| format!("It waits for your review, since {}.", listed(&doubts))))
     }
 

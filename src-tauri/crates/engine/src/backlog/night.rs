@@ -28,15 +28,18 @@ pub fn run(repository: &Repository, options: &NightOptions) -> Result<Vec<String
         files.wake(repository.host())?;
         return Ok(vec!["The backlog has no tasks.".to_owned()]);
     }
-    let base = next_night(repository, known.night.as_ref(), options)?.base;
+    let base = next_night(repository, &known, options)?.base;
     let mut notes = check_tasks(repository, &known, &base)?;
+    if options.base.is_none() && repository.git.current_branch().as_ref() != Some(&base) {
+        notes.push(format!("The base stays {base}, since tasks are left from the last time. Name another base to change that."));
+    }
     if known.tasks.iter().any(|task| task.merge) {
         notes.extend(queue::ask_forge(repository, &base)?);
         notes.extend(staged_changes(&repository.git, &base));
     }
 
     files.change(|backlog| {
-        let mut night = next_night(repository, backlog.night.as_ref(), options)?;
+        let mut night = next_night(repository, backlog, options)?;
         // Whatever has paused the backlog may be fixed by now.
         let failed =
             backlog.night.iter().filter(|last| last.halt.is_some()).flat_map(|last| last.failed.clone());
@@ -66,20 +69,35 @@ pub fn run(repository: &Repository, options: &NightOptions) -> Result<Vec<String
 }
 
 /// A night that was cut short or paused goes on, with what it has spent. Any other only hands its limits on.
-fn next_night(repository: &Repository, last: Option<&Night>, options: &NightOptions) -> Result<Night> {
+fn next_night(repository: &Repository, backlog: &Backlog, options: &NightOptions) -> Result<Night> {
     let git = &repository.git;
+    let last = backlog.night.as_ref();
     let goes_on = |last: &&Night| {
-        (last.ended_at.is_none() || last.halt.is_some()) && last.limit_reached(&git.common_dir).is_none()
+        (last.ended_at.is_none() || last.was_cut_short) && last.limit_reached(&git.common_dir).is_none()
     };
     let mut night = match last.filter(goes_on) {
-        Some(last) => {
-            Night { ended_at: None, halt: None, failed: Vec::new(), starts_at: None, ..last.clone() }
-        }
-        None => Night { base: git.current_branch().unwrap_or_default(), ..Night::default() },
+        Some(last) => Night {
+            ended_at: None,
+            halt: None,
+            was_cut_short: false,
+            failed: Vec::new(),
+            starts_at: None,
+            ..last.clone()
+        },
+        None => Night {
+            to_resume: last.map(|last| last.to_resume.clone()).unwrap_or_default(),
+            spending: last
+                .filter(|_| options.keeps_spending)
+                .map(|last| last.spending.clone())
+                .unwrap_or_default(),
+            ..Night::default()
+        },
     };
     night.began_at = clock::instant();
     night.counted.clear();
-    night.base = options.base.clone().unwrap_or(night.base);
+
+    let kept_base = || backlog.unfinished_base().map(str::to_owned);
+    night.base = options.base.clone().or_else(kept_base).or_else(|| git.current_branch()).unwrap_or_default();
     if git.refs.branch(&night.base).is_none() {
         let cause = match night.base.as_str() {
             "" => "No branch is checked out for the tasks to start from.".to_owned(),
@@ -222,11 +240,10 @@ pub(super) fn end(repository: &Repository, seen: &Backlog, schedule: &Schedule) 
     let Some(night) = seen.open_night() else { return Ok(()) };
     let has_ended = BacklogFiles::of(&repository.git).change(|backlog| {
         let is_as_seen = backlog == seen;
-        backlog
-            .night
-            .iter_mut()
-            .filter(|_| is_as_seen)
-            .for_each(|night| night.ended_at = Some(clock::instant()));
+        if let Some(night) = backlog.night.as_mut().filter(|_| is_as_seen) {
+            night.ended_at = Some(clock::instant());
+            night.was_cut_short = night.halt.is_some();
+        }
         Ok(is_as_seen)
     })?;
     if !has_ended {

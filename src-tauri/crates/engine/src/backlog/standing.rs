@@ -1,6 +1,6 @@
 //! What the schedule needs to know of each run. It is read again only when something that it rests on has changed.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Mutex;
 
@@ -33,12 +33,19 @@ pub struct Standing {
     pub code: TreeId,
     pub is_empty: bool,
     pub stack: Stack,
+    /// If it waits because its base fails: the commit that the base branch has moved on to.
+    pub newer_base: Option<CommitId>,
     pub pull_request: Option<String>,
     pub verdict: Option<Verdict>,
     pub cost_usd: Option<f64>,
 }
 
 impl Standing {
+    /// Whether it has come to rest for something that a resume may get past.
+    pub fn may_resume(&self) -> bool {
+        self.is_paused() || (self.needs == Some(Needs::Resume) && !self.is_taken_over)
+    }
+
     pub fn is_paused(&self) -> bool {
         self.status == Status::Paused && !self.is_taken_over
     }
@@ -73,6 +80,8 @@ pub fn all(repository: &Repository, backlog: &Backlog) -> Standings {
     let mut wanted: HashMap<String, String> = queued.chain(tasks).collect();
 
     let reader = Reader { repository, tips: Mutex::default(), changes: Mutex::default() };
+    // A task that is to start again has no run, whatever was stacked on its last one.
+    let task_names: HashSet<&str> = backlog.tasks.iter().map(|task| &*task.name).collect();
     let mut all = Standings::new();
     while !wanted.is_empty() {
         let found: Standings = wanted
@@ -83,7 +92,7 @@ pub fn all(repository: &Repository, backlog: &Backlog) -> Standings {
         all.extend(found);
         wanted = below
             .into_iter()
-            .filter(|name| !all.contains_key(name))
+            .filter(|name| !all.contains_key(name) && !task_names.contains(name.as_str()))
             .map(|name| (name, String::new()))
             .collect();
     }
@@ -139,7 +148,8 @@ impl Reader<'_> {
 
     fn is_valid(&self, known: &Known, store: &Store) -> bool {
         let tips = self.tips_of(&known.base_branch);
-        known.stamp == stamp(&known.files, store)
+        (known.standing.needs != Some(Needs::Base) || known.base_tips == tips)
+            && known.stamp == stamp(&known.files, store)
             && known.tip == self.repository.git.refs.branch(&known.branch)
             && known.base_tips.len() == tips.len()
             && known
@@ -187,7 +197,14 @@ impl Reader<'_> {
             paths
                 .extend(lane.change(&landed.base, &landed.at).map(|change| change.paths).unwrap_or_default());
         }
+        let base = lane.diff_base()?;
+        let newer_base = run
+            .git
+            .refs
+            .branch(&base_branch)
+            .filter(|tip| summary.needs == Some(Needs::Base) && !run.git.objects.contains(&base, tip));
         let standing = Standing {
+            newer_base,
             status: summary.status,
             needs: summary.needs,
             reason: outcome::obstacle(&summary),

@@ -12,8 +12,8 @@ use crate::ops::{control, start};
 use crate::repository::Repository;
 use crate::run::RunName;
 use crate::run::backlog::{Backlog, BacklogFiles, Hold, Stage, Task};
-use crate::sys::{Code, Problem, Result};
-use crate::wire::{NewTask, TaskOptions};
+use crate::sys::{Code, Problem, Result, Suggestion, clock};
+use crate::wire::{NewTask, Status, TaskOptions};
 
 pub const DEFAULT_KIND: &str = "fix";
 pub const MOST_TASKS: usize = 10_000;
@@ -25,7 +25,7 @@ pub fn add(repository: &Repository, new: &[NewTask]) -> Result<Vec<String>> {
         let mut adding = Adding::to(repository, backlog, new.len())?;
         let names = adding.names(new.iter().map(|task| (task.name.as_deref(), task.text.as_str())))?;
         for (task, name) in new.iter().zip(&names) {
-            adding.push(name, task, None)?;
+            adding.push(name, task)?;
         }
         adding.finish()?;
         Ok(names)
@@ -38,7 +38,7 @@ pub(super) fn check_options(repository: &Repository, options: &TaskOptions) -> R
     let mut adding = Adding::to(repository, &mut backlog, 1)?;
     let new = NewTask { text: "A new task".to_owned(), options: options.clone(), ..NewTask::default() };
     for name in adding.names([(None, new.text.as_str())].into_iter())? {
-        adding.push(&name, &new, None)?;
+        adding.push(&name, &new)?;
     }
     adding.finish()
 }
@@ -93,11 +93,10 @@ impl<'a> Adding<'a> {
         Ok(wanted.map(|(name, text)| name.map_or_else(|| free_name(text), str::to_owned)).collect())
     }
 
-    pub fn push(&mut self, name: &str, new: &NewTask, hold: Option<Hold>) -> Result<()> {
-        let task = Task { issue: new.issue.clone(), hold, ..self.task(name, &new.text, &new.options)? };
+    pub fn push(&mut self, name: &str, new: &NewTask) -> Result<&mut Task> {
+        let task = Task { issue: new.issue.clone(), ..self.task(name, &new.text, &new.options)? };
         self.backlog.troubles.remove(name);
-        self.backlog.tasks.push(task);
-        Ok(())
+        Ok(self.backlog.tasks.push_mut(task))
     }
 
     fn task(&self, name: &str, text: &str, options: &TaskOptions) -> Result<Task> {
@@ -128,6 +127,8 @@ impl<'a> Adding<'a> {
             merge: options.merge,
             issue: None,
             hold: None,
+            added_at: clock::instant(),
+            listed_as: None,
             started_at: None,
             text,
             kind,
@@ -142,7 +143,7 @@ impl<'a> Adding<'a> {
 
 /// The first words of a task, as a name. One that is cut short does not end in "in the".
 fn stem_of(text: &str) -> String {
-    let start = slug(text.lines().next().unwrap_or_default());
+    let start = slug(&deunicode::deunicode(text.lines().next().unwrap_or_default()));
     let stem = pattern!(r"(?:-(?:an|the|to|of|for|in|on|and|that|with|from))+(?:-a)?$").replace(&start, "");
     if stem.len() > 1 { stem.into_owned() } else { "task".to_owned() }
 }
@@ -170,6 +171,8 @@ pub fn edit(repository: &Repository, name: &str, text: &str, options: &TaskOptio
         let new = Task {
             issue: old.issue.clone(),
             hold: old.hold,
+            added_at: old.added_at.clone(),
+            listed_as: old.listed_as.clone(),
             started_at: old.started_at.clone(),
             ..adding.task(name, text, options)?
         };
@@ -224,12 +227,22 @@ pub fn release(repository: &Repository, names: &[String]) -> Result<()> {
         let standings = standing::all(repository, backlog);
         for name in names {
             let index = index_of(backlog, name)?;
+            let is_given_up = backlog.troubles.contains_key(name)
+                || backlog.entry(name).is_some_and(|entry| matches!(entry.stage, Stage::Failed { .. }));
             let task = &mut backlog.tasks[index];
-            task.hold = None;
+            let was_held = task.hold.take().is_some();
             match (standings.get(name), &mut backlog.night) {
                 (Some(run), _) if run.is_discarded && !run.has_landed => task.started_at = None,
-                (Some(run), Some(night)) if run.is_paused() => {
+                (Some(run), Some(night)) if run.may_resume() => {
                     night.to_resume.insert(name.clone());
+                }
+                (Some(run), _)
+                    if !was_held && !is_given_up && run.status != Status::Running && !run.has_landed =>
+                {
+                    return Err(Problem::refused(format!(
+                        "`{name}` waits for something else, so a release would not help. Nothing was changed."
+                    ))
+                    .suggest(Suggestion::Show { run: name.clone() }));
                 }
                 _ => {}
             }
@@ -288,6 +301,7 @@ mod tests {
     fn a_name_is_made_from_the_first_words() {
         assert_eq!(stem_of("Describe the export in the manual\nAnd more"), "describe-the-export");
         assert_eq!(stem_of("Add a"), "add-a");
-        assert_eq!(stem_of("添加"), "task");
+        assert_eq!(stem_of("Überprüfe Größe"), "uberprufe-grosse");
+        assert_eq!(stem_of("?"), "task");
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::schedule::{self, Phase};
+use super::schedule::{self, Phase, Schedule};
 use super::{queue, standing};
 use crate::repository::Repository;
 use crate::run::backlog::{self, BacklogFiles};
@@ -14,7 +14,13 @@ pub fn of(repository: &Repository) -> Result<BacklogView> {
     let mut backlog = stored.read()?;
     let standings = standing::all(repository, &backlog);
     queue::tidy(&mut backlog, &standings);
-    let places = schedule::of(&backlog, &standings, &HashSet::new(), &clock::instant())?.places;
+    let Schedule { places, moves, .. } =
+        schedule::of(&backlog, &standings, &HashSet::new(), &clock::instant())?;
+    // Nothing tells a dispatcher of a merge by hand. A night that was interrupted goes on only at the user's word.
+    if backlog.open_night().is_none() && moves.iter().any(|what| !what.is_poll) {
+        stored.wake(repository.host()).unwrap_or_else(|problem| tracing::warn!("{problem}"));
+    }
+    let keeps_base = backlog.unfinished_base().is_some();
 
     let task = |task: backlog::Task| {
         let place = &places[&*task.name];
@@ -54,6 +60,7 @@ pub fn of(repository: &Repository) -> Result<BacklogView> {
     let night = |night: backlog::Night| Night {
         spent_usd: (night.spent_usd(&repository.git.common_dir) * 1e6).round() / 1e6,
         base: night.base,
+        keeps_base,
         parallel: night.parallel,
         most_waiting: night.most_waiting,
         budget_usd: night.budget_usd,

@@ -128,7 +128,10 @@ impl Executor {
             && let Some(reason) = self.throttle.provider_limit(agent)
         {
             before_waiting()?;
-            self.wait_until(&reason, || Ok(self.throttle.provider_limit(agent).is_none().then_some(())))?;
+            self.wait_until(&reason, || {
+                self.check_night()?;
+                Ok(self.throttle.provider_limit(agent).is_none().then_some(()))
+            })?;
         }
         let places = UserConfig::load(&self.run.host)?.limits.processes.get();
         if let Some(place) = self.throttle.take_place(places)? {
@@ -136,11 +139,11 @@ impl Executor {
         }
         before_waiting()?;
         let reason = format!("It waits for one of this machine's {places} places for agents and checks.");
-        self.wait_until(&reason, || self.throttle.take_place(places))
+        self.wait_until(&reason, || Ok(self.throttle.take_place(places)?))
     }
 
     /// Says why in the run's status for as long as it waits.
-    fn wait_until<T>(&self, reason: &str, ready: impl Fn() -> Result<Option<T>>) -> Flow<T> {
+    fn wait_until<T>(&self, reason: &str, ready: impl Fn() -> Flow<Option<T>>) -> Flow<T> {
         tracing::info!("{reason}");
         self.status.iter().for_each(|status| status.begin_wait(reason));
         self.report_running()?;

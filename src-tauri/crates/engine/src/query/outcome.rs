@@ -2,9 +2,10 @@
 
 use indexmap::IndexSet;
 
+use super::status;
 use crate::exec::Spent;
 use crate::landing::MergeSearch;
-use crate::repository::OwnRun;
+use crate::repository::{OwnRun, Repository};
 use crate::run::evidence::RunEvidence;
 use crate::run::past::Outcome;
 use crate::run::records::Merged;
@@ -23,6 +24,15 @@ pub fn standing_merge(run: &OwnRun, summary: &RunSummary) -> Result<Option<Merge
             .then(|| Merged { into: run.record.branch.clone(), commit: None }));
     }
     MergeSearch::new(&run.first_lane())?.standing_merge()
+}
+
+/// Also of a run that has been discarded.
+pub fn is_reverted(repository: &Repository, name: &str) -> Result<bool> {
+    let Some(run) = repository.find_own(name)? else {
+        return Ok(Outcome::last(&repository.git.common_dir, name).is_some_and(|past| past.is_reverted));
+    };
+    Ok(run.first_lane().finish()?.merged.is_some()
+        && standing_merge(&run, &status::for_list(&run)?)?.is_none())
 }
 
 /// A run's reason, unless that only says how it came to be done.

@@ -79,6 +79,8 @@ pub struct QueueEntry {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
 pub struct Night {
     pub base: String,
+    /// Whether the next night has that base too, unless it names another.
+    pub keeps_base: bool,
     pub parallel: u32,
     pub most_waiting: Option<u32>,
     pub budget_usd: Option<f64>,
@@ -94,7 +96,7 @@ pub struct Night {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, Type)]
 #[serde(deny_unknown_fields)]
 pub struct NightOptions {
-    /// The branch that tasks start from. If absent, the one that is checked out.
+    /// The branch that tasks start from. If absent, the one that [`Night::keeps_base`], or else the one that is checked out.
     pub base: Option<String>,
     pub parallel: Option<u32>,
     /// How many finished tasks may wait for review.
@@ -104,6 +106,8 @@ pub struct NightOptions {
     pub at: Option<String>,
     pub until: Option<String>,
     pub forget: bool,
+    /// Whether what the last night has spent counts toward the budget, even if that night has ended.
+    pub keeps_spending: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, Type)]

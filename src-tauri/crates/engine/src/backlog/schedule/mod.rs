@@ -43,11 +43,16 @@ pub fn of(backlog: &Backlog, standings: &Standings, moving: &HashSet<String>, no
         backlog.queue.iter().map(|entry| (entry.run.as_str(), entry)).collect();
     let tasks = begun.into_iter().chain(new).filter(|task| !entries.contains_key(&*task.name));
 
-    for (name, merges) in queued.map(|name| (name, true)).chain(tasks.map(|task| (&*task.name, task.merge))) {
+    for name in queued.chain(tasks.map(|task| &*task.name)) {
         let Some(place) = schedule.places.get_mut(name) else { continue };
         schedule.is_working |= matches!(place.phase, Phase::Running | Phase::Due);
-        let Some(wish) = place.wish.clone() else { continue };
-        match room.take(&wish, merges, entries.get(name).copied(), now) {
+        let Some(wish) = place.wish.clone() else {
+            if place.phase == Phase::Queued && place.reason.is_none() {
+                place.reason = room.too_many_waiting();
+            }
+            continue;
+        };
+        match room.take(&wish, entries.get(name).copied(), now) {
             Ok(()) => {
                 schedule.is_working |= !wish.is_poll;
                 schedule.moves.push(wish);
@@ -68,9 +73,9 @@ struct Room<'a> {
     night: Option<&'a Night>,
     parallel: usize,
     running: usize,
-    /// The tasks that wait for review, and the running ones that will.
+    most_waiting: Option<u32>,
+    /// The tasks that wait for review, and those at work, since any may come to.
     waiting: usize,
-    coming: usize,
     /// Each path with the run that is resolving a conflict in it.
     resolving: HashMap<&'a str, &'a str>,
 }
@@ -88,8 +93,12 @@ impl<'a> Room<'a> {
             night: backlog.open_night(),
             parallel: backlog.night.as_ref().map_or(Night::PARALLEL, |night| night.parallel) as usize,
             running: places.values().filter(|place| place.phase == Phase::Running).count(),
-            waiting: backlog.tasks.iter().filter(|task| phase(&task.name) == Some(Phase::Done)).count(),
-            coming: backlog.tasks.iter().filter(|task| !task.merge && is_going(&task.name)).count(),
+            most_waiting: backlog.night.as_ref().and_then(|night| night.most_waiting),
+            waiting: backlog
+                .tasks
+                .iter()
+                .filter(|task| phase(&task.name) == Some(Phase::Done) || is_going(&task.name))
+                .count(),
             resolving: HashMap::new(),
         };
         for entry in &backlog.queue {
@@ -102,17 +111,16 @@ impl<'a> Room<'a> {
         room
     }
 
+    fn too_many_waiting(&self) -> Option<String> {
+        let most = self.most_waiting.filter(|most| self.waiting >= *most as usize)?;
+        Some(format!("At most {} may be at work or wait for your review.", counted(most as usize, "task")))
+    }
+
     fn begin_resolving(&mut self, entry: &'a Entry) {
         self.resolving.extend(conflicts(entry).iter().map(|path| (path.as_str(), entry.run.as_str())));
     }
 
-    fn take(
-        &mut self,
-        wish: &Move,
-        merges: bool,
-        entry: Option<&'a Entry>,
-        now: &str,
-    ) -> std::result::Result<(), Wait> {
+    fn take(&mut self, wish: &Move, entry: Option<&'a Entry>, now: &str) -> std::result::Result<(), Wait> {
         let soon = |reason: String| Err(Wait { reason, ends_by_itself: true });
         match wish.kind {
             MoveKind::Land => return Ok(()),
@@ -134,11 +142,7 @@ impl<'a> Room<'a> {
             MoveKind::Follow => {}
         }
 
-        if wish.kind == MoveKind::Start
-            && let Some(most) = self.night.and_then(|night| night.most_waiting)
-            && self.waiting + if merges { 0 } else { self.coming } >= most as usize
-        {
-            let reason = format!("At most {} may wait for your review.", counted(most as usize, "task"));
+        if let Some(reason) = self.too_many_waiting().filter(|_| wish.kind == MoveKind::Start) {
             return Err(Wait { reason, ends_by_itself: false });
         }
         if self.running >= self.parallel {
@@ -146,7 +150,7 @@ impl<'a> Room<'a> {
         }
 
         self.running += 1;
-        self.coming += usize::from(wish.kind == MoveKind::Start && !merges);
+        self.waiting += usize::from(wish.kind == MoveKind::Start);
         if let (MoveKind::SendBack, Some(entry)) = (wish.kind, entry) {
             self.begin_resolving(entry);
         }

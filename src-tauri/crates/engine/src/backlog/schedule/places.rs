@@ -223,11 +223,19 @@ impl<'a> Placing<'a> {
         if is_due && !run.is_taken_over {
             return self.wishing(Place::new(Phase::Due, None), MoveKind::Resume, name, &run.updated_at);
         }
+        if let Some(base) = run.newer_base.as_ref().filter(|_| self.halt().is_none() && !run.is_taken_over) {
+            let place = Place::because(Phase::Due, "Its base failed the checks, and has changed since.");
+            return self.wishing(place, MoveKind::Follow, name, base.as_str());
+        }
         let reason = match self.halt() {
             Some(halt) if run.is_paused() => &halt.reason,
             _ => run.reason.as_deref().unwrap_or("Its run is not running. Resume it to go on."),
         };
-        Place::because(Phase::Held, reason)
+        if run.may_resume() && self.backlog.night.as_ref().is_some_and(|night| night.to_resume.contains(name))
+        {
+            return Place::because(Phase::Held, "It goes on when you run the backlog.");
+        }
+        Place { can_retry: run.may_resume() && self.halt().is_none(), ..Place::because(Phase::Held, reason) }
     }
 
     fn of_stacked(&self, name: &str, run: &Standing, halt: Option<&Halt>) -> Place {
@@ -271,7 +279,11 @@ impl<'a> Placing<'a> {
                 Some(halt) => Place::because(Phase::Held, format!("{reason}\n{}", halt.reason)),
                 None => self.wishing(Place::because(Phase::Due, reason), MoveKind::SendBack, name, &about),
             },
-            Stage::Waiting { reason, .. } => landing(Place::because(Phase::Held, reason).carrying(), true),
+            Stage::Waiting { reason, base: None } => {
+                landing(Place::because(Phase::Held, reason).carrying(), true)
+            }
+            // Whatever was stacked on it would begin on the same broken base.
+            Stage::Waiting { reason, .. } => landing(Place::because(Phase::Held, reason), true),
             Stage::Proposed { reason, is_settled: false, .. } => {
                 landing(Place::because(Phase::Due, reason), true)
             }

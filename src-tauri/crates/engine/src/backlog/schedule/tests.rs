@@ -27,6 +27,8 @@ impl Scene {
                 choices: Default::default(),
                 issue: None,
                 hold: None,
+                added_at: String::new(),
+                listed_as: None,
                 started_at: None,
             }
         };
@@ -153,15 +155,15 @@ fn what_has_begun_goes_first_and_one_conflict_in_a_file_is_resolved_at_a_time() 
 }
 
 #[test]
-fn the_limit_on_reviews_counts_the_runs_that_will_wait() {
+fn the_limit_on_reviews_counts_the_runs_that_may_come_to_wait() {
     let mut scene = Scene::of(&["a", "b", "c", "d+"], 9);
     scene.night().most_waiting = Some(2);
-    assert_eq!(scene.moves(), "Start a, Start b, Start d");
+    assert_eq!(scene.moves(), "Start a, Start b");
 
     scene.run("a", Status::Done);
     scene.run("b", Status::Done);
     assert_eq!((scene.moves(), scene.schedule().is_working), (String::new(), false));
-    assert_eq!(scene.place("c").1, "At most 2 tasks may wait for your review.");
+    assert_eq!(scene.place("c").1, "At most 2 tasks may be at work or wait for your review.");
 }
 
 #[test]

@@ -68,6 +68,15 @@ impl Backlog {
         self.night.as_ref().filter(|night| night.ended_at.is_none())
     }
 
+    /// The last night's base, while that night is open or has left tasks that have yet to start.
+    pub fn unfinished_base(&self) -> Option<&str> {
+        let night = self.night.as_ref()?;
+        let is_left = |task: &Task, end: &String| task.started_at.is_none() && task.added_at <= *end;
+        let is_unfinished =
+            night.ended_at.as_ref().is_none_or(|end| self.tasks.iter().any(|task| is_left(task, end)));
+        is_unfinished.then_some(&night.base)
+    }
+
     /// Whether the queue sees to the run once it is done.
     pub fn will_merge(&self, run: &str) -> bool {
         self.entry(run).is_some() || self.task(run).is_some_and(|task| task.merge && task.hold.is_none())

@@ -23,6 +23,8 @@ pub struct Night {
     pub began_at: String,
     pub ended_at: Option<String>,
     pub halt: Option<Halt>,
+    /// Whether it has ended because of that halt, and not for lack of work.
+    pub was_cut_short: bool,
     /// The runs that count toward its budget.
     pub spending: BTreeMap<String, Spending>,
     /// The runs that are to be resumed when there is room.

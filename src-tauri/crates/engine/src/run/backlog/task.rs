@@ -17,6 +17,9 @@ pub struct Task {
     /// The address of the issue that it comes from.
     pub issue: Option<String>,
     pub hold: Option<Hold>,
+    pub added_at: String,
+    /// Its text as the list had it that it comes from.
+    pub listed_as: Option<String>,
     /// Written before its run is made. An older run of this name is not the task's.
     pub started_at: Option<String>,
 }
