@@ -18,6 +18,7 @@ fn each_kind_starts_after_what_it_needs_and_lands_once() {
     assert_eq!(project.listing("src"), "T-4.txt base.txt one.txt three.txt two.txt");
     assert_eq!(project.git(&["status", "--porcelain"]), "");
     assert_eq!(project.git(&["rev-list", "--count", "main"]), "6");
+    assert_eq!(project.git(&["worktree", "list"]).lines().count(), 2, "only `five` still has one");
     eventually("the dispatcher ends", || project.backlog()["pid"].is_null());
     let turns = project.turn_ids().len();
     project.run(&["backlog", "run"]).exits(0);

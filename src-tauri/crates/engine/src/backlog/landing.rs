@@ -5,7 +5,7 @@ use tripdeck_protocol::text::{counted, listed, listed_briefly};
 use super::{pull_requests, queue};
 use crate::exec::notice::Notice;
 use crate::landing::{Target, doubts};
-use crate::ops::{control, merge, reload};
+use crate::ops::{control, merge, reload, removal};
 use crate::query::{outcome, status};
 use crate::repository::{OwnRun, Repository};
 use crate::run::backlog::{BacklogFiles, Entry, Fault, Stage};
@@ -140,7 +140,15 @@ impl Landing<'_> {
                 outcome = attempt();
             }
         }
-        outcome.map(drop)
+        outcome?;
+
+        // Nobody has been looking at it, and each worktree that is left costs disk and slows git down.
+        if self.entry.is_automatic
+            && let Err(problem) = removal::remove(&self.run.repository, name)
+        {
+            tracing::warn!("Its worktree stays: {problem}");
+        }
+        Ok(())
     }
 
     /// The checks may have taken an hour. A check may have turned out flaky, and the user may have changed their mind.
