@@ -92,7 +92,9 @@ fn copy(from: &Path, to: &Path) -> std::io::Result<()> {
         std::fs::create_dir_all(to)?;
         for entry in std::fs::read_dir(from)? {
             let name = entry?.file_name();
-            if !name.to_string_lossy().ends_with(".lock") {
+            // There are some for each run that was ever made, and nothing inside needs them.
+            let is_tripdecks = name == "tripdeck" && from.ends_with("refs");
+            if !is_tripdecks && !name.to_string_lossy().ends_with(".lock") {
                 copy(&from.join(&name), &to.join(name))?;
             }
         }
