@@ -1,8 +1,9 @@
 // Measures the release builds, and prints one table. Run it on a quiet machine.
-// `--runner`, `--sandbox`, `--setup`, `--memory`, `--plugins` and `--window` measure only those.
+// `--runner`, `--sandbox`, `--setup`, `--backlog`, `--memory`, `--plugins` and `--window` measure only those.
 
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { measureBacklog } from "./lib/backlog-speed.js";
 import { buildRelease, setUp } from "./lib/build.js";
 import { TARGET } from "./lib/paths.js";
 import { measurePlugins } from "./lib/plugin-speed.js";
@@ -18,6 +19,7 @@ const PARTS = {
   "--runner": measureRunner,
   "--sandbox": measureSandbox,
   "--setup": measureSetup,
+  "--backlog": measureBacklog,
   "--memory": measureMemory,
   "--plugins": () => {
     buildPlugins();

@@ -49,6 +49,8 @@ export class Workspace {
       CLOCK: this.clock,
       PAUSE: String(pause),
       TRIPDECK_TRUST: "1",
+      // Or each run would notify whoever measures it.
+      DBUS_SESSION_BUS_ADDRESS: `unix:path=${root}.no-bus`,
     };
     this.config = `[agents.sh]\ncommand = ["sh", ${JSON.stringify(`${root}.sh`)}]\n[roles]\ndefault = "sh"\n[gates]\nrelease = "auto"\n`;
     const settings = join(this.env.HOME, ".config/tripdeck");
