@@ -1,8 +1,7 @@
 //! One question to one agent, outside any run. Its answer goes to whoever asked, and nothing is published.
 
 use crate::{
-    CheckResult, Documents, Event, Facts, Finding, Next, Note, Output, Place, Protocol, Published, Request,
-    Step, Submission, Turn,
+    CheckResult, Documents, Facts, Next, Note, Output, Place, Protocol, Request, Step, Submission, Turn,
 };
 
 pub struct Consultation {
@@ -65,21 +64,5 @@ impl Protocol for Consultation {
 
     fn answer(&self, _: &Documents, _: &Facts, _: &Request) -> Result<Step, String> {
         Err("it takes no requests".to_owned())
-    }
-
-    fn events(&self, _: &Documents) -> Vec<Event> {
-        Vec::new()
-    }
-
-    fn published(&self, _: &Documents, _: &Facts) -> Vec<Published> {
-        Vec::new()
-    }
-
-    fn audit(&self, _: &Documents, _: Option<&Facts>) -> Vec<Finding> {
-        Vec::new()
-    }
-
-    fn describe(&self, _: &Documents, facts: &Facts) -> (String, String) {
-        (facts.instruction.clone(), String::new())
     }
 }

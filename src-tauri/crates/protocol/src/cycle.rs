@@ -69,16 +69,24 @@ pub trait Protocol: Sync {
     fn answer(&self, documents: &Documents, facts: &Facts, request: &Request) -> Result<Step, String>;
 
     /// The log, oldest first.
-    fn events(&self, documents: &Documents) -> Vec<Event>;
+    fn events(&self, _documents: &Documents) -> Vec<Event> {
+        Vec::new()
+    }
 
     /// The agents' documents, as far as their kinds are known.
-    fn published(&self, documents: &Documents, facts: &Facts) -> Vec<Published>;
+    fn published(&self, _documents: &Documents, _facts: &Facts) -> Vec<Published> {
+        Vec::new()
+    }
 
     /// The rules that the documents break as they lie. Without facts, less can be told.
-    fn audit(&self, documents: &Documents, facts: Option<&Facts>) -> Vec<Finding>;
+    fn audit(&self, _documents: &Documents, _facts: Option<&Facts>) -> Vec<Finding> {
+        Vec::new()
+    }
 
     /// The title and the description of a pull request.
-    fn describe(&self, documents: &Documents, facts: &Facts) -> (String, String);
+    fn describe(&self, _documents: &Documents, facts: &Facts) -> (String, String) {
+        (facts.instruction.clone(), String::new())
+    }
 }
 
 /// What a turn may do to the E2E scenarios.

@@ -41,12 +41,12 @@ pub fn all(backlog: &BacklogView) {
     let has_queued = backlog.tasks.iter().any(|task| task.state == TaskState::Queued);
     match &backlog.night {
         Some(night) if night.ended_at.is_none() && backlog.pid.is_some() => {
-            line(format!(
-                "\n{} It has cost {} so far.",
-                limits(night),
-                cost(Some(night.spent_usd).filter(|usd| *usd > 0.0), false)
-                    .replace('-', "nothing that is known")
-            ));
+            let spent = if night.spent_usd > 0.0 {
+                cost(Some(night.spent_usd), false)
+            } else {
+                "nothing that is known".to_owned()
+            };
+            line(format!("\n{} It has cost {spent} so far.", limits(night)));
         }
         Some(night) if night.ended_at.is_none() => {
             line("\nThe backlog was interrupted. `tripdeck backlog run` carries on.")

@@ -176,7 +176,7 @@ impl<'a> Dispatcher<'a> {
 
     fn update(&self, backlog: &mut Backlog, standings: &Standings) {
         queue::tidy(backlog, standings);
-        if let Some(open) = backlog.night.as_mut().filter(|night| night.ended_at.is_none()) {
+        if let Some(open) = backlog.open_night_mut() {
             failures::count_endings(open, standings);
             night::keep_limits(self.repository, open);
         }
@@ -284,7 +284,7 @@ impl<'a> Dispatcher<'a> {
             Some(&reason),
         );
         self.files.change(|backlog| {
-            if let Some(night) = backlog.night.as_mut().filter(|night| night.ended_at.is_none()) {
+            if let Some(night) = backlog.open_night_mut() {
                 failures::count(night, &what.name, &reason);
             }
             backlog.troubles.insert(what.name.clone(), Trouble { key: what.key.clone(), reason });

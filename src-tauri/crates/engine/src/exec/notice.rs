@@ -76,9 +76,7 @@ impl Notice {
     /// Returns at once, and never fails.
     pub fn send(&self, host: &Host) {
         // A rehearsal needs nobody.
-        if dunce::canonicalize(host.rehearsals_dir())
-            .is_ok_and(|folder| Path::new(&self.repository).starts_with(folder))
-        {
+        if host.is_rehearsal(Path::new(&self.repository)) {
             return;
         }
         let mut command = Command::new(&host.program);

@@ -3,8 +3,8 @@
 //! One scribe writes the code and a report, and the checks run.
 
 use tripdeck_protocol::{
-    Access, CheckResult, Chore, Documents, Event, Facts, Finding, Next, Note, Output, Protocol, Published,
-    Request, Step, Submission, Turn,
+    Access, CheckResult, Chore, Documents, Facts, Next, Note, Output, Protocol, Request, Step, Submission,
+    Turn,
 };
 
 use crate::repository::Kind;
@@ -102,22 +102,6 @@ impl Protocol for Toy {
 
     fn answer(&self, _: &Documents, _: &Facts, _: &Request) -> Result<Step, String> {
         Err("a toy takes no requests".to_owned())
-    }
-
-    fn events(&self, _: &Documents) -> Vec<Event> {
-        Vec::new()
-    }
-
-    fn published(&self, _: &Documents, _: &Facts) -> Vec<Published> {
-        Vec::new()
-    }
-
-    fn audit(&self, _: &Documents, _: Option<&Facts>) -> Vec<Finding> {
-        Vec::new()
-    }
-
-    fn describe(&self, _: &Documents, facts: &Facts) -> (String, String) {
-        (facts.instruction.clone(), String::new())
     }
 }
 

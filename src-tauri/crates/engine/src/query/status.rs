@@ -114,7 +114,7 @@ fn add_stack(run: &OwnRun, summary: &mut RunSummary) -> Result<()> {
     if summary.needs == Some(Needs::Merge) && !stack.is_empty() {
         // Those are with a base that lacks what it builds on.
         summary.conflicts.clear();
-        summary.reason = Some(format!("It is stacked on {}, which must be merged first.", stack.listed()));
+        summary.reason = Some(stack.obstacle());
     }
     summary.stacked_on = stack.names();
     Ok(())

@@ -45,11 +45,11 @@ impl Repository {
 
     pub fn info(&self) -> RepositoryInfo {
         let root = &self.git.root;
-        let rehearsals = dunce::canonicalize(self.host().rehearsals_dir());
+
         RepositoryInfo {
             root: root.display().to_string(),
             name: files::name_of(root),
-            rehearsal: rehearsals.is_ok_and(|folder| root.starts_with(folder)),
+            rehearsal: self.host().is_rehearsal(root),
         }
     }
 

@@ -38,6 +38,11 @@ impl Stack {
         listed(&self.0.iter().map(|layer| format!("`{}`", layer.run)).collect::<Vec<_>>())
     }
 
+    /// Why a run on top of it cannot merge yet.
+    pub fn obstacle(&self) -> String {
+        format!("It is stacked on {}, which must be merged first.", self.listed())
+    }
+
     pub fn message(&self) -> String {
         let lines: String =
             self.0.iter().map(|layer| format!("\nStacked-on: {} {}", layer.run, layer.code)).collect();

@@ -78,6 +78,10 @@ impl Host {
         self.data_dir().join("rehearsals")
     }
 
+    pub(crate) fn is_rehearsal(&self, root: &Path) -> bool {
+        dunce::canonicalize(self.rehearsals_dir()).is_ok_and(|folder| root.starts_with(folder))
+    }
+
     /// Where worktrees go by default. Below a hidden folder such as `.local`, Express and others would serve none of their files.
     pub(crate) fn worktrees_home(&self) -> PathBuf {
         let is_hidden = |inside: &Path| inside.iter().any(|name| name.as_encoded_bytes().starts_with(b"."));

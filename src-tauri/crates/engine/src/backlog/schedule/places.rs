@@ -245,8 +245,7 @@ impl<'a> Placing<'a> {
             Err(place) => return Place { phase: Phase::Done, ..*place },
         };
         if below == run.stack {
-            let reason = format!("It is stacked on {}, which must be merged first.", below.listed());
-            return Place::because(Phase::Done, reason).carrying();
+            return Place::because(Phase::Done, below.obstacle()).carrying();
         }
         let reason = format!("It has yet to follow {}.", run.stack.listed());
         match halt {

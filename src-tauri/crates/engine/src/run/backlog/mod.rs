@@ -68,6 +68,10 @@ impl Backlog {
         self.night.as_ref().filter(|night| night.ended_at.is_none())
     }
 
+    pub fn open_night_mut(&mut self) -> Option<&mut Night> {
+        self.night.as_mut().filter(|night| night.ended_at.is_none())
+    }
+
     /// The last night's base, while that night is open or has left tasks that have yet to start.
     pub fn unfinished_base(&self) -> Option<&str> {
         let night = self.night.as_ref()?;
