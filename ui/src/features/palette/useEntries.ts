@@ -10,18 +10,21 @@ import {
   Keyboard,
   ListTodo,
   Pause,
+  Play,
   Plus,
   Puzzle,
   Settings,
   Waypoints,
 } from "lucide-react";
 import { REPOSITORY_PAGES, useMoves, usePlace } from "../../app/navigation";
-import type { RunId } from "../../backend";
+import { call, type RunId } from "../../backend";
 import { detailQuery } from "../../backend/queries";
+import { useAction } from "../../backend/useAction";
+import { tell } from "../../components/notices";
 import { runLook } from "../../runs/badges";
 
 import { outlineOf } from "../../runs/outline";
-import { capitalize } from "../../text/format";
+import { capitalize, list } from "../../text/format";
 import { HISTORY } from "../artifacts/focus";
 import { tabsOf } from "../run/tabs";
 import { useRunActions } from "../run/useRunActions";
@@ -67,6 +70,11 @@ function useRunEntries(): Record<"views" | "actions" | "refused" | "documents", 
   };
 }
 
+async function resumeAll(roots: string[]): Promise<void> {
+  const names = (await Promise.all(roots.map((folder) => call("carry_on", { folder })))).flat();
+  tell(names.length > 0 ? `These go on: ${list(names)}.` : "No run was interrupted.");
+}
+
 /** Everything that can be done from here. Views come first, so that a stray Enter decides nothing. */
 export function useEntries(queue: Queue): PaletteGroup[] {
   const { showRun, showStart, showRepository, setOverlay } = useMoves();
@@ -74,6 +82,7 @@ export function useEntries(queue: Queue): PaletteGroup[] {
   const rehearsal = useRehearsal();
   const pauseAll = usePauseAll();
   const updateAll = useUpdateAll();
+  const carryOn = useAction(resumeAll);
   const general: PaletteEntry[] = [
     { title: "New run", icon: Plus, shortcut: "N", act: () => setOverlay({ kind: "new-run" }) },
     { title: "Open a repository", icon: FolderOpen, shortcut: "O", act: () => setOverlay({ kind: "open-repository" }) },
@@ -84,6 +93,12 @@ export function useEntries(queue: Queue): PaletteGroup[] {
       act: () => rehearsal.start(kind),
     })),
     { title: "Pause all", detail: "every run on this machine", icon: Pause, act: () => pauseAll.mutate() },
+    {
+      title: "Resume all",
+      detail: "interrupted runs and backlogs, as after a restart",
+      icon: Play,
+      act: () => carryOn.mutate(queue.repositories.map(({ root }) => root)),
+    },
     {
       title: "Update all",
       detail: "every run in the open repositories",
