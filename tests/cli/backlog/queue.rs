@@ -179,3 +179,18 @@ fn nothing_is_stacked_on_a_broken_base_and_a_task_that_began_on_one_follows_its_
     project.run(&["backlog", "run"]).exits(0);
     assert_eq!(project.states(), "a merged, b merged, c merged");
 }
+
+#[test]
+fn a_task_that_is_taken_out_of_the_queue_does_not_join_it_again() {
+    let project = Project::for_backlog("", "");
+    project.write("list.txt", "mine\n");
+    project.task("a", "It lists");
+    project.run(&["backlog", "run"]).exits(3).says("are in the way");
+
+    project.run(&["backlog", "unqueue", "a"]).exits(0);
+    project.run(&["backlog", "unqueue", "a"]).exits(1).says("is not in the merge queue");
+    project.git(&["stash", "--quiet"]);
+    project.run(&["backlog", "run"]).exits(0);
+
+    assert_eq!((project.states().as_str(), project.landed().len()), ("a done", 0));
+}

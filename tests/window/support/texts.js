@@ -66,6 +66,8 @@ export function textFor(turn, { kind, about = [] }) {
       return '{"cost_usd": 0.25}';
     case "plan":
       return `Step ${turn.iteration} of the plan.\n\n${FENCE}yaml\nslices:\n  - id: greeting\n    writes: [greeting.txt]\n    reads: []\n${FENCE}`;
+    case "tasks":
+      return "1. Greet twice";
     case "verdict":
       return verdict(turn);
     case "ticket-plan":
