@@ -37,6 +37,7 @@ mod scripts;
 mod serving;
 mod storm;
 mod straight_path;
+mod threads;
 mod tickets;
 mod week;
 mod worktree_setup;

@@ -175,16 +175,8 @@ pub enum Command {
         /// What they should know
         text: String,
     },
-    /// Comment on an artifact or on code, for its author to act on
-    Comment {
-        run: String,
-        /// An artifact, as in design-v2, or a place in the code, as in src/login.rs:40 or src/login.rs:40-44
-        on: String,
-        /// What should change there
-        text: String,
-        #[command(flatten)]
-        following: Following,
-    },
+    #[command(flatten)]
+    Threads(crate::threads::Threads),
     #[command(flatten)]
     Tryout(crate::tryout::Tryout),
     #[command(flatten)]

@@ -9,7 +9,7 @@ use crate::render::output::line;
 use crate::render::{init, status};
 use crate::{
     Exit, access, backlog, finish, follow, generate, inspect, loops, plugin, publish, resume, rewind,
-    scripts, start, summary, takeover, tickets, tryout, window,
+    scripts, start, summary, takeover, threads, tickets, tryout, window,
 };
 
 pub fn run(arguments: Arguments) -> Result<Exit> {
@@ -101,12 +101,7 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
             );
             Ok(Exit::Success)
         }
-        Command::Comment { run, on, text, following } => {
-            let run = context.find(&run)?;
-            let request = finish::comment(&context.detail(&run)?, &on, text);
-            ask(context, &run, request, following)
-        }
-
+        Command::Threads(command) => threads::run(context, command),
         Command::Publish(command) => publish::run(context, command),
         Command::Resolve { run, target, following } => {
             let run = context.find(&run)?;

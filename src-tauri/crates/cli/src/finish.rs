@@ -1,8 +1,8 @@
-//! The commands around a run's code: reading it, commenting on it, and its worktree.
+//! The commands around a run's code: reading it, and its worktree.
 
 use std::io::IsTerminal;
 
-use tripdeck_engine::{Comment, JSON_VERSION, Request, Result, RunDetail, calls};
+use tripdeck_engine::{JSON_VERSION, Result, calls};
 
 use crate::Exit;
 use crate::arguments::Format;
@@ -21,21 +21,6 @@ pub fn diff(context: &Context, run: &Run) -> Result<Exit> {
         line(diff);
     }
     Ok(Exit::Success)
-}
-
-pub fn comment(run: &RunDetail, on: &str, text: String) -> Request {
-    if run.trip.iter().flat_map(|trip| &trip.artifacts).any(|artifact| artifact.name == on) {
-        return Request::Comments {
-            comments: vec![Comment { on: on.to_owned(), lines: None, quote: None, text }],
-        };
-    }
-    let place = on.rsplit_once(':').and_then(|(path, range)| {
-        let (first, last) = range.split_once('-').unwrap_or((range, range));
-        Some((path, (first.parse().ok()?, last.parse().ok()?)))
-    });
-    let (path, lines) = place.unzip();
-    let comment = Comment { on: path.unwrap_or(on).to_owned(), lines, quote: None, text };
-    Request::Changes { text: String::new(), comments: vec![comment] }
 }
 
 pub fn remove(context: &Context, run: &Run) -> Result<Exit> {

@@ -6,7 +6,10 @@ use clap::Command;
 const GROUPS: &[(&str, &[&str])] = &[
     ("Start work", &["fix", "trip", "loop", "ticket", "backlog", "rehearse"]),
     ("See what is going on", &["list", "summary", "show", "follow", "diff", "log", "open", "try", "check"]),
-    ("Answer and steer", &["approve", "revise", "grant", "followup", "note", "comment", "rollback", "vote"]),
+    (
+        "Answer and steer",
+        &["approve", "revise", "grant", "followup", "note", "comment", "threads", "rollback", "vote"],
+    ),
     ("Land it", &["merge", "pr", "update", "resolve", "comments", "revert"]),
     ("Pause and step in", &["resume", "pause", "stop", "takeover", "handback", "redo", "rewind"]),
     ("Worktrees", &["remove", "discard", "restore", "worktrees", "env", "shell"]),

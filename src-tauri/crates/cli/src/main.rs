@@ -23,6 +23,7 @@ mod scripts;
 mod start;
 mod summary;
 mod takeover;
+mod threads;
 mod tickets;
 mod tryout;
 mod window;

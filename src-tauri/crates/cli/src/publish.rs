@@ -118,7 +118,8 @@ impl Shape {
         if !self.edit {
             return Ok(self.message.clone());
         }
-        let proposal = context.call(calls::GetProposal { folder: run.folder(), run: run.name() })?;
+        let proposal =
+            context.call(calls::GetProposal { folder: run.folder(), run: run.name(), into: None })?;
         let draft = self.message.clone().unwrap_or_else(|| draft(proposal));
         editor::edit(&run.folder(), &draft).map(Some)
     }

@@ -49,6 +49,7 @@ pub use sys::{Action, Code, Host, PluginAction, Problem, RequestOption, Result, 
 pub use tripdeck_agents::{Entry, EntryKind, Login, LoginState};
 pub use tripdeck_protocol::loops::LoopView;
 pub use tripdeck_protocol::{
-    Comment, Event, Finding, OpenConcern, Request, StepState, StepView, text, ticket, trip,
+    AcceptanceCriterion, Comment, CriterionState, Event, Finding, OpenConcern, Request, StepState, StepView,
+    text, ticket, trip,
 };
 pub use wire::*;

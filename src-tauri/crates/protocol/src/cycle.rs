@@ -8,7 +8,7 @@ use crate::loops::LoopFacts;
 use crate::text::Language;
 use crate::ticket::TicketFacts;
 use crate::trip::TripFacts;
-use crate::{Event, Finding, OpenConcern, Published, Request, Submission, Turn};
+use crate::{AcceptanceCriterion, Event, Finding, OpenConcern, Published, Request, Submission, Turn};
 
 /// A run's files: path within the run's folder, with `/`, to text with `\n` line ends.
 pub type Documents = BTreeMap<String, String>;
@@ -51,6 +51,16 @@ pub trait Protocol: Sync {
     /// What was raised in the last reports that let the code pass.
     fn concerns(&self, _documents: &Documents, _facts: &Facts) -> Vec<OpenConcern> {
         Vec::new()
+    }
+
+    /// What the work must do, each with what the last report that judged the code says of it.
+    fn criteria(&self, _documents: &Documents, _facts: &Facts) -> Vec<AcceptanceCriterion> {
+        Vec::new()
+    }
+
+    /// The role that answers a comment on this part of the plan.
+    fn author_of(&self, _artifact: &str) -> Option<&'static str> {
+        None
     }
 
     /// The step that publishes validated outputs.

@@ -4,6 +4,7 @@
 
 mod concerns;
 mod consultation;
+mod criteria;
 mod cycle;
 mod document;
 pub mod e2e;
@@ -22,6 +23,7 @@ mod view;
 
 pub use concerns::OpenConcern;
 pub use consultation::Consultation;
+pub use criteria::{AcceptanceCriterion, CriterionState};
 pub use cycle::*;
 pub use request::{Comment, Request, dialogue};
 pub use turn::{Access, Input, Output, Place, Submission, Turn};

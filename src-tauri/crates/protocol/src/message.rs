@@ -7,6 +7,7 @@ const WIDTH: usize = 72;
 const LONGEST_SUBJECT: usize = 100;
 const LONGEST_PASSAGE: usize = 1500;
 const MOST_ITEMS: usize = 20;
+const ASKED_FOR: &str = "Asked for: ";
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Message {
@@ -15,6 +16,15 @@ pub struct Message {
 }
 
 impl Message {
+    /// The body, for a reader who has the request before them.
+    pub fn without_request(&self) -> String {
+        self.body
+            .split("\n\n")
+            .filter(|paragraph| !paragraph.starts_with(ASKED_FOR))
+            .collect::<Vec<_>>()
+            .join("\n\n")
+    }
+
     /// `summaries` are the agents' own, with the one that tells the most first.
     ///
     /// With `in_parts`, each is about one increment, so a request that fits on the line says more than any.
@@ -48,7 +58,7 @@ impl Message {
         paragraphs.push(items.iter().map(|item| wrapped(item)).collect::<Vec<_>>().join("\n"));
         let request = one_line(request);
         if !request.is_empty() && !request.trim_end_matches('.').eq_ignore_ascii_case(&subject) {
-            paragraphs.push(wrapped(&format!("Asked for: {}", excerpt(&request, LONGEST_PASSAGE / 3))));
+            paragraphs.push(wrapped(&format!("{ASKED_FOR}{}", excerpt(&request, LONGEST_PASSAGE / 3))));
         }
         paragraphs.retain(|paragraph| !paragraph.is_empty());
         Self { subject, body: paragraphs.join("\n\n") }

@@ -53,29 +53,48 @@ pub enum Request {
     },
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, Type)]
 pub struct Comment {
     /// An artifact's name, as in `design-v2`, or a file's path.
     pub on: String,
-    /// The first and the last line, in the file as it is now.
+    /// The first and the last line.
     pub lines: Option<(u32, u32)>,
     /// The passage or the lines that it is about.
     pub quote: Option<String>,
     pub text: String,
+    /// Whether the lines are on the old side of the diff.
+    #[serde(default)]
+    pub deleted: bool,
+    /// The end of the diff that has those lines, as the run's changes name it. The default is the code as it is now.
+    #[serde(default)]
+    pub at: Option<String>,
+    /// The thread that it replies to.
+    #[serde(default)]
+    pub thread: Option<u32>,
+}
+
+impl Comment {
+    /// On a whole file or artifact.
+    pub fn on(name: &str, text: &str) -> Self {
+        Self { on: name.to_owned(), text: text.to_owned(), ..Self::default() }
+    }
+
+    /// As in `src/login.rs:40-44`.
+    pub fn place(&self) -> String {
+        let lines = match self.lines {
+            Some((first, last)) if last > first => format!(":{first}-{last}"),
+            Some((line, _)) => format!(":{line}"),
+            None => String::new(),
+        };
+        format!("{}{lines}", one_line(&self.on))
+    }
 }
 
 /// A remark as a review's concern. On code it opens with its place, as `path:first-last`.
 pub(crate) fn concern(comment: &Comment, on_code: bool) -> String {
-    let lines = match comment.lines {
-        Some((first, last)) if last > first => format!(":{first}-{last}"),
-        Some((line, _)) => format!(":{line}"),
-        None => String::new(),
-    };
-    let place = if on_code {
-        format!(" `{}{lines}`", one_line(&comment.on).replace('`', "'"))
-    } else {
-        String::new()
-    };
+    let side = if comment.deleted { ", before the change" } else { "" };
+    let place =
+        if on_code { format!(" `{}`{side}", comment.place().replace('`', "'")) } else { String::new() };
     let quote = comment.quote.as_deref().filter(|quote| !quote.trim().is_empty());
     let quote = quote.map(|quote| format!("{}\n\n", fenced(quote, "text"))).unwrap_or_default();
     format!("**Concern**:{place}\n\n{quote}{}", quoted(&comment.text))

@@ -151,6 +151,12 @@ impl Turn {
         self.with_output(Output { kind, file, required: false, about: Vec::new(), target: None })
     }
 
+    /// Adds an output that is required, and is not published.
+    pub fn must_write(self, kind: &str, file: String, about: String) -> Self {
+        let kind = kind.to_owned();
+        self.with_output(Output { kind, file, required: true, about: vec![about], target: None })
+    }
+
     pub(crate) fn told(mut self, key: &str, value: impl ToString) -> Self {
         self.brief.insert(key.to_owned(), value.to_string());
         self

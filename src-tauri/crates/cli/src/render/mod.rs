@@ -9,3 +9,4 @@ pub mod output;
 pub mod report;
 pub mod status;
 pub mod suggestions;
+pub mod threads;

@@ -1,7 +1,7 @@
 //! Where a run stands.
 
 use console::style;
-use tripdeck_engine::text::{excerpt, one_line};
+use tripdeck_engine::text::{counted, excerpt, one_line};
 use tripdeck_engine::ticket::{TicketSummary, TicketView};
 use tripdeck_engine::trip::TripView;
 use tripdeck_engine::{
@@ -10,7 +10,7 @@ use tripdeck_engine::{
 };
 
 use super::output::{columns, cost, heading, quoted, role, safe, status};
-use super::{evidence, suggestions};
+use super::{evidence, suggestions, threads};
 
 /// Labelled lines of a run's details. Those with no value are left out.
 type Rows = Vec<(&'static str, Option<String>)>;
@@ -114,6 +114,7 @@ fn outcome_lines(run: &RunSummary, actions: &[Availability]) -> Vec<String> {
     let mut lines = vec![headline(run)];
     lines.extend(run.operation.as_ref().map(operation));
     lines.extend(run.reason.as_deref().map(safe));
+    lines.extend(threads::open(&run.name, run.open_threads));
     lines.extend(further_advice(run, &offers));
     if matches!(run.needs, Some(Needs::Plan | Needs::Vote | Needs::Release)) {
         lines.push(format!("The documents are in {}", safe(&run.path)));
@@ -188,6 +189,12 @@ fn offers(run: &RunSummary) -> Vec<Offer> {
             vec![worded(None, format!("diff {name}")), act(Action::Merge), act(Action::Propose)]
         }
         Some(Needs::Cap) => vec![act(Action::Raise)],
+        // It would stop at the same limit again.
+        Some(Needs::Resume)
+            if run.suggestions.iter().any(|it| matches!(it, Suggestion::RaiseLimit { .. })) =>
+        {
+            Vec::new()
+        }
         Some(Needs::Resume | Needs::Claim) => vec![act(Action::Resume)],
         None if matches!(run.status, Status::Idle | Status::Paused | Status::Stopped) => {
             vec![act(Action::Resume)]
@@ -279,6 +286,18 @@ fn step(step: &StepView) -> String {
 fn rows(detail: &RunDetail, kind_rows: Rows) -> Rows {
     let run = &detail.summary;
     let mut rows = vec![("Instruction", run.about.as_deref().map(|text| excerpt(text, 300)))];
+    rows.push((
+        "Built",
+        run.built.as_ref().map(|built| {
+            format!(
+                "{} ({}, +{} -{})",
+                built.subject,
+                counted(built.files as usize, "file"),
+                built.additions,
+                built.deletions
+            )
+        }),
+    ));
     rows.extend(kind_rows);
     rows.extend(evidence::rows(&run.evidence, false).into_iter().map(|(label, text)| (label, Some(text))));
     for concern in &run.concerns {

@@ -49,6 +49,10 @@ fn advice_for(suggestion: &Suggestion) -> Vec<Advice> {
             let run = run.as_deref().unwrap_or("RUN");
             Advice::command(format!("resume {run} --reload"), "goes on with the settings as they are now")
         }
+        Suggestion::CorrectCommands { run } => Advice::command(
+            format!("resume {run} --reload"),
+            "goes on once you have corrected [checks] or [worktree] in tripdeck.toml",
+        ),
         Suggestion::Resolve { run, into } => {
             let into = into.as_ref().map(|branch| format!(" --into {}", quoted(branch))).unwrap_or_default();
             Advice::command(format!("resolve {run}{into}"), "has the conflicts resolved")

@@ -2,7 +2,7 @@
 //!
 //! `folder` is any folder in a repository. `run` is a whole name, as [`FindRun`] gives it.
 
-use tripdeck_protocol::{Finding, Request};
+use tripdeck_protocol::{Comment, Finding, Request};
 
 use super::declare::calls;
 use crate::kinds::{loops, rehearsal, ticket, trip};
@@ -50,8 +50,8 @@ calls! {
         "run_log" GetRunLog { folder: EnginePath, run: String } -> String = query::files::log(&*session.run(&folder, &run)?);
         "proof" GetProof { folder: EnginePath, run: String, path: String } -> Proof =
             query::files::proof(&*session.run(&folder, &run)?, &path);
-        "changes" GetChanges { folder: EnginePath, run: String, since_look: bool } -> Changes =
-            query::changes::list(&*session.run(&folder, &run)?, since_look);
+        "changes" GetChanges { folder: EnginePath, run: String, scope: ChangeScope } -> Changes =
+            query::changes::list(&*session.run(&folder, &run)?, &scope);
         /// All of its code as one unified diff.
         "diff" GetDiff { folder: EnginePath, run: String } -> String = query::changes::diff(&*session.run(&folder, &run)?);
         "file_diff" GetFileDiff { folder: EnginePath, run: String, query: FileQuery } -> FileDiff =
@@ -65,8 +65,13 @@ calls! {
         /// The steps that the code can be rewound to, oldest first within each lane.
         "code_steps" GetCodeSteps { folder: EnginePath, run: String } -> Vec<TurnCommit> =
             query::changes::steps(&*session.run(&folder, &run)?);
-        "proposal" GetProposal { folder: EnginePath, run: String } -> Proposal =
-            query::proposal::of(&*session.run(&folder, &run)?);
+        /// Where comments belong in the diff between these two ends, in the same order.
+        "locate" Locate { folder: EnginePath, run: String, from: String, to: String, comments: Vec<Comment> } -> Vec<Anchor> =
+            query::threads::locate(&*session.run(&folder, &run)?, from, to, &comments);
+        "resolve_threads" ResolveThreads { folder: EnginePath, run: String, ids: Vec<u32>, resolved: bool } -> () =
+            crate::run::threads::set_resolved(&*session.run(&folder, &run)?, &ids, resolved);
+        "proposal" GetProposal { folder: EnginePath, run: String, into: Option<String> } -> Proposal =
+            query::proposal::of(&*session.run(&folder, &run)?, into.as_deref());
         /// This walks every worktree to measure it, so it is slow.
         "worktrees" ListWorktrees { folder: EnginePath } -> Vec<WorktreeInfo> =
             query::worktrees::list(&session.repository(&folder)?);
@@ -146,6 +151,8 @@ calls! {
         "leave_queue" LeaveQueue { folder: EnginePath, run: String } -> () = backlog::queue::leave(&session.repository(&folder)?, &run);
         /// Which of these runs are finished, and would conflict with each other.
         "conflicts" GetConflicts { folder: EnginePath, runs: Vec<String> } -> Vec<Conflict> = Ok(query::conflicts::of(&session.repository(&folder)?, &runs));
+        /// What came of every run, and what it took. Discarded ones are among them.
+        "outcomes" GetOutcomes { folder: EnginePath } -> Vec<RunOutcome> = backlog::report::history(&session.repository(&folder)?);
         /// `since` is as in `7d`, `2026-03-01` or `all`. Without it, that is the last report that had `is_look`.
         "report" GetReport { folder: EnginePath, since: Option<String>, is_look: bool } -> Report =
             backlog::report::of(&session.repository(&folder)?, since.as_deref(), is_look);
@@ -159,6 +166,12 @@ calls! {
         "save_user_settings" SaveUserSettings { before: Settings, after: Settings } -> () =
             ops::settings::save_user(session.engine(), &before, &after);
 
+        /// A repository's settings as text, which works when they cannot be read. Without `folder`, the user's own.
+        "settings_text" GetSettingsText { folder: Option<EnginePath> } -> String =
+            ops::settings::text(session.engine(), session.root(&folder)?.as_deref());
+        /// Replaces that text, if it is still `before` and `after` is valid.
+        "save_settings_text" SaveSettingsText { folder: Option<EnginePath>, before: String, after: String } -> () =
+            ops::settings::save_text(session.engine(), session.root(&folder)?.as_deref(), &before, &after);
         /// Adds one of the diagnosis's other agents to the user's own settings.
         "add_agent" AddAgent { name: String } -> () = ops::settings::add_agent(session.engine(), &name);
 
@@ -231,9 +244,6 @@ calls! {
             loops::run_mailbox(&session.repository(&folder)?, &dir, worktree, once);
         /// The same for a loop that is listed.
         "run_loop" RunLoop { folder: EnginePath, run: String, once: bool } -> () = loops::run(&session.repository(&folder)?, &run, once);
-        /// Gives a loop another cap on iterations, and goes on.
-        "raise_cap" RaiseCap { folder: EnginePath, run: String, max_iterations: u32 } -> () =
-            loops::raise_cap(&session.repository(&folder)?, &run, max_iterations);
         /// `folder` may be a workspace's own. The first lane's repository keeps the run.
         "start_ticket" StartTicket { folder: EnginePath, new: NewTicket } -> Started =
             ticket::start(session.engine(), &session.path(&folder)?, &new);

@@ -110,6 +110,13 @@ impl Session {
         {
             return Ok(Git { current: current.clone(), ..Git::at(root, common_dir) });
         }
+        if folder.try_exists().is_ok_and(|exists| !exists) {
+            return Err(Problem::new(
+                Code::NotARepository,
+                format!("The folder {} does not exist.", folder.display()),
+            )
+            .hint("If it was moved or deleted, choose the repository where it is now."));
+        }
         let git = Git::discover(&folder)?;
         lock(&self.found).insert(folder, [git.root.clone(), git.common_dir.clone(), git.current.clone()]);
         Ok(git)
@@ -135,6 +142,10 @@ impl Session {
             Err(problem) if problem.code == Code::BadRequest => Err(problem),
             found => Ok(found.ok()),
         }
+    }
+
+    pub(super) fn root(&self, folder: &Option<EnginePath>) -> Result<Option<PathBuf>> {
+        folder.as_ref().map(|folder| Ok(self.repository(folder)?.git.root)).transpose()
     }
 
     pub(super) fn place(&self, folder: &EnginePath) -> Result<Place> {

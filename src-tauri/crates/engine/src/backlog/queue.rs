@@ -12,13 +12,14 @@ use crate::sys::forge::{self, Route};
 use crate::sys::{Code, Problem, Result};
 use crate::wire::{MergeOptions, Needs, Status};
 
-/// The runs that wait to be merged, oldest first. The user has taken a reverted one out on purpose.
+/// The runs that wait to be merged, oldest first. The user has taken a reverted one out on purpose, and is still
+/// reviewing one with open threads.
 pub fn ready(repository: &Repository) -> Result<Vec<String>> {
     let mut runs = list::runs(repository)?;
     runs.retain(|run| {
         run.own && matches!(run.needs, Some(Needs::Merge | Needs::Update)) && !run.reverted && !run.taken_over
     });
-    runs.retain(|run| run.evidence.verdict.is_some());
+    runs.retain(|run| run.evidence.verdict.is_some() && run.open_threads == 0);
     runs.sort_by(|one, other| one.started_at.cmp(&other.started_at));
     Ok(runs.into_iter().map(|run| run.name).collect())
 }

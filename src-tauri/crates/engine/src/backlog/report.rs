@@ -16,7 +16,8 @@ use crate::run::past::Outcome;
 use crate::sys::files::{self, Durability};
 use crate::sys::{Result, clock};
 use crate::wire::{
-    BacklogView, Convert, Evidence, JSON_VERSION, Report, ReportedRun, RunSummary, Status, TaskState,
+    BacklogView, Convert, Evidence, Fate, JSON_VERSION, Report, ReportedRun, RunOutcome, RunSummary, Status,
+    TaskState,
 };
 
 /// The user's last look, and the one before it. Empty for never.
@@ -100,6 +101,29 @@ pub fn of(repository: &Repository, since: Option<&str>, is_look: bool) -> Result
         by_agent: figures::by(&counted, |outcome| &outcome.builders),
         since: Some(since).filter(|since| !since.is_empty()),
     })
+}
+
+/// Oldest first.
+pub fn history(repository: &Repository) -> Result<Vec<RunOutcome>> {
+    let describe = |(outcome, summary): (Outcome, Option<&RunSummary>)| RunOutcome {
+        fate: match summary {
+            _ if outcome.merged.is_some() => Fate::Merged,
+            Some(run) if !outcome.is_reverted && run.status == Status::Done => Fate::Done,
+            Some(_) if !outcome.is_reverted => Fate::Unfinished,
+            _ => Fate::Dropped,
+        },
+        time: outcome.merged_on.unwrap_or(outcome.updated_at),
+        name: outcome.name,
+        kind: outcome.kind,
+        builders: outcome.builders,
+        costs: outcome.costs,
+    };
+    let summaries = list::runs(repository)?;
+    let all = outcomes(repository, &summaries).into_iter();
+    Ok(all
+        .filter(|(outcome, _)| outcome.kind != proposal::KIND && !outcome.kind.is_empty())
+        .map(describe)
+        .collect())
 }
 
 /// Of every run, with its summary unless it was discarded. Oldest first.

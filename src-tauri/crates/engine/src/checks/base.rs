@@ -9,7 +9,6 @@ use crate::config::FILE_NAME;
 use crate::exec::{Flow, Halt};
 use crate::run::Needs;
 use crate::run::records::Checked;
-use crate::sys::Suggestion;
 use crate::worktree::Worktree;
 
 /// The failed checks that fail for no other reason than on the base. Any other has the run's change to blame.
@@ -57,5 +56,5 @@ pub(super) fn question(bench: &Bench, names: &[String], first: Outcome) -> Halt 
         bench.base,
         bench.result(first).complaint()
     );
-    Halt::waiting(Needs::Base, reason).suggest(Suggestion::reload(lane.run.name()))
+    Halt::waiting(Needs::Base, reason).suggest(lane.run.suggest_correction())
 }

@@ -18,7 +18,7 @@ use crate::run::backlog::BacklogFiles;
 use crate::run::records::{Checked, Refused};
 use crate::run::{Lane, Needs, Run, Store};
 use crate::sys::threads::lock;
-use crate::sys::{Lock, Result, Suggestion, files};
+use crate::sys::{Lock, Result, files};
 use crate::worktree::setup;
 
 /// So many trials are remembered.
@@ -249,7 +249,7 @@ impl Onlooker for Questions {
              Approve only if the task itself is to fix this.",
             lane.prefix()
         );
-        Err(Halt::waiting(Needs::Base, reason).suggest(Suggestion::reload(lane.run.name())))
+        Err(Halt::waiting(Needs::Base, reason).suggest(lane.run.suggest_correction()))
     }
 
     fn is_content(&self) -> bool {

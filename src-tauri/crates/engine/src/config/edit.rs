@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use toml_edit::{Item, Table, TableLike, Value};
+use tripdeck_protocol::pattern;
 use tripdeck_protocol::text::encode_like;
 
-use crate::sys::Result;
 use crate::sys::files::{self, Durability};
+use crate::sys::{Problem, Result};
 
 /// Writes nothing unless the text passes `check` before and after.
 pub fn file(
@@ -20,8 +21,18 @@ pub fn file(
     let text = files::read_text(&path)?.unwrap_or_default();
     check(&text)?;
     let edited = change(&text)?;
-    check(&edited)?;
+    check(&edited).map_err(without_line)?;
     files::write(&path, &encode_like(&bytes, &edited), Durability::OnDisk)
+}
+
+/// A text that was never written has no line that the user could look up.
+fn without_line(problem: Problem) -> Problem {
+    let Some(place) = pattern!(r"^.*?, line \d+: ").find(&problem.message) else { return problem };
+    Problem {
+        message: format!("This cannot be saved: {}", &problem.message[place.end()..]),
+        hint: problem.hint.map(|hint| hint.replace("this line", "this value")),
+        ..problem
+    }
 }
 
 /// Sets or removes one key.

@@ -18,8 +18,6 @@ mod throttle;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tripdeck_git::CommitId;
-
 pub use attempt_log::{AttemptLog, NewAttempt};
 pub use awake::Awake;
 pub use budget::{Budget, Spent};
@@ -33,8 +31,8 @@ pub use status::StatusFile;
 pub use throttle::Throttle;
 
 use crate::config::UserConfig;
-use crate::run::Run;
 use crate::run::backlog::BacklogFiles;
+use crate::run::{Run, State};
 use crate::sys::{Lock, Result};
 
 const WAIT_POLL: Duration = Duration::from_millis(200);
@@ -105,15 +103,8 @@ impl Executor {
     }
 
     /// `head` and `review_id` say which code that outcome is about.
-    pub fn report_end(
-        &self,
-        outcome: &Flow,
-        head: Option<CommitId>,
-        review_id: Option<String>,
-    ) -> Result<()> {
-        self.status
-            .as_ref()
-            .map_or(Ok(()), |status| status.ended(outcome, self.budget.spent(), head, review_id))
+    pub fn report_end(&self, outcome: &Flow, left: State) -> Result<()> {
+        self.status.as_ref().map_or(Ok(()), |status| status.ended(outcome, self.budget.spent(), left))
     }
 
     /// Waits for an agent's provider, and then for one of the machine's places, which is held until it is dropped.

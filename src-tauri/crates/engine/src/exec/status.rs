@@ -2,8 +2,6 @@
 
 use std::sync::Mutex;
 
-use tripdeck_git::CommitId;
-
 use super::Flow;
 use super::budget::Spent;
 use crate::run::{State, Status, Store};
@@ -40,14 +38,9 @@ impl StatusFile {
         self.put(state, spent)
     }
 
-    pub fn ended(
-        &self,
-        outcome: &Flow,
-        spent: Spent,
-        head: Option<CommitId>,
-        review_id: Option<String>,
-    ) -> Result<()> {
-        let mut state = State { status: Status::Done, head, review_id, ..State::running() };
+    /// `left` has what the runner knows of the code.
+    pub fn ended(&self, outcome: &Flow, spent: Spent, left: State) -> Result<()> {
+        let mut state = State { status: Status::Done, ..left };
         if let Err(halt) = outcome {
             (state.status, state.needs) = halt.status();
             state.reason = Some(halt.reason.clone());

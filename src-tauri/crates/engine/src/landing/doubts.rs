@@ -6,7 +6,7 @@ use tripdeck_protocol::text::capitalize;
 use crate::config::{Config, LeastEvidence};
 use crate::run::Run;
 use crate::run::evidence::RunEvidence;
-use crate::run::records::{Asked, Decisions, StandIns};
+use crate::run::records::{Asked, Decisions, StandIns, Threads};
 use crate::sys::Result;
 
 /// Each is a clause, such as `its evidence is unchecked`.
@@ -33,6 +33,9 @@ pub fn of(run: &Run) -> Result<Vec<String>> {
     }
     if !run.store.get_or_default::<Decisions>()?.answers.is_empty() {
         doubts.push("a rule had to ask you".to_owned());
+    }
+    if run.store.get_or_default::<Threads>()?.open_count() > 0 {
+        doubts.push("a comment of yours is not resolved".to_owned());
     }
     for turn in run.store.get_or_default::<StandIns>()?.0.into_values().filter(|turn| turn.has_judged) {
         let doubt = format!("its {} was replaced by the fallback `{}`", capitalize(&turn.role), turn.agent);

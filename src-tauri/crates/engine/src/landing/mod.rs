@@ -1,6 +1,7 @@
 //! Gets a lane's reviewed work into another branch, and tells whether it is there.
 
 pub mod approval;
+pub mod built;
 pub mod doubts;
 pub mod message;
 mod outgoing;

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{check_not_taken_over, control, perform_on, reload};
+use super::{control, perform, reload};
 use crate::config::{self, Choices, RoleChoice};
 use crate::repository::{Operation, OwnRun, Repository};
 use crate::run::operation::OperationKind;
@@ -11,8 +11,8 @@ use crate::sys::{Lock, Problem, Result};
 use crate::wire::Adjustment;
 
 pub fn run(repository: &Repository, name: &str, adjustment: &Adjustment, reloads: bool) -> Result<()> {
-    perform_on(repository, name, OperationKind::Resume, |operation, run| {
-        check_not_taken_over(run)?;
+    perform(repository, name, OperationKind::Resume, |operation| {
+        let run = &control::steerable(operation)?;
         let mut wanted = choices(adjustment, run)?;
         // A running run is not paused for a change that would be refused.
         let mut all = run.record.choices.clone();

@@ -75,8 +75,8 @@ fn follow_up(run: &Run, remarks: Vec<Remark>) -> Request {
             )
         };
         match remark.path {
-            Some(on) if changes::check_file(run, &on).is_ok() => {
-                comments.push(Comment { on, lines: remark.lines, quote: None, text })
+            Some(on) if changes::check_file(run, &on, None).is_ok() => {
+                comments.push(Comment { on, lines: remark.lines, text, ..Comment::default() })
             }
             Some(path) => texts.push(format!("On {path}: {text}")),
             None => texts.push(text),

@@ -7,11 +7,12 @@ use super::{access, perform, start};
 use crate::plugins::{self, PluginGate};
 use crate::query::changes;
 use crate::repository::{Operation, OwnRun, Repository};
+use crate::run::anchor::Ends;
 use crate::run::evidence::{self, RunEvidence};
 use crate::run::operation::{Intent, OperationKind};
 use crate::run::records::{Asked, Checked};
 use crate::run::store::Queued;
-use crate::run::{Depth, Needs, Run, facts};
+use crate::run::{Depth, Needs, Run, facts, threads};
 use crate::sys::{Action, Problem, Result, Suggestion};
 
 pub fn ask(repository: &Repository, name: &str, request: &Request) -> Result<()> {
@@ -21,8 +22,24 @@ pub fn ask(repository: &Repository, name: &str, request: &Request) -> Result<()>
         if answer_runners_question(&run, request)? {
             return launch(&run);
         }
-        submit(operation, &run, vec![as_answers(&run, request)?])
+        submit(operation, &run, vec![with_anchors(&run, as_answers(&run, request)?)?])
     })
+}
+
+/// Has each comment on code name the version that its lines are in, so that it can follow them.
+fn with_anchors(run: &Run, mut request: Request) -> Result<Request> {
+    if let Request::Changes { comments, .. } | Request::Comments { comments } = &request {
+        comments
+            .iter()
+            .filter_map(|comment| comment.thread)
+            .try_for_each(|id| threads::check_known(run, id))?;
+    }
+    if let Request::Changes { comments, .. } = &mut request {
+        for comment in comments.iter_mut().filter(|comment| comment.at.is_none()) {
+            comment.at = Some(Ends::of(run)?.side_of(comment).to_owned());
+        }
+    }
+    Ok(request)
 }
 
 /// Stores all of the requests or none, and wakes the run.
@@ -59,7 +76,9 @@ pub(super) fn check(run: &Run, requests: &[Request]) -> Result<()> {
     }
     for request in requests {
         if let Request::Changes { comments, .. } = request {
-            comments.iter().try_for_each(|comment| changes::check_file(run, &comment.on))?;
+            comments
+                .iter()
+                .try_for_each(|comment| changes::check_file(run, &comment.on, comment.at.as_deref()))?;
         }
         let step = protocol.answer(&documents, &facts, request).map_err(|cause| {
             let mut problem = Problem::refused(format!("`{}` cannot take this: {cause}.", run.name()));

@@ -2,9 +2,8 @@
 
 use tripdeck_git::ObjectId;
 
-use crate::query::changes::JOIN;
-use crate::run::Run;
 use crate::run::records::Seen;
+use crate::run::{JOIN, Run};
 use crate::sys::Result;
 
 pub fn mark_looked(run: &Run, commit: &str) -> Result<()> {

@@ -1,6 +1,6 @@
 //! Which actions a run allows now, and why not. An operation looks again, and more closely, when it begins.
 
-use crate::repository::{Actions, Views};
+use crate::repository::{Actions, OwnRun, Views};
 use crate::sys::Action::{self, *};
 use crate::sys::Suggestion;
 use crate::wire::{Availability, Needs, OperationKind, RunDetail, Status};
@@ -8,7 +8,28 @@ use crate::wire::{Availability, Needs, OperationKind, RunDetail, Status};
 /// Those that a kind has only if it says so.
 const OPTIONAL: [Action; 4] = [Iterate, Raise, Rollback, Comment];
 
-pub(super) fn of(views: &dyn Views, detail: &RunDetail) -> Vec<Availability> {
+/// What the settings allow as they are now, which may be more than when the run began.
+#[derive(Clone, Copy, Default)]
+pub(super) struct SettingsNow {
+    has_new_limits: bool,
+    can_start_product: bool,
+}
+
+impl SettingsNow {
+    /// Settings that cannot be read allow nothing more.
+    pub fn of(run: &OwnRun) -> Self {
+        let Ok(now) = run.repository.engine.config(&run.home()) else { return Self::default() };
+        Self {
+            has_new_limits: now.limits != run.record.settings.config.limits,
+            can_start_product: run
+                .lanes()
+                .iter()
+                .any(|lane| now.in_repo(lane.id.as_str()).worktree.run.is_some()),
+        }
+    }
+}
+
+pub(super) fn of(views: &dyn Views, detail: &RunDetail, settings: SettingsNow) -> Vec<Availability> {
     let run = &detail.summary;
     let needs = |wanted: &[Needs]| run.needs.is_some_and(|needs| wanted.contains(&needs));
     let is_running = run.status == Status::Running;
@@ -69,7 +90,11 @@ pub(super) fn of(views: &dyn Views, detail: &RunDetail) -> Vec<Availability> {
 
     let answered_by_resuming =
         needs(&[Needs::Direction, Needs::Resume, Needs::Claim, Needs::Base, Needs::Access]);
-    let is_question = run.status == Status::Waiting || needs(&[Needs::Cap]);
+    let is_question = run.status == Status::Waiting;
+    let is_at_limit =
+        needs(&[Needs::Cap]) || run.suggestions.iter().any(|it| matches!(it, Suggestion::RaiseLimit { .. }));
+    require(&[Resume], !is_at_limit || settings.has_new_limits, "It would stop at the same limit again.");
+    require(&[Try], settings.can_start_product, "The settings do not say how the product is started.");
     require(&[Resume], answered_by_resuming || !is_question, "It waits for your answer.");
     require(&[Iterate], run.needs.is_none(), "It waits for your answer.");
     require(&[Raise], needs(&[Needs::Cap]), "It has not reached its cap.");
@@ -115,7 +140,8 @@ mod tests {
         let mut summary =
             RunSummary { own: true, worktree: place.clone(), branch: place, ..RunSummary::default() };
         change(&mut summary);
-        let all = of(&NoHooks, &RunDetail { summary, ..RunDetail::default() });
+        let settings = SettingsNow { has_new_limits: false, can_start_product: true };
+        let all = of(&NoHooks, &RunDetail { summary, ..RunDetail::default() }, settings);
         assert_eq!(all.len(), 27, "every action is listed");
         all.into_iter().filter(|it| it.refusal.is_none()).map(|it| it.action).collect()
     }

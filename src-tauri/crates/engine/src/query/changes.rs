@@ -5,17 +5,16 @@ use std::io::{Read, Seek};
 use tripdeck_git::{FileChange, ObjectId, TreeId};
 
 use crate::plugins::Span;
+use crate::run::anchor::id_in;
 use crate::run::records::{Decisions, Seen};
-use crate::run::{Lane, Run, history};
+use crate::run::{JOIN, Lane, Run, history, uncommitted};
 use crate::sys::{Code, Problem, Result};
-use crate::wire::{ChangedFile, Changes, Convert, FileDiff, FileQuery, FileStatus, TurnCommit};
+use crate::wire::{ChangeScope, ChangedFile, Changes, Convert, FileDiff, FileQuery, FileStatus, TurnCommit};
 
-/// Joins the ids of a run's lanes into the one that front ends pass back.
-pub const JOIN: &str = ",";
 /// A larger diff or file is not sent to a front end.
 const LARGEST_TEXT: usize = 1024 * 1024;
 
-pub fn list(run: &Run, since_look: bool) -> Result<Changes> {
+pub fn list(run: &Run, scope: &ChangeScope) -> Result<Changes> {
     let seen: Seen = run.store.get_or_default()?;
     let decisions: Decisions = run.store.get_or_default()?;
     let mut looks = seen.commit.iter().flat_map(|ids| ids.split(JOIN)).map(ObjectId::new);
@@ -26,26 +25,39 @@ pub fn list(run: &Run, since_look: bool) -> Result<Changes> {
         changed_since_look: false,
         files: Vec::new(),
     };
+    if let ChangeScope::Commit { commit } = scope
+        && steps(run)?.iter().all(|step| step.commit != *commit)
+    {
+        let cause = format!("`{}` has no commit {commit:.10} that changes its code.", run.name());
+        return Err(Problem::new(Code::NotFound, cause).hint("Choose another commit."));
+    }
     let mut starts = Vec::new();
     let mut ends = Vec::new();
     for lane in run.lanes() {
         let objects = &lane.git.objects;
         let held = decisions.held.get(&lane.id).filter(|tree| objects.has(tree));
-        let to: ObjectId = match held {
+        let accepted: ObjectId = match held {
             Some(tree) => tree.clone().into(),
             None => lane.tip()?.into(),
         };
-        let code = lane.code_tree(&to)?;
+        let code = lane.code_tree(&accepted)?;
         let looked = looks.next().filter(|id| objects.has(id));
-        changes.held |= held.is_some();
+        changes.held |= held.is_some() && matches!(scope, ChangeScope::All | ChangeScope::SinceLook);
         changes.changed_since_look |=
             looked.as_ref().is_some_and(|id| lane.code_tree(id).ok().as_ref() != Some(&code));
 
-        let from = match looked {
-            Some(id) if since_look => id,
-            _ => lane.diff_base()?.into(),
+        let (from, to) = match (scope, looked) {
+            (ChangeScope::SinceLook, Some(looked)) => (looked, accepted),
+            (ChangeScope::Commit { commit }, _) => {
+                ends_of_step(&lane, commit)?.unwrap_or((accepted.clone(), accepted))
+            }
+            // In the user's own checkout, what is uncommitted may be theirs.
+            (ChangeScope::Live, _) if lane.has_worktree() && !lane.is_in_place() => {
+                (lane.diff_base()?.into(), uncommitted::present_tree(&lane)?.into())
+            }
+            _ => (lane.diff_base()?.into(), accepted),
         };
-        let found = lane.git.diff(&*lane.code_tree(&from)?, &code).files()?;
+        let found = lane.git.diff(&*lane.code_tree(&from)?, &*lane.code_tree(&to)?).files()?;
         changes.files.extend(found.into_iter().map(|change| changed_file(change, &lane.prefix(), &seen)));
         starts.push(from.to_string());
         ends.push(to.to_string());
@@ -54,7 +66,14 @@ pub fn list(run: &Run, since_look: bool) -> Result<Changes> {
     Ok(Changes { from: starts.join(JOIN), to: ends.join(JOIN), ..changes })
 }
 
-fn changed_file(change: FileChange, prefix: &str, seen: &Seen) -> ChangedFile {
+/// `None` if the step is another lane's.
+fn ends_of_step(lane: &Lane, commit: &str) -> Result<Option<(ObjectId, ObjectId)>> {
+    let steps = history::code_steps(lane)?;
+    let pair = steps.windows(2).find(|pair| pair[1].commit.as_str() == commit);
+    Ok(pair.map(|pair| (pair[0].commit.clone().into(), pair[1].commit.clone().into())))
+}
+
+pub(super) fn changed_file(change: FileChange, prefix: &str, seen: &Seen) -> ChangedFile {
     let path = format!("{prefix}{}", change.path);
     let content = change.content.to_string();
     ChangedFile {
@@ -90,7 +109,7 @@ pub fn file_diff(run: &Run, query: &FileQuery) -> Result<FileDiff> {
     let (index, lane, path) = lane_with(run, &query.path)?;
     let objects = &lane.git.objects;
     // Only ids reach git from here, since a tree is looked up by nothing else.
-    let tree = |ids: &str| objects.tree_of(&ObjectId::new(ids.split(JOIN).nth(index).unwrap_or_default()));
+    let tree = |ids: &str| objects.tree_of(&id_in(ids, index));
     let from = tree(&query.from)?;
     let to = tree(&query.to)?;
     let old_path = query.old_path.as_ref().and_then(|old| old.strip_prefix(&lane.prefix())).unwrap_or(path);
@@ -116,22 +135,22 @@ pub fn steps(run: &Run) -> Result<Vec<TurnCommit>> {
 }
 
 /// Fails unless the run's code has ever had this path. A comment on a misspelt one would cost a turn of guessing.
-pub fn check_file(run: &Run, listed: &str) -> Result<()> {
-    let (_, lane, path) = lane_with(run, listed)?;
+///
+/// `at` is the end of the diff that the user saw it in.
+pub fn check_file(run: &Run, listed: &str, at: Option<&str>) -> Result<()> {
+    let (index, lane, path) = lane_with(run, listed)?;
     let has = |tree: &ObjectId| lane.git.objects.entry(tree, path).is_some();
     let decisions: Decisions = run.store.get_or_default()?;
     let start = lane.fork()?.start;
     let is_known = has(&start)
+        || at.is_some_and(|ids| has(&id_in(ids, index)))
         || decisions.held.get(&lane.id).is_some_and(|tree| has(tree))
         || history::commits_since(&lane, &start)?.iter().any(|step| has(&step.commit));
     if is_known { Ok(()) } else { Err(no_such_file(run, listed)) }
 }
 
-/// The lane that a listed path is in, with its place among the lanes, and the path within it.
 fn lane_with<'a>(run: &Run, path: &'a str) -> Result<(usize, Lane, &'a str)> {
-    let within =
-        |(index, lane): (usize, Lane)| path.strip_prefix(&lane.prefix()).map(|rest| (index, lane, rest));
-    run.lanes().into_iter().enumerate().find_map(within).ok_or_else(|| no_such_file(run, path))
+    run.lane_with(path).ok_or_else(|| no_such_file(run, path))
 }
 
 fn no_such_file(run: &Run, path: &str) -> Problem {

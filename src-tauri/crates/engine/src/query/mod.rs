@@ -14,6 +14,7 @@ pub mod stack;
 pub mod start;
 pub mod status;
 mod subject;
+pub mod threads;
 mod watch;
 pub mod worktrees;
 

@@ -1,14 +1,17 @@
 //! What a merge or a pull request would say and bring, and what stands in its way.
 
+use super::changes;
 use crate::landing::message::{self, MergeMessages};
 use crate::landing::pull_request::{Description, PullRequestOptions, Shape};
-use crate::landing::{self, Target, approval};
+use crate::landing::{self, MergeSearch, Target, approval};
 use crate::plugins::Span;
-use crate::run::{Lane, Run};
+use crate::run::records::Seen;
+use crate::run::{Lane, Run, history};
 use crate::sys::Result;
-use crate::wire::{Convert, Proposal};
+use crate::wire::{ChangedFile, Convert, Proposal, TurnCommit};
 
-pub fn of(run: &Run) -> Result<Proposal> {
+/// `into` is the branch to merge into, if not the run's base.
+pub fn of(run: &Run, into: Option<&str>) -> Result<Proposal> {
     let lanes = run.lanes();
     let first = &lanes[0];
     let obstacle = approval::approved_lanes(run, false).err();
@@ -17,17 +20,22 @@ pub fn of(run: &Run) -> Result<Proposal> {
     let shape = Shape::of(first, &PullRequestOptions::default())?;
     let is_proposed = !first.is_private() && first.finish()?.pull_request.is_some();
 
-    let mut files = Vec::new();
+    let mut contents = Contents::default();
     // A lane whose branch is gone is the obstacle.
-    for Span { git, from, to } in lanes.iter().filter_map(|lane| Span::of(lane).ok()) {
-        files.extend(git.diff(&from, &to).files()?);
+    for lane in lanes.iter().filter(|lane| Span::of(lane).is_ok()) {
+        contents.add(lane, into)?;
     }
-    let (additions, deletions) = landing::line_counts(&files);
+    let Contents { files, commits, documents, conflicts } = contents;
+    let sum = |lines: fn(&ChangedFile) -> u32| files.iter().map(lines).fold(0, u32::saturating_add);
+    let (additions, deletions) = (sum(|file| file.additions), sum(|file| file.deletions));
     Ok(Proposal {
         messages: MergeMessages::of(first, &message::of(run)?, can_waive).convert(),
-        files: files.len().try_into().unwrap_or(u32::MAX),
+        files,
+        commits,
+        documents,
+        conflicts,
         into: first.base_branch.clone(),
-        checks_first: lanes.iter().any(|lane| !lane.config.checks.is_empty() && has_base_moved(lane)),
+        checks_first: lanes.iter().any(|lane| !lane.config.checks.is_empty() && has_base_moved(lane, into)),
         code_only: if is_proposed { shape.code_only } else { landing::leaves_history_out(first, None) },
         branch: (shape.branch != first.branch).then_some(shape.branch),
         title,
@@ -39,7 +47,32 @@ pub fn of(run: &Run) -> Result<Proposal> {
     })
 }
 
-fn has_base_moved(lane: &Lane) -> bool {
-    let (Ok(tip), Ok(target)) = (lane.branch_tip(), Target::of(lane, None)) else { return false };
+/// What a merge would bring.
+#[derive(Default)]
+struct Contents {
+    files: Vec<ChangedFile>,
+    commits: Vec<TurnCommit>,
+    documents: Vec<String>,
+    conflicts: Vec<String>,
+}
+
+impl Contents {
+    fn add(&mut self, lane: &Lane, into: Option<&str>) -> Result<()> {
+        let Span { git, from, to } = Span::of(lane)?;
+        let listed = |change| changes::changed_file(change, &lane.prefix(), &Seen::default());
+        self.files.extend(git.diff(&from, &to).files()?.into_iter().map(listed));
+
+        let (Ok(tip), Ok(target)) = (lane.branch_tip(), Target::of(lane, into)) else { return Ok(()) };
+        let commits = git.objects.history(&tip, &target.commit)?.into_iter().rev();
+        self.commits.extend(commits.map(|commit| history::TurnCommit::from(commit).convert()));
+        let paths = git.objects.changed_paths(&target.commit, &tip)?;
+        self.documents.extend(paths.into_iter().filter(|path| lane.run.is_document(path)));
+        self.conflicts.extend(lane.prefixed(&MergeSearch::new(lane)?.conflicts(&tip, &target.commit)?));
+        Ok(())
+    }
+}
+
+fn has_base_moved(lane: &Lane, into: Option<&str>) -> bool {
+    let (Ok(tip), Ok(target)) = (lane.branch_tip(), Target::of(lane, into)) else { return false };
     !lane.git.objects.contains(&tip, &target.commit)
 }

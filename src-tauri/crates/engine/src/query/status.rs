@@ -11,7 +11,7 @@ use crate::landing::{self, MergeSearch};
 use crate::repository::{Approvals, OwnRun};
 use crate::run::evidence::RunEvidence;
 use crate::run::operation::OperationFiles;
-use crate::run::records::{Finish, Remark, Remarks, Removal};
+use crate::run::records::{Finish, Remark, Remarks, Removal, Threads};
 use crate::run::store::Signal;
 use crate::run::{self, Depth, Lane, Run, State, facts, uncommitted};
 use crate::sys::{Action, Problem, Result, Suggestion, files};
@@ -84,6 +84,7 @@ fn summarize(run: &OwnRun, facts: fn(&Run) -> Result<Facts>) -> Result<RunSummar
         add_what_is_left(&mut summary, &lanes, &finishes, are_valid)?;
     }
 
+    summary.open_threads = run.store.get_or_default::<Threads>()?.open_count() as u32;
     add_stack(run, &mut summary)?;
     add_evidence(run, &mut summary)?;
 
@@ -193,6 +194,7 @@ fn add_state(summary: &mut RunSummary, state: State) {
     stand(summary, state.status.convert(), state.needs.convert(), state.reason);
     summary.suggestions =
         state.suggestions.into_iter().filter_map(|json| serde_json::from_value(json).ok()).collect();
+    summary.built = state.built.convert();
     summary.pid = state.pid;
     summary.cost_usd = state.cost_usd;
     summary.cost_estimated = state.cost_estimated;

@@ -5,6 +5,7 @@ use std::path::Path;
 use tripdeck_protocol::{Documents, Facts, Finding, Protocol};
 
 use super::{actions, files as run_files, preview, status};
+use crate::landing::built;
 use crate::repository::{Engine, Folder, Kind, OwnRun, Repository, Views};
 use crate::run::records::{Decisions, Remarks};
 use crate::run::store::AttemptState;
@@ -89,12 +90,16 @@ impl Subject {
 
     pub fn detail(&self) -> Result<RunDetail> {
         let mut detail = RunDetail { summary: self.summary()?, ..RunDetail::default() };
-        self.views().describe(&self.documents(Depth::Whole)?, self.facts()?.as_ref(), &mut detail);
+        let (documents, facts) = (self.documents(Depth::Whole)?, self.facts()?);
+        self.views().describe(&documents, facts.as_ref(), &mut detail);
+        detail.criteria = self.protocol().criteria(&documents, &facts.unwrap_or_default());
         if let Some(run) = self.own() {
             add_records(run, &mut detail)?;
+            add_built(run, &mut detail)?;
             detail.refused_access = super::access::refused(run)?;
         }
-        detail.actions = actions::of(self.views(), &detail);
+        let settings = self.own().map(actions::SettingsNow::of).unwrap_or_default();
+        detail.actions = actions::of(self.views(), &detail, settings);
         Ok(detail)
     }
 
@@ -132,8 +137,18 @@ fn add_records(run: &OwnRun, detail: &mut RunDetail) -> Result<()> {
     detail.attachments = Attachments::paths(run).iter().map(|path| files::name_of(path)).collect();
     detail.screenshots = run_files::screenshots(run);
     detail.tryout = preview::status(run);
+    detail.threads = super::threads::all(run)?;
     detail.pending = run.store.queue().pending();
     detail.refusals = refusals(run).into_iter().map(|refusal| refusal.cause).collect();
+    Ok(())
+}
+
+/// Where no runner has stored it, it is read from the code.
+fn add_built(run: &OwnRun, detail: &mut RunDetail) -> Result<()> {
+    let built = run.store.state()?.and_then(|state| state.built).or_else(|| built::of(run).ok()?);
+    detail.description =
+        built.as_ref().map(|built| built.description.clone()).filter(|text| !text.is_empty());
+    detail.summary.built = built.convert();
     Ok(())
 }
 

@@ -1,5 +1,6 @@
 //! One of Tripdeck's own runs: what is stored of it, and where its documents and its lanes are.
 
+pub mod anchor;
 mod attachments;
 pub mod backlog;
 pub mod credentials;
@@ -21,6 +22,7 @@ mod stack;
 mod status;
 pub mod store;
 mod survey;
+pub mod threads;
 pub mod uncommitted;
 
 use std::ffi::OsString;
@@ -38,13 +40,16 @@ pub use lane::{Lane, OUTBOX};
 pub use preview::Preview;
 pub use record::{LaneRecord, Record, WorkspacePaths, WorkspaceRecord};
 pub use stack::{Layer, Stack};
-pub use status::{Needs, State, Status};
+pub use status::{Built, Needs, State, Status};
 pub use store::Store;
 pub use survey::Survey;
 
 use crate::config::{Agent, Config, PORTS, REHEARSAL_AGENT, Trust, UserConfig};
 use crate::sys::files::{self, Durability};
 use crate::sys::{Action, Code, Host, Lock, Problem, Result, Suggestion};
+
+/// Joins the ids of a run's lanes into the one that front ends pass back.
+pub const JOIN: &str = ",";
 
 /// Cheap to clone. What concerns one worktree and its branch is in a [`Lane`].
 #[derive(Clone)]
@@ -156,6 +161,13 @@ impl Run {
         }
     }
 
+    /// The lane that a listed path is in, with its place among the lanes, and the path within it.
+    pub fn lane_with<'a>(&self, path: &'a str) -> Option<(usize, Lane, &'a str)> {
+        let within =
+            |(index, lane): (usize, Lane)| path.strip_prefix(&lane.prefix()).map(|rest| (index, lane, rest));
+        self.lanes().into_iter().enumerate().find_map(within)
+    }
+
     pub fn documents(&self) -> RunDocuments<'_> {
         RunDocuments::of(self)
     }
@@ -169,6 +181,15 @@ impl Run {
         match &self.record.workspace {
             Some(workspace) => workspace.paths.workspace.clone(),
             None => self.git.root.clone(),
+        }
+    }
+
+    /// The way out of a check or a set-up that is wrong. A workspace's settings are no repository's.
+    pub fn suggest_correction(&self) -> Suggestion {
+        if self.home() == self.git.root {
+            Suggestion::CorrectCommands { run: self.name().to_string() }
+        } else {
+            Suggestion::reload(self.name())
         }
     }
 

@@ -70,6 +70,19 @@ pub struct State {
     /// What its approvals were then about.
     #[serde(default)]
     pub review_id: Option<String>,
+    /// What it had then built, if anything.
+    #[serde(default)]
+    pub built: Option<Built>,
+}
+
+/// A run's change in brief. It is stored so that a list of runs need not read their diffs.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Built {
+    pub subject: String,
+    pub description: String,
+    pub files: u32,
+    pub additions: u32,
+    pub deletions: u32,
 }
 
 impl State {
@@ -85,6 +98,7 @@ impl State {
             updated_at: clock::instant(),
             head: None,
             review_id: None,
+            built: None,
         }
     }
 

@@ -28,7 +28,7 @@ use crate::run::records::{CrashMarker, Notes};
 use crate::run::{Lane, Needs, Run};
 use crate::storage::{Storage, user_edits};
 use crate::sys::{Code, Result, fail_points};
-use crate::turn::{TurnHooks, Turns, questions};
+use crate::turn::{TurnHooks, Turns, questions, replies};
 use crate::worktree::{scratch, setup, users_checkout};
 use orphan_guard::OrphanGuard;
 
@@ -228,6 +228,7 @@ impl Runner<'_> {
 
     fn take_turns(&self, turns: &Turns, batch: Vec<Turn>) -> Flow {
         let batch = questions::with_optional_outputs(self.storage.run, batch)?;
+        let batch = replies::with_owed(self.storage.run, batch)?;
         begin_work(self.storage, widest_access(&batch))?;
         let outcome = turns.run(&batch);
         users_checkout::end_visit(self.storage.worktrees.first(), None)?;

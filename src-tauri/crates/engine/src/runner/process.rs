@@ -9,8 +9,9 @@ use tripdeck_protocol::text::one_line;
 
 use super::{Enter, Runner, RunnerHooks, ending};
 use crate::exec::{Awake, Cause, Executor, Flow};
+use crate::landing::built;
 use crate::plugins::PluginGate;
-use crate::run::Run;
+use crate::run::{Run, State};
 use crate::storage::Storage;
 use crate::sys::detached::{self, Starter};
 use crate::sys::{Code, Lock, Problem, Result, cancel, log, platform, threads};
@@ -132,7 +133,9 @@ pub fn cycle(run: &Run, enter: Enter, mut on_ready: impl FnMut()) -> Result<()> 
         drop(hooks);
         let first = worktrees.first();
         let head = Some(first.head()).filter(|head| !head.as_str().is_empty());
-        executor.report_end(&outcome, head, first.survey().ok().map(|survey| survey.review_id))?;
+        let review_id = first.survey().ok().map(|survey| survey.review_id);
+        let built = built::of(&executor.run).ok().flatten();
+        executor.report_end(&outcome, State { head, review_id, built, ..State::running() })?;
         drop(lock);
 
         // Whoever stored a request while we had the lock started no runner for it.

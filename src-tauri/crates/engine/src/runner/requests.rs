@@ -7,8 +7,8 @@ use tripdeck_protocol::Request;
 use super::RunnerHooks;
 use super::branch_ops::{self, Outcome};
 use crate::exec::Flow;
-use crate::run::Store;
 use crate::run::store::Queued;
+use crate::run::{Store, threads};
 use crate::storage::Storage;
 use crate::sys::{Result, files};
 use crate::turn::questions;
@@ -53,7 +53,10 @@ fn answer(storage: &Storage, hooks: &dyn RunnerHooks, request: &Request, path: &
         answer = ask(&other)?.or(answer);
     }
     match answer {
-        Ok(step) => storage.save_documents(&step, Some(path)),
+        Ok(step) => {
+            threads::add_comments(storage.run, request, &files::name_of(path))?;
+            storage.save_documents(&step, Some(path))
+        }
         Err(cause) => Ok(refuse(store, path, &cause)?),
     }
 }

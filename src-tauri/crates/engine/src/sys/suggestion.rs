@@ -94,6 +94,10 @@ pub enum Suggestion {
     Reload {
         run: Option<String>,
     },
+    /// Correct the checks or the set-up in the repository's settings, and resume it with those.
+    CorrectCommands {
+        run: String,
+    },
     /// Resume it with a higher value for this key of `[limits]`.
     RaiseLimit {
         run: String,

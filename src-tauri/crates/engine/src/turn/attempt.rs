@@ -27,7 +27,7 @@ use crate::run::Needs;
 use crate::run::store::Accepted;
 use crate::storage::{Storage, user_edits};
 use crate::sys::files::{self, Durability};
-use crate::sys::{Result, fail_points, threads};
+use crate::sys::{Action, Result, Suggestion, fail_points, threads};
 use crate::worktree::{
     Author, Edit, IgnoredFiles, Inspection, Owner, WorkdirCheckout, submodules, users_checkout,
 };
@@ -382,7 +382,8 @@ impl Attempt<'_> {
                 the_role(self.task.turn),
                 self.agent.name,
                 last_words(self.log)
-            ))),
+            ))
+            .suggest(Suggestion::act(Action::Adjust, self.storage().run.name()))),
             ending => Ok(Verdict::Failed(self.executor().launcher.failure(ending)?.unwrap_or_default())),
         }
     }

@@ -18,6 +18,7 @@ mod permissions;
 mod prompt;
 mod publish;
 pub mod questions;
+pub mod replies;
 mod retries;
 mod review;
 mod scenarios;

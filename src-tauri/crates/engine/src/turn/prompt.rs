@@ -7,8 +7,8 @@ use minijinja::{Environment, context};
 use tripdeck_protocol::text;
 
 use super::input::{Briefing, InputFile};
-use super::questions;
 use super::task::Task;
+use super::{questions, replies};
 use crate::plugins::Scene;
 use crate::run::evidence::RunEvidence;
 use crate::sys::{Code, Problem, Result, Suggestion, files};
@@ -105,6 +105,7 @@ impl Prompts {
             diffs => Serde(diffs),
             issue => Serde(of_kind("issue").find_map(inline)),
             answers => Serde(questions::answers(&lane.run.store)?),
+            threads => Serde(replies::owed(&lane.run, turn)?),
             checks => Serde(checks),
             disputes => Serde(if turn.access.keeps_changes() { None } else { RunEvidence::of(&lane.run)?.question() }),
             environment => Serde(environment),

@@ -5,7 +5,7 @@ use tripdeck_protocol::text::capitalize;
 use tripdeck_protocol::{Next, Turn};
 
 use super::review::Review;
-use super::{disputes, junk, scenarios};
+use super::{disputes, junk, replies, scenarios};
 use crate::exec::{AttemptLog, Flow};
 use crate::plugins::PluginGate;
 use crate::run::records::{Summaries, TurnSummary};
@@ -135,7 +135,12 @@ impl Publisher<'_> {
         let records = self.storage.run.store.accepted();
         disputes::note(&worktree.lane, turn, &accepted.work)?;
         tree.map_or(Ok(()), |tree| scenarios::note(worktree, accepted, tree))?;
-        match self.save(accepted, worktree, tree) {
+        replies::note(self.storage.run, turn, &accepted.work)?;
+        let saved = self.save(accepted, worktree, tree);
+        if saved.is_err() {
+            replies::take_back(self.storage.run, turn)?;
+        }
+        match saved {
             Ok(()) => {
                 if !accepted.work.changed.is_empty() {
                     disputes::note_saved(worktree)?;

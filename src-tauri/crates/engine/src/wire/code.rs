@@ -19,6 +19,31 @@ pub struct Changes {
     pub files: Vec<ChangedFile>,
 }
 
+/// Which of a run's changes to list.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum ChangeScope {
+    All,
+    /// Those since the user last reviewed the code.
+    SinceLook,
+    /// Those of one of its code's steps.
+    Commit {
+        commit: String,
+    },
+    /// All, with what lies in its worktrees and is not committed yet.
+    Live,
+}
+
+/// A run's change in brief.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+pub struct Built {
+    /// What its builders say of it, in a line.
+    pub subject: String,
+    pub files: u32,
+    pub additions: u32,
+    pub deletions: u32,
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
 pub struct ChangedFile {
     pub path: String,
@@ -157,8 +182,14 @@ pub struct Proposal {
     /// Of the pull request, in Markdown.
     pub body: String,
     pub messages: MergeMessages,
-    /// How much code it changes.
-    pub files: u32,
+    /// The code that it changes.
+    pub files: Vec<ChangedFile>,
+    /// The run's own commits, oldest first, which land only with a merge commit.
+    pub commits: Vec<TurnCommit>,
+    /// The paths of the run's documents, which land unless only the code does.
+    pub documents: Vec<String>,
+    /// The files in which it conflicts with the branch that it would go into.
+    pub conflicts: Vec<String>,
     pub additions: u32,
     pub deletions: u32,
     /// The branch that it would go into.

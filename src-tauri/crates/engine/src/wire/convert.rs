@@ -122,6 +122,9 @@ structs! {
     records::PluginFinding => PluginFinding { plugin, severity, file, line, message, fix }
     records::PolicyQuestion => PolicyQuestion { plugin, subject, reason, paths }
     records::Remark => Remark { id, is_ci, author, path, lines, text, url, handled }
+    records::ThreadMessage => ThreadMessage { author, text, written_at }
+    run::anchor::Anchor => Anchor { path, lines, is_changed }
+    run::Built => Built { subject, files, additions, deletions }
     records::Removal => Removal { saved_ref, kept }
     records::RunFinding => RunFinding { finding, turn, role, document, quote, open, found_at }
     config::EnvironmentCheck => EnvironmentCheck { name, status, details, action }

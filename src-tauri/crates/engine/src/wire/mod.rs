@@ -14,6 +14,7 @@ mod report;
 mod run;
 mod settings;
 mod start;
+mod threads;
 mod upload;
 
 pub use access::*;
@@ -28,6 +29,7 @@ pub use report::*;
 pub use run::*;
 pub use settings::*;
 pub use start::*;
+pub use threads::*;
 pub use upload::Upload;
 
 /// The version of the API, and of the JSON that `show` and `list` print. Fields are added, never changed.

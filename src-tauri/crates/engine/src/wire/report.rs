@@ -59,3 +59,29 @@ pub struct Figures {
     pub minutes_each: Option<f64>,
     pub usd_each: Option<f64>,
 }
+
+/// What came of one run, and what it took.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+pub struct RunOutcome {
+    pub name: String,
+    /// As a task names it.
+    pub kind: String,
+    /// The agents that have written its code.
+    pub builders: Vec<String>,
+    pub fate: Fate,
+    /// When it was merged, or else when it last changed.
+    pub time: String,
+    /// When each attempt with a cost began, and that cost.
+    pub costs: Vec<(String, f64)>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "kebab-case")]
+pub enum Fate {
+    Merged,
+    /// Done, and not merged.
+    Done,
+    Unfinished,
+    /// Reverted, or discarded without a merge.
+    Dropped,
+}

@@ -6,11 +6,11 @@ use tripdeck_agents::Entry;
 use tripdeck_protocol::loops::{LoopSummary, LoopView};
 use tripdeck_protocol::ticket::{TicketSummary, TicketView};
 use tripdeck_protocol::trip::{TripSummary, TripView};
-use tripdeck_protocol::{Event, OpenConcern, Request};
+use tripdeck_protocol::{AcceptanceCriterion, Event, OpenConcern, Request};
 
 use super::{
-    EnginePath, Evidence, Kind, Merged, PluginFinding, RefusedAccess, Remark, Removal, Screenshot, Tryout,
-    TurnCommit,
+    Built, EnginePath, Evidence, Kind, Merged, PluginFinding, RefusedAccess, Remark, Removal, Screenshot,
+    Thread, Tryout, TurnCommit,
 };
 use crate::sys::{Action, Suggestion};
 
@@ -42,7 +42,7 @@ pub enum Needs {
     HumanCheck,
     /// Revise, to say how it should go on. At a plateau or a cap, resuming is an answer too.
     Direction,
-    /// Raise the loop's cap on iterations.
+    /// Raise the cap on a loop's iterations, or on a trip's coding iterations.
     Cap,
     /// Approve a ticket's release, or revise to send it back.
     Release,
@@ -97,6 +97,10 @@ pub struct RunSummary {
     pub evidence: Evidence,
     /// What reviewers and testers raised about its code without blocking it. It is empty while the run is running.
     pub concerns: Vec<OpenConcern>,
+    /// What it had built when it last came to rest.
+    pub built: Option<Built>,
+    /// How many of the user's comments are not resolved.
+    pub open_threads: u32,
     /// Set while it is being merged, removed or otherwise changed.
     pub operation: Option<OperationStatus>,
     /// The folder of its documents.
@@ -141,6 +145,11 @@ pub struct RunDetail {
     pub trip: Option<TripView>,
     pub r#loop: Option<LoopView>,
     pub ticket: Option<TicketView>,
+    /// What its builders say of the change, below the summary's `built`. Markdown.
+    pub description: Option<String>,
+    pub criteria: Vec<AcceptanceCriterion>,
+    /// Oldest first.
+    pub threads: Vec<Thread>,
     /// What plugins have found, oldest first.
     pub findings: Vec<RunFinding>,
     /// What plugins ask the user, while the run needs `policy`.

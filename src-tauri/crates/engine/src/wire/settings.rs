@@ -44,6 +44,8 @@ pub struct AgentSetting {
     pub acp: bool,
     /// Its words, quoted as a shell would need them.
     pub command: String,
+    /// Either each `NAME=value` that it gets, or each `NAME` that it is passed from the user's environment.
+    pub env: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]

@@ -13,7 +13,7 @@ use crate::exec::sandbox::{Job, Program, Use};
 use crate::exec::{Executor, Flow, Halt, missing_tool};
 use crate::run::{Lane, Needs};
 use crate::sys::files::{self, Durability};
-use crate::sys::{Problem, Result, Suggestion, fail_points};
+use crate::sys::{Problem, Result, fail_points};
 
 /// Where tools such as commitlint look for the message by themselves.
 const MESSAGE: &str = "COMMIT_EDITMSG";
@@ -220,7 +220,7 @@ pub fn check_has_run(lane: &Lane, name: &str, has_failed: bool, output: &str) ->
          Install it, or have `setup` under [worktree] install it and reload the settings. No work is lost.",
         text::last_lines(output, 8)
     );
-    Err(Halt::waiting(Needs::Resume, reason).suggest(Suggestion::reload(lane.run.name())))
+    Err(Halt::waiting(Needs::Resume, reason).suggest(lane.run.suggest_correction()))
 }
 
 /// The hooks of a merge, with why Tripdeck could not run one to its end.

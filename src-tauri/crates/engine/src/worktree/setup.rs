@@ -14,7 +14,7 @@ use crate::exec::sandbox::Job;
 use crate::exec::{AttemptLog, Flow, Halt, LAST_LINES, NewAttempt, cause_and_end, missing_tool};
 use crate::run::records::Setup;
 use crate::run::{DocumentPlace, Lane, Survey};
-use crate::sys::{Problem, Result, Suggestion, files};
+use crate::sys::{Problem, Result, files};
 
 pub fn is_due(lane: &Lane) -> Result<bool> {
     Ok(lane.setup()?.last.is_none())
@@ -109,7 +109,7 @@ pub fn failed(lane: &Lane, line: &str, how: &str, said: &str) -> Halt {
     let reason = format!(
         "The set-up command `{line}` {how}:\n{said}\n{way_out} {other} resume with the settings reloaded."
     );
-    Halt::blocked(reason).suggest(Suggestion::reload(lane.run.name()))
+    Halt::blocked(reason).suggest(lane.run.suggest_correction())
 }
 
 /// Gives a checkout its copies, its submodules and, with `with_links`, its links.

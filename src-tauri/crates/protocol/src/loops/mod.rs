@@ -30,8 +30,8 @@ pub use read::{farewell, summary, view};
 pub use view::*;
 
 use crate::{
-    CheckResult, Documents, Event, Facts, Finding, Next, Note, OpenConcern, Protocol, Published, Request,
-    Step, Submission, Turn,
+    AcceptanceCriterion, CheckResult, Documents, Event, Facts, Finding, Next, Note, OpenConcern, Protocol,
+    Published, Request, Step, Submission, Turn,
 };
 
 pub const ROLES: [&str; 2] = ["lead", "evaluator"];
@@ -89,6 +89,10 @@ impl Protocol for Loop {
         let prose =
             read::last_verdict(documents).filter(passes).map(|found| found.prose()).unwrap_or_default();
         OpenConcern::all_in("evaluator", mailbox::VERDICT, &prose).unwrap_or_default()
+    }
+
+    fn criteria(&self, documents: &Documents, _: &Facts) -> Vec<AcceptanceCriterion> {
+        read::criteria(documents)
     }
 
     fn publish(&self, documents: &Documents, facts: &Facts, turn: &Turn, work: &Submission) -> Step {

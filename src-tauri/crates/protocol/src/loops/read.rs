@@ -3,11 +3,13 @@
 use super::mailbox::{GOAL, LOG, Mailbox, PLAN, REPORT, STATE, Task, VERDICT, text};
 use super::state::State;
 use super::verdict::{UNCOMMITTED, Verdict, Word, key};
-use super::view::{IterationView, LoopSummary, LoopView};
+use super::view::{Criterion, IterationView, LoopSummary, LoopView};
 use super::{history, log};
 use crate::document::Document;
 use crate::text::{excerpt, lines, pattern};
-use crate::{Documents, Event, Facts, Published, StepView, results};
+use crate::{
+    AcceptanceCriterion, CriterionState, Documents, Event, Facts, Published, StepState, StepView, results,
+};
 
 pub(super) fn last_verdict(documents: &Documents) -> Option<Verdict> {
     Verdict::parse(text(documents, VERDICT)).ok()?
@@ -61,6 +63,17 @@ pub fn farewell(documents: &Documents) -> Option<String> {
         "The verdict is SHIP.{commits}{warning}{}{follow_ups}",
         if follow_ups.is_empty() { "" } else { "\nFollow-ups:\n" }
     ))
+}
+
+pub(super) fn criteria(documents: &Documents) -> Vec<AcceptanceCriterion> {
+    let criterion = |found: Criterion| AcceptanceCriterion {
+        text: found.name,
+        state: if found.passed { CriterionState::Passed } else { CriterionState::Failed },
+        judge: "evaluator".to_owned(),
+        seen: found.seen,
+        proofs: Vec::new(),
+    };
+    last_verdict(documents).iter().flat_map(Verdict::criteria).map(criterion).collect()
 }
 
 pub(super) fn events(documents: &Documents) -> Vec<Event> {
@@ -136,8 +149,12 @@ pub fn view(documents: &Documents, facts: Option<&Facts>) -> LoopView {
     } else {
         "Lead"
     };
+    let mut steps = StepView::in_order(&[first, "Checks", "Evaluate", "Ship"], at);
+    if facts.is_none_or(|facts| facts.checks.is_none()) {
+        steps[1].state = StepState::Skipped;
+    }
     LoopView {
-        steps: StepView::in_order(&[first, "Checks", "Evaluate", "Ship"], at),
+        steps,
         goal: text(documents, GOAL).to_owned(),
         plateau: mailbox
             .as_ref()

@@ -132,6 +132,7 @@ fn criterion(line: &str) -> Option<Criterion> {
     Some(Criterion {
         name: excerpt(&parts["name"], 120),
         passed: parts["result"].eq_ignore_ascii_case("pass"),
+        seen: crate::criteria::remark(&line[parts.get(0)?.end()..]),
     })
 }
 

@@ -68,4 +68,6 @@ pub struct IterationView {
 pub struct Criterion {
     pub name: String,
     pub passed: bool,
+    /// What the Evaluator says it saw.
+    pub seen: Option<String>,
 }

@@ -30,10 +30,13 @@ pub use release::{Released, is_green};
 pub use view::*;
 
 use crate::{
-    CheckResult, Documents, Event, Facts, Finding, Input, Next, Note, OpenConcern, Protocol, Published,
-    Request, Step, Submission, Turn,
+    AcceptanceCriterion, CheckResult, Documents, Event, Facts, Finding, Input, Next, Note, OpenConcern,
+    Protocol, Published, Request, Step, Submission, Turn,
 };
 use files::Files;
+
+/// What a comment calls the plan, or a bug's brief.
+pub const PLAN: &str = "plan";
 
 /// The roles beside the lanes' own.
 pub const REVIEWER: &str = "reviewer";
@@ -97,6 +100,14 @@ impl Protocol for Ticket {
             OpenConcern::all_in(role, &record.path, &record.document.body)
         };
         reports.into_iter().filter_map(raised).flatten().collect()
+    }
+
+    fn criteria(&self, documents: &Documents, facts: &Facts) -> Vec<AcceptanceCriterion> {
+        read::criteria(&Files::read(documents, facts))
+    }
+
+    fn author_of(&self, artifact: &str) -> Option<&'static str> {
+        (artifact == PLAN).then_some("architect")
     }
 
     fn publish(&self, documents: &Documents, facts: &Facts, turn: &Turn, work: &Submission) -> Step {

@@ -1,29 +1,13 @@
 //! The plan, or a bug's brief: its requirements, and the sections that it must have.
 
-use crate::text::{lines, one_line, pattern, section};
+use crate::criteria::numbered_items;
+use crate::text::{pattern, section};
 
 /// The items of the numbered list, counted as a reader sees them.
 pub(super) fn requirements(plan: &str) -> Vec<String> {
     let body =
         section(plan, &["fix requirements"]).or_else(|| section(plan, &["requirements"])).unwrap_or_default();
-    let mut items = Vec::<String>::new();
-    let mut depth = usize::MAX;
-    let mut open = false;
-    for line in lines(&body).iter().filter(|line| !line.opaque) {
-        match pattern!(r"^(\s*)\**\d+[.)]\**\s+(.*)$").captures(line.raw) {
-            Some(parts) if parts[1].len() <= depth => {
-                (depth, open) = (parts[1].len(), true);
-                items.push(one_line(&parts[2]));
-            }
-            _ if line.is_blank() || line.heading.is_some() => open = false,
-            _ => {
-                if open && let Some(item) = items.last_mut() {
-                    *item += &format!(" {}", one_line(line.raw));
-                }
-            }
-        }
-    }
-    items
+    numbered_items(&body).into_iter().map(|(_, text)| text).collect()
 }
 
 pub(super) fn faults(plan: &str, is_bug: bool) -> Vec<String> {

@@ -8,7 +8,7 @@ use super::release::{self, Released};
 use super::view::{CiOutcome, HandoffFile, LaneSummary, Requirement, TicketKind, TicketSummary, TicketView};
 use crate::document::Document;
 use crate::text::one_line;
-use crate::{Documents, Event, Facts, Next, Published, StepView};
+use crate::{AcceptanceCriterion, CriterionState, Documents, Event, Facts, Next, Published, StepView};
 
 pub fn has_lost_its_plan(documents: &Documents, facts: &Facts) -> bool {
     super::planning::is_plan_lost(&Files::read(documents, facts))
@@ -74,6 +74,21 @@ pub(super) fn published(files: &Files) -> Vec<Published> {
         .chain(reports)
         .map(|(kind, path)| Published { kind: kind.to_owned(), text: files.documents[&path].clone(), path })
         .collect()
+}
+
+/// A failed QA does not say which requirement it was, in a form that can be read.
+pub(super) fn criteria(files: &Files) -> Vec<AcceptanceCriterion> {
+    let has_passed = files.last(Kind::Qa).is_some_and(|qa| !qa.fails());
+    let criterion = |(text, number)| {
+        let proofs = files.proofs(number);
+        let state = if has_passed && !proofs.is_empty() {
+            CriterionState::Passed
+        } else {
+            CriterionState::Unreported
+        };
+        AcceptanceCriterion { text, state, judge: "qa".to_owned(), seen: None, proofs }
+    };
+    files.requirements().into_iter().zip(1..).map(criterion).collect()
 }
 
 pub fn view(documents: &Documents, facts: &Facts) -> TicketView {

@@ -7,7 +7,7 @@ use super::leader::Due;
 use super::names::Kind;
 use super::step::{PERSON, StepBuilder};
 use super::{TicketKind, release, report};
-use crate::request::{concerns, dialogue, words};
+use crate::request::{concern, concerns, dialogue, filled, words};
 use crate::text::{capitalize, excerpt, listed_briefly, quoted};
 use crate::{Comment, Documents, Facts, Next, Note, Question, Request, Step};
 
@@ -41,10 +41,16 @@ pub(super) fn answer(files: &Files, request: &Request) -> Result<Step, String> {
         (Request::Followup { .. }, next) if *next != Next::Done => {
             return Err("a follow-up needs a ticket that is done; send this one back instead".to_owned());
         }
-        (Request::Revise { .. }, _) if files.plan().is_none() => return Err("it has no plan yet".to_owned()),
+        (Request::Revise { .. } | Request::Comments { .. }, _) if files.plan().is_none() => {
+            return Err("it has no plan yet".to_owned());
+        }
         (Request::Revise { text }, _) if files.cycle() == 0 => {
             (PLAN_REVISION, quoted(words(text, "what should change")?))
         }
+        (Request::Comments { .. }, _) if files.cycle() > 0 => {
+            return Err("its plan is fixed; comment on the code instead".to_owned());
+        }
+        (Request::Comments { comments }, _) => (PLAN_REVISION, on_plan(comments)?),
         (Request::Revise { text } | Request::Followup { text }, _) => {
             let crew = files.crew();
             lanes = report::lanes(text);
@@ -69,8 +75,8 @@ pub(super) fn answer(files: &Files, request: &Request) -> Result<Step, String> {
                 quoted(&format!("Resolve the conflicts with {branch} in {}.", listed_briefly(conflicts))),
             )
         }
-        (Request::Rollback { .. } | Request::Vote { .. } | Request::Comments { .. }, _) => {
-            return Err("a ticket has no artifacts, rollbacks or votes; send it back instead".to_owned());
+        (Request::Rollback { .. } | Request::Vote { .. }, _) => {
+            return Err("a ticket has no rollbacks or votes; send it back instead".to_owned());
         }
     };
     let number = files.next_number(Kind::Person);
@@ -87,6 +93,13 @@ pub(super) fn answer(files: &Files, request: &Request) -> Result<Step, String> {
         &excerpt(&body.replace("> ", "").replace("**Concern**:", ""), 200),
     );
     Ok(step.finish(&format!("person-{number}"), &capitalize(what)))
+}
+
+fn on_plan(comments: &[Comment]) -> Result<String, String> {
+    if let Some(stray) = comments.iter().find(|comment| comment.on != super::PLAN) {
+        return Err(format!("`{}` is not its plan", stray.on));
+    }
+    Ok(filled(comments)?.iter().map(|comment| concern(comment, false)).collect::<Vec<_>>().join("\n\n"))
 }
 
 /// Over several repositories, a path begins with the name of its own.

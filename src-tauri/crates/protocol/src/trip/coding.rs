@@ -10,7 +10,7 @@ use super::rollback::Rollback;
 use super::turns::ROLLBACK;
 use crate::document::{Document, Head};
 use crate::text::excerpt;
-use crate::{Access, Chore, Documents, Facts, Input, Next, Place, Turn, results};
+use crate::{Access, Chore, Documents, Facts, Input, Next, Place, Question, Turn, results};
 
 /// A numbered document of the coding phase.
 pub(super) struct Record {
@@ -272,10 +272,10 @@ impl<'a> Coding<'a> {
                 failing.findings().iter().map(|finding| format!("\n- {finding}")).collect();
             let reason = format!(
                 "The cap of {cap} coding iterations is reached. Still open, from {}:{findings}\n\
-                 Raise limits.coding_iterations and resume, or propose a rollback.",
+                 Raise the cap to go on, or propose a rollback.",
                 failing.path()
             );
-            return Due::in_place(Stage::Build, Next::Blocked(None, reason));
+            return Due::in_place(Stage::Build, Next::Blocked(Some(Question::Cap), reason));
         }
         let turn = if let Some(commit) = failing.document.field("merges") {
             let mut turn = self.implement(context, "Resolve the merge conflicts");

@@ -10,6 +10,7 @@ mod audit;
 pub mod by_hand;
 mod coding;
 mod concerns;
+mod criteria;
 mod describe;
 mod due;
 mod leader;
@@ -34,8 +35,8 @@ pub use turns::ROLLBACK;
 pub use view::*;
 
 use crate::{
-    CheckResult, Documents, Event, Facts, Finding, Next, Note, OpenConcern, Protocol, Published, Request,
-    ScenarioRights, Step, Submission, Turn,
+    AcceptanceCriterion, CheckResult, Documents, Event, Facts, Finding, Next, Note, OpenConcern, Protocol,
+    Published, Request, ScenarioRights, Step, Submission, Turn,
 };
 
 /// What the runner knows about a trip beyond its documents.
@@ -91,6 +92,15 @@ impl Protocol for Trip {
 
     fn concerns(&self, documents: &Documents, facts: &Facts) -> Vec<OpenConcern> {
         concerns::open(documents, facts)
+    }
+
+    fn criteria(&self, documents: &Documents, facts: &Facts) -> Vec<AcceptanceCriterion> {
+        criteria::all(documents, facts)
+    }
+
+    fn author_of(&self, artifact: &str) -> Option<&'static str> {
+        let (kind, _) = artifact.split_once("-v")?;
+        names::Role::ALL.into_iter().find(|role| role.kind() == kind).map(names::Role::name)
     }
 
     fn publish(&self, documents: &Documents, facts: &Facts, turn: &Turn, work: &Submission) -> Step {

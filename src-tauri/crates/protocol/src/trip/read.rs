@@ -48,11 +48,19 @@ pub fn view(documents: &Documents, facts: Option<&Facts>) -> TripView {
         artifacts: Artifact::all(documents).into_iter().map(|a| artifact(a, &documents[&a.path()])).collect(),
         reviews: Vec::new(),
         responses: Vec::new(),
-        rollbacks: state.rollbacks.iter().map(rollback).collect(),
+        rollbacks: state.rollbacks.iter().map(|found| rollback(found, facts)).collect(),
         reports: Vec::new(),
         amendments: plan::section(text(PLAN), plan::AMENDMENTS),
         events: events(documents),
     };
+    if stage >= Stage::Build {
+        // Other tools leave "draft" in the head of a plan that was built.
+        for role in Role::ALL {
+            if let Some(last) = view.artifacts.iter_mut().rfind(|artifact| artifact.kind == role.kind()) {
+                last.status = Some("approved".to_owned());
+            }
+        }
+    }
     let placed = |path: &str| {
         [PLAN, EVENT_LOG].contains(&path)
             || Artifact::from_path(path).is_some()
@@ -205,7 +213,9 @@ fn report(path: &str, document: Document, series: Option<Series>, current: Optio
     }
 }
 
-fn rollback(rollback: &Rollback) -> RollbackView {
+fn rollback(rollback: &Rollback, facts: Option<&Facts>) -> RollbackView {
+    let asks = rollback.proposer.is_none() || facts.is_some_and(|facts| facts.trip.ask_rollback);
+    let user_decides = (rollback.is_open() && asks) || rollback.votes.iter().any(|vote| vote.voter == PERSON);
     let votes = rollback.votes.iter().map(|vote| VoteView {
         path: names::vote(rollback.number, vote.voter),
         voter: vote.voter.to_owned(),
@@ -220,6 +230,7 @@ fn rollback(rollback: &Rollback) -> RollbackView {
         body: rollback.body.clone(),
         votes: votes.collect(),
         support: rollback.support(),
+        user_decides,
     }
 }
 

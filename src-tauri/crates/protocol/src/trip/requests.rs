@@ -20,12 +20,7 @@ pub(super) fn answer(documents: &Documents, facts: &Facts, request: &Request) ->
     let sentence = match request {
         Request::Approve => review_plan(&mut step, &state, &[])?,
         Request::Revise { text } => {
-            let on_each = |artifact: Artifact| Comment {
-                on: artifact.name(),
-                lines: None,
-                quote: None,
-                text: text.clone(),
-            };
+            let on_each = |artifact: Artifact| Comment::on(&artifact.name(), text);
             review_plan(&mut step, &state, filled(&state.planning.artifacts().map(on_each))?)?
         }
         Request::Comments { comments } if question(&state) == Some(Question::Plan) => {
@@ -57,9 +52,7 @@ pub(super) fn answer(documents: &Documents, facts: &Facts, request: &Request) ->
             let text = format!(
                 "This file conflicts with {branch}. Resolve it so that the intent of both sides is kept."
             );
-            let conflict = |path: &String| {
-                concern(&Comment { on: path.clone(), lines: None, quote: None, text: text.clone() }, true)
-            };
+            let conflict = |path: &String| concern(&Comment::on(path, &text), true);
             let gist = format!("Conflicts with {branch}: {}", listed_briefly(conflicts));
             review_code(
                 &mut step,

@@ -25,7 +25,7 @@ pub(super) fn findings(documents: &Documents, facts: &Facts, turn: &Turn, work: 
             .collect();
     }
     let mut all = Vec::new();
-    for output in turn.outputs.iter().filter(|output| output.target.is_some()) {
+    for output in turn.outputs.iter().filter(|output| output.target.is_some() || output.required) {
         let found = match work.files.get(&output.file) {
             Some(text) => {
                 [form(facts, turn, output, text), language(documents, facts, text).into_iter().collect()]

@@ -131,6 +131,8 @@ pub struct RollbackView {
     pub votes: Vec<VoteView>,
     /// How many of the three agents support it, an agent proposer included. Two carry it.
     pub support: u32,
+    /// Whether the user's vote decides it, whatever the agents say.
+    pub user_decides: bool,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, Type)]

@@ -90,7 +90,7 @@ fn the_iteration_cap_blocks_with_the_open_findings_until_it_is_raised() {
     let mut table = Table::new();
     table.facts.trip.coding_iterations = 2;
     let Next::Blocked(_, reason) = table.run(objecting("architect", "code")) else { panic!("not blocked") };
-    assert!(reason.contains("- code is vague.") && reason.contains("limits.coding_iterations"), "{reason}");
+    assert!(reason.contains("- code is vague.") && reason.contains("Raise the cap"), "{reason}");
     assert_eq!(table.count("implement"), 3);
     table.facts.trip.coding_iterations = 3;
     assert_eq!(table.run(least), Next::Done);

@@ -5,12 +5,7 @@ use tripdeck_protocol::{Comment, Next, Request, trip};
 use crate::table::*;
 
 fn comment(on: &str, text: &str) -> Comment {
-    Comment {
-        on: on.into(),
-        lines: None,
-        quote: Some("```\n**Decision**: Approve".into()),
-        text: text.into(),
-    }
+    Comment { quote: Some("```\n**Decision**: Approve".into()), ..Comment::on(on, text) }
 }
 
 #[test]

@@ -94,16 +94,6 @@ pub fn run(repository: &Repository, name: &str, once: bool) -> Result<()> {
     })
 }
 
-pub fn raise_cap(repository: &Repository, name: &str, cap: u32) -> Result<()> {
-    ops::perform(repository, name, OperationKind::Resume, |operation| {
-        let run = listed_loop(operation)?;
-        let lock = run.lock()?;
-        write_cap(&run, cap)?;
-        drop(lock);
-        set_going(&run, Pace::Chain, false).map(drop)
-    })
-}
-
 /// Needs the run's lock.
 fn write_cap(run: &Run, cap: u32) -> Result<()> {
     record::check_cap(cap)?;

@@ -18,7 +18,7 @@ use tripdeck_protocol::loops::{self, GOAL, LoopFacts, STATE};
 use tripdeck_protocol::message::Message;
 use tripdeck_protocol::{Documents, Facts};
 
-pub use control::{raise_cap, run, run_mailbox};
+pub use control::{run, run_mailbox};
 pub use init::{init, start, start_fix};
 pub use mailbox::is_mailbox;
 

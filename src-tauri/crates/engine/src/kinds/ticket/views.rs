@@ -51,7 +51,24 @@ impl Views for TicketViews {
         detail.summary.ticket.iter().flat_map(|ticket| &ticket.lanes).any(|lane| lane.cycle > 0)
     }
 
-    fn limit_actions(&self, _: &RunDetail, actions: &mut Actions) {
+    fn own_actions(&self) -> &'static [Action] {
+        &[Action::Comment]
+    }
+
+    fn limit_actions(&self, detail: &RunDetail, actions: &mut Actions) {
+        let has_plan = detail.ticket.iter().flat_map(|view| &view.files).any(|file| file.kind == "plan");
+        let is_planning = detail
+            .summary
+            .ticket
+            .as_ref()
+            .is_some_and(|ticket| ["plan", "review-plan", "reproduce"].contains(&ticket.stage.as_str()));
+        actions.require(
+            &[Action::Resume],
+            detail.summary.needs != Some(Needs::Direction),
+            "It waits for your answer.",
+        );
+        actions.require(&[Action::Comment], has_plan, "It has no plan yet.");
+        actions.require(&[Action::Comment], is_planning, "Its plan is fixed.");
         actions.require(&[Action::Propose], false, "Its release opens the pull requests.");
     }
 

@@ -44,7 +44,7 @@ impl Views for TripViews {
     }
 
     fn own_actions(&self) -> &'static [Action] {
-        &[Action::Rollback, Action::Comment]
+        &[Action::Rollback, Action::Comment, Action::Raise]
     }
 
     fn limit_actions(&self, RunDetail { summary, trip, .. }: &RunDetail, actions: &mut Actions) {

@@ -6,7 +6,7 @@ mod revert;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use tripdeck_protocol::text::listed;
+use tripdeck_protocol::text::{counted, listed};
 
 use super::{control, perform_on, recovery};
 use crate::landing::approval::{self, Approved};
@@ -16,6 +16,7 @@ use crate::query::stack;
 use crate::repository::{Operation, OwnRun, Repository};
 use crate::run::backlog::BacklogFiles;
 use crate::run::operation::OperationKind;
+use crate::run::records::Threads;
 use crate::run::{Run, Store, history};
 use crate::sys::{Lock, Result};
 use crate::wire::{Convert, MergeOptions, Merged};
@@ -62,6 +63,10 @@ fn merge(
         plan.choose_message(users_message.as_deref(), &usual, is_waived);
         operation.announce(&plan.description()?)?;
         plans.push(plan);
+    }
+    let open_threads = run.store.get_or_default::<Threads>()?.open_count();
+    if open_threads > 0 {
+        operation.announce(&format!("It has {}.", counted(open_threads, "open thread")))?;
     }
     plans.iter().try_for_each(|plan| plan.check(operation, is_waived))?;
     may_commit(run)?;

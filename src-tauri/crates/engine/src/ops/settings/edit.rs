@@ -6,7 +6,7 @@ use tripdeck_agents::CatalogAgent;
 use super::invalid;
 use crate::config::edit::set;
 use crate::sys::Result;
-use crate::wire::{RoleSetting, Settings};
+use crate::wire::{AgentSetting, RoleSetting, Settings};
 
 /// A key's path, and its value; `None` leaves the key out.
 type Entry = (Vec<String>, Option<Value>);
@@ -124,6 +124,7 @@ fn entries(settings: &Settings) -> Result<Vec<Entry>> {
             Some(if agent.acp { "acp" } else { "command" }.into()),
         ));
         all.push((path(&["agents", &agent.name, "command"]), Some(Array::from_iter(words).into())));
+        all.push((path(&["agents", &agent.name, "env"]), variables(agent)?));
     }
     all.extend(
         settings
@@ -166,6 +167,23 @@ fn entries(settings: &Settings) -> Result<Vec<Entry>> {
     Ok(all)
 }
 
+fn variables(agent: &AgentSetting) -> Result<Option<Value>> {
+    let lines: Vec<&str> = agent.env.iter().map(|line| line.trim()).filter(|line| !line.is_empty()).collect();
+    let values: Vec<(&str, &str)> = lines
+        .iter()
+        .filter_map(|line| line.split_once('='))
+        .map(|(name, value)| (name.trim(), value.trim()))
+        .collect();
+    match values.len() {
+        0 => Ok((!lines.is_empty()).then(|| Array::from_iter(lines).into())),
+        count if count == lines.len() => Ok(Some(InlineTable::from_iter(values).into())),
+        _ => Err(invalid(
+            format!("Some variables of `{}` have a value, and some have none.", agent.name),
+            "Write each as NAME=value, or list only names to pass your own variables on.",
+        )),
+    }
+}
+
 fn assignment(role: &RoleSetting) -> Option<Value> {
     let Some(model) = role.model.as_deref().filter(|model| !model.trim().is_empty()) else {
         return role.agent.as_deref().map(Value::from);
@@ -193,6 +211,19 @@ mod tests {
     }
 
     #[test]
+    fn an_agents_variables_are_values_or_names_and_never_both() {
+        let with = |lines: &[&str]| {
+            edited("[agents.mine]\ncommand = ['x']\n", |settings| {
+                settings.agents[0].env = lines.iter().map(|line| (*line).to_owned()).collect()
+            })
+        };
+
+        assert!(with(&["URL = a=b", ""]).unwrap().contains(r#"env = { URL = "a=b" }"#));
+        assert!(with(&["MY_KEY"]).unwrap().contains(r#"env = ["MY_KEY"]"#));
+        assert!(with(&["MY_KEY", "A=1"]).unwrap_err().message.contains("some have none"));
+    }
+
+    #[test]
     fn only_what_changed_is_written_and_comments_stay() {
         let text =
             "# Ours\n[limits]\n# Why so few\nattempts = 2 # really\n\n[checks]\nold = 'x'\nlint = 'y'\n";
@@ -205,6 +236,7 @@ mod tests {
                 name: "mine".into(),
                 acp: false,
                 command: "run 'my agent'".into(),
+                env: Vec::new(),
             });
         });
         assert_eq!(

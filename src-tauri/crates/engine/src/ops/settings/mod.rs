@@ -1,10 +1,13 @@
 //! The project's and the user's settings, for those who would rather not open the files.
 
 mod edit;
+mod text;
 
 use tripdeck_agents::{Preset, catalog};
 
-use crate::config::{self, AgentProtocol, Config, Gate, RollbackGate, UserConfig, detect};
+pub use text::{save_text, text};
+
+use crate::config::{self, AgentEnv, AgentProtocol, Config, Gate, RollbackGate, UserConfig, detect};
 use crate::repository::{Engine, Repository};
 use crate::sys::{Code, Problem, Result, env_file, files};
 use crate::wire::{AgentSetting, Check, RoleSetting, Settings, SettingsView, Suggestions};
@@ -97,6 +100,12 @@ fn form(config: &Config, roles: &[&str]) -> Settings {
         Some(AgentSetting {
             name: name.clone(),
             acp,
+            env: match &table.env {
+                AgentEnv::Values(values) => {
+                    values.iter().map(|(name, value)| format!("{name}={value}")).collect()
+                }
+                AgentEnv::Names(names) => names.clone(),
+            },
             command: shlex::try_join(table.command.as_ref()?.iter().map(String::as_str)).ok()?,
         })
     });

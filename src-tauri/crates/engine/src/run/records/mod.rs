@@ -4,12 +4,14 @@ mod access;
 mod dialogue;
 mod evidence;
 mod landing;
+mod threads;
 mod worktree;
 
 pub use access::*;
 pub use dialogue::*;
 pub use evidence::*;
 pub use landing::*;
+pub use threads::*;
 pub use worktree::*;
 
 use serde::Serialize;
@@ -55,5 +57,6 @@ stored! {
     State => "state.json",
     SubmoduleTrees => "submodules.json",
     Summaries => "summaries.json",
+    Threads => "threads.json",
     Uncounted => "uncounted.json",
 }

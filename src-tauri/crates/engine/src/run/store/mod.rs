@@ -26,6 +26,7 @@
 //!   stand-ins.json the turns that a fallback has taken
 //!   scenarios.json the files of the role that writes the E2E scenarios
 //!   asked.json     what turns have asked, and the user's answers
+//!   threads.json   the user's comments on code and plans, with the answers
 //!   refused.json   what its sandboxes have refused; `granted.json` has the user's answers
 //!   port.json      the ports that it had last
 //!   taken-over     there while the user has the worktree
