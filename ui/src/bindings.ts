@@ -31,6 +31,17 @@ export const events = {
 export const LARGEST_UPLOAD = 20971520 as const;
 
 /* Types */
+export type AcceptanceCriterion = {
+	text: string,
+	state: CriterionState,
+	/**  The role whose report says so. */
+	judge: string,
+	/**  What that role says it saw. */
+	seen: string | null,
+	/**  The paths of a ticket's proofs. */
+	proofs: string[],
+};
+
 /**  Makes one follow-up of these remarks, whose code is pushed to the same pull request. */
 export type ActOnRemarks = {
 	folder: EnginePath,
@@ -102,6 +113,8 @@ export type AgentSetting = {
 	acp: boolean,
 	/**  Its words, quoted as a shell would need them. */
 	command: string,
+	/**  Either each `NAME=value` that it gets, or each `NAME` that it is passed from the user's environment. */
+	env: string[],
 };
 
 export type AgentStatus = {
@@ -116,6 +129,15 @@ export type AgentStatus = {
 	api_key_variable: string | null,
 	/**  Set where it is an installed preset, and the logins were checked. */
 	login: Login | null,
+};
+
+/**  Where a comment's lines are in some diff. */
+export type Anchor = {
+	path: string,
+	/**  `None` for a whole file, and where the lines cannot be found. */
+	lines: [number, number] | null,
+	/**  Whether they have changed since the comment. */
+	is_changed: boolean,
 };
 
 export type Answer = "accept" | "escalate" | 
@@ -220,6 +242,15 @@ export type BuildPlugin = {
 	project: EnginePath,
 };
 
+/**  A run's change in brief. */
+export type Built = {
+	/**  What its builders say of it, in a line. */
+	subject: string,
+	files: number,
+	additions: number,
+	deletions: number,
+};
+
 export type CallAnswer = unknown;
 
 /**  `Methods` has the types of these two. */
@@ -245,6 +276,15 @@ export type CaseResult = {
 	answers: string[],
 	log: string,
 };
+
+/**  Which of a run's changes to list. */
+export type ChangeScope = { kind: "all" } | 
+/**  Those since the user last reviewed the code. */
+{ kind: "since-look" } | 
+/**  Those of one of its code's steps. */
+{ kind: "commit"; commit: string } | 
+/**  All, with what lies in its worktrees and is not committed yet. */
+{ kind: "live" };
 
 export type ChangedFile = {
 	path: string,
@@ -351,11 +391,17 @@ export type Code = "not-a-repository" |
 export type Comment = {
 	/**  An artifact's name, as in `design-v2`, or a file's path. */
 	on: string,
-	/**  The first and the last line, in the file as it is now. */
+	/**  The first and the last line. */
 	lines: [number, number] | null,
 	/**  The passage or the lines that it is about. */
 	quote: string | null,
 	text: string,
+	/**  Whether the lines are on the old side of the diff. */
+	deleted?: boolean,
+	/**  The end of the diff that has those lines, as the run's changes name it. The default is the code as it is now. */
+	at?: string | null,
+	/**  The thread that it replies to. */
+	thread?: number | null,
 };
 
 export type Concern = {
@@ -380,7 +426,13 @@ export type Conflict = {
 export type Criterion = {
 	name: string,
 	passed: boolean,
+	/**  What the Evaluator says it saw. */
+	seen: string | null,
 };
+
+export type CriterionState = "passed" | "failed" | "not-tested" | 
+/**  No report says anything of this one. */
+"unreported";
 
 export type Decision = 
 /**  A bare approval. A person or another tool may give one; an agent's is sent back. */
@@ -534,6 +586,12 @@ export type Excerpt = {
 	new: string,
 };
 
+export type Fate = "merged" | 
+/**  Done, and not merged. */
+"done" | "unfinished" | 
+/**  Reverted, or discarded without a merge. */
+"dropped";
+
 /**  Of some runs that have come to rest. */
 export type Figures = {
 	name: string,
@@ -599,7 +657,7 @@ export type GetBacklog = {
 export type GetChanges = {
 	folder: EnginePath,
 	run: string,
-	since_look: boolean,
+	scope: ChangeScope,
 };
 
 /**  The steps that the code can be rewound to, oldest first within each lane. */
@@ -637,6 +695,11 @@ export type GetFileDiff = {
 	query: FileQuery,
 };
 
+/**  What came of every run, and what it took. Discarded ones are among them. */
+export type GetOutcomes = {
+	folder: EnginePath,
+};
+
 export type GetProgress = {
 	folder: EnginePath,
 	run: string,
@@ -651,6 +714,7 @@ export type GetProof = {
 export type GetProposal = {
 	folder: EnginePath,
 	run: string,
+	into: string | null,
 };
 
 /**  `since` is as in `7d`, `2026-03-01` or `all`. Without it, that is the last report that had `is_look`. */
@@ -673,6 +737,11 @@ export type GetRunLog = {
 
 export type GetSettings = {
 	folder: EnginePath,
+};
+
+/**  A repository's settings as text, which works when they cannot be read. Without `folder`, the user's own. */
+export type GetSettingsText = {
+	folder: EnginePath | null,
 };
 
 /**  The command line that opens a shell in a role's sandbox. Further words are a command to run there instead. */
@@ -940,6 +1009,15 @@ export type ListedRun = {
 	run: string,
 };
 
+/**  Where comments belong in the diff between these two ends, in the same order. */
+export type Locate = {
+	folder: EnginePath,
+	run: string,
+	from: string,
+	to: string,
+	comments: Comment[],
+};
+
 export type Login = {
 	state: LoginState,
 	/**  What the client said, or why nothing is known. */
@@ -1065,6 +1143,8 @@ export type Methods = {
 	mark_looked: Signature<MarkLooked, null>,
 	mark_seen: Signature<MarkSeen, null>,
 	code_steps: Signature<GetCodeSteps, TurnCommit[]>,
+	locate: Signature<Locate, Anchor[]>,
+	resolve_threads: Signature<ResolveThreads, null>,
 	proposal: Signature<GetProposal, Proposal>,
 	worktrees: Signature<ListWorktrees, WorktreeInfo[]>,
 	environment: Signature<GetEnvironment, ([string, string])[]>,
@@ -1100,11 +1180,14 @@ export type Methods = {
 	join_queue: Signature<JoinQueue, string[]>,
 	leave_queue: Signature<LeaveQueue, null>,
 	conflicts: Signature<GetConflicts, Conflict[]>,
+	outcomes: Signature<GetOutcomes, RunOutcome[]>,
 	report: Signature<GetReport, Report>,
 	settings: Signature<GetSettings, SettingsView>,
 	save_settings: Signature<SaveSettings, null>,
 	user_settings: Signature<GetUserSettings, SettingsView>,
 	save_user_settings: Signature<SaveUserSettings, null>,
+	settings_text: Signature<GetSettingsText, string>,
+	save_settings_text: Signature<SaveSettingsText, null>,
 	add_agent: Signature<AddAgent, null>,
 	plugins: Signature<ListPlugins, PluginEntry[]>,
 	first_party_plugins: Signature<FirstPartyPlugins, string[]>,
@@ -1131,7 +1214,6 @@ export type Methods = {
 	start_loop: Signature<StartLoop, RunSummary>,
 	run_mailbox: Signature<RunMailbox, RunSummary | null>,
 	run_loop: Signature<RunLoop, null>,
-	raise_cap: Signature<RaiseCap, null>,
 	start_ticket: Signature<StartTicket, Started>,
 	review_pull_request: Signature<ReviewPullRequest, Started>,
 	rehearse: Signature<Rehearse, Started>,
@@ -1194,7 +1276,7 @@ export type Needs =
 "human-check" | 
 /**  Revise, to say how it should go on. At a plateau or a cap, resuming is an answer too. */
 "direction" | 
-/**  Raise the loop's cap on iterations. */
+/**  Raise the cap on a loop's iterations, or on a trip's coding iterations. */
 "cap" | 
 /**  Approve a ticket's release, or revise to send it back. */
 "release" | 
@@ -1503,8 +1585,14 @@ export type Proposal = {
 	/**  Of the pull request, in Markdown. */
 	body: string,
 	messages: MergeMessages,
-	/**  How much code it changes. */
-	files: number,
+	/**  The code that it changes. */
+	files: ChangedFile[],
+	/**  The run's own commits, oldest first, which land only with a merge commit. */
+	commits: TurnCommit[],
+	/**  The paths of the run's documents, which land unless only the code does. */
+	documents: string[],
+	/**  The files in which it conflicts with the branch that it would go into. */
+	conflicts: string[],
 	additions: number,
 	deletions: number,
 	/**  The branch that it would go into. */
@@ -1545,13 +1633,6 @@ export type QueueEntry = {
 	is_automatic: boolean,
 	times_sent_back: number,
 	pull_request: string | null,
-};
-
-/**  Gives a loop another cap on iterations, and goes on. */
-export type RaiseCap = {
-	folder: EnginePath,
-	run: string,
-	max_iterations: number,
 };
 
 /**  What agents can reach, in a line each. */
@@ -1750,6 +1831,13 @@ export type ResolveConflicts = {
 	into: string | null,
 };
 
+export type ResolveThreads = {
+	folder: EnginePath,
+	run: string,
+	ids: number[],
+	resolved: boolean,
+};
+
 export type ResponseView = {
 	path: string,
 	author: string,
@@ -1844,6 +1932,8 @@ export type RollbackView = {
 	votes: VoteView[],
 	/**  How many of the three agents support it, an agent proposer included. Two carry it. */
 	support: number,
+	/**  Whether the user's vote decides it, whatever the agents say. */
+	user_decides: boolean,
 };
 
 /**  The `folder` and the `run` that other calls take. */
@@ -1867,6 +1957,11 @@ export type RunDetail = {
 	trip: TripView | null,
 	loop: LoopView | null,
 	ticket: TicketView | null,
+	/**  What its builders say of the change, below the summary's `built`. Markdown. */
+	description: string | null,
+	criteria: AcceptanceCriterion[],
+	/**  Oldest first. */
+	threads: Thread[],
 	/**  What plugins have found, oldest first. */
 	findings: RunFinding[],
 	/**  What plugins ask the user, while the run needs `policy`. */
@@ -1921,6 +2016,20 @@ export type RunMailbox = {
 	once: boolean,
 };
 
+/**  What came of one run, and what it took. */
+export type RunOutcome = {
+	name: string,
+	/**  As a task names it. */
+	kind: string,
+	/**  The agents that have written its code. */
+	builders: string[],
+	fate: Fate,
+	/**  When it was merged, or else when it last changed. */
+	time: string,
+	/**  When each attempt with a cost began, and that cost. */
+	costs: ([string, number | null])[],
+};
+
 export type RunSummary = {
 	version: number,
 	name: string,
@@ -1948,6 +2057,10 @@ export type RunSummary = {
 	evidence: Evidence,
 	/**  What reviewers and testers raised about its code without blocking it. It is empty while the run is running. */
 	concerns: OpenConcern[],
+	/**  What it had built when it last came to rest. */
+	built: Built | null,
+	/**  How many of the user's comments are not resolved. */
+	open_threads: number,
 	/**  Set while it is being merged, removed or otherwise changed. */
 	operation: OperationStatus | null,
 	/**  The folder of its documents. */
@@ -1988,6 +2101,13 @@ export type SaveSettings = {
 	folder: EnginePath,
 	before: Settings,
 	after: Settings,
+};
+
+/**  Replaces that text, if it is still `before` and `after` is valid. */
+export type SaveSettingsText = {
+	folder: EnginePath | null,
+	before: string,
+	after: string,
 };
 
 export type SaveUserSettings = {
@@ -2145,6 +2265,8 @@ export type Suggestion = { kind: "act"; action: Action; run: string } |
 { kind: "answer"; run: string } | 
 /**  Resume it with all the settings as they are now. */
 { kind: "reload"; run: string | null } | 
+/**  Correct the checks or the set-up in the repository's settings, and resume it with those. */
+{ kind: "correct-commands"; run: string } | 
 /**  Resume it with a higher value for this key of `[limits]`. */
 { kind: "raise-limit"; run: string; key: string } | 
 /**  Have its conflicts with a branch resolved. */
@@ -2221,6 +2343,28 @@ export type TestPlugin = {
 	project: EnginePath,
 	digest: string | null,
 };
+
+export type Thread = {
+	id: number,
+	/**  The comment that began it, with its lines as they were then. */
+	comment: Comment,
+	/**  Where those are in the run's code now. `None` for a thread on a plan. */
+	anchor: Anchor | null,
+	/**  Oldest first, beginning with that comment. */
+	messages: ThreadMessage[],
+	state: ThreadState,
+};
+
+export type ThreadMessage = {
+	/**  A role, or `user`. */
+	author: string,
+	text: string,
+	written_at: string,
+};
+
+export type ThreadState = 
+/**  The author of what it is about answers in their next turn. */
+"unanswered" | "answered" | "resolved";
 
 export type TicketKind = "feature" | "bug" | 
 /**  Only the review of somebody's pull request. */

@@ -1,3 +1,4 @@
+import { useState } from "react";
 import { Boundary } from "../components/Boundary";
 import { Loading } from "../components/states";
 import { ConsentDialog } from "../features/access/Consent";
@@ -8,12 +9,17 @@ import { SummarySheet } from "../features/backlog/SummarySheet";
 import { DiscardDialog } from "../features/finish/DiscardDialog";
 import { RemoveDialog } from "../features/finish/RemoveDialog";
 import { RevertDialog } from "../features/finish/RevertDialog";
+import { DiscardRunsDialog } from "../features/home/DiscardRunsDialog";
+import { NO_FILTER } from "../features/home/filter";
+import { Home } from "../features/home/Home";
+import { MergeRunsDialog } from "../features/home/MergeRunsDialog";
 import { NewRunDialog } from "../features/new-run/NewRunDialog";
 import { KeysDialog } from "../features/palette/KeysDialog";
 import { Palette } from "../features/palette/Palette";
 import { OpenRepositoryDialog } from "../features/repositories/OpenRepository";
 import { RepositoryPage } from "../features/repositories/RepositoryPage";
 import { AdjustDialog } from "../features/run/AdjustDialog";
+import { RunDialogs } from "../features/run/RunDialogs";
 import { RunPage } from "../features/run/RunPage";
 import { runKey } from "../features/sidebar/queue";
 import type { Queue } from "../features/sidebar/useQueue";
@@ -22,7 +28,11 @@ import { usePlace } from "./navigation";
 
 /** Everything beside the sidebar. While `launching`, it is not yet known which page is the first. */
 export function Pages({ queue, launching }: { queue: Queue; launching: boolean }) {
-  const { root, run, page, overlay } = usePlace();
+  const { root, run, page, isStart, overlay, subject } = usePlace();
+  // Here, so that it outlasts a look at a run.
+  const [filter, setFilter] = useState(NO_FILTER);
+  const hasRuns = queue.runs.length > 0;
+  const asked = subject ?? run;
   const repository = queue.repositories.find((it) => it.root === root);
   return (
     <>
@@ -31,12 +41,17 @@ export function Pages({ queue, launching }: { queue: Queue; launching: boolean }
           <RunPage id={run} />
         ) : page && repository ? (
           <RepositoryPage repository={repository} page={page} />
-        ) : launching ? (
+        ) : launching || (queue.loading && !hasRuns && !isStart) ? (
           <Loading what="the repositories" />
+        ) : hasRuns && !isStart ? (
+          <Home queue={queue} filter={filter} onFilter={setFilter} />
         ) : (
-          <StartPage repositories={queue.repositories} />
+          <StartPage repositories={queue.repositories} isWelcome={!hasRuns} />
         )}
       </Boundary>
+      {overlay && asked && <RunDialogs key={runKey(asked)} id={asked} overlay={overlay} />}
+      {overlay?.kind === "merge-runs" && <MergeRunsDialog ids={overlay.runs} queue={queue} />}
+      {overlay?.kind === "discard-runs" && <DiscardRunsDialog ids={overlay.runs} />}
       {overlay?.kind === "palette" && <Palette queue={queue} />}
       {overlay?.kind === "trust" && <ConsentDialog root={overlay.root} />}
       {overlay?.kind === "new-run" && <NewRunDialog repositories={queue.repositories} />}

@@ -2,6 +2,7 @@ import { createContext, type ReactNode, useContext, useMemo, useState } from "re
 import type { RunId } from "../backend";
 
 export type Tab =
+  | "result"
   | "overview"
   | "artifacts"
   | "reviews"
@@ -10,8 +11,7 @@ export type Tab =
   | "ticket"
   | "findings"
   | "changes"
-  | "activity"
-  | "evidence";
+  | "activity";
 
 export const REPOSITORY_PAGES = ["backlog", "settings", "worktrees", "plugins"] as const;
 export type RepositoryView = (typeof REPOSITORY_PAGES)[number];
@@ -26,7 +26,19 @@ export interface PluginOrigin {
 }
 
 export type Overlay =
-  | { kind: "palette" | "new-run" | "open-repository" | "keys" | "request-changes" | "cap" | "remarks" | "rewind" }
+  | {
+      kind:
+        | "palette"
+        | "new-run"
+        | "open-repository"
+        | "keys"
+        | "request-changes"
+        | "remarks"
+        | "rewind"
+        | "correct"
+        | "approve";
+    }
+  | { kind: "merge-runs" | "discard-runs"; runs: RunId[] }
   | { kind: "trust" | "add-tasks" | "night" | "summary"; root: string }
   | { kind: "edit-task"; root: string; name: string }
   | { kind: "adjust"; run: RunId; limit?: string }
@@ -41,27 +53,41 @@ export type Overlay =
 interface Place {
   /** The repository last looked at, where a new run starts by default. */
   root: string | null;
-  /** With neither a run nor a page of the repository, the start page shows. */
+  /** With neither a run nor a page of the repository, Home shows, or the start page if there is no run at all. */
   run: RunId | null;
   page: RepositoryView | null;
-  /** With none, or one that the run lacks, its first tab shows. */
+  /** Whether the start page shows in place of Home. */
+  isStart: boolean;
+  /** With none, or one that the run lacks, the one that the run opened on shows. */
   tab: Tab | null;
   /** What the tab opens on: an attempt's key in Activity, a file or a place in Changes, a plugin's name, and so on. */
   focus: string | null;
   overlay: Overlay | null;
+  /** The run that the overlay is about, if that is not the one on the page. */
+  subject: RunId | null;
 }
 
 interface Moves {
+  showHome(root?: string | null): void;
   showStart(root?: string | null): void;
   showRepository(root: string, page: RepositoryView, focus?: string): void;
   showRun(run: RunId, tab?: Tab | null): void;
   showTab(tab: Tab, focus?: string): void;
-  setOverlay(overlay: Overlay | null): void;
-  /** For a move that comes later: the function that it returns tells whether the person has stayed since. */
+  setOverlay(overlay: Overlay | null, subject?: RunId): void;
+  /** For a move that comes later: the function that it returns tells whether the user has stayed since. */
   stay(): () => boolean;
 }
 
-const START: Place = { root: null, run: null, page: null, tab: null, focus: null, overlay: null };
+const START: Place = {
+  root: null,
+  run: null,
+  page: null,
+  isStart: false,
+  tab: null,
+  focus: null,
+  overlay: null,
+  subject: null,
+};
 const PlaceContext = createContext<Place>(START);
 const MovesContext = createContext<Moves | null>(null);
 
@@ -74,11 +100,12 @@ export function NavigationProvider({ children }: { children: ReactNode }) {
       setPlace(next);
     };
     return {
-      showStart: (root) => move((old) => ({ ...START, root: root === undefined ? old.root : root })),
+      showHome: (root) => move((old) => ({ ...START, root: root === undefined ? old.root : root })),
+      showStart: (root) => move((old) => ({ ...START, isStart: true, root: root === undefined ? old.root : root })),
       showRepository: (root, page, focus) => move({ ...START, root, page, focus: focus ?? null }),
       showRun: (run, tab = null) => move({ ...START, root: run.root, run, tab }),
       showTab: (tab, focus) => move((old) => ({ ...old, tab, focus: focus ?? null, overlay: null })),
-      setOverlay: (overlay) => move((old) => ({ ...old, overlay })),
+      setOverlay: (overlay, subject) => move((old) => ({ ...old, overlay, subject: subject ?? null })),
       stay: () => {
         const before = made;
         return () => made === before;

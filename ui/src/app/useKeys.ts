@@ -6,7 +6,7 @@ import { useKeyDown, useShortcuts } from "./useShortcuts";
 /** The keys that work everywhere. */
 export function useKeys({ runs }: Pick<Queue, "runs">): void {
   const { run, tab, overlay } = usePlace();
-  const { showRun, setOverlay } = useMoves();
+  const { showHome, showRun, setOverlay } = useMoves();
   const showNeighbour = (step: 1 | -1): void => {
     const next = neighbour(runs, run, step);
     if (next) showRun(next.id, tab);
@@ -15,6 +15,7 @@ export function useKeys({ runs }: Pick<Queue, "runs">): void {
     "?": () => setOverlay({ kind: "keys" }),
     o: () => setOverlay({ kind: "open-repository" }),
     n: () => setOverlay({ kind: "new-run" }),
+    g: () => showHome(),
     j: () => showNeighbour(1),
     k: () => showNeighbour(-1),
   });

@@ -1,4 +1,4 @@
-import { QueryClient, type QueryKey, queryOptions } from "@tanstack/react-query";
+import { keepPreviousData, QueryClient, type QueryKey, queryOptions } from "@tanstack/react-query";
 import { addressOf, call, type RunId, type RunSummary } from ".";
 import { keepUnchanged, Listing, withRun } from "./Listing";
 
@@ -103,10 +103,11 @@ export const detailQuery = (id: RunId) =>
     queryFn: () => call("detail", addressOf(id)),
   });
 
-export const proposalQuery = (id: RunId) =>
+export const proposalQuery = (id: RunId, into: string | null) =>
   queryOptions({
-    queryKey: [...runQueriesKey(id), "proposal"],
-    queryFn: () => call("proposal", addressOf(id)),
+    queryKey: [...runQueriesKey(id), "proposal", into],
+    queryFn: () => call("proposal", { ...addressOf(id), into }),
+    placeholderData: keepPreviousData,
     // A runner lets go of its lock a moment after it is done, and no file tells of that.
     refetchInterval: ({ state }) => (state.data?.obstacle ? RUNNING_NET_MS : false),
     gcTime: 0,
@@ -128,6 +129,14 @@ export const conflictsQuery = (root: string, runs: string[]) =>
     queryKey: [...repositoryKey(root), "conflicts", runs],
     queryFn: () => (runs.length > 1 ? call("conflicts", { folder: root, runs }) : []),
     gcTime: 0,
+  });
+
+/** It reads every run's attempts, so it is read when a view appears and does not follow each change. */
+export const outcomesQuery = (root: string) =>
+  queryOptions({
+    queryKey: ["outcomes", root],
+    queryFn: () => call("outcomes", { folder: root }),
+    staleTime: FRESH_MS,
   });
 
 export const settingsQuery = (root: string, isOwn = false) =>

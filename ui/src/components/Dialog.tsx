@@ -9,7 +9,7 @@ import { IconButton } from "./Button";
 interface Props {
   title: string;
   description: ReactNode;
-  /** A form stays open on a stray click outside, since closing it would lose what was typed. */
+  /** A form stays open on a stray click outside. */
   shape?: "form" | "sheet" | "palette";
   children: ReactNode;
 }
@@ -32,7 +32,11 @@ export function Dialog({ title, description, shape = "form", children }: Props) 
             if (field) event.preventDefault();
             field?.focus();
           }}
-          onCloseAutoFocus={() => opener instanceof HTMLElement && opener.focus()}
+          onCloseAutoFocus={(event) => {
+            // A dialog that takes this one's place keeps the keyboard.
+            if (document.querySelector("[role=dialog]")) event.preventDefault();
+            else if (opener instanceof HTMLElement) opener.focus();
+          }}
         >
           <header className={shape === "palette" ? "visually-hidden" : undefined}>
             <Radix.Title>{title}</Radix.Title>

@@ -1,9 +1,9 @@
 import "./menu.css";
 
 import * as Radix from "@radix-ui/react-dropdown-menu";
-import { Ellipsis, type LucideIcon } from "lucide-react";
+import { ChevronDown, Ellipsis, type LucideIcon } from "lucide-react";
 import { useRef } from "react";
-import { IconButton } from "./Button";
+import { Button, IconButton } from "./Button";
 
 export interface MenuItem {
   title: string;
@@ -13,7 +13,7 @@ export interface MenuItem {
 }
 
 /** The actions that are not needed often enough for a button. Items that are `false` are left out. */
-export function Menu({ label, items }: { label: string; items: (MenuItem | false)[] }) {
+export function Menu({ label, text, items }: { label: string; text?: string; items: (MenuItem | false)[] }) {
   // An action runs once the menu has given the focus back, so that a dialog which it opens can take and return that.
   const chosen = useRef<MenuItem>(null);
   const shown = items.filter((item) => item !== false);
@@ -27,7 +27,13 @@ export function Menu({ label, items }: { label: string; items: (MenuItem | false
   return (
     <Radix.Root modal={false}>
       <Radix.Trigger asChild>
-        <IconButton icon={Ellipsis} label={label} />
+        {text ? (
+          <Button aria-label={label}>
+            {text} <ChevronDown aria-hidden />
+          </Button>
+        ) : (
+          <IconButton icon={Ellipsis} label={label} />
+        )}
       </Radix.Trigger>
       <Radix.Portal>
         <Radix.Content className="menu" align="end" sideOffset={4} collisionPadding={8} onCloseAutoFocus={act}>

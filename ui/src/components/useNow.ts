@@ -1,13 +1,13 @@
 import { useEffect, useState } from "react";
 
-/** The time, renewed each second while `ticking`. An idle window keeps no clock. */
-export function useNow(ticking: boolean): number {
+/** The time, renewed while `ticking`. */
+export function useNow(ticking: boolean, everyMs = 1000): number {
   const [now, setNow] = useState(Date.now);
   useEffect(() => {
     if (!ticking) return;
     setNow(Date.now());
-    const timer = setInterval(() => setNow(Date.now()), 1000);
+    const timer = setInterval(() => setNow(Date.now()), everyMs);
     return () => clearInterval(timer);
-  }, [ticking]);
+  }, [ticking, everyMs]);
   return now;
 }

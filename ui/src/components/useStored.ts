@@ -15,6 +15,11 @@ function parse<Value>(text: string | null): Value | null {
   }
 }
 
+/** For code that runs later than the drawing that it was made in. */
+export function readStored<Value>(key: string): Value | null {
+  return parse(localStorage.getItem(key));
+}
+
 /** State that every view shares and that outlasts the window. `null` forgets it. */
 export function useStored<Value>(key: string): [Value | null, (value: Value | null) => void] {
   const text = useSyncExternalStore(subscribe, () => localStorage.getItem(key));

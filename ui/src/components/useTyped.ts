@@ -1,4 +1,4 @@
-import { useStored } from "./useStored";
+import { readStored, useStored } from "./useStored";
 
 export interface Typed<Fields> {
   fields: Fields;
@@ -12,7 +12,7 @@ export function useTyped<Fields extends object>(key: string, blank: Fields): Typ
   const [changed, store] = useStored<Partial<Fields>>(`typed ${key}`);
   return {
     fields: { ...blank, ...changed },
-    change: (part) => store({ ...changed, ...part }),
+    change: (part) => store({ ...readStored<Partial<Fields>>(`typed ${key}`), ...part }),
     forget: () => store(null),
   };
 }

@@ -1,7 +1,7 @@
 import "./markdown.css";
 import { Square, SquareCheck } from "lucide-react";
 import { memo } from "react";
-import ReactMarkdown, { type Components, type ExtraProps } from "react-markdown";
+import ReactMarkdown, { type Components, type ExtraProps, type Options } from "react-markdown";
 import remarkGfm from "remark-gfm";
 import { Scroll } from "../components/Scroll";
 import { Code } from "./Code";
@@ -44,13 +44,15 @@ const COMPONENTS: Components = {
   },
 };
 
+export type RemarkPlugin = NonNullable<Options["remarkPlugins"]>[number];
+
 const PLUGINS = [remarkGfm, remarkFields];
 
 /** Text from an agent or a repository. Raw HTML stays text, and nothing is fetched. */
-export const Markdown = memo(function Markdown({ text }: { text: string }) {
+export const Markdown = memo(function Markdown({ text, plugin }: { text: string; plugin?: RemarkPlugin }) {
   return (
     <div className="markdown">
-      <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS}>
+      <ReactMarkdown remarkPlugins={plugin ? [plugin, ...PLUGINS] : PLUGINS} components={COMPONENTS}>
         {text}
       </ReactMarkdown>
     </div>

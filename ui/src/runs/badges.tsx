@@ -8,7 +8,6 @@ import {
   CircleStop,
   Drama,
   GitMerge,
-  GitPullRequest,
   History,
   Minus,
   OctagonAlert,
@@ -21,7 +20,7 @@ import {
   Unplug,
   X,
 } from "lucide-react";
-import type { AttemptState, RunSummary, Status, Verdict } from "../backend";
+import type { AttemptState, Status, Verdict } from "../backend";
 import { Badge, type Look } from "../components/Badge";
 
 export const STATUS: Record<Status, Look> = {
@@ -40,44 +39,34 @@ export const VERDICT: Record<Verdict, Look & { meaning: string }> = {
     label: "Proved",
     tone: "good",
     icon: ShieldCheck,
-    meaning: "A test or a check fails on the base's code and passes now, and the base's own tests accept the change.",
+    meaning:
+      "A test or a check fails without the change and passes with it, and the tests that were there before still pass.",
   },
   checked: {
     label: "Checked",
     tone: "good",
     icon: Shield,
-    meaning: "The checks see the change, and the base's own tests accept it.",
+    meaning: "The checks cover the change, and the tests that were there before still pass.",
   },
   unchecked: {
     label: "Unchecked",
     tone: "warn",
     icon: ShieldOff,
-    meaning: "No check sees the change, so it rests on the reviews alone.",
+    meaning: "No check covers the change, so only the reviews speak for it.",
   },
   disputed: {
     label: "Disputed",
     tone: "warn",
     icon: ShieldAlert,
-    meaning: "It changes what judges it, or lacks a test that it needs. That is often meant, and is for you to decide.",
+    meaning: "It changes its own tests or rules, or lacks a test that it needs. That may be intended, so you decide.",
   },
 };
 
 export const MERGED: Look = { label: "Merged", tone: "active", icon: GitMerge };
 
-/** A run's status or, once it is done, what became of its code. */
-export function runLook({ status, needs, merged, reverted, conflicts, pull_request }: RunSummary): Look {
-  if (status !== "done") return STATUS[status];
-  if (merged) return MERGED;
-  if (reverted) return { label: "Reverted", tone: "neutral", icon: Undo2 };
-  if (needs === "comments") return { label: "Has comments", tone: "warn", icon: GitPullRequest };
-  if (conflicts.length > 0) return { label: "Conflicts", tone: "warn", icon: GitPullRequest };
-  if (needs === "merge") return { label: "Ready to merge", tone: "good", icon: GitPullRequest };
-  return pull_request ? { label: "In a pull request", tone: "active", icon: GitPullRequest } : STATUS.done;
-}
-
 export const ATTEMPT_STATE: Record<AttemptState, Look> = {
   running: { label: "Working", tone: "active", icon: CircleDot },
-  accepted: { label: "Accepted", tone: "good", icon: Check },
+  accepted: { label: "Finished", tone: "good", icon: Check },
   rejected: { label: "Sent back", tone: "warn", icon: Undo2 },
   failed: { label: "Failed", tone: "bad", icon: X },
   cancelled: { label: "Cancelled", tone: "neutral", icon: CircleStop },

@@ -1,29 +1,49 @@
 import { type LucideIcon, Repeat, Route, Ticket } from "lucide-react";
 import type { Kind } from "../backend";
 
-/** `turns` is how many it takes if nothing is sent back. */
-export const KINDS: Record<Kind, { title: string; icon: LucideIcon; about: string; roles: string[]; turns: number }> = {
-  trip: {
-    title: "Trip",
-    icon: Route,
-    about: "Three agents plan, review each other, then build and test.",
-    roles: ["planner", "architect", "constructor"],
-    turns: 11,
-  },
-  loop: {
-    title: "Loop",
-    icon: Repeat,
-    about: "A Lead builds and an Evaluator judges, until the goal is met.",
-    roles: ["lead", "evaluator"],
-    turns: 2,
-  },
-  ticket: {
-    title: "Ticket",
-    icon: Ticket,
-    about: "Roles hand off in lanes, across repositories, up to a release.",
-    roles: ["architect", "backend-dev", "reviewer", "tester", "qa", "releaser"],
-    turns: 7,
-  },
+export const KINDS: Record<Kind, { title: string; icon: LucideIcon }> = {
+  trip: { title: "Trip", icon: Route },
+  loop: { title: "Loop", icon: Repeat },
+  ticket: { title: "Ticket", icon: Ticket },
 };
 
 export const KIND_OPTIONS = Object.entries(KINDS).map(([value, { title }]) => ({ value: value as Kind, label: title }));
+
+/** A kind of run as the user chooses it. A quick fix is a loop with no plan. */
+export type Choice = Kind | "fix";
+
+/** The cheapest first. `turns` is how many it takes if nothing is sent back. */
+export const CHOICES: { value: Choice; title: string; purpose: string; turns: number }[] = [
+  {
+    value: "fix",
+    title: "Quick fix",
+    purpose: "A small, clear change. One agent builds it and another checks it.",
+    turns: 2,
+  },
+  {
+    value: "loop",
+    title: "Loop",
+    purpose: "A goal that may take several tries. It repeats until the goal is met.",
+    turns: 2,
+  },
+  {
+    value: "ticket",
+    title: "Ticket",
+    purpose: "A feature or a bug, in one repository or several, with QA's proofs.",
+    turns: 7,
+  },
+  {
+    value: "trip",
+    title: "Trip",
+    purpose: "A change whose design is open. Three agents agree on a plan first.",
+    turns: 11,
+  },
+];
+
+export function choiceOf({ kind, quick }: { kind: Kind; quick: boolean }): Choice {
+  return quick ? "fix" : kind;
+}
+
+export function choiceTitle(choice: string): string {
+  return CHOICES.find(({ value }) => value === choice)?.title ?? choice;
+}

@@ -49,6 +49,8 @@ export function summary(part: Partial<RunSummary> = {}): RunSummary {
     suggestions: [],
     evidence: evidence(),
     concerns: [],
+    built: null,
+    open_threads: 0,
     operation: null,
     path: "/shop/.worktrees/add-login/.workaholic/.trips/add-login",
     worktree: "/shop/.worktrees/add-login",
@@ -95,6 +97,9 @@ export function detail(part: Partial<RunDetail> = {}): RunDetail {
     trip: trip(),
     loop: null,
     ticket: null,
+    description: null,
+    criteria: [],
+    threads: [],
     findings: [],
     questions: [],
     attempts: [],
@@ -123,7 +128,10 @@ export function proposal(part: Partial<Proposal> = {}): Proposal {
     title: "Add login",
     body: "",
     messages: { merge: "Add login", squash: "Add login", code_only: "Add login" },
-    files: 1,
+    files: [changedFile("login.ts")],
+    commits: [],
+    documents: [],
+    conflicts: [],
     additions: 1,
     deletions: 0,
     into: "main",
@@ -235,7 +243,7 @@ export function codeReview(reviewer: string, decision: Decision, ...concerns: st
 
 export function rollback(number: number, status: string): RollbackView {
   const path = `rollbacks/rollback-v${number}.md`;
-  return { path, number, proposer: "planner", status, body: "", votes: [], support: 1 };
+  return { path, number, proposer: "planner", status, body: "", votes: [], support: 1, user_decides: false };
 }
 
 export function changedFile(path: string): ChangedFile {

@@ -12,3 +12,6 @@ afterEach(() => {
   localStorage.clear();
   vi.restoreAllMocks();
 });
+
+// jsdom lays nothing out.
+Element.prototype.scrollIntoView = () => {};

@@ -30,6 +30,19 @@ export function duration(milliseconds: number): string {
   return hours < 48 ? `${hours}h ${minutes % 60}m` : `${Math.floor(hours / 24)}d`;
 }
 
+/** How long ago, in its largest unit. */
+export function age(milliseconds: number): string {
+  const minutes = Math.floor(milliseconds / 60_000);
+  if (minutes < 1) return "now";
+  if (minutes < 60) return `${minutes}m`;
+  return minutes < 48 * 60 ? `${Math.floor(minutes / 60)}h` : `${Math.floor(minutes / (24 * 60))}d`;
+}
+
+/** Names the first few, and counts the rest. */
+export function briefList(items: string[], named = 3): string {
+  return items.length > named ? `${items.slice(0, named).join(", ")} and ${items.length - named} more` : list(items);
+}
+
 const TIME_OF_DAY = { hour: "2-digit", minute: "2-digit" } as const;
 const MINUTE = { day: "numeric", month: "short", ...TIME_OF_DAY } as const;
 
@@ -44,6 +57,7 @@ function timeFormat(options: Intl.DateTimeFormatOptions): (timestamp: string) =>
   };
 }
 
+export const day = timeFormat({ day: "numeric", month: "short" });
 export const timeOfDay = timeFormat(TIME_OF_DAY);
 export const minute = timeFormat(MINUTE);
 export const moment = timeFormat({ ...MINUTE, second: "2-digit" });

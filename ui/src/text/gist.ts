@@ -1,5 +1,5 @@
 const FIELD =
-  /^(- )?\**(author|reviewer|from|to|re|date|about|(new )?artifacts?|round|decision|vote|voter|status|tree|result)\**:/i;
+  /^(- )?\**(author|reviewer|from|to|re|date|about|(new )?artifacts?|round|decision|vote|voter|reviewed[- ]by|status|tree|result)\**:/i;
 const LIST_MARK = /^[ \t]*(?:[-*+]|\d{1,2}[.)]) +(?:\[[ x]\] +)?/im;
 
 /** A document without the title and fields at its top, for places that show those already. */
@@ -17,7 +17,7 @@ export function gist(markdown: string): string {
   return `${lead}${items.join(" · ")}`.replace(/\s+/g, " ").slice(0, 400);
 }
 
-/** The first fenced block, in which a person's comment quotes what it is about, and the text around it. */
+/** The first fenced block, in which a user's comment quotes what it is about, and the text around it. */
 export function splitQuote(markdown: string): { quote: string | null; rest: string } {
   const block = /^(`{3,})text\n([\s\S]*?)\n\1$/m.exec(markdown);
   return { quote: block?.[2] ?? null, rest: block ? markdown.replace(block[0], "") : markdown };

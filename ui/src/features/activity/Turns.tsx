@@ -17,7 +17,7 @@ interface Props {
   attempts: Attempt[];
   commits: TurnCommit[];
   filter: Filter;
-  /** An attempt's key. If none has it, the view follows the newest. */
+  /** An attempt's key. If none has it, the view follows the running turn, or the newest. */
   chosen: string;
 }
 
@@ -33,7 +33,10 @@ export function Turns({ id, attempts, commits, filter, chosen }: Props) {
   const found = attempts.filter((it) =>
     matches(filter, actorOf(it), [it.title, it.task, ATTEMPT_STATE[it.state].label]),
   );
-  const shown = found.find((attempt) => attemptKey(attempt) === chosen) ?? found.at(-1);
+  const shown =
+    found.find((attempt) => attemptKey(attempt) === chosen) ??
+    found.findLast(({ state }) => state === "running") ??
+    found.at(-1);
   if (!shown) {
     return (
       <Empty icon={SearchX} title="No turn matches">
@@ -57,7 +60,7 @@ export function Turns({ id, attempts, commits, filter, chosen }: Props) {
               {attempt.title}
               <small>
                 {roleTitle(actorOf(attempt))}
-                {attempt.number > 1 && ` · attempt ${attempt.number}`}
+                {attempt.number > 1 && ` · retry ${attempt.number - 1}`}
               </small>
             </span>
             <Mark {...ATTEMPT_STATE[attempt.state]} />

@@ -1,17 +1,20 @@
 import { ArrowRight, GitCompareArrows, UnfoldVertical } from "lucide-react";
-import { Fragment, useMemo, useState } from "react";
+import { useMemo, useState } from "react";
 import type { ArtifactView, TripView } from "../../backend";
 import { Scroll } from "../../components/Scroll";
 import { Segmented } from "../../components/Segmented";
 import { Empty } from "../../components/states";
+import { Markdown, type RemarkPlugin } from "../../markdown/Markdown";
 import { capitalize, count } from "../../text/format";
 import { ARTIFACT_KINDS } from "../../trip/roles";
+import { type Passage, passagesOf } from "./blocks";
 import { defaultPair, type Pair } from "./pair";
 import { Reasons } from "./Reasons";
-import { type Block, compare, countWords } from "./wordDiff";
+import { remarkEdits } from "./remarkEdits";
+import { compare, countWords } from "./wordDiff";
 
-const CONTEXT_LINES = 3;
-const MARKS = { same: Fragment, added: "ins", removed: "del" } as const;
+/** Unchanged blocks that stay in view on each side of a change. */
+const CONTEXT_BLOCKS = 1;
 
 interface ControlsProps {
   artifacts: ArtifactView[];
@@ -38,7 +41,7 @@ export function CompareControls({ artifacts, pair, onChange }: ControlsProps) {
   return (
     <div className="row push">
       <Segmented<string>
-        label="Artifact to compare"
+        label="Part to compare"
         options={revised.map(({ kind }) => ({ value: kind, label: capitalize(kind) }))}
         value={pair.kind}
         onChange={(kind) => onChange(defaultPair(versionsOf(kind)))}
@@ -57,13 +60,14 @@ export function Compare({ trip, pair }: { trip: TripView; pair: Pair | null }) {
   if (from && to) return <Difference key={`${from.name} ${to.name}`} trip={trip} from={from} to={to} />;
   return (
     <Empty icon={GitCompareArrows} title="Nothing to compare yet">
-      Every artifact is at its first version. When a review leads to another, the changes show here word by word.
+      Each part of the plan is at its first version. When a review leads to another, the changes show here word by word.
     </Empty>
   );
 }
 
 function Difference({ trip, from, to }: { trip: TripView; from: ArtifactView; to: ArtifactView }) {
   const blocks = useMemo(() => compare(from.body, to.body), [from.body, to.body]);
+  const passages = useMemo(() => passagesOf(from.body, to.body), [from.body, to.body]);
   return (
     <Scroll label="Changes" className="padded">
       <Reasons trip={trip} from={from} to={to} />
@@ -79,36 +83,50 @@ function Difference({ trip, from, to }: { trip: TripView; from: ArtifactView; to
               : "The text is the same"}
           </span>
         </header>
-        {blocks.map((block, index) => (
-          <Passage key={index} block={block} />
+        {passages.map((passage, index) => (
+          <PassageView key={index} passage={passage} />
         ))}
       </div>
     </Scroll>
   );
 }
 
-function Passage({ block: { changed, pieces } }: { block: Block }) {
-  const [unfolded, setUnfolded] = useState(false);
-  const lines = changed ? [] : (pieces[0]?.text.split(/(?<=\n)/) ?? []);
-  const hidden = lines.length - 2 * CONTEXT_LINES;
-  if (hidden > CONTEXT_LINES && !unfolded) {
+function PassageView({ passage }: { passage: Passage }) {
+  const [isUnfolded, setUnfolded] = useState(false);
+  const text = (markdown: string, change?: string) =>
+    markdown && (
+      <div className="passage" data-change={change}>
+        <Markdown text={markdown} />
+      </div>
+    );
+
+  if (passage.kind === "replaced")
     return (
       <>
-        <p className="passage">{lines.slice(0, CONTEXT_LINES).join("")}</p>
-        <button type="button" className="fold row" onClick={() => setUnfolded(true)}>
-          <UnfoldVertical aria-hidden />
-          Show {count(hidden, "unchanged line")}
-        </button>
-        <p className="passage">{lines.slice(-CONTEXT_LINES).join("")}</p>
+        {text(passage.before, "removed")}
+        {text(passage.after, "added")}
       </>
     );
+  if (passage.kind === "edited") {
+    const plugin: RemarkPlugin = [remarkEdits, { source: passage.text, pieces: passage.pieces }];
+    return (
+      <div className="passage" data-change="edited">
+        <Markdown text={passage.text} plugin={plugin} />
+      </div>
+    );
   }
+
+  const { blocks } = passage;
+  const hidden = blocks.length - 2 * CONTEXT_BLOCKS;
+  if (isUnfolded || hidden < 2) return text(blocks.join("\n\n"));
   return (
-    <p className="passage" data-changed={changed}>
-      {pieces.map(({ kind, text }, index) => {
-        const Mark = MARKS[kind];
-        return <Mark key={index}>{text}</Mark>;
-      })}
-    </p>
+    <>
+      {text(blocks.slice(0, CONTEXT_BLOCKS).join("\n\n"))}
+      <button type="button" className="fold row" onClick={() => setUnfolded(true)}>
+        <UnfoldVertical aria-hidden />
+        Show {count(hidden, "unchanged paragraph")}
+      </button>
+      {text(blocks.slice(-CONTEXT_BLOCKS).join("\n\n"))}
+    </>
   );
 }

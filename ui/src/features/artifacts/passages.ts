@@ -2,9 +2,14 @@ import { type RefObject, useEffect, useState } from "react";
 
 type Container = RefObject<HTMLElement | null>;
 
-/** Finds a quote across elements. White space is ignored, since a selection and the page break lines differently. */
-export function findPassage(root: Element, quote: string): Range | null {
-  const wanted = quote.replace(/\s/g, "");
+/**
+ * Finds words across elements, in either case. White space is ignored, since a selection and the page break lines
+ * differently.
+ */
+export function findAll(root: Element, words: string): Range[] {
+  const wanted = words.replace(/\s/g, "");
+  if (!wanted) return [];
+
   const spots: [Node, number][] = [];
   let text = "";
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
@@ -14,13 +19,28 @@ export function findPassage(root: Element, quote: string): Range | null {
       spots.push([node, index]);
     }
   }
-  const at = wanted ? text.indexOf(wanted) : -1;
-  const [start, end] = [spots[at], spots[at + wanted.length - 1]];
-  if (!start || !end) return null;
-  const range = document.createRange();
-  range.setStart(...start);
-  range.setEnd(end[0], end[1] + 1);
-  return range;
+
+  const pattern = new RegExp(wanted.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "gi");
+  return [...text.matchAll(pattern)].flatMap(({ index }) => {
+    const [start, end] = [spots[index], spots[index + wanted.length - 1]];
+    if (!start || !end) return [];
+    const range = document.createRange();
+    range.setStart(...start);
+    range.setEnd(end[0], end[1] + 1);
+    return [range];
+  });
+}
+
+/** Paints ranges as `::highlight(name)`, until the function that it returns is called. */
+export function highlight(name: string, ranges: Range[]): (() => void) | undefined {
+  // An older web view has no highlights. It still scrolls to a match, and each comment still shows its quote.
+  if (typeof Highlight === "undefined") return;
+  const marks = CSS.highlights.get(name) ?? new Highlight();
+  CSS.highlights.set(name, marks);
+  for (const range of ranges) marks.add(range);
+  return () => {
+    for (const range of ranges) marks.delete(range);
+  };
 }
 
 /** The passage that is selected in a document, and where it ends within the scrolled content. */
@@ -46,29 +66,28 @@ export function useSelection(container: Container, enabled: boolean): { quote: s
   return enabled ? found : null;
 }
 
-/** Marks quotes in the document at `path`, and scrolls to the one that is `sought`. */
+/** Marks quotes in the document that has `text`, and scrolls to the target's passage, or else to its start. */
 export function useMarks(
   container: Container,
-  path: string | undefined,
+  text: string | undefined,
   quotes: string[],
-  sought: string | null,
+  target: { quote: string | null } | null,
 ): void {
-  const all = [...quotes, sought ?? ""].join("\0");
+  const all = [...quotes, target?.quote ?? ""].join("\0");
   useEffect(() => {
-    const text = container.current?.querySelector(".markdown");
-    // An older web view has no highlights; each comment still shows its quote.
-    if (!path || !text || !all || typeof Highlight === "undefined") return;
-    const marks = CSS.highlights.get("passage") ?? new Highlight();
-    CSS.highlights.set("passage", marks);
-    const ranges = all.split("\0").flatMap((quote) => findPassage(text, quote) ?? []);
-    for (const range of ranges) marks.add(range);
-    return () => {
-      for (const range of ranges) marks.delete(range);
-    };
-  }, [container, path, all]);
+    const root = text ? container.current?.querySelector(".markdown") : null;
+    if (root)
+      return highlight(
+        "passage",
+        all.split("\0").flatMap((quote) => findAll(root, quote).slice(0, 1)),
+      );
+  }, [container, text, all]);
 
   useEffect(() => {
-    const text = container.current?.querySelector(".markdown");
-    if (text && sought) findPassage(text, sought)?.startContainer.parentElement?.scrollIntoView({ block: "center" });
-  }, [container, sought]);
+    const root = container.current?.querySelector(".markdown");
+    if (!root || !target) return;
+    const passage = findAll(root, target.quote ?? "")[0]?.startContainer.parentElement;
+    if (passage) passage.scrollIntoView({ block: "center" });
+    else root.closest("article")?.scrollIntoView({ block: "start" });
+  }, [container, target]);
 }

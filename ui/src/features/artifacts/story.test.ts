@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { artifact, review, rollback, trip } from "../../testing/samples";
 import { parseFocus, passageFocus, quoteIn } from "./focus";
-import { findPassage } from "./passages";
+import { findAll } from "./passages";
 import { reasonsBetween, storyOf } from "./story";
 
 const origin = "Drafted again after rollback 1";
@@ -49,6 +49,7 @@ test("a concern's quote leads to its passage, across elements and lines", () => 
   page.innerHTML = "<p>First the <b>bill</b></p><p>is split evenly.</p>";
   const focus = parseFocus(passageFocus("design-v2", quote));
   expect(focus.name).toBe("design-v2");
-  expect(findPassage(page, focus.quote ?? "")?.toString()).toBe("the billis split");
-  expect(findPassage(page, "not there")).toBeNull();
+  expect(findAll(page, focus.quote ?? "").map(String)).toEqual(["the billis split"]);
+  expect(findAll(page, "not (there")).toEqual([]);
+  expect(findAll(page, "IS").map(String)).toEqual(["is"]);
 });

@@ -64,8 +64,8 @@ function Rows({ root, backlog }: { root: string; backlog: BacklogView }) {
     );
     return (
       <Empty icon={ListTodo} title="The backlog is empty" action={add}>
-        Add tasks in the evening, and run them. Each starts when those that it comes after are finished, and may merge
-        by itself.
+        Add tasks in the evening, and run them. Each starts when the tasks that it depends on are finished, and can
+        merge automatically.
       </Empty>
     );
   }

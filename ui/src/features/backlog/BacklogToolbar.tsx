@@ -26,7 +26,7 @@ function standingOf({ night, pid }: BacklogView): string {
   if (!night) return "Nothing starts until you run the backlog.";
   if (night.halt) return night.halt;
   if (night.ended_at) return `It ended on ${minute(night.ended_at)}.`;
-  return pid === null ? "It was interrupted. Run it to carry on." : "It is running.";
+  return pid === null ? "It was interrupted. Run it to continue." : "It is running.";
 }
 
 async function mergeReady(root: string): Promise<void> {

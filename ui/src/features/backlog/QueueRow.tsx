@@ -13,7 +13,7 @@ export function QueueRow({ root, entry, place }: { root: string; entry: QueueEnt
   const { showRun } = useMoves();
   const leave = useAction(() => call("leave_queue", { folder: root, run: name }));
   const facts = [
-    is_automatic ? "joined by itself" : "added by you",
+    is_automatic ? "added automatically" : "added by you",
     times_sent_back > 0 && `sent back ${count(times_sent_back, "time")}`,
   ];
 

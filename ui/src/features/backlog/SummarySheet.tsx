@@ -67,7 +67,7 @@ export function SummarySheet({ root }: { root: string }) {
           <Runs root={root} title="Waiting for you" runs={report.waiting} />
           <Runs root={root} title="Landed" runs={report.landed} />
           <Runs root={root} title="Reverted" runs={report.reverted} />
-          <Runs root={root} title="Still at work" runs={report.working} />
+          <Runs root={root} title="Still running" runs={report.working} />
           {report.by_kind.length > 0 && (
             <Panel title="What a landed change takes" aside="What all of the runs took, divided by those that landed">
               <FiguresTable groups={{ Kind: report.by_kind, Agent: report.by_agent }} />

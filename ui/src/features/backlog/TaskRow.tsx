@@ -40,7 +40,7 @@ export function TaskRow({ root, task, index, tasks, byName, conflicts, isSought,
   const facts = [
     kind,
     choices.agent,
-    merge && state !== "merged" && "merges by itself",
+    merge && state !== "merged" && "merges automatically",
     cost_usd !== null && dollars(cost_usd),
   ];
 

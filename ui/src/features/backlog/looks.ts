@@ -5,7 +5,7 @@ import { MERGED } from "../../runs/badges";
 
 export const TASK_STATE: Record<TaskState, Look> = {
   queued: { label: "Not started", tone: "neutral", icon: CircleDashed },
-  started: { label: "At work", tone: "active", icon: CircleDot },
+  started: { label: "Running", tone: "active", icon: CircleDot },
   done: { label: "To review", tone: "good", icon: GitPullRequest },
   merged: MERGED,
   held: { label: "Held", tone: "warn", icon: CircleAlert },

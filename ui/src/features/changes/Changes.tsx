@@ -1,20 +1,25 @@
 import "./changes.css";
-import { FileDiff, MessageSquareWarning, ShieldAlert } from "lucide-react";
+import { CircleDot, FileDiff, MessageSquareWarning, ShieldAlert } from "lucide-react";
 import { useState } from "react";
 import { useMoves, usePlace } from "../../app/navigation";
 import { useShortcuts } from "../../app/useShortcuts";
+import { addressOf, call } from "../../backend";
 import { explain, hasCode } from "../../backend/problem";
+import { useAction } from "../../backend/useAction";
+import { Badge } from "../../components/Badge";
 import { Button } from "../../components/Button";
+import { tell } from "../../components/notices";
 import { Segmented } from "../../components/Segmented";
 import { Empty, Failure, Loading } from "../../components/states";
 import { useStored } from "../../components/useStored";
-import { allows } from "../../runs/actions";
+import { allows, refusalOf } from "../../runs/actions";
 import { outlineOf } from "../../runs/outline";
 import type { RunProps } from "../../runs/props";
 import { useDrafts } from "../comments/useDrafts";
 import { Files } from "./Files";
 import { RequestChangesDialog } from "./RequestChangesDialog";
 import type { Layout } from "./rows";
+import { ScopePicker, scopeOf } from "./ScopePicker";
 import { useChanges } from "./useChanges";
 import { Verdicts } from "./Verdicts";
 
@@ -23,25 +28,45 @@ const LAYOUTS: { value: Layout; label: string }[] = [
   { value: "split", label: "Split" },
 ];
 
+const BUILDING_TASKS = ["implement", "lead", "repair", "develop"];
+
 export function Changes({ id, run }: RunProps) {
   const { overlay } = usePlace();
   const { setOverlay } = useMoves();
-  const [sinceLook, setSinceLook] = useState(false);
   const [storedLayout, setLayout] = useStored<Layout>("diff layout");
   const layout = storedLayout ?? "unified";
-  const { changes, error, retry, setSeen } = useChanges(id, sinceLook);
   const drafts = useDrafts(id, "code");
   const { judges, builder } = outlineOf(run);
+
+  // Until the user chooses, the diff is live for as long as somebody builds.
+  const [chosen, setChosen] = useState("live");
+  const isBuilding =
+    !run.summary.in_place &&
+    run.attempts.some(({ state, task }) => state === "running" && BUILDING_TASKS.includes(task));
+  const shown = chosen === "live" && !isBuilding ? "all" : chosen;
+  const scope = scopeOf(shown);
+  const { changes, error, retry, setSeen } = useChanges(
+    id,
+    scope,
+    drafts.comments.some((draft) => drafts.isOpen(draft.id)),
+  );
+  // One commit is no review of the whole.
+  const looked = scope.kind === "commit" ? undefined : changes?.to;
+  const markReviewed = useAction((commit: string) => call("mark_looked", { ...addressOf(id), commit }), {
+    run: id,
+    onDone: () => tell("Marked as reviewed. “Since my last review” starts here."),
+  });
+
   const request = (): void => setOverlay({ kind: "request-changes" });
   useShortcuts({
     u: () => setLayout(layout === "split" ? "unified" : "split"),
-    l: () => setSinceLook(!sinceLook),
+    l: () => setChosen(shown === "since-look" ? "live" : "since-look"),
     r: allows(run, "change") && request,
   });
-
   const dialog = overlay?.kind === "request-changes" && (
-    <RequestChangesDialog id={id} builder={builder} drafts={drafts} looked={changes?.to} />
+    <RequestChangesDialog id={id} builder={builder} drafts={drafts} looked={looked} />
   );
+
   if (hasCode(error, "refused")) {
     const { message, hint } = explain(error);
     return (
@@ -54,62 +79,56 @@ export function Changes({ id, run }: RunProps) {
   return (
     <>
       <div className="toolbar">
-        <Segmented
-          label="Which changes"
-          options={[
-            { value: "all", label: "All" },
-            { value: "since", label: `Since I last looked${changes?.changed_since_look ? " (new)" : ""}` },
-          ]}
-          value={sinceLook ? "since" : "all"}
-          onChange={(value) => setSinceLook(value === "since")}
+        <ScopePicker
+          id={id}
+          value={shown}
+          isBuilding={isBuilding}
+          hasNews={changes?.changed_since_look ?? false}
+          onChange={(value) => setChosen(value === "all" && !isBuilding ? "live" : value)}
         />
         <Segmented label="Layout of the diff" options={LAYOUTS} value={layout} onChange={setLayout} />
-        {allows(run, "change") && (
-          <Button
-            icon={MessageSquareWarning}
-            className="button push"
-            variant={drafts.comments.length > 0 ? "primary" : "plain"}
-            title="Key R"
-            onClick={request}
-          >
-            Request changes{drafts.comments.length > 0 && ` (${drafts.comments.length})`}
-          </Button>
-        )}
+        <span className="row held">
+          {shown === "live" && <Badge label="Live: not committed yet" tone="active" icon={CircleDot} />}
+          {changes?.held && <Badge label="Held back: not committed" tone="warn" icon={ShieldAlert} />}
+        </span>
+        <Button
+          className="button push"
+          variant="quiet"
+          disabled={!looked || markReviewed.isPending}
+          onClick={() => looked && markReviewed.mutate(looked)}
+        >
+          Mark as reviewed
+        </Button>
+        <Button
+          icon={MessageSquareWarning}
+          variant={drafts.unsent.length > 0 ? "primary" : "plain"}
+          disabled={!allows(run, "change")}
+          title={refusalOf(run, "change") ?? "Key R"}
+          onClick={request}
+        >
+          Request changes{drafts.unsent.length > 0 && ` (${drafts.unsent.length})`}
+        </Button>
       </div>
-      {changes?.held && (
-        <p className="row held" data-tone="warn">
-          <ShieldAlert aria-hidden />
-          <strong>Held back.</strong> This diff includes a change that is not committed.
-        </p>
-      )}
       {error ? (
         <Failure error={error} retry={retry} padded />
       ) : !changes ? (
         <Loading what="the changes" />
       ) : changes.files.length > 0 ? (
         <>
-          <Files
-            id={id}
-            run={run}
-            changes={changes}
-            layout={layout}
-            drafts={drafts}
-            writable={allows(run, "change")}
-            onSeen={setSeen}
-          />
-          <Verdicts judges={judges} commit={changes.held || run.ticket ? null : changes.to} />
+          <Files id={id} run={run} changes={changes} layout={layout} drafts={drafts} onSeen={setSeen} />
+          <Verdicts judges={judges} />
         </>
-      ) : sinceLook ? (
+      ) : shown === "since-look" ? (
         <Empty
           icon={FileDiff}
-          title="Nothing has changed since you last looked"
-          action={<Button onClick={() => setSinceLook(false)}>Show all changes</Button>}
+          title="Nothing has changed since your last review"
+          action={<Button onClick={() => setChosen("live")}>Show all changes</Button>}
         >
-          What {builder} changes after you leave this tab appears here.
+          A review ends when you request changes or choose “Mark as reviewed”.
         </Empty>
       ) : (
         <Empty icon={FileDiff} title="No code has changed">
-          The diff appears once {builder} has finished a turn at the code.
+          The diff appears as {builder} writes code.
         </Empty>
       )}
       {dialog}

@@ -1,3 +1,4 @@
+import { memo } from "react";
 import type { DiffedLine } from "../../code/diff";
 import { Tokens } from "../../code/Tokens";
 import type { CodeRow, Layout } from "./rows";
@@ -5,9 +6,11 @@ import type { CodeRow, Layout } from "./rows";
 interface Props {
   row: CodeRow;
   layout: Layout;
-  selected: boolean;
+  /** The side on which it is selected, if it is. */
+  selected: "old" | "new" | null;
+  isCursor: boolean;
   writable: boolean;
-  onPick(extend: boolean): void;
+  onPick(line: number, deleted: boolean, extend: boolean): void;
 }
 
 const SIGNS = { same: "", added: "+", removed: "−" };
@@ -30,32 +33,54 @@ function Text({ line }: { line: DiffedLine | undefined }) {
   );
 }
 
-export function CodeLine({ row: { left, right }, layout, selected, writable, onPick }: Props) {
+export const CodeLine = memo(function CodeLine({
+  row: { left, right },
+  layout,
+  selected,
+  isCursor,
+  writable,
+  onPick,
+}: Props) {
   const old = layout === "split" ? left : right;
+
+  const number = (line: DiffedLine | undefined, deleted: boolean) => {
+    const value = deleted ? line?.old : line?.new;
+    // An unchanged line is commented on by its new number.
+    if (!value || (deleted && line?.kind !== "removed")) {
+      return (
+        <span className="line-number" data-kind={line?.kind ?? "absent"}>
+          {value}
+        </span>
+      );
+    }
+    return (
+      <button
+        type="button"
+        className="line-number"
+        data-kind={line?.kind}
+        data-line={deleted ? `-${value}` : value}
+        tabIndex={-1}
+        title={writable ? `Comment on ${deleted ? "deleted " : ""}line ${value}; with Shift, on a range` : undefined}
+        // The field that is being written in keeps the keyboard.
+        onMouseDown={(event) => event.preventDefault()}
+        onClick={(event) => onPick(value, deleted, event.shiftKey)}
+      >
+        {value}
+      </button>
+    );
+  };
+
   return (
-    <div className="diff-line" data-layout={layout} data-selected={selected}>
-      <span className="line-number" data-kind={old?.kind ?? "absent"}>
-        {old?.old}
-      </span>
+    <div
+      className="diff-line"
+      data-layout={layout}
+      data-selected={selected ?? undefined}
+      data-cursor={isCursor || undefined}
+    >
+      {number(old, true)}
       {layout === "split" && <Text line={left} />}
-      {right?.new ? (
-        <button
-          type="button"
-          className="line-number"
-          data-kind={right.kind}
-          data-line={right.new}
-          tabIndex={-1}
-          title={writable ? `Comment on line ${right.new}; with Shift, on a range` : undefined}
-          // The field that is being written in keeps the keyboard.
-          onMouseDown={(event) => event.preventDefault()}
-          onClick={(event) => onPick(event.shiftKey)}
-        >
-          {right.new}
-        </button>
-      ) : (
-        <span className="line-number" data-kind={right?.kind ?? "absent"} />
-      )}
+      {number(right, false)}
       <Text line={right} />
     </div>
   );
-}
+});

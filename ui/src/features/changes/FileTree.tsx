@@ -2,21 +2,21 @@ import { Check, ChevronDown, ChevronRight, MessageSquare } from "lucide-react";
 import { useMemo, useState } from "react";
 import type { ChangedFile } from "../../backend";
 import { Mark } from "../../components/Badge";
+import { Size } from "../../components/Size";
 import { VirtualList } from "../../components/VirtualList";
 import { count } from "../../text/format";
-import { Size } from "./Size";
 import { FILE_STATUS } from "./status";
 import { treeRows } from "./tree";
+import type { LineRemark } from "./useRemarks";
 
 interface Props {
   files: ChangedFile[];
   shown: ChangedFile | undefined;
-  /** A path for each finding and each comment. */
-  remarked: string[];
+  remarks: Map<string, LineRemark[]>;
   onShow(file: ChangedFile): void;
 }
 
-export function FileTree({ files, shown, remarked, onShow }: Props) {
+export function FileTree({ files, shown, remarks, onShow }: Props) {
   const [closed, setClosed] = useState<ReadonlySet<string>>(new Set());
   const rows = useMemo(() => treeRows(files, closed), [files, closed]);
   const toggle = (folder: string): void => {
@@ -38,12 +38,12 @@ export function FileTree({ files, shown, remarked, onShow }: Props) {
           );
         }
         const { file } = row;
-        const remarks = remarked.filter((path) => path === file.path).length;
+        const comments = remarks.get(file.path)?.length ?? 0;
         return (
           <button type="button" {...item} title={file.path} aria-current={file === shown} onClick={() => onShow(file)}>
             <Mark {...FILE_STATUS[file.status]} />
             <span className={file.seen ? "truncate muted" : "truncate"}>{row.name}</span>
-            {remarks > 0 && <Mark label={count(remarks, "comment")} tone="neutral" icon={MessageSquare} />}
+            {comments > 0 && <Mark label={count(comments, "comment")} tone="neutral" icon={MessageSquare} />}
             {file.seen ? <Mark label="Seen" tone="good" icon={Check} /> : <Size {...file} />}
           </button>
         );

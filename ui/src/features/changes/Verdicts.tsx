@@ -2,23 +2,17 @@ import { CircleDashed, History } from "lucide-react";
 import { useMoves } from "../../app/navigation";
 import { Badge, type Look } from "../../components/Badge";
 import type { Judge, Verdict } from "../../runs/outline";
-import { shortId } from "../../text/format";
 
 function lookOf(verdict: Verdict | undefined): Look {
-  if (!verdict) return { label: "None yet", tone: "neutral", icon: CircleDashed };
+  if (!verdict) return { label: "Not run", tone: "neutral", icon: CircleDashed };
   return verdict.current === false ? { label: "Saw earlier code", tone: "warn", icon: History } : verdict.look;
 }
 
-/** Which approvals and checks hold for the code as it is now. */
-export function Verdicts({ judges, commit }: { judges: Judge[]; commit: string | null }) {
+/** Which reviews and checks saw the code as it is now. */
+export function Verdicts({ judges }: { judges: Judge[] }) {
   const { setOverlay } = useMoves();
   return (
-    <section className="verdicts" aria-label="What holds for this code">
-      {commit && (
-        <span className="muted">
-          At <code>{shortId(commit)}</code>
-        </span>
-      )}
+    <section className="verdicts" aria-label="Checks and reviews">
       {judges.map(({ title, verdict }) => (
         <button
           key={title}
@@ -29,6 +23,7 @@ export function Verdicts({ judges, commit }: { judges: Judge[]; commit: string |
           onClick={() => verdict && setOverlay({ kind: "document", path: verdict.path })}
         >
           {title} <Badge {...lookOf(verdict)} />
+          {verdict?.evidence && <span className="muted truncate">{verdict.evidence}</span>}
         </button>
       ))}
       <button type="button" className="text-button push" onClick={() => setOverlay({ kind: "keys" })}>

@@ -38,9 +38,12 @@ test("added and deleted files have all their lines, with or without a last line 
   expect(sketch(diffOf("a\nb\n", null), "split")).toBe("1:_ 2:_");
 });
 
-test("a quote is the new file's text, and markup in code stays text", () => {
-  expect(quoteOf(diff, [4, 6])).toBe("let n4 = 0;\nlet n5 = 42;\nrun();");
-  expect(quoteOf(diffOf(null, "<script>a && b</script>\n", "a.html"), [1, 1])).toBe("<script>a && b</script>");
+test("a quote is the text of its side, and markup in code stays text", () => {
+  expect(quoteOf(diff, { lines: [4, 6], deleted: false })).toBe("let n4 = 0;\nlet n5 = 42;\nrun();");
+  expect(quoteOf(diff, { lines: [5, 5], deleted: true })).toBe("let n5 = 0;");
+  expect(quoteOf(diffOf(null, "<script>a && b</script>\n", "a.html"), { lines: [1, 1], deleted: false })).toBe(
+    "<script>a && b</script>",
+  );
 });
 
 test("lines are coloured, with the part that changed marked", () => {

@@ -15,7 +15,7 @@ interface ReviewFinding extends Spot, Concern {
 
 export type Finding = ReviewFinding | (Spot & ({ byPlugin: PluginFinding } | { remark: Remark }));
 
-/** A person's comment opens with its place, which may be a whole file. */
+/** A user's comment opens with its place, which may be a whole file. */
 const OPENING = /^\s*`([^`\n]+)`\s*\n/;
 
 function findingsIn({ concern, proposal }: Concern, review: ReviewView): ReviewFinding[] {

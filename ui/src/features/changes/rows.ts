@@ -9,7 +9,7 @@ export interface CodeRow {
 }
 
 /** Unchanged lines that are left out, by their numbers in the new file. */
-interface Fold {
+export interface Fold {
   first: number;
   last: number;
 }
@@ -18,14 +18,26 @@ export type Row = CodeRow | Fold;
 
 export const isFold = (row: Row): row is Fold => "first" in row;
 
-/** A row's line in the new file, which is what comments and findings refer to. */
-export const lineOf = (row: Row | undefined): number | null => (row && !isFold(row) && row.right?.new) || null;
+export type Span = [first: number, last: number];
+
+/** Some lines on one side of a file's diff. */
+export interface Lines {
+  lines: Span;
+  /** Whether they are numbered as in the old file. */
+  deleted: boolean;
+}
+
+/** A row's number in the old or in the new file. */
+export function numberOf(row: Row | undefined, deleted: boolean): number | null {
+  if (!row || isFold(row)) return null;
+  return (deleted ? (row.left ?? row.right)?.old : row.right?.new) ?? null;
+}
 
 export const isChange = (row: Row | undefined): boolean =>
   row !== undefined && !isFold(row) && (row.right ?? row.left)?.kind !== "same";
 
 /** The rows of a diff. Distant lines are folded, unless they lie in one of the `open` ranges. */
-export function rowsOf(diff: Diff, layout: Layout, open: [number, number][]): Row[] {
+export function rowsOf(diff: Diff, layout: Layout, open: Span[]): Row[] {
   const at = (index: number | null) => (index === null ? undefined : diff.lines[index]);
   const all: CodeRow[] =
     layout === "split"
@@ -33,7 +45,7 @@ export function rowsOf(diff: Diff, layout: Layout, open: [number, number][]): Ro
       : diff.lines.map((right) => ({ right }));
   const rows: Row[] = [];
   for (const row of all) {
-    const line = lineOf(row) ?? 0;
+    const line = numberOf(row, false) ?? 0;
     const opened = diff.whole && open.some(([first, last]) => first <= line && line <= last);
     const previous = rows.at(-1);
     if (!row.right?.distant || opened) rows.push(row);
@@ -43,12 +55,23 @@ export function rowsOf(diff: Diff, layout: Layout, open: [number, number][]): Ro
   return rows;
 }
 
-/** The text of these lines of the new file. */
-export function quoteOf(diff: Diff, [first, last]: [number, number]): string {
+export function quoteOf(diff: Diff, { lines: [first, last], deleted }: Lines): string {
+  const isQuoted = (number: number | null): boolean => number !== null && first <= number && number <= last;
   return diff.lines
-    .filter((line) => line.new !== null && first <= line.new && line.new <= last)
+    .filter((line) => isQuoted(deleted ? line.old : line.new))
     .map(({ tokens }) => tokens.map(({ text }) => text).join(""))
     .join("\n");
+}
+
+/** Whether a change begins here: at its first added line or, if it only deletes, at its last line. */
+export function beginsChange(rows: Row[], index: number): boolean {
+  const isAdded = (row: Row | undefined): boolean => isChange(row) && numberOf(row, false) !== null;
+  if (isAdded(rows[index])) return !isAdded(rows[index - 1]);
+  return (
+    isChange(rows[index]) &&
+    !isChange(rows[index + 1]) &&
+    !isAdded(rows[rows.findLastIndex((row, at) => at < index && numberOf(row, false) !== null)])
+  );
 }
 
 /** The index of the nearest row in a direction that passes the test, or -1. */

@@ -1,9 +1,11 @@
 import { keepPreviousData, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
-import { useEffect, useRef } from "react";
-import { type ChangedFile, type Changes, call, type RunId } from "../../backend";
-import { hasCode } from "../../backend/problem";
+import type { Changes } from "../../backend";
+import { addressOf, type ChangedFile, type ChangeScope, call, type RunId } from "../../backend";
 import { refresh, runQueriesKey } from "../../backend/queries";
 import { notify } from "../../components/notices";
+
+/** Each look at a worktree reads all its files, so it follows a timer and not every event. */
+const LIVE_MS = 2_000;
 
 interface Review {
   changes: Changes | undefined;
@@ -12,35 +14,21 @@ interface Review {
   setSeen(file: ChangedFile, seen: boolean): void;
 }
 
-/** A run's changed files. Leaving the view records how far the user has looked. */
-export function useChanges({ root, name }: RunId, sinceLook: boolean): Review {
+/** A run's changed files. While `isFrozen`, a live diff stays as it is. */
+export function useChanges(id: RunId, scope: ChangeScope, isFrozen = false): Review {
   const client = useQueryClient();
-  const queryKey = [...runQueriesKey({ root, name }), "changes", sinceLook];
+  const isLive = scope.kind === "live";
+  const queryKey = isLive ? ["live changes", id] : [...runQueriesKey(id), "changes", scope];
   const { data, error, refetch } = useQuery({
     queryKey,
-    queryFn: () => call("changes", { folder: root, run: name, since_look: sinceLook }),
+    queryFn: () => call("changes", { ...addressOf(id), scope }),
     placeholderData: keepPreviousData,
+    refetchInterval: isLive && !isFrozen && LIVE_MS,
     gcTime: 0,
   });
 
-  const looked = useRef<string>(undefined);
-  useEffect(() => {
-    looked.current = data?.to;
-  }, [data?.to]);
-  useEffect(
-    () => () => {
-      if (!looked.current) return;
-      call("mark_looked", { folder: root, run: name, commit: looked.current }).catch((problem) => {
-        // The view also closes because its run was discarded.
-        if (!hasCode(problem, "not-found")) notify(problem);
-      });
-    },
-    [root, name],
-  );
-
   const mark = useMutation({
-    mutationFn: ({ path, content, seen }: ChangedFile) =>
-      call("mark_seen", { folder: root, run: name, path, content, seen }),
+    mutationFn: ({ path, content, seen }: ChangedFile) => call("mark_seen", { ...addressOf(id), path, content, seen }),
     onError: notify,
     onSettled: () => refresh(client, queryKey),
   });
@@ -53,5 +41,7 @@ export function useChanges({ root, name }: RunId, sinceLook: boolean): Review {
     );
     mark.mutate({ ...marked, seen });
   };
-  return { changes: data, error, retry: refetch, setSeen };
+
+  // A file may go while the worktree is being read, and the next look will do.
+  return { changes: data, error: isLive && data ? null : error, retry: refetch, setSeen };
 }

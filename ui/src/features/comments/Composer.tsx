@@ -3,28 +3,25 @@ import { useEffect, useRef } from "react";
 import { Button } from "../../components/Button";
 import { Form } from "../../components/Form";
 import { MODIFIER } from "../../text/format";
+import { placeOfComment } from "./place";
+import type { Draft, Drafts } from "./useDrafts";
 
-interface Props {
-  label: string;
-  quote?: string | null;
-  /** The caller keeps the words, since a row that scrolls out of a long list is dropped. */
-  text: string;
-  onChange(text: string): void;
-  submit?: string;
-  onSubmit(text: string): void;
-  onCancel(): void;
-}
-
-export function Composer({ label, quote, text, onChange, submit = "Add comment", onSubmit, onCancel }: Props) {
+/** A draft's editor. Closing it keeps the words. */
+export function Composer({ draft, drafts, quote }: { draft: Draft; drafts: Drafts; quote?: string | null }) {
+  const { id, text, thread } = draft;
+  const label = thread ? "Reply" : `Comment on ${placeOfComment(draft)}`;
   const field = useRef<HTMLTextAreaElement>(null);
+
   useEffect(() => {
+    if (!drafts.takesFocus(id)) return;
     field.current?.focus({ preventScroll: true });
-    // One that holds words is being drawn again as its row scrolls back, and must not pull at the list.
-    if (!field.current?.value) field.current?.form?.scrollIntoView({ block: "nearest" });
-  }, []);
+    field.current?.setSelectionRange(text.length, text.length);
+    field.current?.form?.scrollIntoView({ block: "nearest" });
+  });
+
   return (
-    <Form className="card comment" onSubmit={() => onSubmit(text.trim())}>
-      <strong>{label}</strong>
+    <Form className="card comment" onSubmit={() => drafts.close(id)}>
+      <strong className="truncate">{label}</strong>
       {quote && <blockquote>{quote}</blockquote>}
       <textarea
         ref={field}
@@ -32,15 +29,15 @@ export function Composer({ label, quote, text, onChange, submit = "Add comment",
         aria-label={label}
         rows={2}
         value={text}
-        onChange={(event) => onChange(event.target.value)}
-        onKeyDown={(event) => event.key === "Escape" && onCancel()}
+        onChange={(event) => drafts.type(id, event.target.value)}
+        onKeyDown={(event) => event.key === "Escape" && drafts.close(id)}
       />
       <div className="row">
-        <Button variant="quiet" className="button push" onClick={onCancel}>
-          Cancel
+        <Button variant="quiet" className="button push" onClick={() => drafts.remove(id)}>
+          {text.trim() ? "Delete" : "Cancel"}
         </Button>
         <Button type="submit" variant="primary" title={`${MODIFIER} Enter`} disabled={!text.trim()}>
-          {submit}
+          {thread ? "Add reply" : "Add comment"}
         </Button>
       </div>
     </Form>

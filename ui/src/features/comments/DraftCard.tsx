@@ -1,9 +1,9 @@
 import { CircleDashed, Pencil, Trash2 } from "lucide-react";
 import { Badge } from "../../components/Badge";
 import { IconButton } from "../../components/Button";
-import { placeName } from "../../runs/places";
 import { RoleIcon } from "../../runs/RoleName";
 import { Composer } from "./Composer";
+import { placeOfComment } from "./place";
 import type { Draft, Drafts } from "./useDrafts";
 
 interface Props {
@@ -16,15 +16,10 @@ interface Props {
 }
 
 export function DraftCard({ comment, drafts, quoted, fixed }: Props) {
-  const edited = drafts.edits[comment.id];
-  const setEdited = (text?: string): void => drafts.edit(comment.id, text);
-  const place = comment.lines ? placeName({ path: comment.on, lines: comment.lines }) : comment.on;
+  const place = placeOfComment(comment);
   const quote = quoted ? comment.quote : null;
-  if (edited !== undefined && !fixed) {
-    const save = (text: string): void => drafts.rewrite(comment.id, text);
-    const words = { label: `Comment on ${place}`, submit: "Save comment", quote, text: edited };
-    return <Composer {...words} onChange={setEdited} onSubmit={save} onCancel={() => setEdited()} />;
-  }
+  if (drafts.isOpen(comment.id) && !fixed) return <Composer draft={comment} drafts={drafts} quote={quote} />;
+
   return (
     <div className="card comment draft" data-role="person">
       <div className="row">
@@ -32,8 +27,8 @@ export function DraftCard({ comment, drafts, quoted, fixed }: Props) {
         <Badge label="Not sent" tone="warn" icon={CircleDashed} />
         <code className="muted truncate">{place}</code>
         <span className="push" />
-        {!fixed && <IconButton icon={Pencil} label="Edit the comment" onClick={() => setEdited(comment.text)} />}
-        <IconButton icon={Trash2} label="Delete the comment" onClick={() => drafts.rewrite(comment.id, null)} />
+        {!fixed && <IconButton icon={Pencil} label="Edit the comment" onClick={() => drafts.open(comment.id)} />}
+        <IconButton icon={Trash2} label="Delete the comment" onClick={() => drafts.remove(comment.id)} />
       </div>
       {quote && <blockquote>{quote}</blockquote>}
       <p className="verbatim">{comment.text}</p>

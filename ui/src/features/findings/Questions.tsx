@@ -4,7 +4,7 @@ import { Spans } from "../../components/Spans";
 
 const MOST_PATHS = 8;
 
-/** What policies hold back until the person answers. */
+/** What policies hold back until the user answers. */
 export function Questions({ questions }: { questions: PolicyQuestion[] }) {
   return (
     <ul className="questions">

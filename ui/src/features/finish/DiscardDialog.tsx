@@ -7,11 +7,11 @@ import { diskSize } from "../../text/format";
 import { Operation, useOperation } from "../run/Operation";
 
 /** Where the user finds what is left of a run. */
-function leftBehind(name: string, { saved_ref, kept_in, kept_kb }: Discarded): string {
+export function leftBehind(name: string, { saved_ref, kept_in, kept_kb }: Discarded): string {
   const parts = [
     `${name} is discarded.`,
     saved_ref && `Its commits are kept as ${saved_ref}.`,
-    kept_in && `What git does not hold is kept in ${kept_in} (${diskSize(kept_kb)}).`,
+    kept_in && `Its untracked files are kept in ${kept_in} (${diskSize(kept_kb)}).`,
   ];
   return parts.filter(Boolean).join(" ");
 }
@@ -19,12 +19,12 @@ function leftBehind(name: string, { saved_ref, kept_in, kept_kb }: Discarded): s
 export function DiscardDialog({ id }: { id: RunId }) {
   const { name } = id;
   const operation = useOperation(id);
-  const { showStart } = useMoves();
+  const { showHome } = useMoves();
   const discard = useAction(() => call("discard", addressOf(id)), {
     run: id,
     onDone: (discarded) => tell(leftBehind(name, discarded), { stays: true }),
     inlineError: true,
-    move: () => showStart(),
+    move: () => showHome(),
   });
   return (
     <ActionDialog
@@ -36,8 +36,8 @@ export function DiscardDialog({ id }: { id: RunId }) {
     >
       <p>Its worktree, its branch and its transcripts are deleted. A pull request stays open.</p>
       <p>
-        Commits that its base lacks and uncommitted work are kept under a git ref. Files that nothing can make again are
-        moved to a folder. You are told where both are.
+        Unmerged commits and uncommitted work are kept under a git ref. Ignored files that no build made are moved to a
+        folder. You are told where both are.
       </p>
     </ActionDialog>
   );

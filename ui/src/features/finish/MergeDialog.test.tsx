@@ -60,3 +60,23 @@ test("a conflict is sent to the builder with one button", async () => {
   expect(within(await screen.findByRole("alert")).queryByRole("button")).toBeNull();
   screen.getByText("Send the conflict to the Constructor");
 });
+
+test.each([
+  { open_threads: 1, drafts: [], warning: "1 thread not resolved." },
+  {
+    open_threads: 0,
+    drafts: [{ id: 0, on: "a.ts", text: "Do not merge this" }],
+    warning: "1 comment that no agent has read.",
+  },
+])("a merge waits for the user's word while $warning", async ({ open_threads, drafts, warning }) => {
+  localStorage.setItem("drafts\ncode\n/shop\nadd-login", JSON.stringify(drafts));
+  fake("proposal").mockResolvedValue(proposal());
+  fake("preview_start").mockResolvedValue(preview());
+  show(<MergeDialog id={id} run={detail({ summary: summary({ status: "done", open_threads }) })} first="merge" />);
+  await screen.findByText("Add login");
+  screen.getByText(warning);
+  expect(screen.getByText("Squash and merge")).toHaveProperty("disabled", true);
+
+  await userEvent.click(screen.getByLabelText("Go ahead although my comments are not settled"));
+  expect(screen.getByText("Squash and merge")).toHaveProperty("disabled", false);
+});

@@ -53,7 +53,7 @@ export function RemoveDialog({ id }: { id: RunId }) {
       {worktree && (
         <>
           <Paths title="Uncommitted work, which is saved first" paths={all("unsaved")} />
-          <Paths title="What git does not hold and no build made, which is kept" paths={all("irreplaceable")} />
+          <Paths title="Ignored files that no build made, which are kept" paths={all("irreplaceable")} />
           {all("unsaved").length + all("irreplaceable").length === 0 && !problem && (
             <p>Everything in it is committed to {worktree.branch || "its repository"}, or can be rebuilt.</p>
           )}

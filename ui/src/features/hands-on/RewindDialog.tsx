@@ -7,8 +7,10 @@ import { ActionDialog } from "../../components/ActionDialog";
 import { Field } from "../../components/Form";
 import { tell } from "../../components/notices";
 import { Failure, Loading } from "../../components/states";
+import { useTyped } from "../../components/useTyped";
 import { shortId } from "../../text/format";
 import { Operation, useOperation } from "../run/Operation";
+import { runKey } from "../sidebar/queue";
 
 /** The step before the last change. Each lane's steps begin with its start, which is all that an untouched lane has. */
 function usualStep(steps: TurnCommit[]): TurnCommit | undefined {
@@ -24,12 +26,19 @@ export function RewindDialog({ id }: { id: RunId }) {
     refetch,
   } = useQuery({ queryKey: ["steps", id], queryFn: () => call("code_steps", addressOf(id)), gcTime: 0 });
   const [chosen, setChosen] = useState<string | null>(null);
-  const [note, setNote] = useState("");
+  const {
+    fields: { note },
+    change,
+    forget,
+  } = useTyped(`rewind ${runKey(id)}`, { note: "" });
   const commit = chosen ?? usualStep(steps ?? [])?.commit ?? "";
   const rewind = useAction(() => call("rewind", { ...addressOf(id), step: commit.slice(0, 10), note }), {
     run: id,
     inlineError: true,
-    onDone: (saved) => tell(`The later work is saved as ${saved}.`),
+    onDone: (saved) => {
+      forget();
+      tell(`The later work is saved as ${saved}.`);
+    },
     move: () => setOverlay(null),
   });
   return (
@@ -57,7 +66,7 @@ export function RewindDialog({ id }: { id: RunId }) {
           rows={4}
           placeholder="Leave this empty to have that code checked and reviewed as it is"
           value={note}
-          onChange={(event) => setNote(event.target.value)}
+          onChange={(event) => change({ note: event.target.value })}
         />
       </Field>
     </ActionDialog>

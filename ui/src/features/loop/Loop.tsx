@@ -60,7 +60,7 @@ export function Loop({ id, run, loop }: RunProps & { loop: LoopView }) {
                 <button type="button" className="list-item" aria-current={it === shown} onClick={() => show(it)}>
                   <span className="ordinal">{it.number}</span>
                   <span className="truncate">
-                    {it.repair ? "Scoped repair" : "Plan and build"}
+                    {it.repair ? "Repair of a few files" : "Plan and build"}
                     <small>{(it.repair || !it.summary) && it.report ? gist(it.report) : it.summary}</small>
                   </span>
                   <Badge {...lookOf(it)} />

@@ -9,8 +9,18 @@ function warningsOf(draft: Draft, preview: StartPreview): string[] {
     return api_key_variable ? [`${title} will bill the API key in ${api_key_variable}, not a subscription.`] : [];
   });
   if (draft.kind === "loop" && !draft.worktree) warnings.push("It edits your checkout, and commits on its branch.");
+  if (!preview.commands.some(({ key }) => key.startsWith("checks."))) {
+    warnings.push("No checks will run, so nothing tests the result. You can add some in Settings.");
+  }
   if (!preview.sandbox) warnings.push(`${preview.reach.files} ${preview.reach.network}`);
   return warnings;
+}
+
+function commandTitle(key: string): string {
+  return key
+    .replace(/^checks\./, "Check ")
+    .replace(/^agents\./, "Agent ")
+    .replace("worktree.setup", "Set-up");
 }
 
 /** What starting would run and bill, shown before it does. */
@@ -18,28 +28,22 @@ export function Consequences({ draft, preview }: { draft: Draft; preview: StartP
   const isFound = preview.commands.some(({ source }) => source !== null);
   return (
     <>
-      <section className="commands" aria-label="Commands">
-        {preview.commands.length === 0 ? (
-          <p className="muted">
-            No checks will run. Add them under <code>[checks]</code> in <code>tripdeck.toml</code>.
-          </p>
-        ) : (
-          <>
-            <h3>
-              From {isFound ? "the project's files" : "tripdeck.toml"}, these commands will run
-              {preview.sandbox && " in the sandbox"}
-            </h3>
-            <dl>
-              {preview.commands.map(({ key, command }) => (
-                <div key={key}>
-                  <dt className="muted">{key}</dt>
-                  <dd className="verbatim">{command}</dd>
-                </div>
-              ))}
-            </dl>
-          </>
-        )}
-      </section>
+      {preview.commands.length > 0 && (
+        <section className="commands" aria-label="Commands">
+          <h3>
+            From {isFound ? "the project's files" : "the settings"}, these commands will run
+            {preview.sandbox && " in the sandbox"}
+          </h3>
+          <dl>
+            {preview.commands.map(({ key, command }) => (
+              <div key={key}>
+                <dt className="muted">{commandTitle(key)}</dt>
+                <dd className="verbatim">{command}</dd>
+              </div>
+            ))}
+          </dl>
+        </section>
+      )}
       {preview.sandbox && (
         <section className="reach muted" aria-label="What agents can reach">
           <p>{preview.reach.files}</p>

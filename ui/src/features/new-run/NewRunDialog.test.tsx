@@ -5,7 +5,7 @@ import { commands, drops, LARGEST_UPLOAD } from "../../backend";
 import { reportStep } from "../../backend/progress";
 import { NoticeList } from "../../components/NoticeList";
 import { fake } from "../../testing/engine";
-import { preview, problem } from "../../testing/samples";
+import { preview, problem, summary } from "../../testing/samples";
 import { show } from "../../testing/show";
 import { NewRunDialog } from "./NewRunDialog";
 
@@ -75,15 +75,23 @@ test("a start shows its progress, and is cancelled under the name that the engin
   await waitFor(() => expect(cancel).toHaveBeenCalledWith({ folder: "/shop", run: "add-login-2" }));
 });
 
-test("what was typed comes back once, after a suggestion has led elsewhere", async () => {
+test("what was typed stays until the run has started", async () => {
   fake("preview_start").mockResolvedValue(preview());
-  fake("start_trip").mockRejectedValue(problem({ suggestions: [{ kind: "diagnose" }] }));
+  const startTrip = fake("start_trip").mockRejectedValueOnce(problem({ suggestions: [{ kind: "diagnose" }] }));
   show(dialog);
   await start();
   await userEvent.click(await screen.findByText("See the agents and tools"));
-  for (const instruction of ["Add login", ""]) {
+  const reopen = () => {
     cleanup();
     show(dialog);
-    expect(screen.getByLabelText("What should the team do?")).toHaveProperty("value", instruction);
-  }
+    return screen.getByLabelText("What should the team do?");
+  };
+  expect(reopen()).toHaveProperty("value", "Add login");
+  expect(reopen()).toHaveProperty("value", "Add login");
+
+  startTrip.mockResolvedValue(summary());
+  await waitFor(() => expect(screen.getByText("Start trip")).toHaveProperty("disabled", false));
+  await userEvent.click(screen.getByText("Start trip"));
+  await waitFor(() => expect(localStorage.getItem("typed new run")).toBeNull());
+  expect(reopen()).toHaveProperty("value", "");
 });

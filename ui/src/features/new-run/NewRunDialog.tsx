@@ -1,17 +1,16 @@
 import "./new-run.css";
 import { useQuery, useQueryClient } from "@tanstack/react-query";
-import { useEffect, useRef, useState } from "react";
+import { useRef, useState } from "react";
 import { useMoves, usePlace } from "../../app/navigation";
-import type { Kind, RepositoryInfo, StartPreview, TicketKind } from "../../backend";
+import type { RepositoryInfo, StartPreview, TicketKind } from "../../backend";
 import { useStep } from "../../backend/progress";
 import { previewQuery, runsQuery } from "../../backend/queries";
 import { useAction } from "../../backend/useAction";
 import { Button } from "../../components/Button";
 import { Dialog } from "../../components/Dialog";
 import { Field, Form } from "../../components/Form";
-import { Segmented } from "../../components/Segmented";
 import { Failure, Loading } from "../../components/states";
-import { KIND_OPTIONS, KINDS } from "../../runs/kinds";
+import { type Choice, choiceOf } from "../../runs/kinds";
 import { MODIFIER } from "../../text/format";
 import { Consent } from "../access/Consent";
 import { OpenRepositoryDialog } from "../repositories/OpenRepository";
@@ -19,15 +18,13 @@ import { preferredRepository } from "../repositories/preferred";
 import { Operation } from "../run/Operation";
 import { runKey } from "../sidebar/queue";
 import { Consequences } from "./Consequences";
-import { BLANK, type Draft, faultsOf, nameOf } from "./draft";
+import { faultsOf, nameOf } from "./draft";
+import { KindChooser } from "./KindChooser";
 import { LaneFields } from "./LaneFields";
 import { MaterialFields } from "./MaterialFields";
 import { startRun } from "./start";
 import { TeamFields } from "./TeamFields";
-
-type Choice = Kind | "fix";
-
-const CHOICES: { value: Choice; label: string }[] = [{ value: "fix", label: "Quick fix" }, ...KIND_OPTIONS];
+import { useDraft } from "./useDraft";
 
 const PROMPTS: Record<Choice, { label: string; placeholder: string }> = {
   fix: { label: "What should change?", placeholder: "A change that one turn can make" },
@@ -42,9 +39,6 @@ const PROMPTS: Record<Choice, { label: string; placeholder: string }> = {
   },
 };
 
-/** The form as it was when a suggestion led away from it. The next one opens with that. */
-let interrupted: { root: string; draft: Draft } | null = null;
-
 export function NewRunDialog({ repositories }: { repositories: RepositoryInfo[] }) {
   const first = preferredRepository(repositories, usePlace().root);
   if (!first) return <OpenRepositoryDialog />;
@@ -57,18 +51,12 @@ export function NewRunDialog({ repositories }: { repositories: RepositoryInfo[] 
 
 function NewRunForm({ repositories, firstRoot }: { repositories: RepositoryInfo[]; firstRoot: string }) {
   const { showRun } = useMoves();
-  const [root, setRoot] = useState(interrupted?.root ?? firstRoot);
-  const [draft, setDraft] = useState(interrupted?.draft ?? BLANK);
-  useEffect(() => {
-    interrupted = null;
-  }, []);
-  const keepDraft = (): void => {
-    interrupted = { root, draft };
-  };
+  const { root, draft, setRoot, change, forget } = useDraft(repositories, firstRoot);
   const [tried, setTried] = useState(false);
   const { data: preview, error, refetch } = useQuery(previewQuery(root));
   const start = useAction((read: StartPreview) => startRun(root, draft, read), {
     inlineError: true,
+    onDone: forget,
     move: (id) => showRun(id, draft.quick ? "changes" : null),
   });
 
@@ -82,7 +70,6 @@ function NewRunForm({ repositories, firstRoot }: { repositories: RepositoryInfo[
       return runs.map(({ name }) => runKey({ root, name }));
     });
 
-  const change = (part: Partial<Draft>): void => setDraft((old) => ({ ...old, ...part }));
   const faults = tried ? faultsOf(draft) : {};
   const submit = (): void => {
     setTried(true);
@@ -91,26 +78,20 @@ function NewRunForm({ repositories, firstRoot }: { repositories: RepositoryInfo[
     start.mutate(preview);
   };
 
-  const { kind, quick } = draft;
-  const choice = quick ? "fix" : kind;
+  const { kind } = draft;
+  const choice = choiceOf(draft);
   const fields = { draft, faults, onChange: change };
 
   return (
     <Form onSubmit={submit}>
       <div className="dialog-body">
-        <div className="row">
-          <Segmented
-            label="Kind of run"
-            options={CHOICES}
-            value={choice}
-            onChange={(value) =>
-              change({ kind: value === "fix" ? "loop" : value, quick: value === "fix", name: null, worktree: true })
-            }
-          />
-          <small className="muted">
-            {quick ? "One coding turn, the checks and one evaluation, with no plan." : KINDS[kind].about}
-          </small>
-        </div>
+        <KindChooser
+          root={root}
+          value={choice}
+          onChange={(value) =>
+            change({ kind: value === "fix" ? "loop" : value, quick: value === "fix", name: null, worktree: true })
+          }
+        />
         <Field label={PROMPTS[choice].label} error={faults.instruction}>
           <textarea
             name="instruction"
@@ -145,13 +126,7 @@ function NewRunForm({ repositories, firstRoot }: { repositories: RepositoryInfo[
             </Field>
           )}
           <Field label="Repository">
-            <select
-              value={root}
-              onChange={(event) => {
-                setRoot(event.target.value);
-                change({ base: null, agents: BLANK.agents, lanes: null });
-              }}
-            >
+            <select value={root} onChange={(event) => setRoot(event.target.value)}>
               {repositories.map((repository) => (
                 <option key={repository.root} value={repository.root}>
                   {repository.name}
@@ -187,17 +162,17 @@ function NewRunForm({ repositories, firstRoot }: { repositories: RepositoryInfo[
             </Field>
           )}
         </div>
-        {error && <Failure error={error} retry={refetch} onSuggestion={keepDraft} />}
-        {!error && !preview && <Loading what="tripdeck.toml" />}
+        {error && <Failure error={error} retry={refetch} />}
+        {!error && !preview && <Loading what="the settings" />}
         {preview && kind === "ticket" && <LaneFields preview={preview} {...fields} />}
         {preview && <TeamFields preview={preview} {...fields} />}
         {preview && <Consequences draft={draft} preview={preview} />}
         {preview && <Consent root={root} />}
       </div>
       <footer className="dialog-footer">
-        {start.isError && <Failure error={start.error} onSuggestion={keepDraft} />}
+        {start.isError && <Failure error={start.error} />}
         {step && <Operation id={step.run} text={step.text} />}
-        <p className="muted least-turns">At least {KINDS[kind].turns} turns</p>
+
         <kbd>{MODIFIER} Enter</kbd>
         <Button type="submit" variant="primary" disabled={!preview || start.isPending}>
           {start.isPending ? "Starting…" : `Start ${choice}`}

@@ -80,7 +80,7 @@ export function TeamFields({ draft, preview, faults, onChange }: DraftProps & { 
               Work in a worktree of its own
             </Checkbox>
             <Checkbox name="once" checked={draft.once} onChange={(once) => onChange({ once })}>
-              Rest after one iteration
+              Stop after one iteration
             </Checkbox>
             <Checkbox name="archive" checked={draft.archive} onChange={(archive) => onChange({ archive })}>
               Archive a mailbox that has this name

@@ -26,7 +26,7 @@ export function chosenAgents(draft: Draft, preview: StartPreview): AgentStatus[]
   return preview.agents.filter(({ name }) => castOf(draft, preview).some((it) => agentOf(it, draft) === name));
 }
 
-/** Sends only what the person changed, so that the rest, such as a role's model, stays as configured. */
+/** Sends only what the user changed, so that the rest, such as a role's model, stays as configured. */
 export function toChoices(draft: Draft, preview: StartPreview): Choices {
   const cast = castOf(draft, preview);
   const changed = cast.filter((it) => agentOf(it, draft) !== it.agent);

@@ -4,7 +4,7 @@ import { Freshness } from "../../runs/badges";
 import type { Judge } from "../../runs/outline";
 import { capitalize } from "../../text/format";
 
-/** The latest word of each judge of the code, and whether it still holds. */
+/** The latest word of each judge of the code, and whether it saw the code as it is. */
 export function Judges({ judges }: { judges: Judge[] }) {
   const { setOverlay } = useMoves();
   return (
@@ -21,7 +21,7 @@ export function Judges({ judges }: { judges: Judge[] }) {
               {title}
               <small title={verdict?.evidence ?? undefined}>{capitalize(verdict?.evidence ?? by)}</small>
             </span>
-            {verdict ? <Badge {...verdict.look} /> : <span className="muted">None on record</span>}
+            {verdict ? <Badge {...verdict.look} /> : <span className="muted">Not run</span>}
             {verdict && <Freshness current={verdict.current} />}
           </button>
         </li>

@@ -9,13 +9,15 @@ import { Costs } from "./Costs";
 import { gateLine } from "./gate";
 import { Judges } from "./Judges";
 import { RoleCard } from "./RoleCard";
+import { Steps } from "./Steps";
 import { Timeline } from "./Timeline";
 
 export function Overview({ run }: RunProps) {
   const { summary, trip, attempts } = run;
-  const { cast, events, judges } = outlineOf(run);
+  const { cast, events, judges, steps } = outlineOf(run);
   return (
     <Scroll label="Overview" className="padded stack">
+      <Steps steps={steps} />
       <Panel title="Team" aside={gateLine(run)}>
         <div className="team" data-size={cast.length}>
           {cast.map((role) => (
@@ -29,7 +31,7 @@ export function Overview({ run }: RunProps) {
         </Panel>
       )}
       <div className="overview-columns">
-        <Panel title="What holds for the code">
+        <Panel title="Checks and reviews">
           <Judges judges={judges} />
         </Panel>
         <Panel title="Cost">

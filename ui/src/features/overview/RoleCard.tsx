@@ -20,7 +20,7 @@ export function RoleCard({ role, run, events }: { role: string; run: RunDetail; 
   return (
     <div className="card role-card">
       <RoleName name={role} />
-      <span className="truncate">{event ? event.event : "No turn on record"}</span>
+      <span className="truncate">{event ? event.event : "No turn yet"}</span>
       <span className="role-activity muted">{event?.impact}</span>
       <small className="muted">{event && moment(event.timestamp)}</small>
     </div>
@@ -31,7 +31,7 @@ function AttemptCard({ attempt, live }: { attempt: Attempt; live: boolean }) {
   const { showTab } = useMoves();
   const working = attempt.state === "running";
   const now = useNow(working);
-  const facts = [attempt.agent, duration(elapsed(attempt, now)), attempt.number > 1 && `attempt ${attempt.number}`];
+  const facts = [attempt.agent, duration(elapsed(attempt, now)), attempt.number > 1 && `retry ${attempt.number - 1}`];
   return (
     <button
       type="button"
@@ -44,7 +44,7 @@ function AttemptCard({ attempt, live }: { attempt: Attempt; live: boolean }) {
         <RoleName name={attempt.role} />
         <span className="push" />
         {live && attempt.state === "accepted" ? (
-          <Badge label="At the gate" tone="neutral" icon={Hourglass} />
+          <Badge label="Waiting for others" tone="neutral" icon={Hourglass} />
         ) : (
           <Badge {...ATTEMPT_STATE[attempt.state]} />
         )}

@@ -1,12 +1,12 @@
 import type { RunDetail } from "../../backend";
 import { isAgentWork } from "../../runs/attempts";
 import { roleTitle } from "../../runs/roles";
+import { runLook } from "../../runs/standing";
 import { list } from "../../text/format";
 
 /** Whom the protocol waits for before its next step. */
 export function gateLine({ summary, attempts }: RunDetail): string | null {
-  if (summary.needs === "merge") return "The work is ready for you to merge";
-  if (summary.needs !== null) return "The gate waits for you";
+  if (summary.needs !== null) return runLook(summary).label;
   if (summary.status !== "running") return null;
   const busy = attempts
     .filter(({ state }) => state === "running")
@@ -18,5 +18,5 @@ export function gateLine({ summary, attempts }: RunDetail): string | null {
           ? "set-up"
           : "Tripdeck";
     });
-  return busy.length > 0 ? `The gate waits for ${list([...new Set(busy)])}` : "Recording the last step";
+  return busy.length > 0 ? `Waiting for ${list([...new Set(busy)])}` : "Recording the last step";
 }

@@ -13,7 +13,7 @@ export interface Layout {
 const SHORTEST_BREAK_MS = 10_000;
 const BREAK_SHARE = 0.03;
 
-/** Lays attempts out in time. A night spent waiting for a person must not squeeze the work to nothing. */
+/** Lays attempts out in time. A night spent waiting for a user must not squeeze the work to nothing. */
 export function layOut(attempts: Attempt[], now: number): Layout {
   const spans = attempts.map((attempt) => ({ attempt, ...span(attempt, now) })).sort((a, b) => a.start - b.start);
   const origin = spans[0]?.start ?? 0;

@@ -30,7 +30,7 @@ test("the gate names those who are still at work", () => {
     attempt({ role: "architect", state: "running" }),
     attempt({ role: "lead", task: "checks", agent: null, state: "running" }),
   ];
-  expect(gateLine(detail({ attempts }))).toBe("The gate waits for the Architect and the checks");
+  expect(gateLine(detail({ attempts }))).toBe("Waiting for the Architect and the checks");
 });
 
 test("turns side by side overlap, and a running one reaches to now", () => {

@@ -6,15 +6,17 @@ import { MODIFIER } from "../../text/format";
 const KEYS: Record<string, [action: string, ...keys: string[]][]> = {
   Everywhere: [
     ["Commands", `${MODIFIER} K`],
+    ["Home", "G"],
     ["Next and previous run", "J", "K"],
-    ["The run's tabs", "1 to 6"],
+    ["The run's tabs", "1 to 7"],
     ["New run", "N"],
     ["Open a repository", "O"],
     ["Note to the next turn", "T"],
     ["Merge", "M"],
     ["Send a form", `${MODIFIER} Enter`],
   ],
-  Artifacts: [
+  Plan: [
+    ["Find", "/"],
     ["History", "H"],
     ["Compare versions", "D"],
     ["Comment on the selection", "C"],
@@ -29,7 +31,7 @@ const KEYS: Record<string, [action: string, ...keys: string[]][]> = {
     ["Mark seen, and go on", "V"],
     ["Show the whole file", "E"],
     ["Unified or split", "U"],
-    ["Since I last looked", "L"],
+    ["Since my last review", "L"],
     ["Filter files", "/"],
     ["Request changes", "R"],
   ],
@@ -37,7 +39,7 @@ const KEYS: Record<string, [action: string, ...keys: string[]][]> = {
 
 export function KeysDialog() {
   return (
-    <Dialog title="Keys" description="Single keys rest while a field or a dialog has the keyboard.">
+    <Dialog title="Keys" description="Single-key shortcuts are off while you type or a dialog is open.">
       <Scroll label="Keys" className="padded">
         <div className="keys">
           {Object.entries(KEYS).map(([where, rows]) => (

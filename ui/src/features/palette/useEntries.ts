@@ -15,18 +15,18 @@ import {
   Puzzle,
   Settings,
   Waypoints,
+  Wrench,
 } from "lucide-react";
 import { REPOSITORY_PAGES, useMoves, usePlace } from "../../app/navigation";
 import { call, type RunId } from "../../backend";
 import { detailQuery } from "../../backend/queries";
 import { useAction } from "../../backend/useAction";
 import { tell } from "../../components/notices";
-import { runLook } from "../../runs/badges";
-
 import { outlineOf } from "../../runs/outline";
+import { runLook } from "../../runs/standing";
 import { capitalize, list } from "../../text/format";
 import { HISTORY } from "../artifacts/focus";
-import { tabsOf } from "../run/tabs";
+import { tabsOf, tabTitle } from "../run/tabs";
 import { useRunActions } from "../run/useRunActions";
 import { usePauseAll } from "../sidebar/PauseAll";
 import { standing } from "../sidebar/queue";
@@ -48,7 +48,7 @@ function useRunEntries(): Record<"views" | "actions" | "refused" | "documents", 
   return {
     views: [
       ...tabsOf(run).map((tab, index) => ({
-        title: capitalize(tab),
+        title: tabTitle(tab),
         icon: ArrowRight,
         shortcut: String(index + 1),
         act: () => showTab(tab),
@@ -77,7 +77,7 @@ async function resumeAll(roots: string[]): Promise<void> {
 
 /** Everything that can be done from here. Views come first, so that a stray Enter decides nothing. */
 export function useEntries(queue: Queue): PaletteGroup[] {
-  const { showRun, showStart, showRepository, setOverlay } = useMoves();
+  const { showHome, showRun, showStart, showRepository, setOverlay } = useMoves();
   const { views, actions, refused, documents } = useRunEntries();
   const rehearsal = useRehearsal();
   const pauseAll = usePauseAll();
@@ -105,7 +105,8 @@ export function useEntries(queue: Queue): PaletteGroup[] {
       icon: ArrowDownToLine,
       act: () => updateAll.mutate(queue.repositories.map(({ root }) => root)),
     },
-    { title: "Start page", detail: "agents and tools", icon: House, act: () => showStart() },
+    { title: "Home", icon: House, shortcut: "G", act: () => showHome() },
+    { title: "Agents and tools", detail: "what is installed", icon: Wrench, act: () => showStart() },
     { title: "Keys", icon: Keyboard, shortcut: "?", act: () => setOverlay({ kind: "keys" }) },
   ];
   const pages = queue.repositories.flatMap(({ root, name }) =>

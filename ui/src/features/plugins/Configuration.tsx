@@ -5,8 +5,9 @@ import { Button } from "../../components/Button";
 import { Form } from "../../components/Form";
 import { Panel } from "../../components/Panel";
 import { Failure } from "../../components/states";
+import { useStored } from "../../components/useStored";
 import { SettingField } from "./SettingField";
-import { faultOf, settingsOf, toJson, toValues, type Values } from "./schema";
+import { faultOf, settingsOf, type Typed, toJson, toValues, type Values } from "./schema";
 import { Trial } from "./Trial";
 
 interface Props {
@@ -21,7 +22,11 @@ export function Configuration({ repository, plugin: { manifest }, table, onSave 
   const { root } = repository;
   const settings = settingsOf(manifest.schema);
   // Until the first edit, the form follows the file.
-  const [edit, setEdit] = useState<Values | null>(null);
+  const [stored, store] = useStored<[string, Typed][]>(
+    `plugin settings\n${root}\n${manifest.name} ${manifest.version}`,
+  );
+  const edit = stored && new Map(stored);
+  const setEdit = (values: Values | null): void => store(values && [...values]);
   const [tried, setTried] = useState(false);
   const values = edit ?? toValues(settings, table?.settings ?? "{}");
   const save = useAction(
@@ -43,7 +48,7 @@ export function Configuration({ repository, plugin: { manifest }, table, onSave 
     save.mutate(json);
   };
   const standing = (): string => {
-    if (!table) return "Enabling writes a table into tripdeck.toml, for the whole team.";
+    if (!table) return "Enabling it changes the repository's settings, for the whole team.";
     if (edit) return "Not saved yet.";
     return save.isSuccess ? "Saved. New runs use it." : "A run keeps the settings that it began with.";
   };

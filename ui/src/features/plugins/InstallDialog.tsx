@@ -8,6 +8,7 @@ import { Dialog } from "../../components/Dialog";
 import { Field, Form } from "../../components/Form";
 import { notify } from "../../components/notices";
 import { Failure, Loading } from "../../components/states";
+import { useTyped } from "../../components/useTyped";
 import { Consent } from "./Consent";
 
 interface Props {
@@ -17,15 +18,17 @@ interface Props {
   first: PluginOrigin | null;
 }
 
-/** Where a plugin comes from, then what it asks for. Nothing is installed before the person agrees. */
+/** Where a plugin comes from, then what it asks for. Nothing is installed before the user agrees. */
 export function InstallDialog({ repository, entries, first }: Props) {
-  const [source, setSource] = useState(first?.source ?? "");
-  const [sha256, setSha256] = useState(first?.sha256 ?? "");
+  const {
+    fields: { source, sha256 },
+    change,
+  } = useTyped(`install plugin ${first?.source ?? ""}`, { source: first?.source ?? "", sha256: first?.sha256 ?? "" });
   const [asked, setAsked] = useState(first);
   const offer = useQuery({
     queryKey: ["plugin offer", asked],
     queryFn: () => asked && call("inspect_plugin", { folder: repository.root, ...asked, name: null }),
-    // What the person reads must not change under them.
+    // What the user reads must not change under them.
     staleTime: Number.POSITIVE_INFINITY,
     refetchOnWindowFocus: false,
     gcTime: 0,
@@ -39,8 +42,7 @@ export function InstallDialog({ repository, entries, first }: Props) {
   const browse = async (): Promise<void> => {
     const file = await commands.choosePluginFile();
     if (file === null) return;
-    setSource(file);
-    setSha256("");
+    change({ source: file, sha256: "" });
     ask({ source: file, sha256: null });
   };
   return (
@@ -61,7 +63,7 @@ export function InstallDialog({ repository, entries, first }: Props) {
                   name="source"
                   spellCheck={false}
                   value={source}
-                  onChange={(event) => setSource(event.target.value)}
+                  onChange={(event) => change({ source: event.target.value })}
                 />
               </Field>
               <Button icon={FolderOpen} onClick={() => browse().catch(notify)}>
@@ -73,7 +75,7 @@ export function InstallDialog({ repository, entries, first }: Props) {
                 name="sha256"
                 spellCheck={false}
                 value={sha256}
-                onChange={(event) => setSha256(event.target.value)}
+                onChange={(event) => change({ sha256: event.target.value })}
               />
             </Field>
             {reading && <Loading what="the plugin" />}

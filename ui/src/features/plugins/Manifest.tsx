@@ -2,7 +2,7 @@ import type { PluginCapability, PluginVersion } from "../../backend";
 import { CopyButton } from "../../components/CopyButton";
 import { diskSize } from "../../text/format";
 
-/** What a plugin is and may do. `fresh` are the capabilities that the person has not granted before. */
+/** What a plugin is and may do. `fresh` are the capabilities that the user has not granted before. */
 export function Manifest({ plugin, fresh = [] }: { plugin: PluginVersion; fresh?: PluginCapability[] }) {
   const { digest, size, source, manifest } = plugin;
   return (
@@ -10,7 +10,7 @@ export function Manifest({ plugin, fresh = [] }: { plugin: PluginVersion; fresh?
       <div>
         <dt>Does</dt>
         <dd>
-          {manifest.validator && <p>Validates documents and diffs. An error holds the gate.</p>}
+          {manifest.validator && <p>Validates documents and diffs. An error blocks the run until it is fixed.</p>}
           {manifest.role_policy && <p>Adds to prompts, and may stop tool calls, changes and gates.</p>}
         </dd>
       </div>

@@ -62,7 +62,7 @@ export function PluginPage({ repository, entry, onInstall }: Props) {
           {table && (
             <Button
               disabled={disable.isPending}
-              title="Takes its table, with its settings, out of tripdeck.toml"
+              title="Removes it and its settings from the repository"
               onClick={() => {
                 keepInView();
                 disable.mutate();

@@ -86,7 +86,7 @@ export function Plugins({ repository }: { repository: RepositoryInfo }) {
         </div>
       ) : (
         <Empty icon={Puzzle} title="No plugins yet">
-          Add one from a file or an address, or write your own with <code>tripdeck plugin new</code>.
+          Add one from a file or an address. The manual shows how to write your own.
         </Empty>
       )}
       {overlay?.kind === "install-plugin" && (

@@ -1,10 +1,10 @@
 import { FolderOpen } from "lucide-react";
-import { useState } from "react";
 import { call, commands, type RepositoryInfo } from "../../backend";
 import { Button } from "../../components/Button";
 import { Dialog } from "../../components/Dialog";
 import { Form } from "../../components/Form";
 import { Failure } from "../../components/states";
+import { useTyped } from "../../components/useTyped";
 import { useEnterRepository } from "./useEnterRepository";
 
 async function browse(): Promise<RepositoryInfo | null> {
@@ -13,8 +13,12 @@ async function browse(): Promise<RepositoryInfo | null> {
 }
 
 export function OpenRepositoryForm() {
-  const [path, setPath] = useState("");
-  const open = useEnterRepository({ inlineError: true, onDone: () => setPath("") });
+  const {
+    fields: { path },
+    change,
+    forget,
+  } = useTyped("open repository", { path: "" });
+  const open = useEnterRepository({ inlineError: true, onDone: forget });
   return (
     <Form
       className="open-repository"
@@ -27,7 +31,7 @@ export function OpenRepositoryForm() {
           placeholder="Path of a git repository"
           spellCheck={false}
           value={path}
-          onChange={(event) => setPath(event.target.value)}
+          onChange={(event) => change({ path: event.target.value })}
         />
         <Button type="submit" disabled={open.isPending || !path.trim()}>
           Open

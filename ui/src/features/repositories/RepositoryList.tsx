@@ -6,9 +6,9 @@ import { IconButton } from "../../components/Button";
 
 export function RepositoryList({ repositories }: { repositories: RepositoryInfo[] }) {
   const place = usePlace();
-  const { setOverlay, showStart, showRepository } = useMoves();
+  const { setOverlay, showHome, showStart, showRepository } = useMoves();
   const close = useAction((root: string) => {
-    if (place.root === root) showStart(null);
+    if (place.root === root) showHome(null);
     return call("close_repository", { folder: root });
   });
   return (

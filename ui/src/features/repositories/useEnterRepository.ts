@@ -3,14 +3,13 @@ import { useMoves } from "../../app/navigation";
 import type { RepositoryInfo } from "../../backend";
 import { NET_MS, runsQuery } from "../../backend/queries";
 import { useAction } from "../../backend/useAction";
-import { toQueue } from "../sidebar/queue";
 
 type Opening = () => Promise<RepositoryInfo | null>;
 
-/** Opens a repository, and shows its most urgent run, or the start page if it has none. */
+/** Opens a repository, and shows Home, or the start page if the repository has no runs. */
 export function useEnterRepository({ inlineError, onDone }: { inlineError?: boolean; onDone?(): void } = {}) {
   const client = useQueryClient();
-  const { showRun, showStart } = useMoves();
+  const { showHome, showStart } = useMoves();
   return useAction((open: Opening) => open(), {
     inlineError,
     onDone: async (repository) => {
@@ -21,8 +20,7 @@ export function useEnterRepository({ inlineError, onDone }: { inlineError?: bool
     move: (repository) => {
       if (!repository) return;
       const runs = client.getQueryData(runsQuery(repository.root).queryKey) ?? [];
-      const [first] = toQueue([{ repository, runs }]);
-      if (first) showRun(first.id);
+      if (runs.length > 0) showHome(repository.root);
       else showStart(repository.root);
     },
   });

@@ -4,8 +4,8 @@ import { RoleName } from "../../runs/RoleName";
 import { count } from "../../text/format";
 import { briefDecisionLook } from "../../trip/looks";
 import type { Thread } from "../../trip/threads";
+import { threadAnchor } from "./ReviewCard";
 import type { RoundOfReviews } from "./rounds";
-import { threadAnchor } from "./ThreadCard";
 
 const OUTCOMES: Record<Answer, string> = { accept: "Accepted", escalate: "Escalated", "no-change": "Answered" };
 

@@ -66,11 +66,13 @@ function findingItems(findings: RunFinding[]): Item[] {
 export function Reviews({ run, trip }: TripProps) {
   const [chosen, setChosen] = useState<string | null>(null);
   const items = [...findingItems(run.findings), ...itemsOf(trip)];
-  const shown = items.find(({ key }) => key === chosen) ?? items[0];
+  const latest = items.findLast(({ group }) => group.endsWith("reviews"));
+  const [first] = useState(run.findings.length > 0 ? items[0]?.key : latest?.key);
+  const shown = items.find(({ key }) => key === (chosen ?? first)) ?? items[0];
   if (!shown) {
     return (
       <Empty icon={MessagesSquare} title="No reviews yet">
-        Once all three drafts are in, each agent reviews the other two. The drafts are under Artifacts.
+        Once all three drafts are in, each agent reviews the other two. The drafts are under Plan.
       </Empty>
     );
   }

@@ -5,8 +5,8 @@ import { RoleIcon, RoleName } from "../../runs/RoleName";
 import { capitalize } from "../../text/format";
 import { gist } from "../../text/gist";
 import { Matrix } from "./Matrix";
+import { ReviewCard } from "./ReviewCard";
 import type { RoundOfReviews } from "./rounds";
-import { ThreadCard } from "./ThreadCard";
 
 export function Round({ round }: { round: RoundOfReviews }) {
   const { setOverlay } = useMoves();
@@ -49,7 +49,7 @@ export function Round({ round }: { round: RoundOfReviews }) {
             {round.threads
               .filter(({ section }) => section.about === subject)
               .map((thread) => (
-                <ThreadCard key={thread.review.path} thread={thread} />
+                <ReviewCard key={thread.review.path} thread={thread} />
               ))}
           </div>
         </Panel>

@@ -5,7 +5,7 @@ import { Markdown } from "../../markdown/Markdown";
 import { Freshness, resultLook } from "../../runs/badges";
 import { RoleName } from "../../runs/RoleName";
 import { reviewTitle } from "../../trip/documents";
-import { ThreadCard } from "./ThreadCard";
+import { ReviewCard } from "./ReviewCard";
 
 export function CodeReview({ review }: { review: ReviewView }) {
   const structured = review.sections.some(({ concerns }) => concerns.length > 0);
@@ -14,7 +14,7 @@ export function CodeReview({ review }: { review: ReviewView }) {
       <div className="threads">
         {structured ? (
           review.sections.map((section) => (
-            <ThreadCard key={section.about} thread={{ review, section, response: null }} />
+            <ReviewCard key={section.about} thread={{ review, section, response: null }} />
           ))
         ) : (
           <div className="card card-body">

@@ -21,7 +21,7 @@ export function Replanned({ rollback, artifacts }: { rollback: RollbackView; art
   return (
     <section className="card-body said replanned">
       <p>
-        <strong>{open ? "If it carries, these are planned again." : "These were planned again."}</strong>{" "}
+        <strong>{open ? "If it passes, these are planned again." : "These were planned again."}</strong>{" "}
         {open && <span className="muted">The new drafts are reviewed afresh. The code stays on the branch.</span>}
       </p>
       <ul>

@@ -15,13 +15,21 @@ export function RollbackCard({ rollback, artifacts }: { rollback: RollbackView; 
         <h2>Rollback {number}</h2>
         <Badge {...statusLook(status)} />
         {overruled(rollback) && <span className="muted">You overruled the agents</span>}
-        <span className="tally push" aria-hidden>
+        <span className="tally push" aria-hidden data-advisory={rollback.user_decides}>
           {[1, 2, 3].map((seat) => (
             <span key={seat} data-filled={seat <= support} />
           ))}
         </span>
         <span>
-          <strong>{support} of 3</strong> <span className="muted">in support, 2 needed</span>
+          <strong>{support} of 3</strong>{" "}
+          <span className="muted">
+            agents in support
+            {!rollback.user_decides
+              ? ", 2 needed"
+              : status === "proposed"
+                ? "; your vote decides"
+                : "; your vote decided"}
+          </span>
         </span>
       </header>
       <div className="card-body said">

@@ -8,9 +8,10 @@ import { Empty } from "../../components/states";
 import { allows } from "../../runs/actions";
 import type { TripProps } from "../../runs/props";
 import { RollbackCard } from "./RollbackCard";
+import { Stakes } from "./Stakes";
 import { VoteForm } from "./VoteForm";
 
-const RULE = "While coding, anyone may propose to go back to planning. Two of the three agents carry it.";
+const RULE = "A rollback returns to planning and keeps the code. You or an agent may propose one while coding.";
 
 export function Rollbacks({ id, run, trip }: TripProps) {
   const { setOverlay } = useMoves();
@@ -36,6 +37,7 @@ export function Rollbacks({ id, run, trip }: TripProps) {
       <Scroll label="Rollbacks" className="padded stack">
         {newestFirst.map((rollback) => (
           <Boundary key={rollback.path} name={`Rollback ${rollback.number}`}>
+            {rollback.status === "proposed" && <Stakes id={id} run={run} trip={trip} />}
             <RollbackCard rollback={rollback} artifacts={trip.artifacts} />
           </Boundary>
         ))}

@@ -13,7 +13,7 @@ export const STANCES: Record<Seat["stance"], Look> = {
 
 export function statusLook(status: string): Look {
   if (status === "proposed") return { label: "Voting", tone: "warn", icon: Vote };
-  if (status === "approved") return { label: "Carried", tone: "active", icon: Undo2 };
+  if (status === "approved") return { label: "Passed", tone: "active", icon: Undo2 };
   if (status === "rejected") return { label: "Voted down", tone: "neutral", icon: X };
   return { label: capitalize(status), tone: "neutral", icon: Minus };
 }

@@ -7,7 +7,7 @@ export interface Seat {
   reasons: string;
 }
 
-/** The three agents' places in a vote, and the person's once they have voted. */
+/** The three agents' places in a vote, and the user's once they have voted. */
 export function seatsOf({ proposer, votes }: RollbackView): Seat[] {
   return [...new Set([...TEAM, ...votes.map(({ voter }) => voter)])].map((voter) => {
     const vote = votes.find((it) => it.voter === voter);
@@ -17,7 +17,7 @@ export function seatsOf({ proposer, votes }: RollbackView): Seat[] {
   });
 }
 
-/** Whether the person's vote went against what the agents' majority chose. */
+/** Whether the user's vote went against what the agents' majority chose. */
 export function overruled({ votes, support }: RollbackView): boolean {
   const own = votes.find(({ voter }) => voter === "person")?.support ?? null;
   return own !== null && own !== support >= 2;

@@ -9,8 +9,8 @@ import { useTyped } from "../../components/useTyped";
 import { AgentField } from "../../runs/AgentField";
 import { outlineOf } from "../../runs/outline";
 import { roleTitle } from "../../runs/roles";
-import { dollars } from "../../text/format";
-import { amount, wholeNumber } from "../../text/numbers";
+import { count, dollars } from "../../text/format";
+import { amount, type TypedNumber, wholeNumber } from "../../text/numbers";
 import { runKey } from "../sidebar/queue";
 import { Operation, useOperation } from "./Operation";
 
@@ -22,7 +22,12 @@ const CAPS: Record<Kind, string> = {
 
 const LIMITS: Record<string, string> = { turns: "Turns in all", tokens: "Tokens in all", hours: "Hours in all" };
 
-/** `limit` is the key of the one that the run has reached. */
+/** A limit that is reached already would stop the run again at once. */
+function above(number: TypedNumber, least: number, error: string): TypedNumber {
+  return number.value !== null && number.value <= least ? { value: null, error } : number;
+}
+
+/** `limit` is the key of the one that the run has reached, or `cap`. */
 export function AdjustDialog({ id, limit = "" }: { id: RunId; limit?: string }) {
   const { setOverlay } = useMoves();
   const { data: run } = useQuery(detailQuery(id));
@@ -35,8 +40,10 @@ export function AdjustDialog({ id, limit = "" }: { id: RunId; limit?: string }) 
     role: "",
   });
   const otherLabel = LIMITS[limit];
-  const budget = amount(fields.budget);
-  const cap = wholeNumber(fields.cap);
+  const spent = run?.summary.cost_usd ?? 0;
+  const budget = above(amount(fields.budget), spent, `It has cost ${dollars(spent)}. Give a higher amount.`);
+  const used = run?.summary.loop?.iteration ?? 0;
+  const cap = above(wholeNumber(fields.cap), used, `It has used ${count(used, "iteration")}. Give a higher number.`);
   const other = (limit === "hours" ? amount : wholeNumber)(otherLabel ? fields.other : "");
 
   const adjustment = {
@@ -53,8 +60,6 @@ export function AdjustDialog({ id, limit = "" }: { id: RunId; limit?: string }) 
     move: () => setOverlay(null),
   });
   const numbers = [budget, cap, other];
-  const spent = run?.summary.cost_usd;
-
   return (
     <ActionDialog
       title={`Change the limits or the agent of ${id.name}`}
@@ -82,15 +87,15 @@ export function AdjustDialog({ id, limit = "" }: { id: RunId; limit?: string }) 
           error={budget.error}
           onChange={(text) => change({ budget: text })}
         />
-        {run && (
-          <TextField
-            label={CAPS[run.summary.kind]}
-            name="cap"
-            value={fields.cap}
-            error={cap.error}
-            onChange={(text) => change({ cap: text })}
-          />
-        )}
+        <TextField
+          label={run ? CAPS[run.summary.kind] : "Cap"}
+          name="cap"
+          data-autofocus={limit === "cap" || undefined}
+          placeholder={used > 0 ? `${used} used` : undefined}
+          value={fields.cap}
+          error={cap.error}
+          onChange={(text) => change({ cap: text })}
+        />
       </div>
       <div className="thirds">
         <AgentField root={id.root} value={fields.agent} otherwise="As it is" onChange={(agent) => change({ agent })} />

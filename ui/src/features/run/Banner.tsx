@@ -1,35 +1,21 @@
-import {
-  Archive,
-  ArchiveRestore,
-  ArrowDownToLine,
-  ArrowUpToLine,
-  Check,
-  Hand,
-  PencilLine,
-  Trash2,
-  Undo2,
-} from "lucide-react";
+import { ArchiveRestore, ArrowDownToLine, ArrowUpToLine, Check, Hand, PencilLine, Trash2, Undo2 } from "lucide-react";
 import { Fragment } from "react";
-import { useMoves } from "../../app/navigation";
+import { type Tab, useMoves } from "../../app/navigation";
 import { type Action, addressOf, type RunSummary, type Suggestion } from "../../backend";
-import { type Look, Mark } from "../../components/Badge";
+import { Mark } from "../../components/Badge";
 import { Button } from "../../components/Button";
 import { Scroll } from "../../components/Scroll";
-import { Spans } from "../../components/Spans";
 import { Link } from "../../markdown/Link";
 import { allows, refusalOf } from "../../runs/actions";
-import { runLook } from "../../runs/badges";
 import type { RunProps } from "../../runs/props";
+import { runLook } from "../../runs/standing";
 import { shortId } from "../../text/format";
 import { Questions } from "../findings/Questions";
 import { Suggestions } from "../suggestions/Suggestions";
 import { decisionOf } from "./decisions";
-import { useShownTab } from "./tabs";
+import { Reason } from "./Reason";
+
 import { useRunControls } from "./useRunControls";
-
-const REMOVED: Look = { label: "Removed", tone: "neutral", icon: Archive };
-
-const TAKEN_OVER: Look = { label: "Taken over", tone: "active", icon: Hand };
 
 function wordsFor(summary: RunSummary): { headline: string | null; detail: string | null; links?: string[] } {
   const { status, reason, worktree, branch, merged, pull_request, removed, in_place } = summary;
@@ -60,11 +46,8 @@ function wordsFor(summary: RunSummary): { headline: string | null; detail: strin
   if (worktree === null && branch !== null && !in_place && status !== "idle" && status !== "running") {
     return { headline: "Its worktree is gone", detail: `What was committed is on the branch ${branch}.` };
   }
-  if (status === "done" && summary.loop && reason) {
-    // A line for each full id would push the page down.
-    const commits = summary.loop.commits.map((commit) => `\`${shortId(commit)}\``).join(", ");
-    return { headline: null, detail: reason.replace(/(\ncommit: .*)+/, () => ` Committed as ${commits}.`) };
-  }
+  // Result says what a loop has shipped.
+  if (status === "done" && reason?.startsWith("The verdict is SHIP")) return { headline: null, detail: null };
   const decision = decisionOf(summary);
   return { headline: decision?.headline ?? null, detail: decision?.detail ?? reason };
 }
@@ -88,23 +71,22 @@ const BUTTONS: Action[] = [
 ];
 
 /** Why a run stands still, and the decision that sets it going. */
-export function Banner({ id, run }: RunProps) {
-  const tab = useShownTab(run);
+export function Banner({ id, run, tab }: RunProps & { tab: Tab }) {
   const { showTab, setOverlay } = useMoves();
   const { send, busy } = useRunControls(id);
   const { headline, detail, links } = wordsFor(run.summary);
   if (!headline && !detail) return null;
   const { read, approve, revise } = decisionOf(run.summary) ?? {};
-  const { needs, removed, taken_over } = run.summary;
-  const look = allows(run, "handback") ? TAKEN_OVER : removed && needs === null ? REMOVED : runLook(run.summary);
+  const { needs, status, taken_over } = run.summary;
+  const look = runLook(run.summary);
   // Answering is what questions are for, and leaving them to the team the way out.
   const answers = needs === "answers";
   const offersUpdate =
     allows(run, "update") && (needs === "update" || needs === "base" || run.summary.conflicts.length > 0);
-  const offersReload = allows(run, "resume") && (needs === "resume" || run.summary.status === "blocked") && !revise;
+  const offersLimits = status === "blocked" && needs === "direction" && run.ticket !== null && allows(run, "adjust");
 
   const addsSomething = (suggestion: Suggestion): boolean => {
-    if (suggestion.kind === "reload") return !offersReload;
+    if (suggestion.kind === "reload") return allows(run, "resume");
     if (!("run" in suggestion) || suggestion.run !== id.name) return true;
     if (suggestion.kind === "resolve") return !offersUpdate;
     if (suggestion.kind === "show-diff") return tab !== "changes" && read?.tab !== "changes";
@@ -129,86 +111,86 @@ export function Banner({ id, run }: RunProps) {
             </Fragment>
           ))
         ) : (
-          <Spans text={detail ?? ""} />
+          <Reason text={detail ?? ""} isQuestion={revise !== undefined && needs !== "access"} />
         )}
       </Scroll>
-      <Suggestions suggestions={suggestions} about={addressOf(id)} />
-      {read && read.tab !== tab && (
-        <Button variant={approve ? "plain" : "primary"} onClick={() => showTab(read.tab)}>
-          {read.label}
-        </Button>
-      )}
-      {revise && (
-        <Button
-          icon={PencilLine}
-          variant={approve && !answers ? "plain" : "primary"}
-          disabled={!allows(run, "revise")}
-          title={refusalOf(run, "revise")}
-          onClick={() => setOverlay({ kind: "request", request: revise.request })}
-        >
-          {revise.label}
-        </Button>
-      )}
-      {approve && (
-        <Button
-          icon={Check}
-          variant={answers ? "plain" : "primary"}
-          disabled={busy || !allows(run, "approve")}
-          title={refusalOf(run, "approve")}
-          onClick={() => send("approve")}
-        >
-          {approve}
-        </Button>
-      )}
-      {allows(run, "handback") && (
-        <Button icon={Hand} variant="primary" disabled={busy} onClick={() => send("handback")}>
-          Hand back
-        </Button>
-      )}
-      {offersUpdate && (
-        <Button
-          icon={ArrowDownToLine}
-          variant={approve ? "plain" : "primary"}
-          disabled={busy}
-          onClick={() => send("update")}
-        >
-          Update
-        </Button>
-      )}
-      {allows(run, "remarks") && !taken_over && run.summary.status === "done" && (
-        <Button variant={needs === "comments" ? "primary" : "plain"} onClick={() => setOverlay({ kind: "remarks" })}>
-          Comments
-        </Button>
-      )}
-      {allows(run, "raise") && (
-        <Button icon={ArrowUpToLine} variant="primary" onClick={() => setOverlay({ kind: "cap" })}>
-          Raise the cap
-        </Button>
-      )}
-      {allows(run, "restore") && (
-        <Button icon={ArchiveRestore} disabled={busy} onClick={() => send("restore")}>
-          Restore worktree
-        </Button>
-      )}
-      {allows(run, "revert") && (
-        <Button icon={Undo2} onClick={() => setOverlay({ kind: "revert", run: id })}>
-          Revert…
-        </Button>
-      )}
-      {allows(run, "remove") && run.summary.merged && (
-        <Button icon={Trash2} onClick={() => setOverlay({ kind: "remove", run: id })}>
-          Remove worktree
-        </Button>
-      )}
-      {offersReload && (
-        <Button
-          disabled={busy}
-          title="Take all of tripdeck.toml as it is now; checks run again"
-          onClick={() => send("reload")}
-        >
-          Reload settings and resume
-        </Button>
-      )}
+      <div className="banner-answers">
+        <Suggestions suggestions={suggestions} about={addressOf(id)} />
+        {read && read.tab !== tab && (
+          <Button variant={approve ? "plain" : "primary"} onClick={() => showTab(read.tab)}>
+            {read.label}
+          </Button>
+        )}
+        {revise && (
+          <Button
+            icon={PencilLine}
+            variant={approve && !answers ? "plain" : "primary"}
+            disabled={!allows(run, "revise")}
+            title={refusalOf(run, "revise")}
+            onClick={() => setOverlay({ kind: "request", request: revise.request })}
+          >
+            {revise.label}
+          </Button>
+        )}
+        {approve && (
+          <Button
+            icon={Check}
+            variant={answers ? "plain" : "primary"}
+            disabled={busy || !allows(run, "approve")}
+            title={refusalOf(run, "approve")}
+            onClick={() => send("approve")}
+          >
+            {approve}
+          </Button>
+        )}
+        {allows(run, "handback") && (
+          <Button icon={Hand} variant="primary" disabled={busy} onClick={() => send("handback")}>
+            Hand back
+          </Button>
+        )}
+        {offersUpdate && (
+          <Button
+            icon={ArrowDownToLine}
+            variant={approve ? "plain" : "primary"}
+            disabled={busy}
+            onClick={() => send("update")}
+          >
+            Update
+          </Button>
+        )}
+        {allows(run, "remarks") && !taken_over && run.summary.status === "done" && (
+          <Button variant={needs === "comments" ? "primary" : "plain"} onClick={() => setOverlay({ kind: "remarks" })}>
+            Comments
+          </Button>
+        )}
+        {allows(run, "raise") && (
+          <Button
+            icon={ArrowUpToLine}
+            variant="primary"
+            onClick={() => setOverlay({ kind: "adjust", run: id, limit: "cap" })}
+          >
+            Raise the cap…
+          </Button>
+        )}
+        {allows(run, "restore") && (
+          <Button icon={ArchiveRestore} disabled={busy} onClick={() => send("restore")}>
+            Restore worktree
+          </Button>
+        )}
+        {allows(run, "revert") && (
+          <Button icon={Undo2} onClick={() => setOverlay({ kind: "revert", run: id })}>
+            Revert…
+          </Button>
+        )}
+        {allows(run, "remove") && run.summary.merged && (
+          <Button icon={Trash2} onClick={() => setOverlay({ kind: "remove", run: id })}>
+            Remove worktree
+          </Button>
+        )}
+        {offersLimits && (
+          <Button onClick={() => setOverlay({ kind: "adjust", run: id, limit: "cap" })}>Change its limits…</Button>
+        )}
+      </div>
     </section>
   );
 }

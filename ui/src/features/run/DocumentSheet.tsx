@@ -17,7 +17,7 @@ export function DocumentSheet({ id, run, path }: RunProps & { path: string }) {
   );
   return (
     <Dialog shape="sheet" title={found?.title ?? "Missing document"} description={description}>
-      <Scroll label="Document" className="padded">
+      <Scroll label="Document" className="padded" data-autofocus>
         {found ? <Markdown text={found.body} /> : <p className="muted">The run no longer has this text.</p>}
         <Screenshots
           id={id}

@@ -24,7 +24,7 @@ function describe(request: Request): string {
   }
 }
 
-/** What the person has sent, and the run has not yet taken up. */
+/** What the user has sent, and the run has not yet taken up. */
 export function Pending({ requests }: { requests: Request[] }) {
   if (requests.length === 0) return null;
   const all = requests.map(describe).join("; ");
@@ -32,7 +32,7 @@ export function Pending({ requests }: { requests: Request[] }) {
     <section className="banner pending" data-tone="neutral" aria-label="Your requests that wait">
       <Mark label="Waiting" tone="neutral" icon={Hourglass} />
       <p className="truncate" title={all}>
-        <strong>Waits for the running turns to end:</strong> {all}
+        <strong>Sent, and taken up when the running turns end:</strong> {all}
       </p>
     </section>
   );

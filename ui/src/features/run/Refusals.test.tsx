@@ -11,8 +11,8 @@ function textFor(refusals: string[]): string | null {
 
 test("a refusal stays until it is dismissed, and a later one in the same words shows again", async () => {
   const late = "No <b>plan</b> waits.";
-  expect(textFor([late])).toBe(`A request of yours no longer applied. ${late}`);
+  expect(textFor([late])).toBe(`A request of yours came too late, and had no effect. ${late}`);
   await userEvent.click(screen.getByLabelText("Dismiss"));
   expect(textFor([late])).toBe("");
-  expect(textFor([late, late])).toBe(`A request of yours no longer applied. ${late}`);
+  expect(textFor([late, late])).toBe(`A request of yours came too late, and had no effect. ${late}`);
 });

@@ -18,7 +18,8 @@ export function Refusals({ id, refusals }: { id: RunId; refusals: string[] }) {
       <Mark label="Refused" tone="warn" icon={CircleSlash} />
       <Scroll className="verbatim">
         <strong>
-          {unread.length === 1 ? "A request of yours" : `${unread.length} requests of yours`} no longer applied.{" "}
+          {unread.length === 1 ? "A request of yours" : `${unread.length} requests of yours`} came too late, and had no
+          effect.{" "}
         </strong>
         <Spans text={unread.join("\n")} />
       </Scroll>

@@ -1,11 +1,12 @@
-import { useState } from "react";
 import { type RequestKind, useMoves } from "../../app/navigation";
 import { addressOf, call, type Request } from "../../backend";
 import { useAction } from "../../backend/useAction";
 import { ActionDialog } from "../../components/ActionDialog";
 import { Field } from "../../components/Form";
 import { Spans } from "../../components/Spans";
+import { useTyped } from "../../components/useTyped";
 import type { RunProps } from "../../runs/props";
+import { runKey } from "../sidebar/queue";
 
 const WORDS: Record<RequestKind, { title: string; description: string; label: string; submit: string }> = {
   revise: {
@@ -46,13 +47,15 @@ const WORDS: Record<RequestKind, { title: string; description: string; label: st
   },
   rollback: {
     title: "Propose a rollback",
-    description: "The agents vote on planning again, then your vote decides. The code stays on the branch.",
+    description:
+      "A rollback returns to planning and keeps the code. The agents vote on it, and then your vote decides.",
     label: "What is wrong with the plan?",
     submit: "Propose rollback",
   },
   followup: {
     title: "Follow up",
-    description: "The lead answers, or hands it to one of the three. Changed code is checked and reviewed again.",
+    description:
+      "An agent answers, or passes it to the Planner, the Architect or the Constructor. Changed code is checked and reviewed again.",
     label: "Your question or request",
     submit: "Send follow-up",
   },
@@ -80,10 +83,15 @@ function toRequest(kind: RequestKind, text: string): Request {
 /** A request to the team that needs the user's own words. */
 export function RequestDialog({ id, run: { summary }, kind }: RunProps & { kind: RequestKind }) {
   const { setOverlay } = useMoves();
-  const [text, setText] = useState("");
+  const {
+    fields: { text },
+    change,
+    forget,
+  } = useTyped(`${kind} ${runKey(id)}`, { text: "" });
   const send = useAction(() => call("ask", { ...addressOf(id), request: toRequest(kind, text.trim()) }), {
     run: id,
     inlineError: true,
+    onDone: forget,
     move: () => setOverlay(null),
   });
   const { title, description, label, submit } = WORDS[kind];
@@ -102,7 +110,7 @@ export function RequestDialog({ id, run: { summary }, kind }: RunProps & { kind:
         </p>
       )}
       <Field label={label}>
-        <textarea rows={6} value={text} onChange={(event) => setText(event.target.value)} />
+        <textarea rows={6} value={text} onChange={(event) => change({ text: event.target.value })} />
       </Field>
     </ActionDialog>
   );

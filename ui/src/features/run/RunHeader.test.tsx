@@ -1,5 +1,6 @@
-import { screen } from "@testing-library/react";
+import { fireEvent, screen } from "@testing-library/react";
 import { userEvent } from "@testing-library/user-event";
+import { useState } from "react";
 import { expect, test } from "vitest";
 import type { Action, RunSummary } from "../../backend";
 import { fake } from "../../testing/engine";
@@ -34,7 +35,7 @@ test.each<[Action[], string[]]>([
   ],
 ])("a run that allows %j offers %j", (actions, buttons) => {
   open(actions);
-  expect(names(".run-title > button")).toEqual(buttons);
+  expect(names(".run-buttons > button")).toEqual(buttons);
 });
 
 test("while a command is under way, only the other commands wait", async () => {
@@ -42,9 +43,7 @@ test("while a command is under way, only the other commands wait", async () => {
   open(["pause", "stop", "update", "takeover", "note", "reveal"]);
   await userEvent.click(screen.getByText("Pause"));
   expect(pause).toHaveBeenCalledWith({ folder: "/shop", run: "add-login" });
-  await expect
-    .poll(() => names("button:disabled"), { timeout: 20_000 })
-    .toEqual(["Update from the base", "Take over the worktree", "Pause", "Stop"]);
+  await expect.poll(() => names("button:disabled"), { timeout: 20_000 }).toEqual(["Pause", "Stop"]);
 });
 
 test("an operation that another client asked for is shown, and can be cancelled", async () => {
@@ -53,4 +52,23 @@ test("an operation that another client asked for is shown, and can be cancelled"
   await screen.findByText("Merging…");
   await userEvent.click(screen.getByText("Cancel"));
   expect(cancel).toHaveBeenCalledWith({ folder: "/shop", run: "add-login" });
+});
+
+test("under the pointer, a button whose action has gone is disabled and not replaced", async () => {
+  const Header = () => {
+    const [actions, setActions] = useState<Action[]>(["pause", "stop"]);
+    return (
+      <>
+        <RunHeader id={id} run={detail({ actions: allowed(...actions) })} />
+        <input onChange={() => setActions(["followup", "merge"])} />
+      </>
+    );
+  };
+  show(<Header />);
+  await userEvent.hover(screen.getByText("Stop"));
+  fireEvent.change(screen.getByRole("textbox"), { target: { value: "done" } });
+  expect(names(".run-buttons > button:disabled")).toEqual(["Pause", "Stop"]);
+
+  await userEvent.unhover(screen.getByText("Stop"));
+  expect(names(".run-buttons > button")).toEqual(["Follow up", "Merge…"]);
 });

@@ -1,27 +1,58 @@
-import type { ComponentProps } from "react";
 import { useShortcuts } from "../../app/useShortcuts";
-import type { RunDetail } from "../../backend";
+import type { RunDetail, RunSummary } from "../../backend";
 import { Badge } from "../../components/Badge";
-import { Button, IconButton } from "../../components/Button";
+import { Button } from "../../components/Button";
+import { Menu } from "../../components/Menu";
 import { useNow } from "../../components/useNow";
-import { MERGED, RehearsalBadge, STATUS, VERDICT } from "../../runs/badges";
-import { outlineOf } from "../../runs/outline";
+import { useSteady } from "../../components/useSteady";
+import { RehearsalBadge, VERDICT } from "../../runs/badges";
 import type { RunProps } from "../../runs/props";
+import { runLook } from "../../runs/standing";
 import { duration } from "../../text/format";
 import { describeSpending, spendingOf } from "../overview/spending";
+import { decisionOf } from "./decisions";
 import { Operation, useOperation } from "./Operation";
-import { Steps } from "./Steps";
-import { type RunAction, useRunActions } from "./useRunActions";
+import { type ActionName, type RunAction, useRunActions } from "./useRunActions";
 
-const TOOLS = ["note", "adjust", "update", "rewind", "takeover", "editor", "terminal", "reveal", "discard"] as const;
+const IN_MENU = [
+  "note",
+  "adjust",
+  "reload",
+  "update",
+  "rewind",
+  "takeover",
+  "editor",
+  "terminal",
+  "reveal",
+  "remove",
+  "discard",
+] as const;
 
-function ActionButton({ action, ...rest }: { action: RunAction } & ComponentProps<typeof Button>) {
-  if (!action.offered) return null;
-  return (
-    <Button icon={action.icon} disabled={action.busy} onClick={action.act} {...rest}>
-      {action.title}
-    </Button>
-  );
+/** What the buttons do, where their names leave that open. */
+const TIPS: Partial<Record<ActionName, string>> = {
+  try: "Start the product on this run's ports",
+  pause: "Let the running turns finish, then pause",
+  stop: "End the running turns now; you can resume",
+  merge: "Key M",
+};
+
+function buttonsOf(actions: Record<ActionName, RunAction>, { status }: RunSummary): ActionName[] {
+  const names: ActionName[] = [
+    "try",
+    "pause",
+    "stop",
+    "once",
+    actions.resume.offered ? "resume" : "run",
+    "followup",
+    "merge",
+  ];
+  // An operation can be stopped too, and has its Cancel for that.
+  return names.filter((name) => actions[name].offered && (name !== "stop" || status === "running"));
+}
+
+function isPrimary(name: ActionName, summary: RunSummary): boolean {
+  if (name === "merge") return summary.needs === "merge" && !summary.taken_over && summary.conflicts.length === 0;
+  return name === "run" || (name === "resume" && !decisionOf(summary) && summary.suggestions.length === 0);
 }
 
 function Facts({ run: { summary, attempts } }: { run: RunDetail }) {
@@ -46,38 +77,48 @@ export function RunHeader({ id, run }: RunProps) {
   const { summary } = run;
   const { verdict } = summary.evidence;
   const actions = useRunActions(id)(run);
-  const { merge, note, resume } = actions;
+  const { merge, note } = actions;
   const operation = useOperation(id, summary.operation);
+  const offered = buttonsOf(actions, summary);
+  const { held, release, area } = useSteady(offered);
   useShortcuts({ m: merge.offered && merge.act, t: note.offered && note.act });
+
+  const button = (name: ActionName) => {
+    const { icon, title, busy, act } = actions[name];
+    const choose = (): void => {
+      release();
+      act();
+    };
+    return (
+      <Button
+        key={name}
+        icon={icon}
+        title={TIPS[name]}
+        variant={isPrimary(name, summary) ? "primary" : "plain"}
+        disabled={busy || !offered.includes(name)}
+        onClick={choose}
+      >
+        {name === "merge" ? "Merge…" : title}
+      </Button>
+    );
+  };
+
   return (
     <header className="run-header">
       <div className="row run-title">
-        <h1 className="truncate">{summary.name}</h1>
-        <span className="row" role="status">
-          <Badge {...STATUS[summary.status]} />
-          {summary.merged && <Badge {...MERGED} />}
+        <h1 className="truncate" title={summary.name}>
+          {summary.name}
+        </h1>
+        <span className="row" role="status" data-status={summary.status}>
+          <Badge {...runLook(summary)} />
         </span>
-        <span className="push" />
-        <span className="run-tools">
-          {TOOLS.map((name) => {
-            const { offered, title, icon, busy, act } = actions[name];
-            return offered && <IconButton key={name} icon={icon} label={title} disabled={busy} onClick={act} />;
-          })}
-        </span>
-        <ActionButton action={actions.try} title="Start the product on this run's ports" />
-        <ActionButton action={actions.pause} title="Let running turns finish, then rest" />
-        {/* An operation can be stopped too, and has its Cancel for that. */}
-        {summary.status === "running" && (
-          <ActionButton action={actions.stop} title="End running turns now; you can resume" />
-        )}
-        <ActionButton action={actions.once} />
-        {!resume.offered && <ActionButton action={actions.run} variant="primary" />}
-        <ActionButton action={resume} variant={actions.revise.offered ? "plain" : "primary"} />
-        <ActionButton action={actions.followup} />
-        <ActionButton
-          action={{ ...merge, title: "Merge…" }}
-          variant={summary.needs === "merge" && !summary.taken_over ? "primary" : "plain"}
-          title="Key M"
+        <div className="row push run-buttons" {...area}>
+          {(held ?? offered).map(button)}
+        </div>
+        <Menu
+          label="More actions on this run"
+          text="More"
+          items={IN_MENU.map((name) => actions[name].offered && actions[name])}
         />
       </div>
       <div className="row run-about">
@@ -86,7 +127,6 @@ export function RunHeader({ id, run }: RunProps) {
         {operation ? <Operation id={id} text={operation} /> : <p className="truncate muted">{summary.about}</p>}
         <Facts run={run} />
       </div>
-      <Steps steps={outlineOf(run).steps} />
     </header>
   );
 }

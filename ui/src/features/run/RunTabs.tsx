@@ -5,18 +5,17 @@ import { useShortcuts } from "../../app/useShortcuts";
 import { Boundary } from "../../components/Boundary";
 import { Scroll } from "../../components/Scroll";
 import type { RunProps } from "../../runs/props";
-import { capitalize } from "../../text/format";
 import { Activity } from "../activity/Activity";
 import { Artifacts } from "../artifacts/Artifacts";
 import { Changes } from "../changes/Changes";
-import { Evidence } from "../evidence/Evidence";
 import { RunFindings } from "../findings/RunFindings";
 import { Loop } from "../loop/Loop";
 import { Overview } from "../overview/Overview";
+import { Result } from "../result/Result";
 import { Reviews } from "../reviews/Reviews";
 import { Rollbacks } from "../rollbacks/Rollbacks";
 import { Ticket } from "../ticket/Ticket";
-import { tabsOf, useShownTab } from "./tabs";
+import { tabsOf, tabTitle } from "./tabs";
 
 function viewOf(tab: Tab, props: RunProps): ReactNode {
   const { trip, loop, ticket, findings, summary } = props.run;
@@ -24,7 +23,7 @@ function viewOf(tab: Tab, props: RunProps): ReactNode {
     case "overview":
       return <Overview {...props} />;
     case "artifacts":
-      return trip && <Artifacts {...props} trip={trip} />;
+      return <Artifacts {...props} />;
     case "reviews":
       return trip && <Reviews {...props} trip={trip} />;
     case "rollbacks":
@@ -39,8 +38,8 @@ function viewOf(tab: Tab, props: RunProps): ReactNode {
           <RunFindings findings={findings} />
         </Scroll>
       );
-    case "evidence":
-      return <Evidence {...props} />;
+    case "result":
+      return <Result {...props} />;
     case "changes":
       return <Changes {...props} />;
     case "activity":
@@ -48,30 +47,22 @@ function viewOf(tab: Tab, props: RunProps): ReactNode {
   }
 }
 
-export function RunTabs({ id, run }: RunProps) {
+export function RunTabs({ id, run, tab }: RunProps & { tab: Tab }) {
   const { showTab } = useMoves();
   const tabs = tabsOf(run);
-  const tab = useShownTab(run);
+
   useShortcuts(Object.fromEntries(tabs.map((name, index) => [index + 1, () => showTab(name)])));
-  const sizes: Partial<Record<Tab, number>> = {
-    artifacts: run.trip?.artifacts.length,
-    reviews: run.trip?.reviews.length,
-    rollbacks: run.trip?.rollbacks.length,
-    evidence: run.summary.evidence.disputes.length + run.summary.concerns.length,
-    findings: run.findings.filter(({ open }) => open).length,
-  };
   return (
     <Tabs.Root className="fill" value={tab} onValueChange={(value) => showTab(value as Tab)}>
       <Tabs.List className="tabs" aria-label="Views of this run">
         {tabs.map((name, index) => (
           <Tabs.Trigger key={name} value={name} data-tab={name} title={`Key ${index + 1}`}>
-            {capitalize(name)}
-            {sizes[name] ? <span className="tab-size">{sizes[name]}</span> : null}
+            {tabTitle(name)}
           </Tabs.Trigger>
         ))}
       </Tabs.List>
       <Tabs.Content className="fill" value={tab} tabIndex={-1}>
-        <Boundary name={capitalize(tab)} key={tab}>
+        <Boundary name={tabTitle(tab)} key={tab}>
           {viewOf(tab, { id, run })}
         </Boundary>
       </Tabs.Content>

@@ -1,7 +1,7 @@
 import type { RequestKind, Tab } from "../../app/navigation";
 import type { Needs, RunSummary } from "../../backend";
 
-/** A question to the person, and the words of its answers. */
+/** A question to the user, and the words of its answers. */
 export interface Decision {
   headline: string;
   /** Without one, the run's own reason is shown. */
@@ -24,12 +24,12 @@ const DECISIONS: Partial<Record<Needs, Decision>> = {
   },
   vote: {
     headline: "A rollback waits for your vote",
-    detail: "The agents have voted. Your vote decides.",
+    detail: "It would return to planning and keep the code. Your vote decides.",
     read: { tab: "rollbacks", label: "Read and vote" },
   },
   "human-check": {
     headline: "A check waits for you",
-    detail: "The Evaluator cannot make it. Take its steps, then confirm.",
+    detail: "The Evaluator cannot do it. Follow its steps, then confirm.",
     read: { tab: "loop", label: "Read the steps" },
     approve: "Confirm check",
     revise: REDIRECT,
@@ -41,9 +41,9 @@ const DECISIONS: Partial<Record<Needs, Decision>> = {
   },
   base: { headline: "A check fails on the base too", approve: "Have it fixed" },
   evidence: {
-    headline: "Its evidence is in dispute",
-    detail: "The work is finished. Accept it if the change is meant.",
-    read: { tab: "evidence", label: "See what changed" },
+    headline: "It changed its own tests or rules",
+    detail: "The work is finished. Accept it if that is intended.",
+    read: { tab: "result", label: "See what changed" },
     approve: "Accept",
     revise: { request: "dispute", label: "Send back" },
   },
@@ -52,10 +52,10 @@ const DECISIONS: Partial<Record<Needs, Decision>> = {
     approve: "Grant for this run",
     revise: { request: "deny", label: "Refuse" },
   },
-  update: { headline: "Its merge is held" },
+  update: { headline: "It fails the checks when it is merged" },
 
   direction: { headline: "It needs your direction", revise: REDIRECT },
-  cap: { headline: "It has used all its iterations", detail: "See whether it makes progress before you give it more." },
+  cap: { headline: "It has used all its iterations" },
   release: {
     headline: "The release waits for you",
     detail: "Nothing is committed or pushed until you release.",
@@ -71,10 +71,10 @@ const DECISIONS: Partial<Record<Needs, Decision>> = {
   },
 };
 
-export function decisionOf({ needs, kind, status, taken_over }: RunSummary): Decision | undefined {
+export function decisionOf({ needs, status, taken_over }: RunSummary): Decision | undefined {
   const decision = needs && !taken_over ? DECISIONS[needs] : undefined;
   if (!decision) return undefined;
-  if (needs === "plan" && kind === "ticket") return { ...decision, read: { tab: "ticket", label: "Read the plan" } };
+
   // A trip at its rollback cap takes a vote too, and its reason says why.
   if (needs === "vote" && status === "blocked") return { ...decision, detail: undefined };
   return decision;

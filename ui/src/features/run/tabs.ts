@@ -1,22 +1,28 @@
-import { type Tab, usePlace } from "../../app/navigation";
-import type { Kind, RunDetail } from "../../backend";
+import type { Tab } from "../../app/navigation";
+import type { Kind, RunDetail, RunSummary } from "../../backend";
+import { capitalize } from "../../text/format";
+import { decisionOf } from "./decisions";
 
 const TABS: Record<Kind, [Tab, ...Tab[]]> = {
   trip: ["overview", "artifacts", "reviews", "changes", "rollbacks", "activity"],
   loop: ["loop", "overview", "changes", "activity"],
-  ticket: ["ticket", "overview", "changes", "activity"],
+  ticket: ["ticket", "artifacts", "overview", "changes", "activity"],
 };
 
-/** Some come only once there is something to show. A trip has its plugins' findings under Reviews. */
-export function tabsOf({ summary: { kind, evidence, concerns }, findings }: RunDetail): [Tab, ...Tab[]] {
-  const tabs: [Tab, ...Tab[]] = [...TABS[kind]];
-  if (kind !== "trip" && findings.length > 0) tabs.push("findings");
-  if (evidence.verdict || evidence.disputes.length > 0 || concerns.length > 0) tabs.push("evidence");
-  return tabs;
+/** A trip has its plugins' findings under Reviews. The others get a tab with the first one. */
+export function tabsOf({ summary: { kind }, findings }: RunDetail): Tab[] {
+  const tabs: Tab[] = ["result", ...TABS[kind]];
+  return kind !== "trip" && findings.length > 0 ? [...tabs, "findings"] : tabs;
 }
 
-export function useShownTab(run: RunDetail): Tab {
-  const { tab } = usePlace();
-  const tabs = tabsOf(run);
-  return tab && tabs.includes(tab) ? tab : tabs[0];
+export function tabTitle(tab: Tab): string {
+  return tab === "artifacts" ? "Plan" : capitalize(tab);
+}
+
+/** The tab that a run opens on: where its decision is made, its result, or else its progress. */
+export function tabFor(summary: RunSummary): Tab {
+  const { kind, status, was_done, needs, ticket } = summary;
+  if (needs === "comments") return "changes";
+  const hasResult = (status === "done" || was_done) && ticket?.kind !== "review";
+  return decisionOf(summary)?.read?.tab ?? (hasResult ? "result" : TABS[kind][0]);
 }

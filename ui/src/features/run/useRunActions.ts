@@ -68,7 +68,7 @@ export function useRunActions(id: RunId) {
     return {
       approve: action("approve", approve, Check, sends("approve")),
       revise: action("revise", revise?.label ?? "Ask for revision", PencilLine, asks(revise?.request ?? "revise")),
-      raise: action("raise", "Raise the cap", ArrowUpToLine, opens({ kind: "cap" })),
+      raise: action("raise", "Raise the cap", ArrowUpToLine, opens({ kind: "adjust", run: id, limit: "cap" })),
       once: action("iterate", "Run one iteration", StepForward, sends("once")),
       run: action("iterate", "Run until it ships", Play, sends("run")),
       vote: action("vote", "Vote on the rollback", Vote, { act: () => showTab("rollbacks") }),
@@ -104,3 +104,5 @@ export function useRunActions(id: RunId) {
     };
   };
 }
+
+export type ActionName = keyof ReturnType<ReturnType<typeof useRunActions>>;

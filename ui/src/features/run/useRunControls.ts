@@ -1,5 +1,7 @@
+import { useMoves } from "../../app/navigation";
 import { addressOf, call, commands, type RunId } from "../../backend";
 import { useAction } from "../../backend/useAction";
+import { unsentCount } from "../comments/useDrafts";
 import { report } from "../update/useUpdateAll";
 
 type Command = (id: RunId) => Promise<unknown>;
@@ -32,12 +34,18 @@ const COMMANDS = {
 /** `resolve` names the branch with which the run conflicts, unless that is its base. */
 export type Control = keyof typeof COMMANDS | { resolve: string | null };
 
+export function perform(id: RunId, control: Control): Promise<unknown> {
+  if (typeof control === "string") return COMMANDS[control](id);
+  return call("resolve_conflicts", { ...addressOf(id), into: control.resolve });
+}
+
 /** The things that the user does to a run with one click. */
 export function useRunControls(id: RunId): { send(control: Control): void; busy: boolean } {
-  const perform = (control: Control): Promise<unknown> =>
-    typeof control === "string"
-      ? COMMANDS[control](id)
-      : call("resolve_conflicts", { ...addressOf(id), into: control.resolve });
-  const action = useAction(perform, { run: id });
-  return { send: action.mutate, busy: action.isPending };
+  const action = useAction((control: Control) => perform(id, control), { run: id });
+  const { setOverlay } = useMoves();
+  const send = (control: Control): void => {
+    if (control === "approve" && unsentCount(id) > 0) setOverlay({ kind: "approve" }, id);
+    else action.mutate(control);
+  };
+  return { send, busy: action.isPending };
 }

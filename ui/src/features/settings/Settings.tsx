@@ -2,6 +2,7 @@ import "./settings.css";
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { call, type Settings as Saved, type SettingsView } from "../../backend";
+import { hasCode } from "../../backend/problem";
 import { settingsQuery } from "../../backend/queries";
 import { useAction } from "../../backend/useAction";
 import { Button } from "../../components/Button";
@@ -11,9 +12,10 @@ import { Segmented } from "../../components/Segmented";
 import { Failure, Loading } from "../../components/states";
 import { useStored } from "../../components/useStored";
 import { MODIFIER } from "../../text/format";
-import { faultsOf, type SettingsForm, toForm, toSettings } from "./form";
+import { faultsOf, type SettingsForm, toForm, toSettings, withVariables } from "./form";
 import { Agents, Checks } from "./lists";
 import { Roles } from "./Roles";
+import { SettingsText } from "./SettingsText";
 import { Gates, Limits, Sandbox, SetUp } from "./sections";
 
 const SCOPES = [
@@ -42,12 +44,14 @@ export function Settings({ root }: { root: string }) {
         <Segmented label="Whose settings" options={SCOPES} value={scope} onChange={setScope} />
         <p className="muted truncate">
           {isOwn
-            ? "They hold in every repository, over the team's. The team's checks and plugins always run."
+            ? "They apply in every repository, and override the team's. The team's checks and plugins always run."
             : "They are in tripdeck.toml, for everybody who has this repository."}
         </p>
       </div>
       {data ? (
         <Editor key={scope} root={root} view={data} isOwn={isOwn} />
+      ) : hasCode(error, "config") ? (
+        <SettingsText key={scope} folder={isOwn ? null : root} fault={error} />
       ) : error ? (
         <Failure error={error} retry={refetch} padded />
       ) : (
@@ -62,7 +66,8 @@ function Editor({ root, view, isOwn }: { root: string; view: SettingsView; isOwn
   const [otherEdit] = useEdit(root, !isOwn);
   const [tried, setTried] = useState(false);
   // Until the first edit, the form follows the file. So do the keys that an earlier version's edit lacks.
-  const before: Saved = { ...view.settings, ...edit?.before };
+  const stored: Saved = { ...view.settings, ...edit?.before };
+  const before = { ...stored, agents: withVariables(stored.agents) };
   const form: SettingsForm = { ...toForm(view.settings), ...edit?.form };
   const discard = (): void => {
     setEdit(null);
@@ -88,7 +93,7 @@ function Editor({ root, view, isOwn }: { root: string; view: SettingsView; isOwn
     onChange: (part: Partial<SettingsForm>) => setEdit({ before, form: { ...form, ...part } }),
   };
   const standing = (): string => {
-    if (Object.keys(section.faults).length > 0) return "Not saved: mend the marked fields.";
+    if (Object.keys(section.faults).length > 0) return "Not saved: fix the marked fields.";
     if (edit) return "Not saved yet.";
     if (save.isSuccess) return "Saved. New runs use it.";
     return view.exists

@@ -1,4 +1,4 @@
-import type { Settings } from "../../backend";
+import type { AgentSetting, Settings } from "../../backend";
 
 const COUNTS = ["attempts", "coding_iterations", "rollbacks", "ticket_cycles"] as const;
 type Typed = (typeof COUNTS)[number] | "budget_usd" | "setup" | "run" | "copy" | "link" | "writable";
@@ -38,10 +38,15 @@ const filled = <Entry extends { name: string; command: string }>(entries: Entry[
     .filter(({ name, command }) => name.trim() || command.trim())
     .map((entry) => ({ ...entry, name: entry.name.trim() }));
 
+/** An edit that an earlier version stored has none, and leaves the file's as they are. */
+export function withVariables(agents: AgentSetting[]): AgentSetting[] {
+  return agents.map(({ env = [], ...agent }) => ({ ...agent, env }));
+}
+
 export function toSettings(form: SettingsForm): Settings {
   return {
     ...form,
-    agents: filled(form.agents),
+    agents: withVariables(filled(form.agents)),
     checks: filled(form.checks),
     attempts: Number(form.attempts),
     coding_iterations: Number(form.coding_iterations),

@@ -15,7 +15,7 @@ interface ListProps<Entry> {
 }
 
 /** Rows of a name and a command. */
-function CommandList<Entry extends Check>({ noun, entries, blank, fault, onChange, extra }: ListProps<Entry>) {
+export function CommandList<Entry extends Check>({ noun, entries, blank, fault, onChange, extra }: ListProps<Entry>) {
   return (
     <>
       {entries.map((entry, index) => {
@@ -62,18 +62,29 @@ export function Agents({ form, faults, onChange }: SectionProps) {
       <CommandList
         noun="agent"
         entries={form.agents}
-        blank={{ name: "", command: "", acp: true }}
+        blank={{ name: "", command: "", acp: true, env: [] }}
         fault={faults.agents}
         onChange={(agents) => onChange({ agents })}
-        extra={({ name, acp }, change) => (
-          <select
-            aria-label={`The protocol of ${name}`}
-            value={acp ? "acp" : "command"}
-            onChange={(event) => change({ acp: event.target.value === "acp" })}
-          >
-            <option value="acp">ACP</option>
-            <option value="command">Command</option>
-          </select>
+        extra={({ name, acp, env = [] }, change) => (
+          <>
+            <select
+              aria-label={`The protocol of ${name}`}
+              value={acp ? "acp" : "command"}
+              onChange={(event) => change({ acp: event.target.value === "acp" })}
+            >
+              <option value="acp">ACP</option>
+              <option value="command">Command</option>
+            </select>
+            <textarea
+              name={`${name}-env`}
+              aria-label={`The variables of ${name}`}
+              placeholder="Variables, one a line: NAME=value, or NAME to pass yours on"
+              rows={Math.max(1, env.length)}
+              spellCheck={false}
+              value={env.join("\n")}
+              onChange={(event) => change({ env: event.target.value.split("\n") })}
+            />
+          </>
         )}
       />
     </Section>

@@ -38,11 +38,11 @@ export function Limits(section: SectionProps) {
     <Section title="Limits" about="A run that reaches one stops and asks you.">
       <div className="settings-columns">
         <Text name="turn_timeout" label="Time for a turn" placeholder="30m" {...section} />
-        <Text name="attempts" label="Attempts at a turn" {...section} />
+        <Text name="attempts" label="Attempts for each turn" {...section} />
         <Text name="budget_usd" label="Budget in US dollars" placeholder="No limit" {...section} />
       </div>
       <div className="settings-columns">
-        <Text name="coding_iterations" label="Fixes for one plan" {...section} />
+        <Text name="coding_iterations" label="Coding iterations of a trip" {...section} />
         <Text name="rollbacks" label="Rollbacks that agents may propose" {...section} />
         <Text name="ticket_cycles" label="Cycles of a ticket" {...section} />
       </div>
@@ -52,7 +52,7 @@ export function Limits(section: SectionProps) {
 
 export function Gates(section: SectionProps) {
   return (
-    <Section title="Gates" about="Where a run waits for you.">
+    <Section title="Approvals" about="Where a run waits for you.">
       <Toggle name="ask_plan" label="Ask me to approve the plan before coding" {...section} />
       <Toggle name="ask_rollback" label="Let my vote decide a rollback" {...section} />
       <Toggle name="ask_release" label="Ask me before a ticket's release" {...section} />
@@ -60,7 +60,7 @@ export function Gates(section: SectionProps) {
   );
 }
 
-/** The person's word counts over the team's either way, so having none is a choice too. */
+/** The user's word counts over the team's either way, so having none is a choice too. */
 const OWN_SANDBOX = [
   { value: "team", label: "As the team has it", sandbox: null },
   { value: "on", label: "Always on", sandbox: true },

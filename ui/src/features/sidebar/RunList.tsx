@@ -3,10 +3,11 @@ import { useMoves, usePlace } from "../../app/navigation";
 import { isSameRun } from "../../backend";
 import { Mark } from "../../components/Badge";
 import { Loading } from "../../components/states";
+import { useSteady } from "../../components/useSteady";
 import { VirtualList } from "../../components/VirtualList";
-import { runLook } from "../../runs/badges";
 import { KINDS } from "../../runs/kinds";
-import { decisionOf } from "../run/decisions";
+import { runLook } from "../../runs/standing";
+import { tabFor } from "../run/tabs";
 import { PauseAll } from "./PauseAll";
 import { GROUPS, type Group, type QueuedRun, standing } from "./queue";
 import type { Queue } from "./useQueue";
@@ -24,9 +25,18 @@ function keyOf(row: Row): string {
   return "heading" in row ? row.heading : row.key;
 }
 
+/** Each run stays in the place that it had, under its old heading. New ones come last. */
+function heldRows(held: QueuedRun[], runs: QueuedRun[]): Row[] {
+  const now = new Map(runs.map((run) => [run.key, run]));
+  const known = new Set(held.map(({ key }) => key));
+  const kept = rowsOf(held).flatMap((row): Row | Row[] => ("heading" in row ? row : (now.get(row.key) ?? [])));
+  return [...kept, ...runs.filter(({ key }) => !known.has(key))];
+}
+
 export function RunList({ queue }: { queue: Queue }) {
   const { run: current } = usePlace();
-  const rows = useMemo(() => rowsOf(queue.runs), [queue.runs]);
+  const { held, area } = useSteady(queue.runs);
+  const rows = useMemo(() => (held ? heldRows(held, queue.runs) : rowsOf(queue.runs)), [held, queue.runs]);
   if (queue.runs.length === 0) {
     return (
       <div className="fill">
@@ -36,20 +46,22 @@ export function RunList({ queue }: { queue: Queue }) {
   }
   const isCurrent = (row: Row): boolean => current !== null && "id" in row && isSameRun(row.id, current);
   return (
-    <VirtualList label="Runs" items={rows} keyOf={keyOf} rowHeight={44} reveal={rows.findIndex(isCurrent)}>
-      {(row) =>
-        "heading" in row ? (
-          <div className="group-heading">
-            <h2 className="list-heading">
-              {row.heading} <span className="group-size">{row.size}</span>
-            </h2>
-            {row.heading === "Running" && <PauseAll />}
-          </div>
-        ) : (
-          <RunRow run={row} current={isCurrent(row)} />
-        )
-      }
-    </VirtualList>
+    <div className="fill" {...area}>
+      <VirtualList label="Runs" items={rows} keyOf={keyOf} rowHeight={44} reveal={rows.findIndex(isCurrent)}>
+        {(row) =>
+          "heading" in row ? (
+            <div className="group-heading">
+              <h2 className="list-heading">
+                {row.heading} <span className="group-size">{row.size}</span>
+              </h2>
+              {row.heading === "Running" && <PauseAll />}
+            </div>
+          ) : (
+            <RunRow run={row} current={isCurrent(row)} />
+          )
+        }
+      </VirtualList>
+    </div>
   );
 }
 
@@ -57,7 +69,7 @@ export function RunList({ queue }: { queue: Queue }) {
 const RunRow = memo(function RunRow({ run, current }: { run: QueuedRun; current: boolean }) {
   const { id, summary, repository } = run;
   const { showRun } = useMoves();
-  const tab = summary.needs === "merge" || summary.needs === "comments" ? "changes" : decisionOf(summary)?.read?.tab;
+
   const button = useRef<HTMLButtonElement>(null);
   // The keys move the selection; a focus ring left on another row would look like a second one.
   useEffect(() => {
@@ -69,7 +81,7 @@ const RunRow = memo(function RunRow({ run, current }: { run: QueuedRun; current:
       type="button"
       className="list-item run-row"
       aria-current={current}
-      onClick={() => showRun(id, tab)}
+      onClick={() => showRun(id, tabFor(summary))}
     >
       <Mark {...runLook(summary)} />
       <span className="truncate">

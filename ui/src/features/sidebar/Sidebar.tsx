@@ -1,5 +1,5 @@
 import "./sidebar.css";
-import { ListTodo, Plus, Puzzle, Search } from "lucide-react";
+import { House, ListTodo, Plus, Puzzle, Search } from "lucide-react";
 import icon from "../../../../src-tauri/icons/icon.svg";
 import { useMoves, usePlace } from "../../app/navigation";
 import { Button, IconButton } from "../../components/Button";
@@ -16,21 +16,24 @@ const PAGES = [
 ] as const;
 
 export function Sidebar({ queue }: { queue: Queue }) {
-  const { showStart, showRepository, setOverlay } = useMoves();
-  const { root, page } = usePlace();
+  const { showHome, showRepository, setOverlay } = useMoves();
+  const { root, run, page, isStart } = usePlace();
   const repository = queue.repositories.find((it) => it.root === root) ?? preferredRepository(queue.repositories, root);
   return (
     <nav className="sidebar" aria-label="Runs and repositories">
       <div className="row">
-        <button type="button" className="brand" title="Start page" onClick={() => showStart()}>
+        <span className="brand">
           <img src={icon} alt="" />
           Tripdeck
-        </button>
+        </span>
         <IconButton icon={Search} label={`Commands (${MODIFIER} K)`} onClick={() => setOverlay({ kind: "palette" })} />
       </div>
       <Button icon={Plus} onClick={() => setOverlay({ kind: "new-run" })}>
         New run <kbd className="push">N</kbd>
       </Button>
+      <button type="button" className="list-item" aria-current={!run && !page && !isStart} onClick={() => showHome()}>
+        <House aria-hidden className="muted" /> Home <kbd className="push">G</kbd>
+      </button>
       <RunList queue={queue} />
       {queue.failures.map(({ root, error, retry }) => (
         <Failure key={root} error={error} retry={retry} />

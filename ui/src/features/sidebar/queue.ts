@@ -1,5 +1,5 @@
 import { isSameRun, type RepositoryInfo, type RunId, type RunSummary, type Status } from "../../backend";
-import { NEEDS } from "../../runs/needs";
+import { leadOf, runLook, stageOf } from "../../runs/standing";
 
 export const GROUPS = ["Needs you", "Running", "On hold", "Finished"] as const;
 export type Group = (typeof GROUPS)[number];
@@ -81,16 +81,8 @@ export function standing(summary: RunSummary): string {
 }
 
 function stage(summary: RunSummary): string {
-  const { status, reason, needs, trip, loop, ticket, merged, pull_request, removed } = summary;
-  if (summary.taken_over && status !== "running") return "you have it";
-  if (status === "done" && summary.reverted) return "reverted";
-  if (summary.conflicts.length > 0) return "conflicts";
-  if (status === "done" && summary.stacked_on.length > 0) return "stacked";
-  if (needs !== null && needs !== "resume") return NEEDS[needs].brief;
-  if (removed) return merged ? "merged, removed" : "removed";
-  if (status === "done" && (merged || pull_request)) return merged ? "merged" : "pull request";
-  if (status !== "running") return status;
+  const { status, reason, merged, removed } = summary;
   // It waits for a limit to reset or for a free place, or is about to pause.
-  if (reason) return reason.split("\n")[0] ?? reason;
-  return trip?.phase ?? ticket?.stage.replace("-", " ") ?? (loop?.iteration ? `iteration ${loop.iteration}` : status);
+  if (status === "running") return reason ? leadOf(reason) : stageOf(summary);
+  return runLook(summary).label.toLowerCase() + (merged && removed ? ", removed" : "");
 }

@@ -3,7 +3,7 @@ import { commands } from "../../backend";
 import { callsFor, type Known } from "./calls";
 import type { Queue } from "./useQueue";
 
-/** Sends a system notification for each run that comes to need the person. */
+/** Sends a system notification for each run that comes to need the user. */
 export function useNotifications({ runs, listed }: Queue): void {
   const last = useRef<Known>({ listed: [], needs: new Map() });
   useEffect(() => {

@@ -1,6 +1,7 @@
 import { type UseQueryResult, useQueries, useQuery } from "@tanstack/react-query";
 import { useCallback, useMemo } from "react";
 import type { RepositoryInfo, RunSummary } from "../../backend";
+import { hasCode } from "../../backend/problem";
 import { repositoriesQuery, runsQuery } from "../../backend/queries";
 import { type QueuedRun, toQueue } from "./queue";
 
@@ -25,7 +26,8 @@ export function useQueue(): Queue {
       new Map(
         listings.map(({ data, isPending, error, refetch }, index) => [
           repositories[index]?.root,
-          { data, isPending, error, refetch },
+          // Nothing can be done with the runs of a repository that is gone.
+          { data: hasCode(error, "not-a-repository") ? undefined : data, isPending, error, refetch },
         ]),
       ),
     [repositories],

@@ -6,17 +6,15 @@ import type { RepositoryInfo } from "../../backend";
 import { Button } from "../../components/Button";
 import { Scroll } from "../../components/Scroll";
 import { Segmented } from "../../components/Segmented";
-import { KINDS } from "../../runs/kinds";
-import { RoleIcon } from "../../runs/RoleName";
-import { roleTitle } from "../../runs/roles";
-import { list } from "../../text/format";
+import { CHOICES } from "../../runs/kinds";
 import { OpenRepositoryForm } from "../repositories/OpenRepository";
 import { preferredRepository } from "../repositories/preferred";
 import { FirstChecks } from "./FirstChecks";
 import { Machine } from "./Machine";
 import { REHEARSALS, type Rehearsal, useRehearsal } from "./useRehearsal";
 
-export function StartPage({ repositories }: { repositories: RepositoryInfo[] }) {
+/** How to begin, and what is installed. `isWelcome` is for a Tripdeck that has no run yet. */
+export function StartPage({ repositories, isWelcome }: { repositories: RepositoryInfo[]; isWelcome: boolean }) {
   const repository = preferredRepository(repositories, usePlace().root);
   const { setOverlay, showRepository } = useMoves();
   const rehearsal = useRehearsal();
@@ -24,28 +22,7 @@ export function StartPage({ repositories }: { repositories: RepositoryInfo[] }) 
   return (
     <Scroll label="Start page">
       <div className="start stack">
-        <header>
-          <h1>Put a team of agents to work</h1>
-          <p className="muted">
-            They work in a worktree of their own. Tripdeck holds them to the protocol, and calls you when there is
-            something to decide.
-          </p>
-          <ul className="duties">
-            {Object.values(KINDS).map(({ title, about, roles }) => (
-              <li key={title}>
-                <div className="row">
-                  <strong>{title}</strong>
-                  <span className="cast" title={list(roles.map(roleTitle))}>
-                    {roles.map((role) => (
-                      <RoleIcon key={role} name={role} />
-                    ))}
-                  </span>
-                </div>
-                <p className="muted">{about}</p>
-              </li>
-            ))}
-          </ul>
-        </header>
+        {isWelcome ? <Welcome /> : <h1>{repository?.name ?? "Agents and tools"}</h1>}
         {repository && <FirstChecks key={repository.root} root={repository.root} name={repository.name} />}
         <div className="card divided">
           {repository && (
@@ -92,5 +69,25 @@ export function StartPage({ repositories }: { repositories: RepositoryInfo[] }) 
         <Machine root={repository?.root ?? null} />
       </div>
     </Scroll>
+  );
+}
+
+function Welcome() {
+  return (
+    <header>
+      <h1>Put a team of agents to work</h1>
+      <p className="muted">
+        Each run works in a git worktree of its own. Tripdeck checks the result, and calls you when there is something
+        to decide.
+      </p>
+      <ul className="duties">
+        {CHOICES.map(({ value, title, purpose, turns }) => (
+          <li key={value}>
+            <strong>{title}</strong> <span className="muted">from {turns} turns</span>
+            <p className="muted">{purpose}</p>
+          </li>
+        ))}
+      </ul>
+    </header>
   );
 }

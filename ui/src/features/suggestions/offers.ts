@@ -5,7 +5,7 @@ import type { Action, PluginAction, RequestOption, RunId, Suggestion } from "../
 import type { Control } from "../run/useRunControls";
 
 /** What a button does once it has brought up its run. */
-interface OnRun {
+export interface OnRun {
   tab?: Tab;
   overlay?: Overlay;
   control?: Control;
@@ -18,13 +18,13 @@ export type Offer =
   | { kind: "trust"; text: string; root: string }
   | { kind: "plugins"; text: string; root: string; plugin: string | null };
 
-function forAction(action: Action, run: RunId): { text: string } & OnRun {
+export function forAction(action: Action, run: RunId): { text: string } & OnRun {
   const all: Record<Action, { text: string } & OnRun> = {
     pause: { text: "Pause", control: "pause" },
     stop: { text: "Stop", control: "stop" },
     resume: { text: "Resume", control: "resume" },
     iterate: { text: "Run until it ships", control: "run" },
-    raise: { text: "Raise the cap", overlay: { kind: "cap" } },
+    raise: { text: "Raise the cap…", overlay: { kind: "adjust", run, limit: "cap" } },
     // What an approval means is said in the run's banner, and the user should read that first.
     approve: { text: "See what it asks" },
     revise: { text: "Redirect", overlay: { kind: "request", request: "redirect" } },
@@ -90,6 +90,8 @@ export function offerFor(suggestion: Suggestion, root?: string, asked?: string):
       return onRun(suggestion.run, "Answer", { overlay: { kind: "request", request: "answer" } });
     case "reload":
       return onRun(suggestion.run ?? asked, "Reload settings and resume", { control: "reload" });
+    case "correct-commands":
+      return onRun(suggestion.run, "Correct the command…", { overlay: { kind: "correct" } });
     case "resolve":
       return onRun(suggestion.run, "Have the conflicts resolved", { control: { resolve: suggestion.into } });
     case "merge-without-review":
@@ -124,7 +126,7 @@ export function offerFor(suggestion: Suggestion, root?: string, asked?: string):
     case "make-workspace":
       return {
         kind: "sentence",
-        text: "Run `tripdeck ticket paths --init` in the folder that holds the repositories.",
+        text: "That is done in a terminal, with `tripdeck ticket paths --init` in the folder of the repositories.",
       };
     case "list-runs":
       // The sidebar is that list.

@@ -7,8 +7,8 @@ function lookOf({ stage, releasable, lanes }: TicketSummary): Look {
   if (stage === "done" || (stage === "ci" && lanes.some(({ commit }) => commit)))
     return { label: "Released", tone: "good", icon: Rocket };
   return releasable
-    ? { label: "The release gate is open", tone: "good", icon: LockOpen }
-    : { label: "The release gate is shut", tone: "neutral", icon: Lock };
+    ? { label: "Ready to release", tone: "good", icon: LockOpen }
+    : { label: "Not ready to release", tone: "neutral", icon: Lock };
 }
 
 function remarksOn({ repo, remark, ci }: LaneSummary): string[] {
@@ -30,7 +30,7 @@ export function Gate({ standing }: { standing: TicketSummary }) {
         {look.tone === "good" ? (
           <p className="muted verbatim">
             {[...remarks].join(" ") ||
-              "Review, tests and QA passed on this very code, and each requirement has a proof."}
+              "Review, tests and QA passed on the current code, and each requirement has a proof."}
           </p>
         ) : (
           <ul>

@@ -39,9 +39,9 @@ export function Ticket({ id, run, ticket, standing }: RunProps & { ticket: Ticke
   const { focus } = usePlace();
   const { showTab } = useMoves();
   const { files } = ticket;
-  const { needs, status } = run.summary;
-  // A plan that waits for approval, and the review of a pull request, are what the person came for.
-  const first = needs === "plan" ? files[0] : standing.kind === "review" ? files.at(-1) : undefined;
+  const { status } = run.summary;
+  // The review of a pull request is what the user came for.
+  const first = standing.kind === "review" ? files.at(-1) : undefined;
   const shown = focus === null ? first : files.find(({ path }) => path === focus);
   const show = (file: HandoffFile | undefined): void => showTab("ticket", file?.path ?? BOARD);
   const index = shown ? files.indexOf(shown) : -1;

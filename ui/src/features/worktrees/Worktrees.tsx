@@ -85,7 +85,9 @@ function Worktree({ root, worktree, shared }: { root: string; worktree: Worktree
         </div>
         <span className="push" />
         {running && <Badge {...STATUS.running} />}
-        {unsaved.length > 0 && <Badge label={count(unsaved.length, "unsaved file")} tone="warn" icon={TriangleAlert} />}
+        {unsaved.length > 0 && (
+          <Badge label={count(unsaved.length, "uncommitted file")} tone="warn" icon={TriangleAlert} />
+        )}
         {environment.length > 0 && faults.length === 0 && <Badge label="Environment ready" tone="good" icon={Check} />}
         {own && path === null && (
           <Button icon={ArchiveRestore} disabled={restore.isPending} onClick={() => restore.mutate()}>

@@ -18,7 +18,7 @@ export function DisputeCard({ dispute: { text, changes, output, accepted } }: { 
           <thead>
             <tr>
               <th>
-                <code>{change.path}</code> on the base
+                <code>{change.path}</code> before
               </th>
               <th>Now, at line {change.line}</th>
             </tr>

@@ -15,7 +15,7 @@ export function threadAnchor({ review, section }: Thread): string {
 }
 
 /** One reviewer on one thing: each concern beside its proposal, then the author's response. */
-export function ThreadCard({ thread }: { thread: Thread }) {
+export function ReviewCard({ thread }: { thread: Thread }) {
   const { setOverlay } = useMoves();
   const { review, section, response } = thread;
   return (

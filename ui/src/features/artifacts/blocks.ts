@@ -1,0 +1,58 @@
+import { diffArrays } from "diff";
+import { compare, type Piece } from "./wordDiff";
+
+/** Some blocks of a document, such as paragraphs and lists, against the version before. */
+export type Passage =
+  | { kind: "same"; blocks: string[] }
+  /** One block, in which single words can be marked. */
+  | { kind: "edited"; text: string; pieces: Piece[] }
+  | { kind: "replaced"; before: string; after: string };
+
+/** Splits Markdown at the blank lines that stand outside code and before no indented line. */
+export function blocksOf(markdown: string): string[] {
+  const blocks: string[][] = [];
+  let fence: string | null = null;
+  let isAfterBlank = true;
+  for (const line of markdown.split("\n")) {
+    const isBlank = line.trim() === "";
+    if (fence === null && isAfterBlank && !isBlank && (!/^\s/.test(line) || blocks.length === 0)) blocks.push([]);
+    blocks.at(-1)?.push(line);
+    const mark = /^\s*(`{3,}|~{3,})/.exec(line)?.[1];
+    if (mark && fence === null) fence = mark;
+    else if (mark && fence !== null && mark.startsWith(fence)) fence = null;
+    isAfterBlank = isBlank;
+  }
+  return blocks.map((lines) => lines.join("\n").trimEnd());
+}
+
+/** Words are not marked in code or in a table, where a removed one would have no cell. */
+function passageOf(before: string, after: string): Passage {
+  const isProse = ![before, after].some((text) => text === "" || /^\s*(```|~~~|\|)/m.test(text));
+  const pieces = isProse ? compare(before, after).flatMap((block) => block.pieces) : [];
+  const isEdited = pieces.some(({ kind, text }) => kind === "same" && text.trim() !== "");
+  return isEdited ? { kind: "edited", text: after, pieces } : { kind: "replaced", before, after };
+}
+
+export function passagesOf(before: string, after: string): Passage[] {
+  const passages: Passage[] = [];
+  let removed: string[] = [];
+  let added: string[] = [];
+  const settle = (): void => {
+    for (let index = 0; index < Math.max(removed.length, added.length); index += 1) {
+      passages.push(passageOf(removed[index] ?? "", added[index] ?? ""));
+    }
+    removed = [];
+    added = [];
+  };
+
+  for (const change of diffArrays(blocksOf(before), blocksOf(after))) {
+    if (change.removed) removed = change.value;
+    else if (change.added) added = change.value;
+    else {
+      settle();
+      passages.push({ kind: "same", blocks: change.value });
+    }
+  }
+  settle();
+  return passages;
+}

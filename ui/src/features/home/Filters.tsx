@@ -1,0 +1,70 @@
+import { useRef } from "react";
+import { useShortcuts } from "../../app/useShortcuts";
+import type { RepositoryInfo } from "../../backend";
+import { Segmented } from "../../components/Segmented";
+import { CHOICES } from "../../runs/kinds";
+import type { QueuedRun } from "../sidebar/queue";
+import { type HomeFilter, SECTIONS, sectionOf } from "./filter";
+
+interface Props {
+  repositories: RepositoryInfo[];
+  /** Those that all but the section lets through, which the sections count. */
+  runs: QueuedRun[];
+  filter: HomeFilter;
+  onChange(filter: HomeFilter): void;
+}
+
+export function Filters({ repositories, runs, filter, onChange }: Props) {
+  const field = useRef<HTMLInputElement>(null);
+  useShortcuts({ "/": () => field.current?.focus() });
+  const sections = SECTIONS.map((value) => ({
+    value,
+    label: `${value} ${runs.filter((run) => sectionOf(run) === value).length}`,
+  }));
+
+  return (
+    <div className="toolbar home-filters">
+      <Segmented<HomeFilter["section"]>
+        label="Which runs"
+        options={[{ value: "", label: "All" }, ...sections]}
+        value={filter.section}
+        onChange={(section) => onChange({ ...filter, section })}
+      />
+      <input
+        ref={field}
+        className="push"
+        name="search"
+        aria-label="Search the runs"
+        placeholder="Search"
+        spellCheck={false}
+        value={filter.text}
+        onChange={(event) => onChange({ ...filter, text: event.target.value })}
+        onKeyDown={(event) => event.key === "Escape" && event.currentTarget.blur()}
+      />
+      <select
+        aria-label="Filter by repository"
+        value={filter.root}
+        onChange={(event) => onChange({ ...filter, root: event.target.value })}
+      >
+        <option value="">Repository</option>
+        {repositories.map(({ root, name }) => (
+          <option key={root} value={root}>
+            {name}
+          </option>
+        ))}
+      </select>
+      <select
+        aria-label="Filter by kind"
+        value={filter.kind}
+        onChange={(event) => onChange({ ...filter, kind: event.target.value })}
+      >
+        <option value="">Kind</option>
+        {CHOICES.map(({ value, title }) => (
+          <option key={value} value={value}>
+            {title}
+          </option>
+        ))}
+      </select>
+    </div>
+  );
+}

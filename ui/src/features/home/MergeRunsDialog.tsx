@@ -1,0 +1,110 @@
+import { ArrowUp } from "lucide-react";
+import { useState } from "react";
+import { useMoves } from "../../app/navigation";
+import type { RunId } from "../../backend";
+import { useAction } from "../../backend/useAction";
+import { ActionDialog } from "../../components/ActionDialog";
+import { Badge } from "../../components/Badge";
+import { IconButton } from "../../components/Button";
+import { Checkbox } from "../../components/Form";
+import { Size } from "../../components/Size";
+import { VERDICT } from "../../runs/badges";
+import { sentenceOf } from "../../runs/standing";
+import { capitalize, count } from "../../text/format";
+import { joinQueue } from "../backlog/joinQueue";
+import { unsentCount } from "../comments/useDrafts";
+import { type QueuedRun, runKey } from "../sidebar/queue";
+import type { Queue } from "../sidebar/useQueue";
+import { useLanding } from "./useLanding";
+
+/** What the user should know before a run is merged without a look at it. */
+function doubtsOf({ id, summary }: QueuedRun): string[] {
+  const { open_threads, evidence } = summary;
+  const unsent = unsentCount(id);
+  const doubts = [
+    open_threads > 0 && count(open_threads, "open thread"),
+    unsent > 0 && count(unsent, "unsent comment"),
+    (evidence.verdict === null || evidence.verdict === "unchecked") && "no check covers it",
+  ];
+  return doubts.filter((doubt) => doubt !== false);
+}
+
+/** Puts several runs into the merge queue, in the order that the user gives them. */
+export function MergeRunsDialog({ ids, queue }: { ids: RunId[]; queue: Queue }) {
+  const { setOverlay } = useMoves();
+  const [order, setOrder] = useState(ids.map(runKey));
+  const [isConfirmed, setConfirmed] = useState(false);
+  const { landings } = useLanding(queue);
+  const listed = order.flatMap((key) => queue.runs.find((run) => run.key === key) ?? []);
+  const runs = listed.filter(({ summary }) => summary.needs === "merge");
+  const hasDoubts = runs.some((run) => doubtsOf(run).length > 0);
+
+  const merge = useAction(
+    async () => {
+      for (const root of new Set(runs.map(({ id }) => id.root))) {
+        await joinQueue(
+          root,
+          runs.filter(({ id }) => id.root === root).map(({ id }) => id.name),
+        );
+      }
+    },
+    { inlineError: true, move: () => setOverlay(null) },
+  );
+  const moveUp = (index: number): void => {
+    const keys = runs.map(({ key }) => key);
+    setOrder(keys.toSpliced(index - 1, 2, ...keys.slice(index - 1, index + 1).reverse()));
+  };
+  const conflictOf = ({ id, key, summary }: QueuedRun, index: number): string | undefined => {
+    const before = runs
+      .slice(0, index)
+      .find((other) => other.id.root === id.root && landings.get(key)?.rivals.includes(other.id.name));
+    const rival = summary.conflicts.length > 0 ? "its base" : before?.id.name;
+    return rival && `conflicts with ${rival}, so it goes back to its builder first`;
+  };
+
+  return (
+    <ActionDialog
+      title={`Merge ${count(runs.length, "run")}`}
+      description="They land in this order. Each is checked again on top of those before it."
+      action={merge}
+      ready={runs.length > 0 && (!hasDoubts || isConfirmed)}
+      submit={`Merge ${count(runs.length, "run")}`}
+    >
+      <ol className="card divided merge-order">
+        {runs.map((run, index) => {
+          const {
+            name,
+            built,
+            evidence: { verdict },
+          } = run.summary;
+          const warnings = [...doubtsOf(run), conflictOf(run, index)].filter(Boolean).join("; ");
+          return (
+            <li key={run.key} className="row">
+              <span className="ordinal">{index + 1}</span>
+              <div>
+                <p className="truncate">
+                  <strong>{name}</strong> <span className="muted">{run.repository.name}</span>
+                </p>
+                <p className="truncate">{sentenceOf(run.summary)}</p>
+                {warnings && <p data-tone="warn">{capitalize(warnings)}.</p>}
+              </div>
+              {built && <Size {...built} />}
+              {verdict && <Badge {...VERDICT[verdict]} />}
+              <IconButton
+                icon={ArrowUp}
+                label={`Merge ${name} earlier`}
+                disabled={index === 0}
+                onClick={() => moveUp(index)}
+              />
+            </li>
+          );
+        })}
+      </ol>
+      {hasDoubts && (
+        <Checkbox name="anyway" checked={isConfirmed} onChange={setConfirmed}>
+          Merge them in spite of the warnings
+        </Checkbox>
+      )}
+    </ActionDialog>
+  );
+}
