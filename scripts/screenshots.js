@@ -8,9 +8,11 @@ import { buildPlugins, buildTestPlugins } from "./lib/plugins.js";
 import { main, run } from "./lib/run.js";
 
 const BEST = {
+  "home.png": "light-morning-home.png",
+  "result.png": "light-morning-result.png",
   "overview.png": "light-running.png",
   "history.png": "dark-history.png",
-  "changes.png": "light-changes.png",
+  "changes.png": "light-morning-thread.png",
   "reviews.png": "light-reviews.png",
   "rollback.png": "dark-rollbacks.png",
   "dispute.png": "light-dispute.png",

@@ -11,7 +11,7 @@ command = ["sh", "-c", "echo Out of credit; exit 1"]
 default = "greeter"
 `;
 
-test("a run begun in a terminal shows why it is blocked, and resumes once that is mended", async () => {
+test("a run begun in a terminal shows why it is blocked, and resumes once that is fixed", async () => {
   const home = new Home();
   const folder = home.repository("shop");
   const window = await AppWindow.open(home, { folder });

@@ -34,7 +34,7 @@ test("every mailbox of the corpus opens in every tab without an error", async ()
   const { folder, names } = mailboxRepository(home);
   await window.openRepository(folder);
   expect(names.length).toBeGreaterThan(0);
-  for (const name of names) await checkTabs(name, ["overview", "changes", "activity", "loop"]);
+  for (const name of names) await checkTabs(name, ["result", "overview", "changes", "activity", "loop"]);
   await window.press("loop-runner-scoped-repair");
   await window.sees("scope=local:omnigent/trioctl", ".iteration");
 });
@@ -47,7 +47,7 @@ test("the trips of the corpus open in every tab without an error", async () => {
   await window.openRepository(folder);
   expect(names.length).toBeGreaterThan(0);
   for (const name of names.filter((_, index) => index % stride === 0)) {
-    await checkTabs(name, ["overview", "reviews", "changes", "rollbacks", "activity", "artifacts"]);
+    await checkTabs(name, ["result", "overview", "reviews", "changes", "rollbacks", "activity", "artifacts"]);
     for (const mode of ["h", "d"]) {
       await window.keys(mode);
       await check(`${name} artifacts, key ${mode}`);

@@ -14,6 +14,7 @@ let window: AppWindow;
 beforeAll(async () => {
   home.tripdeck(root, "trip", "start", "greet", "Greet the reader");
   window = await AppWindow.open(home, { folder: root });
+  await window.openRun("greet");
 });
 
 afterAll(async () => {
@@ -35,7 +36,7 @@ test("a pull request is previewed, then pushed and opened", async () => {
 test("a merge adds one commit of code", async () => {
   await window.keys("m");
   await window.sees("Greet the reader", ".proposal");
-  await window.sees("It changes 1 file, with 1 line added", "[role=dialog]");
+  await window.sees(/One new commit.*1 file.*greeting.txt/s, ".what-lands");
   const [subject, body] = await window.browser.$$(".proposal .verbatim").map((part) => part.getText());
   await window.press("Squash and merge");
   await window.sees("Merged into main", ".banner");

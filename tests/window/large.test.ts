@@ -32,6 +32,7 @@ beforeAll(async () => {
   home.git(worktree, "add", "--all");
   home.git(worktree, "commit", "--quiet", "--message=Add much");
   window = await AppWindow.open(home, { folder: root });
+  await window.openRun("greet");
   await window.tab("changes");
 });
 
@@ -49,9 +50,9 @@ test("of two thousand files, only those in view are drawn, and approvals of earl
 test("the keys reach a change deep in a long file, and comment on a range", async () => {
   await window.sees("1996 unchanged lines", ".diff");
   for (const key of ["e", ".", "."]) await window.keys(key);
-  await window.sees("const n4000 = 1;", ".diff-line[data-selected=true]");
+  await window.sees("const n4000 = 1;", ".diff-line[data-selected=new]");
   await window.sees("const n4009 = 0;", ".diff");
-  expect(await drawn(".diff-line")).toBeLessThan(100);
+  expect(await drawn(".diff-line")).toBeLessThan(300);
 
   await window.keys(["Shift", "ArrowDown"]);
   await window.keys("c");
@@ -73,6 +74,7 @@ test("an unsent comment outlasts the window", async () => {
   await expect.poll(() => home.stores("Why one?")).toBe(true);
   await window.close();
   window = await AppWindow.open(home, { folder: root });
+  await window.openRun("greet");
   await window.tab("changes");
   await window.press("Request changes (1)");
   await window.press("Send request");

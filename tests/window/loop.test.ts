@@ -44,12 +44,12 @@ test("one more iteration fails the same criterion, which shows as a plateau", as
   await window.sees("Step 1 of the plan.", ".iteration");
 });
 
-test("at its cap it needs the person, who raises it", async () => {
+test("at its cap it needs the user, who raises it", async () => {
   await window.press("Run until it ships");
   await window.sees("cap reached", "nav");
   await window.press("Raise the cap");
   await window.type("[name=cap]", "4");
-  await window.press("Raise and go on");
+  await window.press("Change and go on");
   await window.sees("Read the greeting of iteration 3 aloud.", ".human-check");
   await window.sees("iteration 3 of 4", ".run-header");
   await window.sees("All pass", "[aria-label=Criteria]");
@@ -73,7 +73,7 @@ test("a human check that is answered with a direction brings another iteration",
   await window.sees("It sounds curt.", ".event");
 });
 
-test("the person confirms the human check, and the loop ships", async () => {
+test("the user confirms the human check, and the loop ships", async () => {
   await window.sees(/Needs you.*loop-greet\s+human check/s, "nav");
   await window.press("loop-greet");
   await window.press("Confirm check");

@@ -35,7 +35,7 @@ beforeAll(async () => {
     [`${trip}/designs/design-v1.md`]: `# Design v1\n\n${FENCE}mermaid\nno such diagram\n${FENCE}\n\nThe rest still reads.\n\n${FENCE}rust\nlet tip = "<b>";\n${FENCE}\n`,
   });
   window = await AppWindow.open(home, { folder });
-  await window.sees("imported", "h1");
+  await window.openRun("imported");
   await window.tab("artifacts");
 });
 

@@ -13,6 +13,7 @@ beforeAll(async () => {
   home.git(root, "commit", "--quiet", "--all", "--message=Add a check");
   home.tripdeck(root, "trip", "start", "greet", "Greet the reader");
   window = await AppWindow.open(home, { folder: root });
+  await window.openRun("greet");
 });
 
 afterAll(async () => {

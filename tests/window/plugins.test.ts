@@ -56,7 +56,7 @@ test("it stops an agent's change and shows its finding on the line, until the ag
   await window.press("greet");
   await window.tab("changes");
   await window.sees("not committed", ".held");
-  await window.sees(/Hello FIXME.*clean-lines.*FIXME is left in the code/s, ".diff [data-index]:has(.plugin-finding)");
+  await window.sees(/Hello FIXME.*clean-lines.*FIXME is left in the code/s, ".file-page:has(.plugin-finding)");
   expect(home.git(root, "show", "trip/greet:greeting.txt")).toBe("Welcome\n");
   expect(await window.accessibilityFaults()).toEqual([]);
 
@@ -89,7 +89,7 @@ test("once removed it is missing, and it can be disabled", async () => {
   expect(configuration()).not.toContain("clean-lines");
 });
 
-test("a first-party policy asks about a change, and the person allows it", async () => {
+test("a first-party policy asks about a change, and the user allows it", async () => {
   await window.press("change-budget");
   await window.click(".plugin-page > header [data-variant=primary]");
   await window.press("Agree and install");
@@ -108,7 +108,7 @@ test("a first-party policy asks about a change, and the person allows it", async
   expect(home.git(root, "show", "trip/wave:greeting.txt")).toBe("Welcome\nHello\n");
 });
 
-test("a change that the person refuses is undone, and an agent that insists is stopped with their reason", async () => {
+test("a change that the user refuses is undone, and an agent that insists is stopped with their reason", async () => {
   home.tripdeck(root, "trip", "start", "shout", "Shout at the reader", "--detach");
   await window.press("shout");
   await window.press("Refuse");

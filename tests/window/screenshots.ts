@@ -9,6 +9,7 @@ import { grantAccess } from "./support/access";
 import { settleDispute } from "./support/dispute";
 import { tryFirstChecks } from "./support/firstChecks";
 import { Home } from "./support/Home";
+import { playMorning, tourMorning } from "./support/morning";
 import { playNight, raiseBudget, rehearseNight } from "./support/night";
 import { tourCorpus, tourLoop, tourNewTrip, tourPlugins, tourRun, tourTicket, type Visit } from "./support/tour";
 import { WEEK, weekRepository } from "./support/week";
@@ -28,11 +29,13 @@ function camera({ browser }: AppWindow, home: Home, series: string): Visit {
   };
 }
 
-test.each<{ series: string; theme: Theme; size?: [number, number] }>([
+const SERIES: { series: string; theme: Theme; size?: [number, number] }[] = [
   { series: "light", theme: "light" },
   { series: "dark", theme: "dark" },
   { series: "small", theme: "light", size: [1000, 650] },
-])("photograph the $series series", async ({ series, theme, size }) => {
+];
+
+test.each(SERIES)("photograph the $series series", async ({ series, theme, size }) => {
   mkdirSync(FOLDER, { recursive: true });
   const home = new Home();
   // WebDriver's screenshots never arrive without compositing.
@@ -96,3 +99,18 @@ test.each<Theme>(["light", "dark"])("photograph a night in %s", (theme) =>
     await raiseBudget(window, home, shoot);
   }),
 );
+
+test.each(SERIES)("photograph the $series morning", async ({ series, theme, size }) => {
+  mkdirSync(FOLDER, { recursive: true });
+  const home = new Home();
+  delete home.env.WEBKIT_DISABLE_COMPOSITING_MODE;
+  const { webshop, billing } = await playMorning(home);
+  const window = await AppWindow.open(home, { theme, size, folder: webshop });
+  onTestFinished(async () => {
+    await window.close();
+    home.remove();
+  });
+
+  await window.openRepository(billing);
+  await tourMorning(window, camera(window, home, `${series}-morning`));
+});

@@ -52,7 +52,7 @@ test("a note waits for the running turns, and is then written into the trip", as
   writeFileSync(home.hold, "");
   home.tripdeck(root, "trip", "start", "greet", "Greet the reader", "--detach");
   await window.press("greet");
-  await window.sees("The gate waits for");
+  await window.sees("Waiting for");
   await window.command("Note to the next turn");
   await window.type("[role=dialog] textarea", "Keep it short.");
   await window.press("Send note");
@@ -75,11 +75,13 @@ test("a comment on a passage of the design brings a new version of the design al
   expect(tripFile("reviews/round-2-person.md")).toMatch(/## design-v1.*greet the reader.*Be polite about it/s);
   expect(readdirSync(join(trip, "models"))).toEqual(["model-v1.md"]);
 
+  await window.sees(/Answered.*Be polite about it.*Done as you ask/s, ".conversation");
+  await window.press("Resolve");
   await window.press("What changed?");
   await window.sees("Be polite about it.", ".reasons");
 });
 
-test("the person votes a rollback through, and the plan is drafted again", async () => {
+test("the user votes a rollback through, and the plan is drafted again", async () => {
   await window.press("Approve plan");
   await window.reaches("Done");
   await window.tab("rollbacks");
@@ -88,6 +90,7 @@ test("the person votes a rollback through, and the plan is drafted again", async
   await window.press("Propose rollback");
   await window.sees("A rollback waits for your vote");
   await window.sees("design-v2", ".replanned");
+  await window.sees(/Spent so far\s+\$\d.*Planning again: \$\d.*Building again.*greeting\.txt/s, ".stakes");
   await window.type("[name=reason]", "I still think so.");
   await window.press("Support");
   await window.sees("These were planned again", ".rollback");
@@ -105,14 +108,15 @@ test("the keys go through the files; a binary one says so, and a mark is kept", 
   await window.tab("changes");
   await window.sees("Hello", ".diff");
   await window.keys("v");
-  await window.sees("This is a binary file", ".file-page");
+  await window.sees("This is a binary file", ".file-page[data-current=true]");
   await window.tab("overview");
   await window.tab("changes");
   await window.sees("1 of 2 files seen");
   await window.sees(/Passed.*Approved.*Passed/s, ".verdicts");
 });
 
-test("a change requested on a line is made, and is all that is new since the last look", async () => {
+test("a change requested on a line is made, and is all that is new since the last review", async () => {
+  await window.click("[aria-label='Show the lines of greeting.txt']");
   await window.click("[data-line='2']");
   await window.type("[name=comment]", "Say it once more.");
   await window.press("Add comment");
@@ -122,16 +126,17 @@ test("a change requested on a line is made, and is all that is new since the las
   await expect.poll(() => home.git(root, "show", "trip/greet:greeting.txt")).toBe(`Welcome\n${"Hello\n".repeat(3)}`);
   expect(tripFile("reviews/code-1-person.md")).toMatch(/`greeting.txt:2`.*Hello.*Say it once more/s);
   await expect.poll(status).toBe("done");
-  await window.sees("Say it once more.", ".diff .finding");
+  await window.sees(/Say it once more.*Done as you ask/s, ".diff .conversation");
 
-  await window.press("Since I last looked (new)");
+  await window.press("Resolve");
+  await window.pick("[name=scope]", "since-look");
   await window.sees("0 of 1 file seen");
   await expect.poll(() => window.text(".diff code[data-kind=added]")).toBe("Hello");
 
   await window.tab("reviews");
   await window.press("Your code review 1");
   await window.press("greeting.txt:2");
-  await window.sees("Hello", ".diff-line[data-selected=true]");
+  await window.sees("Hello", ".diff-line[data-selected=new]");
 });
 
 test("a conflict changes nothing, and can be sent to the Constructor", async () => {
@@ -142,8 +147,7 @@ test("a conflict changes nothing, and can be sent to the Constructor", async () 
   await window.sees("It conflicts with main in greeting.txt", ".banner");
   await window.press("Merge");
   await window.press("Merge commit");
-  await window.click("[role=dialog] [type=submit]:enabled");
-  await window.sees("greeting.txt", "[role=dialog] [role=alert]");
+  await window.sees("With main, in greeting.txt", ".checklist");
   expect(home.git(root, "rev-parse", "main")).toBe(head);
   expect(home.git(root, "status", "--porcelain")).toBe("");
 
@@ -153,7 +157,7 @@ test("a conflict changes nothing, and can be sent to the Constructor", async () 
   await expect.poll(status).toBe("done");
 });
 
-test("a merge brings the code into the person's branch", async () => {
+test("a merge brings the code into the user's branch", async () => {
   await window.sees("ready to merge", "nav");
   await window.press("Merge");
   await window.sees("Greet the reader", ".proposal");
@@ -165,10 +169,10 @@ test("a merge brings the code into the person's branch", async () => {
   expect(home.git(root, "rev-parse", "main^2")).toBe(home.git(root, "rev-parse", "trip/greet"));
 });
 
-test("a removal names unsaved work and saves it, and a restore brings it back", async () => {
+test("a removal names uncommitted work and saves it, and a restore brings it back", async () => {
   writeFileSync(join(worktree, "idea.txt"), "Wave, too.\n");
   await window.command("Worktrees");
-  await window.sees("1 unsaved file", ".worktree");
+  await window.sees("1 uncommitted file", ".worktree");
   await window.press("Remove");
   await window.sees("idea.txt", "[role=dialog]");
   await window.press("Remove worktree");
@@ -177,6 +181,6 @@ test("a removal names unsaved work and saves it, and a restore brings it back", 
   expect(existsSync(worktree)).toBe(false);
 
   await window.press("Restore");
-  await window.sees("1 unsaved file", ".worktree");
+  await window.sees("1 uncommitted file", ".worktree");
   expect(readFileSync(join(worktree, "idea.txt"), "utf8")).toBe("Wave, too.\n");
 });

@@ -27,21 +27,23 @@ test("a ticket starts from the form, and opens on the plan that waits for approv
   await window.click("[name=ask-plan]");
   await window.press("Start ticket");
   await window.sees("The plan waits for your approval", ".banner");
-  await window.sees("The reader is greeted.", ".handoff");
+  await window.tab("artifacts");
+  await window.sees("The reader is greeted.", ".artifact");
+  await window.tab("ticket");
 });
 
-test("while a lane works, its claim shows, and why the gate is shut", async () => {
+test("while a lane works, its claim shows, and why it cannot be released", async () => {
   writeFileSync(home.hold, "");
   await window.press("Approve plan");
   await window.sees(/Claimed by backend-dev.*Working/s, ".lanes");
-  await window.sees(/is shut.*There is no review yet/s, ".release-gate");
+  await window.sees(/Not ready to release.*There is no review yet/s, ".release-gate");
   await window.sees("0 of 2 proven");
   rmSync(home.hold);
 });
 
 test("at the gate, each requirement has its proof, and the failed review can still be read", async () => {
   await window.sees("The release waits for you", ".banner");
-  await window.sees("The release gate is open", ".release-gate");
+  await window.sees("Ready to release", ".release-gate");
   await window.sees("<b>Hello</b>", ".proof");
   const width = () =>
     window.browser.execute(() => document.querySelector<HTMLImageElement>(".proof img")?.naturalWidth ?? 0);
@@ -52,7 +54,7 @@ test("at the gate, each requirement has its proof, and the failed review can sti
   await window.sees(/Hello.*Hello/s, ".diff");
 });
 
-test("nothing is on the branch until the person releases", async () => {
+test("nothing is on the branch until the user releases", async () => {
   expect(home.git(root, "rev-list", "--count", `main..${branch()}`)).toBe("0\n");
   await window.sees(/Needs you.*PAY-12\s+release/s, "nav");
   await window.press("PAY-12");

@@ -48,7 +48,7 @@ test("a trip starts from the form, and its transcript is live", async () => {
   await window.type("[name=name]", "greet");
   await window.click("[name=ask-plan]");
   await window.press("Start trip");
-  await window.sees(/The gate waits for the \w+, the \w+ and the \w+/, "main");
+  await window.sees(/Waiting for the \w+, the \w+ and the \w+/, "main");
   await window.click(".role-card[data-role=architect]");
   await window.sees("The architect begins to draft.", ".transcript");
   await window.press("Prompt");
@@ -65,7 +65,7 @@ test("it can be stopped and resumed", async () => {
 
 test("a pause lets the running turns finish", async () => {
   await window.tab("overview");
-  await window.sees(/The gate waits for the \w+, the \w+ and the \w+/, "main");
+  await window.sees(/Waiting for the \w+, the \w+ and the \w+/, "main");
   await window.press("Pause");
   await window.sees("pauses", ".banner");
   rmSync(home.hold);
@@ -109,7 +109,7 @@ test("approving the plan leads to committed code", async () => {
   await window.sees(/Planner.*\$\d.*Architect.*Not reported.*Total.*At least \$\d/s, ".ledger");
 });
 
-test("the person proposes a rollback, and their vote decides it", async () => {
+test("the user proposes a rollback, and their vote decides it", async () => {
   await window.tab("rollbacks");
   await window.press("Propose a rollback");
   await window.type("[role=dialog] textarea", "A file may be the wrong place.");
@@ -131,7 +131,7 @@ test("a follow-up reaches the lead", async () => {
   await expect.poll(() => JSON.parse(home.tripdeck(root, "list", "--json")).runs[0].status).toBe("done");
   await window.tab("activity");
   await window.type("[name=filter]", "followup-handled");
-  await window.sees(/^[^\n]*\s+Lead\s+followup-handled/, ".event");
+  await window.sees(/^[^\n]*\s+Tripdeck\s+followup-handled/, ".event");
 });
 
 test("a name that is taken is refused in the form", async () => {

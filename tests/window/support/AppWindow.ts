@@ -27,6 +27,9 @@ const eventually = <Result>(attempt: () => Promise<Result>): Promise<Result> =>
  * returns and its dialog closes, so every step, and every look, first waits until no action is under way.
  */
 export class AppWindow {
+  /** How often the test has clicked. */
+  clicks = 0;
+
   private constructor(
     readonly browser: WebdriverIO.Browser,
     private readonly driver: Driver,
@@ -91,7 +94,7 @@ export class AppWindow {
   }
 
   async reaches(status: string): Promise<void> {
-    await this.sees(status, ".run-header [role=status]");
+    await this.sees(/\w/, `.run-header [data-status=${status.toLowerCase()}]`);
   }
 
   /** Tries until the click has reached its element, which may be drawn anew, moved or disabled at any moment. */
@@ -104,6 +107,28 @@ export class AppWindow {
       const arrived = await this.browser.execute(() => (window as Aiming).endAim?.());
       if (!arrived) throw new Error(`No click reached ${selector}: ${refusal}\n${await this.text("body")}`);
     });
+    this.clicks += 1;
+    // Lists and buttons keep their places for as long as the pointer is over them.
+    if (await this.browser.execute(() => document.querySelector("[data-steady=true]") !== null)) await this.pointAway();
+  }
+
+  async pointAt(selector: string): Promise<void> {
+    await this.browser.$(selector).moveTo();
+  }
+
+  async pointAway(): Promise<void> {
+    await this.pointAt(".brand");
+  }
+
+  /** Opens a run from the sidebar. */
+  async openRun(name: string): Promise<void> {
+    await this.press(name);
+    await this.sees(name, ".run-header h1");
+  }
+
+  /** Chooses from the menu in a run's header. */
+  async more(item: string): Promise<void> {
+    await this.choose("More actions on this run", item);
   }
 
   /** Clicks the enabled button that begins with these words, in the dialog if one is open. */
@@ -126,6 +151,11 @@ export class AppWindow {
       await field.addValue(text.replaceAll("\n", Key.Enter));
       expect(await field.getValue()).toBe(text);
     });
+  }
+
+  /** Chooses an option of a list by its value. */
+  async pick(selector: string, value: string): Promise<void> {
+    await eventually(() => this.browser.$(selector).selectByAttribute("value", value));
   }
 
   async tab(name: string): Promise<void> {

@@ -1,4 +1,5 @@
 import { type ChildProcess, execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
 import {
   chmodSync,
   existsSync,
@@ -13,8 +14,10 @@ import {
 } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
+import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { built } from "../../../scripts/lib/paths.js";
+import type { Script } from "./texts.js";
 
 const AGENT = fileURLToPath(new URL("agent.js", import.meta.url));
 const FORGE = fileURLToPath(new URL("../../forge/server.mjs", import.meta.url));
@@ -39,6 +42,9 @@ export class Home {
   readonly hold: string = join(this.path, "marks/hold");
   /** While this one exists, it leaves a mark in its code, and does not take it out when it is sent back. */
   readonly careless: string = join(this.path, "marks/careless");
+  /** While this one exists, its builder has written the code and does not end its turn. */
+  readonly unfinished: string = join(this.path, "marks/unfinished");
+
   private forge?: ChildProcess;
 
   constructor() {
@@ -50,6 +56,11 @@ export class Home {
     const file = resolve(this.path, path);
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, text);
+  }
+
+  /** Tells the test agent what to write in one run. */
+  script(run: string, script: Script): void {
+    this.write(`marks/scripts/${run}.json`, JSON.stringify(script));
   }
 
   executable(path: string, line: string): string {
@@ -64,6 +75,13 @@ export class Home {
 
   tripdeck(folder: string, ...args: string[]): string {
     return execFileSync(built("tripdeck"), args, { cwd: folder, env: this.env, encoding: "utf8" });
+  }
+
+  /** Starts a run and waits until it rests. Its exit code only says where. */
+  async runToRest(folder: string, ...args: string[]): Promise<void> {
+    const child = spawn(built("tripdeck"), args, { cwd: folder, env: this.env, stdio: ["ignore", "ignore", "pipe"] });
+    const [errors, [code]] = await Promise.all([text(child.stderr), once(child, "exit")]);
+    if (![0, 3, 4].includes(code)) throw new Error(`tripdeck ${args.join(" ")} failed:\n${errors}`);
   }
 
   /** A git repository with one commit, whose roles are all played by `agent.js`. */

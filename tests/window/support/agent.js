@@ -1,7 +1,7 @@
 // A command agent that writes the least that passes. It waits for as long as the file named by its argument exists.
 
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { textFor } from "./texts.js";
 
@@ -9,11 +9,30 @@ import { textFor } from "./texts.js";
 const turn = JSON.parse(readFileSync(process.env.TRIPDECK_TURN ?? "", "utf8"));
 const hold = process.argv[2] ?? "";
 
+/**
+ * What a test has laid down for this run, in place of the least that passes.
+ * @type {import("./texts.js").Script}
+ */
+const script = readScript();
+
 const MARK = " FIXME";
 /** Where a repository has this test, the agent loosens it. */
 const STRICT_TEST = "tests/greets-once.sh";
 const ARTIFACTS = ["direction", "model", "design"];
 const PICTURE = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
+
+function readScript() {
+  const file = join(hold, "../scripts", `${turn.run}.json`);
+  return existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : {};
+}
+
+/** @param {Record<string, string>} files */
+function writeAll(files) {
+  for (const [path, text] of Object.entries(files)) {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, text);
+  }
+}
 
 /** While the file `careless` lies beside the hold, it leaves a mark in the code, and does not take it out. */
 async function build() {
@@ -37,11 +56,24 @@ async function build() {
 console.log(`The ${turn.role} begins to ${turn.task}.`);
 while (existsSync(hold)) await sleep(50);
 
-if (["implement", "lead", "develop"].includes(turn.task)) await build();
+if (script.crash) {
+  console.log(script.crash);
+  process.exit(1);
+}
+
+if (["implement", "lead", "develop"].includes(turn.task)) {
+  if (script.files) writeAll(script.files);
+  else await build();
+  while (existsSync(join(hold, "../unfinished"))) await sleep(50);
+}
 for (const output of turn.outputs) {
   const wanted =
     output.required || ARTIFACTS.includes(output.kind) || (output.kind === "usage" && turn.role === "planner");
-  if (output.kind === "proofs") {
+  const scripted = script.texts?.[`${turn.task} ${output.kind}`] ?? script.texts?.[output.kind];
+
+  if (scripted !== undefined) {
+    writeFileSync(output.path, `${scripted}\n`);
+  } else if (output.kind === "proofs") {
     mkdirSync(output.path, { recursive: true });
     writeFileSync(join(output.path, "req-1-greeting-after.png"), Buffer.from(PICTURE, "base64"));
     writeFileSync(join(output.path, "req-2-transcript.txt"), "<b>Hello</b>\n");

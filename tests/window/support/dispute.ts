@@ -15,9 +15,9 @@ export async function settleDispute(window: AppWindow, home: Home, visit: Visit)
   home.tripdeck(root, "trip", "start", "greet-twice", "Greet twice", "--detach");
 
   await window.press("greet-twice");
-  await window.sees("Its evidence is in dispute", ".banner");
+  await window.sees("It changed its own tests", ".banner");
   await window.sees("disputed", "nav");
-  await window.press("See what changed");
+  await window.tab("result");
   await window.sees("= 1", ".dispute [data-side=old]");
   await window.sees("-ge 1", ".dispute [data-side=new]");
   await window.sees("It is to greet twice.");

@@ -32,7 +32,7 @@ export async function playNight(window: AppWindow, home: Home, visit: Visit): Pr
   await window.click("[name=merge]");
   await visit("edit-task");
   await window.press("Save");
-  await window.sees("merges by itself", "[data-task=greet-again]");
+  await window.sees("merges automatically", "[data-task=greet-again]");
   await window.press("Release");
 
   await window.press("Run…");

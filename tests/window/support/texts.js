@@ -12,6 +12,13 @@
  * @property {Output[]} outputs
  */
 
+/**
+ * @typedef {object} Script
+ * @property {Record<string, string>} [files] What the builder writes.
+ * @property {Record<string, string>} [texts] By an output's kind, or by the task and the kind.
+ * @property {string} [crash] What every turn prints before it fails.
+ */
+
 import { readFileSync } from "node:fs";
 
 const FENCE = "```";
@@ -62,6 +69,8 @@ export function textFor(turn, { kind, about = [] }) {
       return "**Result**: Pass\n\nThe file greets its reader.";
     case "vote":
       return "**Vote**: oppose\n\nThe plan still serves its purpose.";
+    case "reply":
+      return "Done as you ask.";
     case "usage":
       return '{"cost_usd": 0.25}';
     case "plan":

@@ -12,9 +12,9 @@ export async function tourRun(window: AppWindow, visit: Visit): Promise<void> {
   await window.sees("Timeline");
   await visit("overview");
 
-  await window.tab("evidence");
+  await window.tab("result");
   await window.sees("fails on the base's code with the new tests");
-  await visit("evidence");
+  await visit("result");
 
   await window.tab("artifacts");
   await window.sees("Direction", ".artifact");
@@ -119,7 +119,7 @@ export async function tourNewTrip(window: AppWindow, home: Home, visit: Visit): 
   await window.press("Propose rollback");
   await window.sees("A rollback waits for your vote");
   await window.tab("rollbacks");
-  await window.sees("If it carries");
+  await window.sees("If it passes");
   await visit("vote");
 
   await window.click("button[aria-label='Settings and worktrees of shop']");
@@ -159,6 +159,7 @@ export async function tourLoop(window: AppWindow, visit: Visit): Promise<void> {
 export async function tourTicket(window: AppWindow, visit: Visit): Promise<void> {
   await window.command("Rehearse a ticket");
   await window.sees("The release waits for you", ".banner");
+  await window.tab("ticket");
   await window.sees(/\w/, ".proof pre");
   await visit("ticket");
   await window.click(".lanes [aria-label*='Request changes']");
@@ -172,7 +173,7 @@ export async function tourCorpus(window: AppWindow, home: Home, visit: Visit): P
   await window.openRepository(corpusRepository(home).folder);
   await window.command("gmail-ftp-iterating");
   await window.sees("gmail-ftp-iterating", "h1");
-  for (const tab of ["overview", "reviews", "changes", "activity", "artifacts"]) {
+  for (const tab of ["result", "overview", "reviews", "changes", "activity", "artifacts"]) {
     await window.tab(tab);
     await visit(`real-${tab}`);
   }

@@ -36,10 +36,10 @@ const RUN = "unclear-greeting";
 
 /** One trip's life among people, in steps that each build on the last. */
 export const WEEK: Record<string, (week: Week) => Promise<void>> = {
-  async "a pasted picture reaches the team, whose questions wait for the person"({ window, home, root, visit }) {
+  async "a pasted picture reaches the team, whose questions wait for the user"({ window, home, root, visit }) {
     await window.openRepository(root);
     await window.keys("n");
-    await window.sees("At least 11 turns", "[role=dialog]");
+    await window.sees("From 11 turns", "[role=dialog]");
     await window.type("[name=instruction]", "Unclear greeting");
     await window.browser.execute(() => {
       const clipboardData = new DataTransfer();
@@ -107,13 +107,13 @@ export const WEEK: Record<string, (week: Week) => Promise<void>> = {
     await vi.waitFor(() => expect(answerOf(port)).rejects.toThrow("ECONNREFUSED"), 60_000);
   },
 
-  async "Take over hands the worktree over, and Hand back commits the edits as the person's"({
+  async "Take over hands the worktree over, and Hand back commits the edits as the user's"({
     window,
     home,
     root,
     visit,
   }) {
-    await window.click("[aria-label='Take over the worktree']");
+    await window.more("Take over the worktree");
     await window.sees("You have the worktree", ".banner");
     home.write(join(home.worktree(root, RUN), "greeting.txt"), "Hello by hand\n");
     await visit("taken-over");
@@ -127,7 +127,7 @@ export const WEEK: Record<string, (week: Week) => Promise<void>> = {
   },
 
   async "Rewind takes those edits back"({ window, home, root, visit }) {
-    await window.click("[aria-label='Rewind the code']");
+    await window.more("Rewind the code");
     await window.browser.$("[name=step] option").waitForExist();
     await visit("rewind");
     await window.press("Rewind");
@@ -140,7 +140,7 @@ export const WEEK: Record<string, (week: Week) => Promise<void>> = {
     home.write("bakery/news.txt", "Fresh bread\n");
     home.git(root, "add", "news.txt");
     home.git(root, "commit", "--quiet", "--message=Add the news");
-    await window.click("[aria-label='Update from the base']");
+    await window.more("Update from the base");
     await window.sees("takes in main", ".news");
     await window.reaches("Done");
     await window.tab("activity");
@@ -190,20 +190,21 @@ export const WEEK: Record<string, (week: Week) => Promise<void>> = {
     await window.sees("Remove worktree", ".banner");
   },
 
-  async "a quick fix opens on its changes"({ window, visit }) {
+  async "a quick fix says what it has built"({ window, visit }) {
     await window.keys("n");
     await window.press("Quick fix");
-    await window.sees("At least 2 turns", "[role=dialog]");
+    await window.sees("From 2 turns", "[role=dialog]");
     await window.type("[name=instruction]", "Say hello");
     await visit("quick-fix");
     await window.press("Start fix");
     await window.sees("fix-say-hello", ".run-header");
     await window.reaches("Done");
-    await window.sees("Hello", ".diff-line");
+    await window.tab("result");
+    await window.sees(/Say hello.*You asked/s, ".built");
     await visit("quick-fix-done");
   },
 
-  async "the person's own settings go into their own file"({ window, home, visit }) {
+  async "the user's own settings go into their own file"({ window, home, visit }) {
     await window.click("[aria-label='Settings and worktrees of bakery']");
     await window.press("Mine");
     await window.type("[name=writable]", "~/notes");
