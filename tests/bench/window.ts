@@ -1,6 +1,6 @@
 // The window's speed. Each case asserts only that it measured the right thing; the table says how fast.
 
-import { appendFileSync, cpSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, expect, onTestFinished, test } from "vitest";
@@ -27,17 +27,25 @@ function copyTrip(home: Home, root: string, runs: number): void {
     cpSync(documents, join(root, `.workaholic/.trips/run-${run}`), { recursive: true });
 }
 
-/** A repository with one finished trip, which `prepare` may add to, and a window that has not seen it yet. */
-async function finishedTrip(prepare: (home: Home, root: string) => void = () => {}) {
+interface Project {
+  home: Home;
+  root: string;
+}
+
+/** A repository with one finished trip, which `prepare` may add to. */
+function project(prepare: (home: Home, root: string) => void = () => {}): Project {
   const home = new Home();
+  onTestFinished(() => home.remove());
   const root = home.repository("shop");
   home.tripdeck(root, "trip", "start", "greet", "Greet the reader");
   prepare(home, root);
+  return { home, root };
+}
+
+/** A window that has not seen the repository yet. */
+async function windowFor({ home, root }: Project) {
+  rmSync(join(home.path, ".local/share/tripdeck"), { recursive: true, force: true });
   const app = await AppWindow.open(home);
-  onTestFinished(async () => {
-    await app.close();
-    home.remove();
-  });
   await app.type("input[name=path]", root);
   await sleep(1500);
   const openRepository = (): Promise<void> => app.browser.keys("Enter");
@@ -46,18 +54,53 @@ async function finishedTrip(prepare: (home: Home, root: string) => void = () => 
     await app.click(".run-row");
     await app.tab(tab);
   };
-  return { home, root, app, openRepository, openRun };
+  return { app, openRepository, openRun };
 }
 
-/** Records the longest pause while `open` shows a list of at least `height` pixels, and while it scrolls. */
-async function measureList(app: AppWindow, name: string, row: string, height: number, open: () => Promise<void>) {
-  await watchFrames(app);
-  await open();
-  await app.browser.$(row).waitForExist();
-  await sleep(5000);
-  record(`${name}: longest pause in opening`, await takeLongestPause(app), 100, "ms");
-  expect(await scrollThrough(app, row)).toBeGreaterThan(height);
-  record(`${name}: longest pause in scrolling`, await takeLongestPause(app), 100, "ms");
+async function finishedTrip(prepare?: (home: Home, root: string) => void) {
+  const made = project(prepare);
+  const opened = await windowFor(made);
+  onTestFinished(() => opened.app.close());
+  return { ...made, ...opened };
+}
+
+const SAMPLES = 5;
+
+interface List {
+  name: string;
+  /** Finds a row of it. */
+  row: string;
+  /** The least that it is high, in pixels. */
+  height: number;
+  /** The tab of the run from which it is opened. */
+  from?: string;
+  /** What is clicked there. With neither, opening the repository shows it. */
+  button?: string;
+}
+
+/** Records the longest pause while a list opens and while it scrolls. Each of the five samples has a new window. */
+async function measureList(made: Project, { name, row, height, from, button }: List): Promise<void> {
+  const [opening, scrolling]: [number[], number[]] = [[], []];
+
+  for (let sample = 0; sample < SAMPLES; sample += 1) {
+    const { app, openRepository, openRun } = await windowFor(made);
+    try {
+      if (from) await openRun(from);
+      await sleep(1500);
+      await watchFrames(app);
+      await (button ? app.click(button) : openRepository());
+      await app.browser.$(row).waitForExist();
+      await sleep(5000);
+      opening.push(await takeLongestPause(app));
+      expect(await scrollThrough(app, row)).toBeGreaterThan(height);
+      scrolling.push(await takeLongestPause(app));
+    } finally {
+      await app.close();
+    }
+  }
+
+  record(`${name}: longest pause in opening`, median(opening), 100, "ms");
+  record(`${name}: longest pause in scrolling`, median(scrolling), 100, "ms");
 }
 
 test.each([10, 100])("the start, with %i runs", async (runs) => {
@@ -158,19 +201,23 @@ test("a change to one of 1,000 of Tripdeck's own runs", async () => {
 });
 
 test("a transcript of 100,000 lines", async () => {
-  const { app, openRun } = await finishedTrip((_, root) => {
+  const made = project((_, root) => {
     const entry = (line: number): string =>
       JSON.stringify({ kind: "output", text: `test ${line} of the suite ... ok\n` });
     const lines = Array.from({ length: 100_000 }, (_, line) => `${entry(line)}\n`);
     appendFileSync(join(root, ".git/tripdeck/runs/greet/attempts/test-1-planner.1.jsonl"), lines.join(""));
   });
-  await openRun("activity");
-  await sleep(1500);
-  await measureList(app, "100,000-line transcript", ".transcript *", 2_000_000, () => app.click("//*[text()='Turns']"));
+  await measureList(made, {
+    name: "100,000-line transcript",
+    row: ".transcript *",
+    height: 2_000_000,
+    from: "activity",
+    button: "//*[text()='Turns']",
+  });
 });
 
 test("a diff of 2,000 files", async () => {
-  const { app, openRun } = await finishedTrip((home, root) => {
+  const made = project((home, root) => {
     const worktree = home.worktree(root, "greet");
     for (let file = 0; file < 2000; file += 1) {
       const text = Array.from({ length: 40 }, (_, line) => `export const value${line} = ${file * line};\n`).join("");
@@ -178,10 +225,16 @@ test("a diff of 2,000 files", async () => {
     }
     home.tripdeck(root, "resume", "greet");
   });
-  await measureList(app, "2,000-file diff", ".tree-row", 40_000, () => openRun("changes"));
+  await measureList(made, {
+    name: "The scrolling diff of 2,000 files",
+    row: ".diff-line",
+    height: 1_500_000,
+    from: "result",
+    button: "[data-tab=changes]",
+  });
 });
 
-test("a list of 1,000 runs", async () => {
-  const { app, openRepository } = await finishedTrip((home, root) => copyTrip(home, root, 1000));
-  await measureList(app, "1,000 runs", ".run-row", 30_000, openRepository);
+test("Home with 1,000 runs", async () => {
+  const made = project((home, root) => copyRun(home, root, 1000));
+  await measureList(made, { name: "Home with 1,000 runs", row: "[data-run]", height: 50_000 });
 });

@@ -165,7 +165,7 @@ test("several runs are selected, and resumed, updated, merged in order or discar
 
   await select("gift-cards", "guest-checkout");
   await window.press("Update 2");
-  await window.sees("takes in main", ".news");
+  await window.sees("is being updated from main", ".news");
   for (const name of ["gift-cards", "guest-checkout"]) {
     await expect
       .poll(() =>

@@ -32,5 +32,5 @@ export async function grantAccess(
   await window.press("This repository");
   await window.reaches("Done");
   await window.seesNo(".refused-access");
-  expect(home.tripdeck(root, "trust")).toContain("nothing that you have not agreed to");
+  expect(home.tripdeck(root, "trust")).toContain("You have already agreed to everything");
 }

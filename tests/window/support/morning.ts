@@ -150,7 +150,7 @@ export const BILLING: MorningRun[] = [
     start: [
       "loop",
       "start",
-      "slow-report",
+      "--dir=slow-report",
       "Make the yearly report take under a second",
       "--worktree",
       "--max-iterations=1",

@@ -141,12 +141,12 @@ export const WEEK: Record<string, (week: Week) => Promise<void>> = {
     home.git(root, "add", "news.txt");
     home.git(root, "commit", "--quiet", "--message=Add the news");
     await window.more("Update from the base");
-    await window.sees("takes in main", ".news");
+    await window.sees("is being updated from main", ".news");
     await window.reaches("Done");
     await window.tab("activity");
     await window.press("Event");
     await window.type("[aria-label='Filter by text']", "base-merged");
-    await window.sees("its reviews and tests hold", "main");
+    await window.sees("its reviews and tests are still valid", "main");
     await visit("updated");
     expect(home.git(root, "show", `trip/${RUN}:news.txt`)).toBe("Fresh bread\n");
     await window.command("Update all");
