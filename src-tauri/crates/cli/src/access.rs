@@ -13,7 +13,7 @@ use crate::render::output::{confirm, line, safe};
 
 #[derive(Subcommand)]
 pub enum Access {
-    /// Grant a run what its sandbox has refused
+    /// Give a run access to something that its sandbox refused
     Grant {
         run: String,
         /// Hosts, ports, paths or variables, as `tripdeck show` lists them [default: what the run waits for]
@@ -27,7 +27,7 @@ pub enum Access {
         #[command(flatten)]
         following: Following,
     },
-    /// Open a shell in the sandbox that a turn of a run has
+    /// Open a shell in the same sandbox as a run's agents
     Shell {
         run: String,
         /// Whose turn [default: the role that builds]
@@ -39,7 +39,7 @@ pub enum Access {
     },
     /// Agree to what this repository's settings add to the sandbox
     Trust {
-        /// Take back your agreement and your grants for it, and forget the hosts that were learned
+        /// Revoke your agreement and your grants for this repository, and forget the learned hosts
         #[arg(long)]
         forget: bool,
     },
@@ -59,7 +59,7 @@ pub fn run(context: &Context, command: Access) -> Result<Exit> {
         Access::Trust { forget: false } => trust(context),
         Access::Trust { forget: true } => {
             context.call(calls::ForgetTrust { folder: context.here() })?;
-            line("Your agreement, your grants and the learned hosts of this repository are forgotten.");
+            line("Removed your agreement, your grants and the learned hosts for this repository.");
             Ok(Exit::Success)
         }
     }
@@ -80,7 +80,7 @@ fn grant(
     let unknown = what.iter().find(|value| meant.iter().all(|refusal| refusal.grant.value != **value));
     if meant.is_empty() || unknown.is_some() {
         let cause = unknown.map_or_else(
-            || format!("`{run}` waits for no grant."),
+            || format!("`{run}` is not waiting for access."),
             |value| format!("`{run}` has not been refused {value}."),
         );
         let values: Vec<&str> = refused.iter().map(|refusal| refusal.grant.value.as_str()).collect();
@@ -115,7 +115,7 @@ fn shell(context: &Context, run: &Run, role: Option<String>, command: &[String])
 fn trust(context: &Context) -> Result<Exit> {
     let widenings = context.call(calls::GetWidenings { folder: context.here(), all: true })?;
     if widenings.is_empty() {
-        line("This repository asks for nothing that you have not agreed to.");
+        line("You have already agreed to everything that this repository asks for.");
         return Ok(Exit::Success);
     }
     line("This repository's settings widen the sandbox:");

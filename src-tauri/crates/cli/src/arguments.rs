@@ -15,11 +15,14 @@ Exit codes:
   2  usage
   3  waiting for your decision, or paused
   4  blocked by a limit or a failing agent or plugin
-  5  another process holds the run, the checkout or the lane";
+  5  another process has locked the run, the checkout or the lane";
 
 /// Run and supervise teams of coding agents in git worktrees.
 ///
 /// New here? `tripdeck rehearse` plays a whole trip with a scripted agent, and needs no account.
+///
+/// Start work with `fix`, `loop`, `ticket` or `trip`. A turn is one task for one agent, so more turns
+/// take longer and cost more.
 #[derive(Parser)]
 #[command(name = "tripdeck", version, after_help = EXIT_CODES)]
 pub struct Arguments {
@@ -48,7 +51,7 @@ pub fn command() -> clap::Command {
 fn describe_runs(command: clap::Command) -> clap::Command {
     let describe = |argument: clap::Arg| {
         if argument.get_id() == "run" && argument.get_help().is_none() {
-            argument.help("The run's name as `tripdeck list` shows it, or a start that no other has")
+            argument.help("The run's name as `tripdeck list` shows it, or a unique prefix of it")
         } else {
             argument
         }
@@ -58,16 +61,27 @@ fn describe_runs(command: clap::Command) -> clap::Command {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Trips: a Planner, an Architect and a Constructor plan, review, build and test
+    /// For a change whose design is open: three agents agree on a plan first (from 11 turns)
+    ///
+    /// The Planner writes the direction (what to build and why), the Architect the model (the structure)
+    /// and the Constructor the design (how to build it). They review each other's drafts, then build,
+    /// review and test the code. If the plan cannot work, a rollback returns to planning and keeps the
+    /// code.
     #[command(subcommand)]
     Trip(Trip),
-    /// Loops: a Lead and an Evaluator iterate over a mailbox until it ships
+    /// For a goal that may take several tries: build and evaluate until it passes (from 2 turns, repeats)
+    ///
+    /// A Lead builds and an Evaluator judges the result. They share a mailbox: a folder with the goal, the
+    /// plan, the reports and the verdict.
     #[command(subcommand)]
     Loop(crate::loops::Loop),
-    /// Tickets: roles hand off through files, in lanes, up to a release gate
+    /// For a feature or bug in one repository or several, with proofs from QA (from 7 turns)
+    ///
+    /// Agents plan, develop, review and test the change, and QA proves each requirement before the release.
+    /// Each repository gets a lane: a worktree, a branch and a developer.
     #[command(subcommand)]
     Ticket(crate::tickets::Ticket),
-    /// Make a small change with no ceremony: a worktree, one coding turn, the checks, one evaluation
+    /// For a small, clear change: one agent builds it and another checks it (from 2 turns)
     Fix {
         /// What to change
         text: String,
@@ -84,10 +98,10 @@ pub enum Command {
         #[command(flatten)]
         following: Following,
     },
-    /// Tasks that start, run and merge by themselves, as overnight
+    /// Queue tasks that start, run and merge automatically, for example overnight
     #[command(subcommand)]
     Backlog(crate::backlog::Backlog),
-    /// Say what has landed, what waits and why, and what it has cost, since you last looked
+    /// Show what was merged, what is waiting and why, and the cost, since you last looked
     Summary(crate::summary::Summary),
     /// Watch a scripted agent play a whole run, or a night's backlog, in a scratch repository
     Rehearse {
@@ -96,9 +110,9 @@ pub enum Command {
         #[command(flatten)]
         following: Following,
     },
-    /// List every run of this repository, whoever began it
+    /// List every run of this repository, including those that other tools started
     List(Format),
-    /// Show where a run stands
+    /// Show a run's status and details
     Show {
         /// A run's name, or any trip folder or mailbox
         #[arg(value_name = "RUN|FOLDER")]
@@ -117,9 +131,9 @@ pub enum Command {
         #[arg(long, conflicts_with = "turn")]
         runner: bool,
     },
-    /// Go on with a run, reading [agents], [roles] and [limits] again, or with another budget, cap or agent
+    /// Continue a run, optionally with another budget, cap or agent; rereads [agents], [roles] and [limits]
     Resume(crate::resume::Resume),
-    /// Let the turns in flight finish, then hold the run
+    /// Pause a run after its current turns finish
     Pause {
         #[arg(required_unless_present = "all")]
         run: Option<String>,
@@ -127,15 +141,15 @@ pub enum Command {
         #[arg(long, conflicts_with = "run")]
         all: bool,
     },
-    /// End the turns in flight now, saving their work; also cancels a merge or another operation in flight
+    /// Stop the current turns now and save their work; also cancels a merge or other operation
     Stop { run: String },
-    /// Approve what a run waits with: a plan, a human check, a plugin's question, access, a release
+    /// Approve what a run is waiting for: a plan, a human check, a plugin's question, access or a release
     Approve {
         run: String,
         #[command(flatten)]
         following: Following,
     },
-    /// Give the opposite answer, answer a planning turn's questions, or redirect a loop or a ticket
+    /// Ask for changes instead of approving, answer an agent's questions, or redirect a loop or a ticket
     #[command(visible_alias = "answer")]
     Revise {
         run: String,
@@ -144,7 +158,7 @@ pub enum Command {
         #[command(flatten)]
         following: Following,
     },
-    /// Propose a return to planning; the agents vote, then you decide
+    /// Propose that a trip returns to planning and keeps its code; the agents vote, then you decide
     Rollback {
         run: String,
         /// Why the plan cannot work
@@ -152,11 +166,11 @@ pub enum Command {
         #[command(flatten)]
         following: Following,
     },
-    /// Decide the open rollback
+    /// Support or oppose a proposed rollback
     Vote {
         run: String,
         vote: Vote,
-        /// Why; it is kept with the vote
+        /// Your reason, which is saved with the vote
         reason: String,
         #[command(flatten)]
         following: Following,
@@ -169,7 +183,7 @@ pub enum Command {
         #[command(flatten)]
         following: Following,
     },
-    /// Leave a note for each role; a turn in flight gets it too if its client can be steered
+    /// Leave a note for each role's next turn; a running turn gets it too if its agent supports that
     Note {
         run: String,
         /// What they should know
@@ -185,11 +199,11 @@ pub enum Command {
     Takeover(crate::takeover::Takeover),
     #[command(flatten)]
     Rewind(crate::rewind::Rewind),
-    /// Print a run's code diff, apart from its documents
+    /// Print a run's code diff, without its documents
     Diff { run: String },
     #[command(flatten)]
     Publish(crate::publish::Publish),
-    /// Have the coding role resolve the conflicts that a merge would meet
+    /// Have the coding role resolve a run's merge conflicts
     Resolve {
         run: String,
         #[command(flatten)]
@@ -201,19 +215,19 @@ pub enum Command {
     Remove { run: String },
     /// Bring back removed or deleted worktrees, and a loop's or a ticket's deleted files
     Restore { run: String },
-    /// Forget a run, and free its name and its disk; work that is not merged is kept under a ref
+    /// Delete a run and free its name and disk space; unmerged work is kept under a git ref
     Discard {
         /// The run's whole name
         run: String,
     },
-    /// List the runs' worktrees, with their unsaved work and size
+    /// List the runs' worktrees, with their uncommitted changes and size
     Worktrees(Format),
-    /// Find the project's set-up and checks, try them, and write a first tripdeck.toml
+    /// Detect the project's set-up and checks, try them, and write a first tripdeck.toml
     Init,
-    /// Plugins: a team's own validators and role policies, in WebAssembly
+    /// Manage plugins: your team's own validators and role policies, in WebAssembly
     #[command(subcommand)]
     Plugin(crate::plugin::Plugin),
-    /// Hold runs against the protocol's rules and the plugins' validators; runs no agent
+    /// Check runs against the protocol's rules and the plugins' validators; runs no agent
     Check {
         /// A run's name, or any trip folder or mailbox [default: every run]
         #[arg(value_name = "RUN|FOLDER")]
@@ -228,7 +242,7 @@ pub enum Command {
         #[arg(long, requires = "base")]
         json: bool,
     },
-    /// Say which agents and tools are installed and logged in, and how to get the others
+    /// Show which agents and tools are installed and logged in, and how to get the others
     Doctor {
         /// Add one of the untested agents that it lists to your own settings
         #[arg(long, value_name = "AGENT")]
@@ -239,7 +253,7 @@ pub enum Command {
     /// Print completions, the man page or the reference
     #[command(subcommand)]
     Generate(crate::generate::Generate),
-    /// Answer the API's requests, for another program to drive Tripdeck
+    /// Serve the API, so that another program can control Tripdeck
     Serve {
         /// Speak JSON-RPC 2.0 on standard input and output, with one message on each line
         #[arg(long, required = true)]
@@ -269,7 +283,7 @@ pub enum Trip {
         /// Wait for your approval of the plan before any code is written
         #[arg(long)]
         ask_plan: bool,
-        /// Leave the last word on rollbacks to you
+        /// Ask you to decide each rollback, which returns to planning and keeps the code
         #[arg(long)]
         ask_rollback: bool,
         #[command(flatten)]
@@ -335,7 +349,7 @@ pub enum Rehearsal {
 
 #[derive(Args, Clone, Copy)]
 pub struct Following {
-    /// Return as soon as the run is going, instead of following it
+    /// Return as soon as the run has started, instead of following it
     #[arg(long)]
     pub detach: bool,
 }
@@ -349,7 +363,7 @@ pub struct Format {
 
 #[derive(Args)]
 pub struct Target {
-    /// The branch that it goes into [default: the one that it started from]
+    /// The branch to merge into [default: the one that the run started from]
     #[arg(long, value_name = "BRANCH")]
     pub into: Option<String>,
 }

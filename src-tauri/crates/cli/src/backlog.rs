@@ -53,32 +53,32 @@ pub enum Backlog {
     Accept,
     /// List the tasks and the merge queue, each with its state and its reason
     List(Format),
-    /// Start the tasks, or carry on after a pause or a restart; exits 0 if every task is merged or done, else 3
+    /// Start the tasks, or continue after a pause or a restart; exits 0 if every task is merged or done, else 3
     Run {
         #[command(flatten)]
         limits: Limits,
         #[command(flatten)]
         following: Following,
     },
-    /// Start and merge nothing more, and pause the tasks' runs; `run` carries on
+    /// Stop starting and merging tasks, and pause their runs; `run` continues
     Pause,
-    /// Change a task; of one that has started, only --merge and --no-merge
+    /// Change a task; once it has started, only --merge and --no-merge apply
     Edit {
         /// The task's name
         name: String,
         /// Its new text
         #[arg(long)]
         text: Option<String>,
-        /// Leave its merge to you
+        /// Do not merge it automatically
         #[arg(long, conflicts_with = "merge")]
         no_merge: bool,
-        /// Have it come after nothing
+        /// Remove its dependencies
         #[arg(long, conflicts_with = "after")]
         no_after: bool,
         #[command(flatten)]
         options: Options,
     },
-    /// Have a task start before the others, or where you say
+    /// Move a task to the front of the queue, or to another position
     Move {
         /// The task's name
         name: String,
@@ -89,9 +89,9 @@ pub enum Backlog {
         #[arg(long, conflicts_with = "before")]
         last: bool,
     },
-    /// Keep tasks from going on, and with them those that come after them
+    /// Put tasks on hold, with the tasks that depend on them
     Hold(Names),
-    /// Let held or proposed tasks go on, or try again what the backlog has given up
+    /// Release held or proposed tasks, or retry tasks that the backlog gave up on
     Release(Names),
     /// Take tasks off the backlog; their runs stay
     Drop {
@@ -139,7 +139,7 @@ pub struct Limits {
     /// How many tasks run at once [default: as the last time, or 3]
     #[arg(long, value_name = "N")]
     parallel: Option<u32>,
-    /// How many tasks may be at work or wait for your review [default: as the last time, or any number]
+    /// How many tasks may be running or waiting for your review [default: as the last time, or any number]
     #[arg(long, value_name = "N")]
     max_waiting: Option<u32>,
     /// Start no turn once the night has cost this many US dollars [default: as the last time, or no budget]
@@ -148,10 +148,10 @@ pub struct Limits {
     /// When to start, as in 22:30, 11pm or 2h
     #[arg(long, value_name = "TIME")]
     at: Option<String>,
-    /// When to start no more turns, as in 07:00, 7am or 8h
+    /// When to stop starting turns, as in 07:00, 7am or 8h
     #[arg(long, value_name = "TIME")]
     until: Option<String>,
-    /// Take over none of the last time's limits
+    /// Do not reuse the limits from the last time
     #[arg(long)]
     forget_limits: bool,
     /// The branch that tasks start from and merge into [default: as the last time while tasks are left from then, or the one that is checked out]
@@ -187,7 +187,7 @@ pub fn run(context: &Context, command: Backlog) -> Result<Exit> {
         Backlog::Run { limits, following } => return set_going(context, limits, following),
         Backlog::Pause => {
             context.call(calls::PauseBacklog { folder })?;
-            line("The backlog is paused, and its runs pause when their turns in flight are over.");
+            line("The backlog is paused, and its runs pause when their current turns finish.");
         }
         Backlog::Edit { name, text, no_merge, no_after, options } => {
             let (old_text, mut old) = settings_of(context, &name)?;
@@ -342,7 +342,7 @@ pub fn follow(context: &Context, folder: &EnginePath, following: Following) -> R
     line(render::limits(night));
     if following.detach {
         line(
-            "It runs on its own. `tripdeck backlog list` says where it stands, and `tripdeck summary` what came of it.",
+            "The backlog runs in the background. `tripdeck backlog list` shows its status, and `tripdeck summary` its results.",
         );
         return Ok(Exit::Success);
     }

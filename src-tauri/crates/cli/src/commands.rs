@@ -65,7 +65,7 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
         Command::Pause { run: Some(run), .. } => pause(context, &context.find(&run)?),
         Command::Pause { run: None, .. } => {
             context.call(calls::PauseAll {})?;
-            line("Every run on this machine pauses when its turns in flight are over.");
+            line("Every run on this machine pauses when its current turns finish.");
             Ok(Exit::Success)
         }
         Command::Stop { run } => stop(context, &context.find(&run)?),
@@ -97,7 +97,7 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
                 request: Request::Note { text },
             })?;
             line(
-                "Each role gets the note in its next turn. A turn in flight gets it now if its client can be steered.",
+                "Each role gets the note in its next turn. A running turn gets it now if its agent supports that.",
             );
             Ok(Exit::Success)
         }
@@ -155,7 +155,7 @@ fn followup(context: &Context, run: &Run, text: String, following: Following) ->
 fn pause(context: &Context, run: &Run) -> Result<Exit> {
     let was_running = context.call(calls::Pause { folder: run.folder(), run: run.name() })?;
     if was_running {
-        line(format!("{run} pauses when its turns in flight are over."));
+        line(format!("{run} pauses when its current turns finish."));
     } else {
         line(format!("{run} is not running."));
     }
@@ -168,7 +168,7 @@ fn stop(context: &Context, run: &Run) -> Result<Exit> {
         Ok(summary) => line(status::outcome(&summary)),
         // A start that is cancelled undoes the whole run.
         Err(problem) if problem.code == Code::NotFound => {
-            line(format!("{run} is stopped, and nothing of it is left."))
+            line(format!("{run} is stopped, and none of its processes is left."))
         }
         Err(problem) => return Err(problem),
     }

@@ -29,7 +29,7 @@ pub fn remove(context: &Context, run: &Run) -> Result<Exit> {
         line(format!("Its uncommitted work is saved as {saved}."));
     }
     if !removal.kept.is_empty() {
-        line("Git does not hold these, and neither set-up nor a check made them, so they are kept:");
+        line("Git does not track these files, and neither set-up nor a check made them, so they are kept:");
         removal.kept.iter().take(MOST_LISTED).for_each(|path| line(format!("  {}", safe(path))));
         if removal.kept.len() > MOST_LISTED {
             line(format!(
@@ -58,7 +58,10 @@ pub fn discard(context: &Context, run: &Run) -> Result<Exit> {
     }
     if let Some(folder) = &discarded.kept_in {
         let size = megabytes(discarded.kept_kb);
-        line(format!("What git does not hold is kept in {} ({size}), until you delete that.", safe(folder)));
+        line(format!(
+            "The files that git does not track are kept in {} ({size}) until you delete them.",
+            safe(folder)
+        ));
     }
     Ok(Exit::Success)
 }
@@ -75,7 +78,7 @@ pub fn worktrees(context: &Context, format: Format) -> Result<Exit> {
     }
 
     let count = |count: Option<u32>| count.map_or_else(|| "-".to_owned(), |count| count.to_string());
-    let mut rows = vec![heading(&["RUN", "AHEAD", "BEHIND", "UNSAVED", "SIZE", "PATH"])];
+    let mut rows = vec![heading(&["RUN", "AHEAD", "BEHIND", "UNCOMMITTED", "SIZE", "PATH"])];
     for worktree in &worktrees {
         rows.push(vec![
             safe(&worktree.run),

@@ -71,7 +71,7 @@ impl Follower {
     /// Follows the run unless told not to, and exits by its last status.
     pub fn finish(mut self, context: &Context, run: &Run, following: Following) -> Result<Exit> {
         if following.detach || context.was_interrupted() {
-            line(format!("It runs on its own. Follow it with `tripdeck follow {run}`."));
+            line(format!("It runs in the background. Follow it with `tripdeck follow {run}`."));
             // Without `--detach`, a script would take success to mean that the run is done.
             return Ok(if following.detach { Exit::Success } else { Exit::Error });
         }

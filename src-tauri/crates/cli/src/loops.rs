@@ -28,7 +28,7 @@ pub enum Loop {
     },
     /// Write a new mailbox for a goal; nothing runs yet
     Init(LoopOptions),
-    /// Iterate until the verdict is SHIP, or a stop condition holds
+    /// Iterate until the verdict is SHIP, or a stop condition is met
     Run {
         #[command(flatten)]
         place: Place,

@@ -25,7 +25,7 @@ pub enum Publish {
         /// Every run of this repository that is not merged or removed
         #[arg(long, conflicts_with = "run")]
         all: bool,
-        /// Take the base as it is here
+        /// Use the local base branch, without fetching
         #[arg(long)]
         no_fetch: bool,
         #[command(flatten)]
@@ -43,7 +43,7 @@ pub enum Publish {
         /// Leave it to the merge queue, and return at once
         #[arg(long)]
         detach: bool,
-        /// Make one commit, even where the documents go with it
+        /// Make one commit, even if the run's documents are included
         #[arg(long)]
         squash: bool,
         /// Merge your own later edits with no new review; the checks still run, and this is logged
@@ -54,7 +54,7 @@ pub enum Publish {
         #[command(flatten)]
         target: Target,
     },
-    /// Take a merged run out of its base again, with one new commit; the reverted tree is checked first
+    /// Revert a merged run with one new commit; the reverted tree is checked first
     Revert { run: String },
     /// Push a run and open its pull request, through gh
     Pr {
@@ -71,10 +71,10 @@ pub enum Publish {
     Comments {
         /// [default: every run that has an open pull request]
         run: Option<String>,
-        /// Make a follow-up of these, or with no id of all, and push it to the same pull request
+        /// Fix these comments (all, if no id is given) in a follow-up, and push it to the same pull request
         #[arg(long, value_name = "ID", num_args = 0.., requires = "run")]
         fix: Option<Vec<String>>,
-        /// Set these aside, or with no id all
+        /// Ignore these comments (all, if no id is given)
         #[arg(long, value_name = "ID", num_args = 0.., requires = "run", conflicts_with = "fix")]
         ignore: Option<Vec<String>>,
         #[command(flatten)]
@@ -86,10 +86,10 @@ pub enum Publish {
 
 #[derive(Args)]
 pub struct Shape {
-    /// Land one commit of code, even where the base tracks runs' documents or [publish] says otherwise
+    /// Make one commit, without the run's documents, even if the base tracks such documents or [publish] says otherwise
     #[arg(long)]
     code_only: bool,
-    /// Land all the run's commits and its documents
+    /// Keep all the run's commits and its documents
     #[arg(long, conflicts_with = "code_only")]
     keep_history: bool,
     /// The same as --keep-history
@@ -210,7 +210,7 @@ fn merge_draft(proposal: Proposal, squash: bool, code_only: Option<bool>) -> Str
 fn merge(context: &Context, run: &Run, options: MergeOptions) -> Result<Exit> {
     let merged = context.call(calls::Merge { folder: run.folder(), run: run.name(), options })?;
     line(format!("Merged {run} into {} as {:.10}.", merged.into, merged.commit.unwrap_or_default()));
-    line(format!("`tripdeck remove {run}` removes its worktree, and `tripdeck discard {run}` forgets it."));
+    line(format!("`tripdeck remove {run}` removes its worktree, and `tripdeck discard {run}` discards it."));
     Ok(Exit::Success)
 }
 
@@ -255,7 +255,7 @@ fn show_update(Updated { run, bases, problem, .. }: &Updated) {
     } else if bases.is_empty() {
         line(safe(&format!("{run} is up to date.")));
     } else {
-        line(safe(&format!("{run} takes in {}.", listed(bases))));
+        line(safe(&format!("{run} is being updated from {}.", listed(bases))));
     }
 }
 
@@ -341,7 +341,7 @@ fn pull_request_state(run: &RunSummary, remarks: &[Remark]) -> String {
             "Pick those for a follow-up with `tripdeck comments {name} --fix ID...`, and set others aside with --ignore."
         )
     } else {
-        format!("Nothing waits on the pull request of {name}.")
+        format!("Nothing needs attention on the pull request of {name}.")
     }
 }
 

@@ -40,7 +40,7 @@ pub fn merge(
     let notes = context.call(calls::JoinQueue { folder: folder.clone(), runs: runs.clone(), options })?;
     notes.iter().for_each(|note| line(safe(note)));
     if following.detach {
-        line("They are in the merge queue. `tripdeck backlog list` says where they stand.");
+        line("They are in the merge queue. `tripdeck backlog list` shows their status.");
         return Ok(Exit::Success);
     }
 
@@ -111,7 +111,7 @@ pub fn watch(
         if backlog.pid.is_none() && !is_at_end {
             wakes += 1;
             if wakes > MOST_WAKES {
-                return Err(Problem::new(Code::System, "The dispatcher ends again and again.")
+                return Err(Problem::new(Code::System, "The backlog's dispatcher keeps exiting.")
                     .hint("tripdeck/backlog/dispatcher.log in the git folder says why."));
             }
             context.call(calls::WakeBacklog { folder: folder.clone() })?;

@@ -13,13 +13,13 @@ use crate::{Exit, follow};
 pub struct Resume {
     #[arg(required_unless_present = "all")]
     run: Option<String>,
-    /// After a restart: every interrupted run of this repository, and a backlog that was cut short
+    /// Resume every interrupted run of this repository, and an interrupted backlog, as after a restart
     #[arg(long, conflicts_with_all = ["run", "reload", "budget", "cap", "limit", "agent"])]
     all: bool,
     /// Read the rest of tripdeck.toml again too, which makes check results stale
     #[arg(long)]
     reload: bool,
-    /// This run's budget from now on, in US dollars, with what it has cost so far
+    /// The run's new total budget in US dollars, including what it has cost so far
     #[arg(long, value_name = "USD", value_parser = finite_number)]
     budget: Option<f64>,
     /// Its cap: a loop's iterations, a trip's coding iterations, or a ticket's cycles
@@ -65,11 +65,11 @@ fn all(context: &Context) -> Result<Exit> {
     if names.is_empty() {
         line("No run was interrupted.");
     } else {
-        line(safe(&format!("These go on: {}.", listed_briefly(&names))));
+        line(safe(&format!("Resumed: {}.", listed_briefly(&names))));
     }
     let night = context.call(calls::GetBacklog { folder: context.here() })?.night;
     if night.is_some_and(|night| night.ended_at.is_none() && night.halt.is_none()) {
-        line("The backlog goes on. `tripdeck backlog list` says where it stands.");
+        line("The backlog continues. `tripdeck backlog list` shows its status.");
     }
     Ok(Exit::Success)
 }

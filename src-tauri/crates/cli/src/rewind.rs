@@ -11,12 +11,12 @@ use crate::render::output::{heading, line, safe, table};
 
 #[derive(Subcommand)]
 pub enum Rewind {
-    /// Cancel a turn in flight, and repeat it with a note
+    /// Cancel a running turn, and repeat it with a note
     Redo {
         run: String,
         /// What it should do differently
         note: String,
-        /// A turn's id or role, where several are in flight
+        /// A turn's id or role, if several are running
         #[arg(long)]
         turn: Option<String>,
         #[command(flatten)]
@@ -27,7 +27,7 @@ pub enum Rewind {
         run: String,
         /// A turn, a commit or `start` [default: list them]
         step: Option<String>,
-        /// Have the coding role go on from there, with these words
+        /// Have the coding role continue from there, with this instruction
         #[arg(long, requires = "step")]
         note: Option<String>,
         #[command(flatten)]

@@ -16,7 +16,7 @@ pub struct Summary {
     /// Print Markdown
     #[arg(long)]
     markdown: bool,
-    /// Print JSON; this does not count as a look
+    /// Print JSON; this does not mark the summary as seen
     #[arg(long, conflicts_with = "markdown")]
     json: bool,
 }

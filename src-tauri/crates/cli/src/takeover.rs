@@ -15,10 +15,10 @@ const POLL: Duration = Duration::from_millis(100);
 
 #[derive(Subcommand)]
 pub enum Takeover {
-    /// Pause a run and have its worktree for your own edits
+    /// Pause a run so that you can edit its worktree
     Takeover {
         run: String,
-        /// End the turns in flight, and do not wait for them
+        /// Stop the current turns instead of waiting for them
         #[arg(long)]
         now: bool,
     },
@@ -45,13 +45,13 @@ fn take_over(context: &Context, run: &Run, now: bool) -> Result<Exit> {
     let mut summary = context.summary(run)?;
     if summary.status == Status::Running {
         if context.was_interrupted() {
-            line(format!("The worktree of {run} is yours once its turns in flight are over."));
+            line(format!("The worktree of {run} is yours once its current turns finish."));
             return Ok(Exit::Error);
         }
         if now {
             context.call(calls::Stop { folder: run.folder(), run: run.name() })?;
         } else {
-            line("The turns in flight finish first. With --now they would be ended.");
+            line("Waiting for the current turns to finish. Use --now to stop them instead.");
         }
     }
     while summary.status == Status::Running {

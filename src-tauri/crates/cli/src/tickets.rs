@@ -23,7 +23,7 @@ pub enum Ticket {
         /// What it is about
         #[arg(required_unless_present = "no_key")]
         description: Option<String>,
-        /// Work with no ticket, which is named after its description
+        /// Start without a ticket key; the run is named after its description
         #[arg(long)]
         no_key: bool,
         /// A feature gets a plan and its review, and a bug a brief and its reproduction
@@ -58,7 +58,7 @@ pub enum Ticket {
         #[command(flatten)]
         following: Following,
     },
-    /// Print the workspace's paths as `export` lines, fit for `eval`
+    /// Print the workspace's paths as `export` lines, for use with `eval`
     Paths(Paths),
 }
 

@@ -16,11 +16,11 @@ pub enum Tryout {
     /// Start a run's product with [worktree] run, on the run's ports, until Ctrl-C
     Try {
         run: String,
-        /// End it, wherever it was started
+        /// Stop the product, wherever it was started
         #[arg(long)]
         stop: bool,
     },
-    /// Print the variables that a run's programs get as `export` lines, fit for `eval`
+    /// Print a run's environment variables as `export` lines, for use with `eval`
     Env { run: String },
 }
 

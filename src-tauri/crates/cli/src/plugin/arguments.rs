@@ -20,7 +20,7 @@ pub enum Plugin {
         #[command(flatten)]
         format: Format,
     },
-    /// Install a plugin for all your repositories; each switches it on for itself
+    /// Install a plugin for all your repositories; switch it on in each with `enable`
     Install {
         /// A .wasm component, an HTTPS address, or a plugin that comes with Tripdeck
         #[arg(value_name = "FILE|ADDRESS|NAME")]
@@ -57,7 +57,7 @@ pub enum Plugin {
         /// The plugin's name
         name: String,
     },
-    /// Show what a plugin would say of an existing run; changes nothing
+    /// Show what a plugin would report for an existing run; changes nothing
     Try {
         /// The plugin's name
         name: String,
@@ -97,7 +97,7 @@ pub struct Digest {
 
 #[derive(Args, Clone, Copy)]
 pub struct Consent {
-    /// Agree to what it asks for, without a question
+    /// Agree to what it asks for, without a prompt
     #[arg(long, short)]
     pub yes: bool,
 }

@@ -108,7 +108,7 @@ pub fn trial(name: &str, run: &str, trial: &PluginTrial) {
     }
     findings(None, &trial.findings);
     if *trial == PluginTrial::default() {
-        line(format!("{name} has nothing against {run}."));
+        line(format!("{name} found no problems in {run}."));
     }
 }
 

@@ -49,7 +49,7 @@ pub fn all(backlog: &BacklogView) {
             line(format!("\n{} It has cost {spent} so far.", limits(night)));
         }
         Some(night) if night.ended_at.is_none() => {
-            line("\nThe backlog was interrupted. `tripdeck backlog run` carries on.")
+            line("\nThe backlog was interrupted. `tripdeck backlog run` continues it.")
         }
         _ if has_queued => line("\n`tripdeck backlog run` starts the queued tasks."),
         _ => {}

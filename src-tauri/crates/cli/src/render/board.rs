@@ -30,7 +30,9 @@ impl Board {
         for member in &progress.team {
             lines.push(match running.iter().find(|attempt| is_by(attempt, member)) {
                 Some(attempt) => working(attempt),
-                None => format!("{} {} {}", style("○").dim(), role(member), style("waits at the gate").dim()),
+                None => {
+                    format!("{} {} {}", style("○").dim(), role(member), style("waits for the others").dim())
+                }
             });
         }
         for attempt in running {

@@ -47,7 +47,7 @@ fn sections(report: &Report) -> Vec<Section> {
         of_runs("Waiting for you", &report.waiting, of_open),
         of_runs("Landed", &report.landed, of_landed),
         of_runs("Reverted", &report.reverted, |run| of_run(run, "reverted".to_owned(), None)),
-        of_runs("Still at work", &report.working, of_open),
+        of_runs("Still running", &report.working, of_open),
         Section { title: "Not started", items: report.not_started.iter().map(of_task).collect() },
     ];
     all.into_iter().filter(|section| !section.items.is_empty()).collect()
@@ -98,7 +98,7 @@ fn notes(report: &Report) -> Vec<String> {
 
 const COLUMNS: [&str; 7] =
     ["Runs", "Landed", "Disputed", "Reverted", "Turns each", "Minutes each", "Cost each"];
-const EACH: &str = "\"Each\" is what all of the runs took, divided by those that landed.";
+const EACH: &str = "\"Each\" is the total for all runs, divided by the number that landed.";
 
 fn tables(report: &Report) -> Vec<Vec<Vec<String>>> {
     let row = |figures: &Figures| {

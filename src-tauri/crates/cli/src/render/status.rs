@@ -62,8 +62,8 @@ fn operation(operation: &OperationStatus) -> String {
     let doing = match operation.kind {
         OperationKind::Start => "It is being started",
         OperationKind::Resume => "It is being resumed",
-        OperationKind::Request => "It is being given a request",
-        OperationKind::Takeover => "Its worktree is changing hands",
+        OperationKind::Request => "A request is being sent to it",
+        OperationKind::Takeover => "Its worktree is being handed over",
         OperationKind::Redo => "A turn is being cancelled, to start again",
         OperationKind::Rewind => "It is being rewound",
         OperationKind::Update => "It is being updated",

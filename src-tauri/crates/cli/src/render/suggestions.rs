@@ -47,11 +47,11 @@ fn advice_for(suggestion: &Suggestion) -> Vec<Advice> {
         Suggestion::Answer { run } => return vec![act(Action::Approve, run), act(Action::Revise, run)],
         Suggestion::Reload { run } => {
             let run = run.as_deref().unwrap_or("RUN");
-            Advice::command(format!("resume {run} --reload"), "goes on with the settings as they are now")
+            Advice::command(format!("resume {run} --reload"), "resumes it with the current settings")
         }
         Suggestion::CorrectCommands { run } => Advice::command(
             format!("resume {run} --reload"),
-            "goes on once you have corrected [checks] or [worktree] in tripdeck.toml",
+            "resumes it after you correct [checks] or [worktree] in tripdeck.toml",
         ),
         Suggestion::Resolve { run, into } => {
             let into = into.as_ref().map(|branch| format!(" --into {}", quoted(branch))).unwrap_or_default();
@@ -60,29 +60,29 @@ fn advice_for(suggestion: &Suggestion) -> Vec<Advice> {
         Suggestion::RaiseLimit { run, key } => {
             let option =
                 if key == "budget_usd" { "--budget USD".to_owned() } else { format!("--limit {key}=N") };
-            Advice::command(format!("resume {run} {option}"), "raises it for this run alone")
+            Advice::command(format!("resume {run} {option}"), "raises the limit for this run only")
         }
         Suggestion::MergeWithoutReview { run } => {
-            Advice::command(format!("merge {run} --without-review"), "takes your word for it")
+            Advice::command(format!("merge {run} --without-review"), "merges it without a new review")
         }
         Suggestion::Retry { option: RequestOption::Worktree, value: Some(dir) } => {
             Advice::command(format!("loop run --dir {} --worktree", quoted(dir)), "moves it to a worktree")
         }
         Suggestion::Retry { option, value } => retry(*option, value.as_deref()),
-        Suggestion::Show { run } => Advice::command(format!("show {run}"), "says where it stands"),
-        Suggestion::ShowDiff { run } => Advice::command(format!("diff {run}"), "prints its code"),
+        Suggestion::Show { run } => Advice::command(format!("show {run}"), "shows its status"),
+        Suggestion::ShowDiff { run } => Advice::command(format!("diff {run}"), "prints its diff"),
         Suggestion::Follow { run } => Advice::command(format!("follow {run}"), "watches it"),
         Suggestion::ListTurns { run } => Advice::command(format!("rewind {run}"), "lists the steps"),
         Suggestion::ListRuns => Advice::command("list", "shows the runs here"),
         Suggestion::Begin { folder } => {
             Advice::command(format!("loop init GOAL --dir {}", quoted(folder)), "begins a loop")
         }
-        Suggestion::Trust => Advice::command("trust", "shows it, and takes your agreement"),
+        Suggestion::Trust => Advice::command("trust", "shows the settings and asks you to agree"),
         Suggestion::Grant { run, what } => {
             let named: String = what.iter().map(|value| format!(" {}", quoted(value))).collect();
             Advice::command(
                 format!("grant {run}{named} --repository"),
-                "grants it for this repository, and --always for all",
+                "grants it for this repository, and --always for all. For a team, add it under [sandbox] in tripdeck.toml",
             )
         }
         Suggestion::Diagnose => Advice::command("doctor", "lists the agents and the tools"),
@@ -96,33 +96,35 @@ fn advice_for(suggestion: &Suggestion) -> Vec<Advice> {
 
 pub fn act(action: Action, run: &str) -> Advice {
     let (words, effect) = match action {
-        Action::Pause => (format!("pause {run}"), "holds it when its turns in flight are over"),
-        Action::Stop => (format!("stop {run}"), "ends what it is doing"),
-        Action::Resume => (format!("resume {run}"), "goes on with it"),
-        Action::Iterate if run == "loop" => ("loop run".to_owned(), "sets it going"),
-        Action::Iterate => (format!("loop run --dir {run}"), "sets it going"),
+        Action::Pause => (format!("pause {run}"), "pauses it when the current turns finish"),
+        Action::Stop => (format!("stop {run}"), "stops it now"),
+        Action::Resume => (format!("resume {run}"), "resumes it"),
+        Action::Iterate if run == "loop" => ("loop run".to_owned(), "starts it"),
+        Action::Iterate => (format!("loop run --dir {run}"), "starts it"),
         Action::Raise => (format!("resume {run} --cap N"), "raises its cap"),
         Action::Approve => (format!("approve {run}"), "agrees"),
         Action::Revise => (format!("revise {run} \"what should change\""), "sends it back"),
         Action::Vote => (format!("vote {run} support|oppose \"why\""), "decides the rollback"),
         Action::Rollback => (format!("rollback {run} \"why\""), "proposes a return to planning"),
-        Action::Followup => (format!("followup {run} \"what to change\""), "goes on from there"),
+        Action::Followup => (format!("followup {run} \"what to change\""), "asks for more changes"),
         Action::Reveal => (format!("show {run}"), "says where its worktree is"),
-        Action::Note => (format!("note {run} \"what they should know\""), "reaches the next turn"),
-        Action::Comment => (format!("comment {run} ARTIFACT \"what should change\""), "reaches its author"),
+        Action::Note => (format!("note {run} \"what they should know\""), "leaves a note for the next turn"),
+        Action::Comment => {
+            (format!("comment {run} ARTIFACT \"what should change\""), "sends a comment to its author")
+        }
         Action::Change => (format!("comment {run} FILE:LINE \"what should change\""), "sends the code back"),
         Action::Merge => (format!("merge {run}"), "merges it"),
         Action::Propose => (format!("pr {run}"), "opens a pull request"),
         Action::Remove => (format!("remove {run}"), "removes its worktree"),
         Action::Restore => (format!("restore {run}"), "brings back what is missing"),
-        Action::Discard => (format!("discard {run}"), "forgets it"),
+        Action::Discard => (format!("discard {run}"), "discards it"),
         Action::Try => (format!("try {run}"), "starts its product"),
         Action::Takeover => (format!("takeover {run}"), "gives you its worktree"),
         Action::Handback => (format!("handback {run}"), "hands its worktree back"),
-        Action::Update => (format!("update {run}"), "brings its base into it"),
-        Action::Rewind => (format!("rewind {run}"), "takes code back"),
-        Action::Revert => (format!("revert {run}"), "takes it out of its base again"),
-        Action::Adjust => (format!("resume {run} --agent NAME"), "goes on with another agent"),
+        Action::Update => (format!("update {run}"), "merges its base into it"),
+        Action::Rewind => (format!("rewind {run}"), "returns its code to an earlier step"),
+        Action::Revert => (format!("revert {run}"), "reverts its merge"),
+        Action::Adjust => (format!("resume {run} --agent NAME"), "resumes it with another agent"),
         Action::Remarks => (format!("comments {run}"), "reads its pull request"),
     };
     Advice::command(words, effect)
@@ -133,8 +135,8 @@ fn retry(option: RequestOption, value: Option<&str>) -> Advice {
         RequestOption::Target => ("--into", Some("BRANCH"), "names the branch that it goes into"),
         RequestOption::Branch => ("--branch", Some("NAME"), "names the branch to push to"),
         RequestOption::Message => ("--message", Some("TEXT"), "gives the message"),
-        RequestOption::CodeOnly => ("--code-only", None, "leaves the history out"),
-        RequestOption::NoFetch => ("--no-fetch", None, "takes the base as it is here"),
+        RequestOption::CodeOnly => ("--code-only", None, "makes one commit, without the run's documents"),
+        RequestOption::NoFetch => ("--no-fetch", None, "uses the local base without fetching"),
         RequestOption::Turn => ("--turn", Some("TURN"), "names a turn, or its role"),
         RequestOption::Lane => ("--lane", Some("REPO"), "names a lane"),
         RequestOption::Folder => ("--dir", Some("FOLDER"), "names another mailbox"),
