@@ -78,7 +78,7 @@ fn a_crashed_turns_partial_code_is_saved_and_its_colleagues_are_not_paid_twice()
 fn no_turn_starts_past_the_budget() {
     let project =
         Project::new(r#"write("usage", '{"cost_usd": 1}')"#).configure("[limits]\nbudget_usd = 2.5");
-    project.start().exits(4).says("$3.00").says("limits.budget_usd");
+    project.start().exits(4).says("$3.00").says("--budget USD");
     assert!(project.turns("review-plan").is_empty());
     let project = project.configure("[limits]\nbudget_usd = 50");
     project.run(&["resume", NAME]).exits(0);

@@ -19,7 +19,7 @@ fn until_it_says(project: &Project, name: &str, words: &str) {
 fn no_turn_starts_past_a_limit() {
     let project = Project::new(r#"write("usage", '{"tokens": 500}')"#).configure("[limits]\ntokens = 500");
     init(&project, "loop");
-    project.run(&["loop", "run"]).exits(4).says("Raise limits.tokens,");
+    project.run(&["loop", "run"]).exits(4).says("resume loop --limit tokens=N");
     assert_eq!(project.turn_ids(), ["lead-1"]);
     assert!(project.shown("loop")["cost_usd"].is_null(), "an unknown cost is not zero");
 }
@@ -39,7 +39,11 @@ fn a_providers_limit_holds_every_run_on_the_agent_and_costs_no_attempt() {
     let project = Project::new(script).configure("[limits]\nattempts = 1");
     for name in ["loop", "loop-b"] {
         detach(&project, name);
-        until_it_says(&project, name, "Quota spent\nIt resets at Thu 12:00. The run goes on by itself.");
+        until_it_says(
+            &project,
+            name,
+            "Quota spent\nIt resets at Thu 12:00. The run continues automatically.",
+        );
     }
     assert_eq!(project.turn_ids(), ["lead-1"]);
     project.write(
@@ -68,10 +72,10 @@ fn the_cap_on_processes_holds_over_runs_and_pause_all_pauses_them() {
     detach(&project, "loop");
     project.until("busy");
     detach(&project, "loop-b");
-    until_it_says(&project, "loop-b", "places for agents and checks");
+    until_it_says(&project, "loop-b", "slots for agents and checks");
     project.run(&["pause", "--all"]).exits(0);
     project.run(&["follow", "loop-b"]).exits(3);
-    until_it_says(&project, "loop", "It pauses when");
+    until_it_says(&project, "loop", "The run pauses when");
     project.mark("go");
     project.run(&["follow", "loop"]).exits(3).says("paused");
     assert_eq!(project.turn_ids(), ["lead-1"]);

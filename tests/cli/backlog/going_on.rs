@@ -66,6 +66,9 @@ fn one_command_raises_a_budget_a_limit_or_a_cap() {
     project.run(&["resume", "loop", "--budget", "9"]).exits(4).says("resume loop --cap N");
     project.run(&["resume", "loop", "--cap", "2"]).exits(4).says("resume loop --limit turns=N");
     project.run(&["resume", "loop", "--limit", "turn=9"]).exits(1).says("Did you mean `turns`?");
-    project.run(&["resume", "loop", "--limit", "turns=many"]).exits(1).says("no value for the limit");
+    project
+        .run(&["resume", "loop", "--limit", "turns=many"])
+        .exits(1)
+        .says("not a valid value for the limit");
     project.run(&["resume", "loop", "--limit", "turns=9"]).exits(0).says("$4.00");
 }

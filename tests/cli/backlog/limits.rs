@@ -66,7 +66,7 @@ fn a_pause_holds_everything_and_one_command_carries_on_after_a_shutdown() {
     eventually("it is interrupted", || project.shown("b")["status"] == "interrupted");
     project.run(&["summary"]).says("The backlog was interrupted");
 
-    project.run(&["resume", "--all"]).exits(0).says("The backlog goes on");
+    project.run(&["resume", "--all"]).exits(0).says("The backlog continues");
     project.until_states("a merged, b merged");
 }
 
@@ -114,7 +114,7 @@ fn a_release_has_a_failed_task_tried_again_or_says_that_it_cannot() {
 
     project.mark("fixed");
     project.run(&["backlog", "release", "b"]).exits(1).says("a release would not help");
-    project.run(&["backlog", "release", "a"]).exits(0).says("It goes on when you run the backlog.");
+    project.run(&["backlog", "release", "a"]).exits(0).says("It continues when you run the backlog.");
     project.run(&["backlog", "run"]).exits(3);
     assert_eq!(project.states(), "a merged, b held");
 }

@@ -81,7 +81,7 @@ fn a_chat_agent_queues_tasks_and_reads_results_and_can_merge_nothing() {
 
     eventually("the night ends", || project.backlog()["night"]["ended_at"].is_string());
     project.task("b", "Add it");
-    has(&client.call("run_backlog", &json!({})).unwrap_err(), "`b` would merge by itself");
+    has(&client.call("run_backlog", &json!({})).unwrap_err(), "`b` would merge automatically");
     assert_eq!(project.landed(), [""; 0]);
 }
 

@@ -53,7 +53,7 @@ fn what_cannot_be_a_task_is_refused_and_nothing_is_stored() {
         (&["add", "Three", "--name", "../three"], "cannot name a run"),
         (&["add", "Three", "--agent", "nobody"], "no agent `nobody`"),
         (&["edit", "one", "--after", "two"], "`one` comes after `two` comes after `one`"),
-        (&["drop", "one"], "`two` would lack what comes first"),
+        (&["drop", "one"], "`two` would lose a dependency"),
         (&["hold", "two", "three"], "no task `three`"),
         (&["run", "--until", "7"], "is not a time"),
         (&["run", "--parallel", "0"], "no task could start"),
@@ -83,7 +83,7 @@ fn tasks_are_imported_edited_reordered_held_and_dropped() {
         .run(&["backlog", "import", "../night.md"])
         .exits(0)
         .says("Added 0 tasks")
-        .says("other words for `add-one` and `add-two`");
+        .says("a different text for `add-one` and `add-two`");
     project.run(&["backlog", "move", "task"]).exits(0);
     project.run(&["backlog", "drop", "add-two-again"]).exits(0);
     project.run(&["backlog", "hold", "add-one"]).exits(0);
@@ -121,7 +121,7 @@ fn an_agents_proposal_is_held_until_the_user_accepts_it() {
             && turns[0]["listing"].to_string().contains("check.sh")
     );
     assert_eq!(project.git(&["worktree", "list"]).lines().count(), 1);
-    project.run(&["backlog", "run"]).exits(3).says("you have yet to accept it");
+    project.run(&["backlog", "run"]).exits(3).says("you have not accepted it yet");
     project.run(&["backlog", "accept"]).exits(0);
     project.run(&["backlog", "run"]).exits(0).says("$0.50");
     assert_eq!(project.landed().len(), 2);

@@ -112,7 +112,7 @@ fn a_folder_of_source_is_no_mailbox() {
     project
         .run(&["loop", "init", "Greet."])
         .exits(1)
-        .says("loop is a folder of the project's, with events.py");
+        .says("loop is a project folder that contains events.py");
     project.run(&["loop", "init", "Greet.", "--dir", "loop-greet"]).exits(0);
 }
 

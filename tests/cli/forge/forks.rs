@@ -85,7 +85,7 @@ fn an_update_takes_the_base_that_the_pull_request_goes_into() {
     let name = project.finished_fix();
     project.run(&["pr", &name]).exits(0);
     project.somebody_pushes("team", "main", "main", "theirs.txt");
-    project.run(&["update", &name]).exits(0).says("takes in upstream/main");
+    project.run(&["update", &name]).exits(0).says("is being updated from upstream/main");
     project.run(&["pr", &name]).exits(0);
     assert_eq!(project.git_of("me", &["show", &format!("{name}:theirs.txt")]), "team");
 }

@@ -75,7 +75,7 @@ fn what_a_merge_driver_or_a_hook_adds_does_not_land() {
     let main = project.git(&["rev-parse", "main"]);
     project
         .sh("git config merge.odd.driver 'echo slipped in >> %A'; echo '* merge=odd' > .git/info/attributes");
-    project.run(&["merge", FIX]).exits(1).says("otherwise than its diff shows, in greeting.txt");
+    project.run(&["merge", FIX]).exits(1).says("differently from what its diff shows, in greeting.txt");
 
     project.sh("rm .git/info/attributes; echo mine >> README.md");
     project.executable(".git/hooks/pre-commit", "git add README.md");

@@ -203,7 +203,11 @@ fn a_rewound_run_takes_back_what_it_merged_only_once_its_diff_shows_that() {
     project.git(&["revert", "--no-edit", "HEAD"]);
     project.run(&["rewind", FIX, "start"]).exits(0);
     project.git(&["revert", "--no-edit", "HEAD"]);
-    project.run(&["merge", FIX]).exits(1).says("otherwise than its diff shows").says("tripdeck update");
+    project
+        .run(&["merge", FIX])
+        .exits(1)
+        .says("differently from what its diff shows")
+        .says("tripdeck update");
     project.run(&["update", FIX]).exits(0);
     project.run(&["diff", FIX]).says("-hello 1");
     project.run(&["merge", FIX]).exits(0);

@@ -39,7 +39,7 @@ fn once_the_cap_and_a_plateau_each_stop_it_with_their_exit_code() {
     let project = Project::new(&verdicts(&["ITERATE"; 9])).with_loop(&["--max-iterations", "2"]);
     project.run(&["loop", "run", "--once"]).exits(0).says("idle");
     assert_eq!(project.turn_ids(), ["lead-1", "evaluate-1"]);
-    project.iterate().exits(4).says("raise max_iterations in loop/STATE.md");
+    project.iterate().exits(4).says("resume loop --cap N");
     project.write(
         "loop/STATE.md",
         &project

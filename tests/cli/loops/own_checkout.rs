@@ -34,7 +34,7 @@ fn a_turn_that_changes_a_file_with_the_persons_edits_is_void_and_the_run_waits()
 fn an_edit_by_the_evaluator_voids_its_verdict_and_stays_while_its_litter_costs_nothing() {
     let script = r#"if (turn.task === "evaluate") fs.writeFileSync(once("edit") ? "README.md" : "litter.txt", "changed");"#;
     let project = Project::new(script).with_loop(&[]);
-    project.iterate().exits(3).says("`evaluate-1` is void: README.md changed");
+    project.iterate().exits(3).says("`evaluate-1` was rejected: README.md changed");
     assert_eq!(
         (project.read("README.md").as_str(), project.read("loop/VERDICT.md").as_str()),
         ("changed", "")

@@ -42,7 +42,7 @@ fn a_command_waits_a_while_for_a_merge_and_is_then_refused() {
     let others = [&["followup", FIX, "More"][..], &["update", FIX], &["remove", FIX]]
         .map(|arguments| begin(&project, arguments));
     for command in others {
-        outcome(command).exits(5).says("The merge of `fix-x` is still going on");
+        outcome(command).exits(5).says("The merge of `fix-x` is still in progress");
     }
 
     let update = begin(&project, &["update", FIX]);

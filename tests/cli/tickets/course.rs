@@ -123,7 +123,7 @@ fn an_edit_at_the_gate_shuts_it_and_a_hooks_version_is_what_is_approved() {
     project.run(&["approve", "T-1"]).exits(1).says("did not see the code as it is now");
     project.run(&["resume", "T-1"]).exits(3);
     project.executable(".git/hooks/pre-commit", "echo more >> greeting.txt");
-    project.run(&["approve", "T-1"]).exits(3).says("not what had been approved");
+    project.run(&["approve", "T-1"]).exits(3).says("no longer matched what was approved");
     assert_eq!(project.git(&["rev-list", "--count", BRANCH]), "1");
     project.executable(".git/hooks/pre-commit", "true");
     project.run(&["resume", "T-1"]).exits(0);

@@ -48,7 +48,7 @@ fn a_killed_runners_own_claim_is_withdrawn_with_a_word_and_its_turn_starts_clean
     project.until("busy");
     project.kill_runner("T-1");
     assert!(project.root.join(CLAIM).exists());
-    project.run(&["resume", "T-1"]).exits(3).says("left when it died is withdrawn");
+    project.run(&["resume", "T-1"]).exits(3).says("left when this run was interrupted is withdrawn");
     assert_eq!(project.read("../trees/shop-T-1/greeting.txt"), "hello 0\n");
 }
 

@@ -44,7 +44,7 @@ if (turn.run === "total") fs.writeFileSync("total.sh", turn.iteration ? "sh cost
     assert_eq!((held["status"].as_str(), held["needs"].as_str()), (Some("waiting"), Some("update")));
     assert_eq!(project.git(&["worktree", "list"]).lines().count(), 4);
 
-    project.run(&["update", "--all"]).exits(0).says("total takes in main.");
+    project.run(&["update", "--all"]).exits(0).says("total is being updated from main.");
     project.run(&["merge", "total"]).exits(0);
     assert_eq!(project.sh("sh total.sh"), "1");
 }
@@ -60,8 +60,9 @@ fn the_review_holds_while_the_runs_own_diff_is_unchanged_and_set_up_and_checks_r
 
             project.mark("ran");
             assert_eq!(
-                project
-                    .tasks_of(|| drop(project.run(&["update", name]).exits(0).says("takes in origin/main"))),
+                project.tasks_of(|| drop(
+                    project.run(&["update", name]).exits(0).says("is being updated from origin/main")
+                )),
                 "",
                 "{name}"
             );

@@ -27,8 +27,8 @@ fn the_persons_agents_and_models_play_and_the_teams_checks_still_run() {
 fn it_cannot_touch_the_teams_checks_or_plugins_and_its_faults_name_it() {
     let project = Project::new("");
     let faults = [
-        ("[checks]\nsays = \"true\"", "config.toml: [checks] is the team's"),
-        ("[plugins]", "config.toml: [plugins] is the team's"),
+        ("[checks]\nsays = \"true\"", "config.toml: [checks] is a team setting"),
+        ("[plugins]", "config.toml: [plugins] is a team setting"),
         ("[roles]\narchitekt = \"mine\"", "config.toml: [roles] has no role `architekt`"),
         ("[limits]\nprocesses = 0", "expected a whole number above 0"),
         ("[agent.x]", "Did you mean `agents`?"),

@@ -10,10 +10,7 @@ fs.writeFileSync("astray.txt", "wrong way"); mark("begun"); await until("never")
         let project = Project::new(script).configure(&format!("{RELEASES}\n[limits]\nattempts = 1"));
         project.begin(name, &["--detach"]).exits(0);
         project.until("begun");
-        project
-            .run(&["redo", name, "Use the helper", "--turn", "qa"])
-            .exits(1)
-            .says("The turns in flight are");
+        project.run(&["redo", name, "Use the helper", "--turn", "qa"]).exits(1).says("The running turns are");
         project.run(&["redo", name, "Use the helper", "--turn", role]).exits(0).says("is cancelled");
         has(
             &["implement", "lead", "develop"].map(|task| project.feedback(task)).concat(),
@@ -21,7 +18,7 @@ fs.writeFileSync("astray.txt", "wrong way"); mark("begun"); await until("never")
         );
         assert!(!project.root.join(worktree).join("astray.txt").exists());
         has(&project.sh(&format!("cat .git/tripdeck/runs/{name}/saved/*")), "+wrong way");
-        project.run(&["redo", name, "Again"]).exits(1).says("is at work");
+        project.run(&["redo", name, "Again"]).exits(1).says("is working right now");
     }
 }
 

@@ -94,7 +94,7 @@ fn expectation(kind: &SettingKind) -> String {
         SettingKind::Number => "a number".to_owned(),
         SettingKind::Text => "a text".to_owned(),
         SettingKind::Choice(choices) => format!("one of {choices:?}"),
-        SettingKind::Texts => r#"a list of texts, as in ["a", "b"]"#.to_owned(),
+        SettingKind::Texts => r#"a list of strings, as in ["a", "b"]"#.to_owned(),
         SettingKind::Table => r#"a table of lists, as in { name = ["a", "b"] }"#.to_owned(),
     }
 }

@@ -127,12 +127,12 @@ pub(crate) fn concerns<'a>(text: &'a str, comments: &'a [Comment]) -> Result<(Ve
 
 /// Questions and their answers as one text.
 pub fn dialogue(questions: &str, answers: &str) -> String {
-    format!("The questions:\n\n{}\n\nThe person's answers:\n\n{}", quoted(questions), quoted(answers))
+    format!("The questions:\n\n{}\n\nThe user's answers:\n\n{}", quoted(questions), quoted(answers))
 }
 
 /// A plan with such texts below it.
 pub(crate) fn with_answers(plan: &str, answers: impl Iterator<Item = String>) -> String {
     let answers: Vec<String> = answers.filter(|text| !plan.contains(text.trim())).collect();
-    let heading = if answers.is_empty() { "" } else { "\n\n## Answers from the person\n\n" };
+    let heading = if answers.is_empty() { "" } else { "\n\n## Answers from the user\n\n" };
     format!("{}{heading}{}\n", plan.trim(), answers.join("\n\n").trim())
 }

@@ -86,7 +86,7 @@ pub fn parse(text: &str) -> Result<TaskList, String> {
             };
             let index = numbered(&items, item, number).ok_or_else(|| {
                 format!(
-                    "Line {} comes after {number}, but no single item has that number. If that is no task, put it in other words.",
+                    "Line {} comes after {number}, but no single item has that number. If it does not refer to a task, reword it.",
                     task.line
                 )
             })?;

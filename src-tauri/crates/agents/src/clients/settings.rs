@@ -72,7 +72,7 @@ pub(super) fn parse(path: &Path, bytes: &[u8]) -> Result<Value> {
     match parsed {
         Ok(Value::Null) => Ok(json!({})),
         Ok(table @ Value::Object(_)) => Ok(table),
-        Ok(_) => Err(format!("{} holds no table of settings", path.display())),
+        Ok(_) => Err(format!("{} contains no table of settings", path.display())),
         Err(cause) => Err(format!("{} cannot be read: {cause}", path.display())),
     }
 }

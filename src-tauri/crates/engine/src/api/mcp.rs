@@ -103,7 +103,7 @@ impl Server {
         .map(json)
     }
 
-    #[tool(description = "Holds a task, and those that come after it. Only the user can release it.")]
+    #[tool(description = "Puts a task on hold, with those that come after it. Only the user can release it.")]
     async fn hold_task(&self, Parameters(Named { name }): Parameters<Named>) -> Answer {
         self.call(calls::HoldTasks { folder: self.folder.clone(), tasks: vec![name] }).await?;
         Ok("It is held.".to_owned())
@@ -116,17 +116,15 @@ impl Server {
         let backlog = self.call(calls::GetBacklog { folder: self.folder.clone() }).await?;
         if let Some(night) = &backlog.night {
             if let Some(halt) = &night.halt {
-                return Err(format!("Only the user can go on from this: {halt}"));
+                return Err(format!("Only the user can continue from here: {halt}"));
             }
             if night.ended_at.is_none() {
-                return Ok(
-                    "The user has set it going already, and it takes new tasks as they come.".to_owned()
-                );
+                return Ok("The user has already started it, and it takes new tasks as they come.".to_owned());
             }
         }
         if let Some(task) = backlog.tasks.iter().find(|task| task.merge && task.state != TaskState::Merged) {
             return Err(format!(
-                "`{}` would merge by itself, so only the user can start this backlog.",
+                "`{}` would merge automatically, so only the user can start this backlog.",
                 task.name
             ));
         }

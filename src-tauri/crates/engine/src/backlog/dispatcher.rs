@@ -265,10 +265,8 @@ impl<'a> Dispatcher<'a> {
                 return Ok(());
             }
             Ok(()) if tries.count <= MOST_TRIES => return Ok(()),
-            Ok(()) if what.kind == MoveKind::Resume => "It was interrupted again and again.".to_owned(),
-            Ok(()) => {
-                "The backlog has tried to move it on again and again, and nothing has changed.".to_owned()
-            }
+            Ok(()) if what.kind == MoveKind::Resume => "The run was interrupted repeatedly.".to_owned(),
+            Ok(()) => "The backlog tried repeatedly to continue this task, without progress.".to_owned(),
         };
         self.tries.remove(&Self::tries_key(what));
         self.give_up(what, reason)

@@ -60,6 +60,8 @@ pub fn count(night: &mut Night, name: &str, reason: &str) {
 
 /// The start of a reason, without what differs from run to run: its name, its role, its turn, commits and numbers.
 fn cause_of(name: &str, reason: &str) -> String {
+    // A failed turn's first line quotes the agent's output, which may differ although the cause is the same.
+    let reason = pattern!(r"\A(.* did not finish): .*\n").replace(reason, "${1} ");
     let start = reason.lines().take(2).collect::<Vec<_>>().join(" ");
     let words =
         start.split(|c: char| !c.is_alphanumeric() && !"-_\"".contains(c)).filter(|word| *word != name);
@@ -95,6 +97,16 @@ mod tests {
 
     fn failure(reason: &str) -> (Status, Option<Needs>, &str) {
         (Status::Blocked, Some(Needs::Resume), reason)
+    }
+
+    #[test]
+    fn the_agents_last_output_is_no_part_of_the_cause() {
+        let cause = |output: &str, finding: &str| {
+            let first = format!("The Lead (agent `x`) did not finish: {output}");
+            cause_of("a", &format!("{first}\nIt could not complete \"Draft\" in 3 attempts:\n- {finding}"))
+        };
+        assert_eq!(cause("request abc", "It exited."), cause("request xyz", "It exited."));
+        assert_ne!(cause("request abc", "It exited."), cause("request abc", "It timed out."));
     }
 
     #[test]

@@ -71,7 +71,7 @@ pub(super) fn from_list(
         }
         adding.finish().map_err(|problem| {
             let hint = format!(
-                "{} If a remark such as `(after login)` names no task, put it in other words.",
+                "{} If a remark such as `(after login)` does not refer to a task, reword it.",
                 problem.hint.as_deref().unwrap_or_default()
             );
             problem.hint(hint)
@@ -80,7 +80,7 @@ pub(super) fn from_list(
         let mut notes = left_out(list.tasks.len() - added.len(), "item", "in the backlog already");
         if !reworded.is_empty() {
             notes.push(format!(
-                "The list has other words for {}. Edit the task to take them over.",
+                "The list has a different text for {}. Edit the task to use that text.",
                 listed_briefly(&reworded)
             ));
         }

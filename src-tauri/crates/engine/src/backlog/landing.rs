@@ -172,7 +172,7 @@ impl Landing<'_> {
                         night.last_seen.get_or_insert(base);
                     }
                 }
-                _ => return Err(Problem::new(Code::Held, "It was held back while it was checked.")),
+                _ => return Err(Problem::new(Code::Held, "It was put on hold while it was being checked.")),
             }
             Ok(())
         })
@@ -189,7 +189,7 @@ impl Landing<'_> {
         Ok(Some(match problem.code {
             Code::System | Code::Held | Code::Moved => return Err(problem),
             Code::InTheWay => Stage::Waiting {
-                reason: format!("{reason} It merges as soon as that is out of the way."),
+                reason: format!("{reason} It merges as soon as that is resolved."),
                 base: None,
             },
             Code::BaseFails => {

@@ -146,8 +146,7 @@ fn check_tasks(repository: &Repository, backlog: &Backlog, base: &str) -> Result
         return Err(problem.clone());
     }
     let note = |(task, outcome): (&&Task, Result<Option<String>>)| {
-        outcome
-            .unwrap_or_else(|problem| Some(format!("`{}` cannot start as things are. {problem}", task.name)))
+        outcome.unwrap_or_else(|problem| Some(format!("`{}` cannot start yet. {problem}", task.name)))
     };
     let notes: indexmap::IndexSet<String> = samples.iter().zip(outcomes).filter_map(note).collect();
     Ok(notes.into_iter().collect())
@@ -163,7 +162,7 @@ fn check_task(repository: &Repository, task: &Task, base: &str) -> Result<Option
     let run = repository.run_of(new.record(repository, Some(base))?)?;
     start::check_can_run(&run)?;
     Ok((task.merge && run.config.checks.is_empty()).then(|| {
-        "This project has no checks, so no task can merge by itself. Each will wait for your review."
+        "This project has no checks, so no task can merge automatically. Each will wait for your review."
             .to_owned()
     }))
 }

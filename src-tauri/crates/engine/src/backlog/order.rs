@@ -40,7 +40,7 @@ pub fn sorted(tasks: &[Task]) -> Result<Vec<usize>> {
     let cycle = path.iter().skip_while(|other| **other != index).chain([&index]);
     let names: Vec<String> = cycle.map(|index| format!("`{}`", tasks[*index].name)).collect();
     Err(Problem::refused(format!("The tasks would form a cycle: {}.", names.join(" comes after ")))
-        .hint("Nothing was changed. Take one of those out."))
+        .hint("Nothing was changed. Remove one of these dependencies."))
 }
 
 fn unknown(task: &Task, name: &str, tasks: &[Task]) -> Problem {

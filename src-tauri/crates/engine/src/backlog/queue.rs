@@ -27,8 +27,10 @@ pub fn ready(repository: &Repository) -> Result<Vec<String>> {
 /// All of them join, in this order, or none does. Returns what the user should know.
 pub fn join(repository: &Repository, names: &[String], options: &MergeOptions) -> Result<Vec<String>> {
     if options.message.is_some() || options.without_review {
-        return Err(Problem::refused("A message, or your word in place of a review, is about one run.")
-            .hint("Merge that one by itself."));
+        return Err(Problem::refused(
+            "A custom message, or a merge without review, applies to one run only.",
+        )
+        .hint("Merge that run separately."));
     }
     let mut entries: Vec<Entry> = Vec::new();
     let mut branches = HashSet::new();

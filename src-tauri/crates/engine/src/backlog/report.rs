@@ -167,7 +167,7 @@ fn notes(repository: &Repository, backlog: &BacklogView) -> Vec<String> {
             notes.extend(night.halt.clone());
         }
         if night.ended_at.is_none() && backlog.pid.is_none() {
-            notes.push("The backlog was interrupted. Run it again to carry on.".to_owned());
+            notes.push("The backlog was interrupted. Run it again to continue.".to_owned());
         }
     }
     notes.extend(notice::last_failure(repository.host()));

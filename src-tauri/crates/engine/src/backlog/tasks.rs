@@ -53,7 +53,7 @@ pub(super) struct Adding<'a> {
 impl<'a> Adding<'a> {
     pub fn to(repository: &'a Repository, backlog: &'a mut Backlog, count: usize) -> Result<Self> {
         if backlog.tasks.len() + count > MOST_TASKS {
-            return Err(Problem::refused(format!("A backlog holds at most {MOST_TASKS} tasks."))
+            return Err(Problem::refused(format!("A backlog can contain at most {MOST_TASKS} tasks."))
                 .hint("Clear those that are merged, or add fewer."));
         }
         Ok(Self { config: repository.engine.config(&repository.git.root)?, repository, backlog })
@@ -179,9 +179,9 @@ pub fn edit(repository: &Repository, name: &str, text: &str, options: &TaskOptio
         if old.started_at.is_some() && repository.is_stored(name) && new != (Task { merge: new.merge, ..old })
         {
             return Err(Problem::refused(format!(
-                "`{name}` has started, so only whether it merges by itself can change."
+                "`{name}` has started, so you can only change whether it merges automatically."
             ))
-            .hint("Its run takes a note, a follow-up, or another budget or agent."));
+            .hint("You can still give its run a note, a follow-up, or another budget or agent."));
         }
 
         if !new.merge {
@@ -282,7 +282,7 @@ pub fn drop_all(repository: &Repository, names: &[String]) -> Result<()> {
         }
         if !needing.is_empty() {
             return Err(Problem::refused(format!(
-                "Nothing was dropped, since {} would lack what comes first.",
+                "Nothing was dropped, because {} would lose a dependency.",
                 listed_briefly(&needing)
             ))
             .hint("Drop those too, or change what they come after."));

@@ -5,7 +5,6 @@ use tripdeck_protocol::text::listed;
 
 use super::bench::Bench;
 use super::clean::SET_UP;
-use crate::config::FILE_NAME;
 use crate::exec::{Flow, Halt};
 use crate::run::Needs;
 use crate::run::records::Checked;
@@ -44,14 +43,14 @@ pub(super) fn question(bench: &Bench, names: &[String], first: Outcome) -> Halt 
     let lacks_setup =
         lane.config.worktree.setup.is_none() && first.failure.as_deref() == Some("exited with code 127");
     let hint = if lacks_setup {
-        "Checks run in a clean checkout, which has only what `worktree.setup` installs.\n"
+        "Checks run in a clean checkout, which has only what the set-up command installs.\n"
     } else {
         ""
     };
     let reason = format!(
         "{} fails on the base, {:.10}, too, so no iteration was spent on it. {}\n{hint}\
          Approve to have the agents fix it. Or fix the base and update the run, or fix the machine and resume. \
-         Or set the right [checks] in {FILE_NAME}, and resume with the settings reloaded.",
+         If the check itself is wrong, correct its command.",
         listed(&names),
         bench.base,
         bench.result(first).complaint()

@@ -87,7 +87,7 @@ fn judge_lane(benches: &Benches, worktree: &Worktree, extent: Extent, log: &Lazy
     if subject.tree != subject.base {
         found = examine(&Bench::of(benches, worktree, log)?, extent)?.map_err(|failed| {
             let reason = format!(
-                "In a clean checkout of the commit, {}\nResume with the settings reloaded, to check it again and have that fixed.",
+                "In a clean checkout of the commit, {}\nReload the settings and resume to check it again and have that fixed.",
                 failed[0].complaint()
             );
             Halt::blocked(reason).suggest(Suggestion::reload(lane.run.name()))

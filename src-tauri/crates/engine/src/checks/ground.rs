@@ -12,7 +12,6 @@ use super::bench::Benches;
 use super::clean::Learned;
 use super::lazy_log::LazyLog;
 use super::trial::{BaseTrial, Onlooker, Tried, hook_settings};
-use crate::config::FILE_NAME;
 use crate::exec::{Cause, Executor, Flow, Halt, WATCHES, missing_tool};
 use crate::run::backlog::BacklogFiles;
 use crate::run::records::{Checked, Refused};
@@ -229,7 +228,7 @@ impl Onlooker for Questions {
 
         let cause = match missing_tool(&tried.outcome.log) {
             Some(tool) if lane.config.worktree.setup.is_none() => format!(
-                "`{tool}` is not installed. Checks run in a clean checkout, which has only what `worktree.setup` installs."
+                "`{tool}` is not installed. Checks run in a clean checkout, which has only what the set-up command installs."
             ),
             Some(tool) => {
                 format!("`{tool}` is not installed. Install it, so that it is on your PATH, and resume.")
@@ -244,8 +243,8 @@ impl Onlooker for Questions {
         lane.store.update(|known: &mut Checked| known.doubted = vec![name.clone()])?;
         let line = lane.config.checks.get(name).map(|check| check.line()).unwrap_or_default();
         let reason = format!(
-            "The check `{}{name}`, `{line}`, cannot run on the base, so nothing has been spent: {cause}\n\
-             You can also correct the checks in {FILE_NAME}, and resume with the settings reloaded. \
+            "The check `{}{name}`, `{line}`, cannot run on the base: {cause}\n\
+             No agent has run, so nothing has been spent. You can also correct the check's command. \
              Approve only if the task itself is to fix this.",
             lane.prefix()
         );

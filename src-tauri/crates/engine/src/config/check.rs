@@ -75,7 +75,7 @@ impl CheckTable {
         }
         patterns(&self.paths).map(drop).map_err(|error| {
             wrong(
-                format!("the check `{name}` has a faulty pattern: {error}"),
+                format!("the check `{name}` has an invalid pattern: {error}"),
                 "Write it as in `paths = [\"api\", \"**/*.rs\"]`.",
             )
         })

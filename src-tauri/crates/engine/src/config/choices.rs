@@ -45,7 +45,7 @@ impl Choices {
             }
             table[key] = value.clone();
             limits = serde_json::from_value(table).map_err(|_| {
-                Problem::refused(format!("{value} is no value for the limit `{key}`."))
+                Problem::refused(format!("{value} is not a valid value for the limit `{key}`."))
                     .hint("Write it as under [limits], such as 40 or 2h.")
             })?;
         }

@@ -231,9 +231,9 @@ mod tests {
             ("[checks]\nunit = { run = 'true', path = ['a'] }", "Did you mean `paths`?"),
             ("[checks]\nunit = { paths = ['a'] }", "is empty"),
             ("[checks]\nunit = { run = 'true', cwd = '../a' }", "not inside the project"),
-            ("[checks]\nunit = { run = 'true', paths = ['a['] }", "faulty pattern"),
+            ("[checks]\nunit = { run = 'true', paths = ['a['] }", "invalid pattern"),
             ("[checks]\nunit = 3", "a shell line, or a table"),
-            ("[plugins.\"../x\"]", "which no plugin can be called"),
+            ("[plugins.\"../x\"]", "which is not a valid plugin name"),
             ("[plugins.secret-scan]\nsha256 = \"abc\"", "is not a digest"),
         ] {
             let checked =

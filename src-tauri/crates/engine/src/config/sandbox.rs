@@ -39,7 +39,7 @@ pub enum NetworkMode {
 /// Variables to set, or the names of credentials to pass on.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(untagged, expecting = "expected texts: a table such as `{ KEY = \"value\" }`, or a list of names")]
+#[serde(untagged, expecting = "expected strings: a table such as `{ KEY = \"value\" }`, or a list of names")]
 pub enum AgentEnv {
     Values(BTreeMap<String, String>),
     Names(Vec<String>),
@@ -144,6 +144,6 @@ fn check_grant(table: &str, Grant { key, value }: &Grant) -> Result<()> {
     if is_right {
         Ok(())
     } else {
-        Err(wrong(format!("{table}.{} has {value:?}, which is no {what}", key.name()), hint))
+        Err(wrong(format!("{table}.{} has {value:?}, which is not a valid {what}", key.name()), hint))
     }
 }

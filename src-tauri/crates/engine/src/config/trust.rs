@@ -58,7 +58,7 @@ impl Trust {
         Err(Problem::refused(format!(
             "This project's settings widen the sandbox, and you have not agreed to that:{list}"
         ))
-        .hint(format!("Agree to it, or take it out of {FILE_NAME}. In CI, set {VARIABLE}=1."))
+        .hint(format!("Agree to it, or remove it from {FILE_NAME}. In CI, set {VARIABLE}=1."))
         .suggest(Suggestion::Trust))
     }
 

@@ -92,7 +92,7 @@ impl UserConfig {
         {
             return Err(Problem::new(
                 Code::Config,
-                format!("{file}: [{key}] is the team's, and your own settings cannot change it."),
+                format!("{file}: [{key}] is a team setting, and your own settings cannot change it."),
             )
             .hint(format!("Remove it there. It belongs in the repository's {FILE_NAME}.")));
         }

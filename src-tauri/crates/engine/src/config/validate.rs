@@ -76,15 +76,18 @@ fn check_commits(config: &Config) -> Result<()> {
         if rest.contains(['{', '\n']) || !subject.to_lowercase().contains("{sentence}") {
             return Err(wrong(
                 format!(
-                    "commits.subject is {subject:?}, which is no template for one line with the sentence"
+                    "commits.subject is {subject:?}, which is not a one-line template that includes the sentence"
                 ),
-                format!("It may hold {}, as in \"chore({{agent}}): {{sentence}}\".", PLACEHOLDERS.join(", ")),
+                format!(
+                    "It may contain {}, as in \"chore({{agent}}): {{sentence}}\".",
+                    PLACEHOLDERS.join(", ")
+                ),
             ));
         }
     }
     if let Err(error) = patterns(&config.commits.allow) {
         return Err(wrong(
-            format!("commits.allow has a faulty pattern: {error}"),
+            format!("commits.allow has an invalid pattern: {error}"),
             "Write it as in `allow = [\"assets\", \"**/*.bin\"]`.",
         ));
     }
@@ -146,11 +149,11 @@ fn check_plugins(config: &Config) -> Result<()> {
     for (name, table) in &config.plugins {
         if !tripdeck_plugin_host::is_name(name) {
             let hint = "A plugin's name is lower-case letters, digits and hyphens.";
-            return Err(wrong(format!("[plugins] names `{name}`, which no plugin can be called"), hint));
+            return Err(wrong(format!("[plugins] names `{name}`, which is not a valid plugin name"), hint));
         }
         if table.get("source").is_some_and(|source| !source.is_string()) {
             let hint = "Give an HTTPS address, or a path from the repository's root.";
-            return Err(wrong(format!("the source of [plugins.{name}] is not a text"), hint));
+            return Err(wrong(format!("the source of [plugins.{name}] is not a string"), hint));
         }
         if table.get("sha256").is_some_and(|digest| digest.as_str().and_then(as_digest).is_none()) {
             let hint = "Give the 64 hexadecimal digits of its SHA-256 digest.";

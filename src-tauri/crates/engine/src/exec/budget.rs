@@ -93,7 +93,8 @@ impl Budget {
     }
 
     fn reached(&self, key: &str, cause: &str) -> Halt {
-        Halt::blocked(format!("{cause} Raise limits.{key}, then resume."))
+        let what = if key == "budget_usd" { "budget" } else { "limit" };
+        Halt::blocked(format!("{cause} Raise the {what} to continue."))
             .suggest(Suggestion::RaiseLimit { run: self.run.clone(), key: key.to_owned() })
     }
 
@@ -164,7 +165,7 @@ mod tests {
             (
                 Limits { tokens: Some(300), ..none() },
                 Limits { tokens: Some(301), ..none() },
-                "300 tokens, which reaches its limit. Raise limits.tokens,",
+                "300 tokens, which reaches its limit. Raise the limit to continue.",
             ),
             // A cancelled attempt is no turn.
             (Limits { turns: Some(2), ..none() }, Limits { turns: Some(3), ..none() }, "2 turns"),

@@ -47,7 +47,7 @@ impl Halt {
     }
 
     pub fn paused() -> Self {
-        Self::new(Cause::Paused, "You paused it. Resume to go on.")
+        Self::new(Cause::Paused, "You paused the run. Resume to continue.")
     }
 
     pub fn stopped() -> Self {

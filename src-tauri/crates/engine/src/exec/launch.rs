@@ -166,7 +166,7 @@ impl Launcher {
             Ending::Cancelled => Err(Halt::stopped()),
             Ending::Failed(how) | Ending::Unavailable(how) | Ending::Limited(how, _) => Ok(Some(how)),
             Ending::TimedOut => Ok(Some(format!(
-                "timed out after {} (limits.turn_timeout)",
+                "timed out after {} (the turn timeout)",
                 String::from(self.run.config.limits.turn_timeout)
             ))),
         }

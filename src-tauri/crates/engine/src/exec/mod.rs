@@ -93,7 +93,9 @@ impl Executor {
         let backlog = BacklogFiles::of(&self.run.git).read().unwrap_or_default();
         let night = backlog.open_night().filter(|night| night.spending.contains_key(&**self.run.name()));
         match night.and_then(|night| night.limit_reached(&self.run.git.common_dir)) {
-            Some(limit) => Err(Halt::new(Cause::Paused, format!("{limit} Run the backlog again to go on."))),
+            Some(limit) => {
+                Err(Halt::new(Cause::Paused, format!("{limit} Run the backlog again to continue.")))
+            }
             None => Ok(()),
         }
     }
@@ -129,7 +131,7 @@ impl Executor {
             return Ok(place);
         }
         before_waiting()?;
-        let reason = format!("It waits for one of this machine's {places} places for agents and checks.");
+        let reason = format!("Waiting for one of this machine's {places} slots for agents and checks.");
         self.wait_until(&reason, || Ok(self.throttle.take_place(places)?))
     }
 

@@ -53,7 +53,7 @@ impl Notice {
             (_, Some(Needs::Plan)) => "waits for you to approve its plan",
             (_, Some(Needs::Vote)) => "waits for your vote",
             (_, Some(Needs::Answers)) => "has questions for you",
-            (_, Some(Needs::Evidence)) => "has changed what judges it, and waits for you",
+            (_, Some(Needs::Evidence)) => "changed its tests or checks, and needs your approval",
             _ => "waits for you",
         };
         let notice = Self::of_backlog(root, status, &format!("{run} {what}."), reason);

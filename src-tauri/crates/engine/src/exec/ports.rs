@@ -34,7 +34,7 @@ impl Ports {
             }
         }
         Err(Problem::new(Code::System, format!("No {PORTS} ports in a row are free above {LOWEST}."))
-            .hint("End some servers, then resume."))
+            .hint("Stop some servers, then resume."))
     }
 
     /// The first of those that the run has, or would get.

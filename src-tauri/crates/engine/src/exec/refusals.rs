@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use tripdeck_agents::{EntryKind, Observer};
-use tripdeck_protocol::text::{excerpt, last_lines, listed_briefly};
+use tripdeck_protocol::text::{excerpt, last_lines};
 use tripdeck_sandbox::{Grant, GrantKey, Traffic};
 
 use super::sandbox::Program;
@@ -90,8 +90,6 @@ impl Refusals {
             refused.asking_turn = turn.map(str::to_owned);
         })?;
         let names: Vec<String> = asked.iter().map(Grant::to_string).collect();
-        let mut keys: Vec<String> = asked.iter().map(|grant| format!("`{}`", grant.key.name())).collect();
-        keys.dedup();
         let own_words: Vec<&str> = said.lines().filter(|line| !line.starts_with(REFUSED)).collect();
         let said: String = last_lines(&own_words.join("\n"), 8)
             .lines()
@@ -102,11 +100,7 @@ impl Refusals {
         } else {
             "Grant that, and try again."
         };
-        let reason = format!(
-            "{REFUSED} {}. Then {what}.\n{said}{way_out} A team grants it with {} under [sandbox].",
-            names.join(", and "),
-            listed_briefly(&keys),
-        );
+        let reason = format!("{REFUSED} {}. Then {what}.\n{said}{way_out}", names.join(", and "));
         let what =
             if self.waits { Vec::new() } else { asked.iter().map(|grant| grant.value.clone()).collect() };
         Err(Halt::waiting(Needs::Access, reason)

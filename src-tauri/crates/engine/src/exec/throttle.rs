@@ -102,7 +102,7 @@ impl Throttle {
     pub fn provider_limit(&self, agent: &str) -> Option<String> {
         let limit = self.stored(agent)?;
         (self.waits && limit.until > now())
-            .then(|| format!("{} The run goes on by itself.", limit.describe(agent)))
+            .then(|| format!("{} The run continues automatically.", limit.describe(agent)))
     }
 
     /// `None` if all are taken.

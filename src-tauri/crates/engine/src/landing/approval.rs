@@ -78,7 +78,7 @@ pub fn check_has_branch(run: &Run) -> Result<()> {
 pub fn check_waivable(run: &Run) -> Result<()> {
     check_has_branch(run)?;
     if run.store.state()?.is_none_or(|state| state.status != Status::Done) || !run.store.queue().is_empty() {
-        return Err(not_done(run, ", so more is missing than a review of your edits."));
+        return Err(not_done(run, ", so it cannot be merged even without a review."));
     }
     if run.first_lane().is_private() && !uncommitted::paths(run)?.is_empty() {
         return Err(Problem::refused(format!("The lanes of `{}` have uncommitted changes.", run.name()))
@@ -102,7 +102,7 @@ fn check_all_committed(run: &Run, lanes: &[Lane]) -> Result<()> {
             let path = format!("{}{}", lane.prefix(), submodule.path);
             if paths.contains(&path) {
                 let cause = format!("The submodule {path} has changes that the run's branch does not have.");
-                return Err(unreviewed(run, cause, "Commit them in the submodule, or take them back. "));
+                return Err(unreviewed(run, cause, "Commit them in the submodule, or undo them. "));
             }
         }
     }

@@ -146,7 +146,7 @@ pub fn open(
     let mut body = description.body.clone();
     if shape.code_only && options.message.is_none() {
         body += &format!(
-            "\n\nThis is the code alone. The run's documents are on its own branch, `{}`, which is not pushed.",
+            "\n\nThis is one commit, without the run's documents. They are on the run's own branch, `{}`, which is not pushed.",
             lane.branch
         );
     }

@@ -99,7 +99,9 @@ impl<'a> Reviewed<'a> {
             let cause =
                 format!("`{name}` was started from {}, which {label} does not have.", self.named(&base));
             return Err(Problem::refused(cause)
-                .hint("Merge that first. Or update the run, which has that reviewed as part of it.")
+                .hint(
+                    "Merge that first. Or update the run, so that those commits are reviewed as part of it.",
+                )
                 .suggest(Suggestion::act(Action::Update, name)));
         }
         let former = self.lane.git.refs.former_commits(&format!("refs/heads/{label}"));
@@ -189,11 +191,11 @@ impl<'a> Reviewed<'a> {
         let name = self.lane.run.name();
         let label = self.label;
         let cause = format!(
-            "`{name}` would change {label} otherwise than its diff shows, in {}. Nothing was changed.",
+            "`{name}` would change {label} differently from what its diff shows, in {}. Nothing was changed.",
             self.listed(paths)
         );
         Problem::new(Code::Refused, cause)
-            .hint("Update the run, which brings it onto its base as that is now.")
+            .hint("Update the run to bring in the current base.")
             .suggest(Suggestion::act(Action::Update, name))
     }
 }

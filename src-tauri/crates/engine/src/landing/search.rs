@@ -247,7 +247,7 @@ impl<'a> MergeSearch<'a> {
         let name = self.lane.run.name();
         let cause = format!("{label} no longer has the work that `{name}` merged before its last follow-up.");
         Err(Problem::new(Code::Refused, cause)
-            .hint("Update the run, which makes that part of its diff again.")
+            .hint("Update the run to make that work part of its diff again.")
             .suggest(Suggestion::act(Action::Update, name)))
     }
 

@@ -83,7 +83,7 @@ fn add(choices: &mut Choices, wanted: Choices) {
 
 fn lock_when_paused(operation: &Operation, run: &OwnRun) -> Result<Lock> {
     if run.store.is_locked() {
-        operation.announce("It takes the change when its turns in flight are over.")?;
+        operation.announce("The change applies when the current turns finish.")?;
     }
     loop {
         if let Some(lock) = run.store.try_lock()? {

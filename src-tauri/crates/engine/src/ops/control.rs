@@ -23,7 +23,7 @@ pub fn resume(repository: &Repository, name: &str, reload: bool) -> Result<()> {
         };
         check_not_taken_over(&run)?;
         if !reload && reload::has_old_commands(&run) {
-            operation.announce("The checks or the set-up have changed, and this run keeps its old ones. Resume with `--reload` to take the new.")?;
+            operation.announce("The checks or the set-up have changed, but this run keeps its old ones. To use the new ones, reload the settings and resume.")?;
         }
         go_on(&run, reload)
     })
@@ -99,7 +99,7 @@ pub fn stop(repository: &Repository, name: &str) -> Result<()> {
         match run.store.try_lock()? {
             Some(lock) => break lock,
             None if Instant::now() > deadline => {
-                return Err(run.already_running().hint("It was told to stop, and has not yet."));
+                return Err(run.already_running().hint("The run was told to stop, but has not stopped yet."));
             }
             None => {}
         }
@@ -126,7 +126,7 @@ fn cancel_operation(repository: &Repository, name: &str, deadline: Instant) -> R
         if Instant::now() > deadline {
             return Err(Problem::new(
                 Code::Held,
-                format!("An operation on `{name}` was told to stop, and has not yet."),
+                format!("An operation on `{name}` was told to stop, but has not stopped yet."),
             )
             .hint("Try again in a while."));
         }

@@ -116,9 +116,9 @@ fn lock(operation: &OperationFiles) -> Result<OperationLock> {
             let what = operation.in_progress().map_or("last operation", |record| record.kind.noun());
             return Err(Problem::new(
                 Code::Held,
-                format!("The {what} of `{name}` is still going on, so nothing was done."),
+                format!("The {what} of `{name}` is still in progress, so nothing was done."),
             )
-            .hint("Ask again when that is over, or stop it.")
+            .hint("Try again when it has finished, or stop it.")
             .suggest(Suggestion::act(Action::Stop, name)));
         }
     }
@@ -145,6 +145,6 @@ fn check_has_worktrees(run: &Run) -> Result<()> {
         return Ok(());
     }
     Err(Problem::new(Code::NotFound, format!("`{}` has no worktree.", run.name()))
-        .hint("Restoring the run brings it back.")
+        .hint("Restore the run to bring it back.")
         .suggest(Suggestion::act(Action::Restore, run.name())))
 }

@@ -98,7 +98,7 @@ fn pick(run: &Run, ids: &[String]) -> Result<Vec<Remark>> {
     let unknown =
         |cause: String| Problem::new(Code::NotFound, cause).suggest(Suggestion::act(Action::Remarks, name));
     if ids.is_empty() {
-        return Err(unknown(format!("Nothing on the pull request of `{name}` is picked, or waits.")));
+        return Err(unknown(format!("No comment on the pull request of `{name}` is selected or open.")));
     }
     let all = stored(run)?;
     let find = |id: &String| {
@@ -164,7 +164,7 @@ fn of_thread(lane: &Lane, thread: &forge::Thread) -> Option<Remark> {
         .map(|comment| format!("{}: {}", comment.author(), comment.body.trim().replace("\r\n", "\n")))
         .collect();
     if thread.comments.total_count > all.len() {
-        parts.push("The thread goes on, on the pull request.".to_owned());
+        parts.push("The thread continues on the pull request.".to_owned());
     }
     let last_line = if thread.diff_side == "LEFT" { None } else { thread.line };
     Some(Remark {

@@ -20,7 +20,7 @@ pub fn start(repository: &Repository, name: &str) -> Result<()> {
     control::clear_after_crash(&run)?;
     let _run = run.store.try_lock()?.ok_or_else(|| {
         Problem::new(Code::Held, format!("`{name}` is running, and needs its worktree and its ports."))
-            .hint("Pausing it frees them.")
+            .hint("Pause the run first.")
             .suggest(Suggestion::act(Action::Pause, name))
     })?;
     run.preview().end()?;

@@ -41,12 +41,12 @@ pub(super) fn one(repository: &Repository, operation: &OperationFiles) -> Result
             tracing::error!("That failed: {problem}");
             if must_succeed {
                 let cause = format!(
-                    "The last {} of `{name}` was cut short, and cannot be cleared up. {}",
+                    "The last {} of `{name}` was interrupted, and cannot be cleaned up. {}",
                     kind.noun(),
                     problem.message
                 );
                 return Err(Problem { message: cause, ..problem }.hint(format!(
-                    "Fix that and try again, or clear up by hand and delete {}.",
+                    "Fix that and try again, or clean up by hand and delete {}.",
                     path.display()
                 )));
             }

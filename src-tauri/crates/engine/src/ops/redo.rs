@@ -43,7 +43,7 @@ pub fn turn(repository: &Repository, name: &str, turn: Option<&str>, note: &str)
         }
         files::remove(&file)?;
         Err(Problem::refused(format!("\"{}\" finished before it could be cancelled.", attempt.title))
-            .hint("A note reaches the next turn, and a rewind takes code back.")
+            .hint("Leave a note for the next turn, or rewind the run to undo code.")
             .suggest(Suggestion::act(Action::Note, name))
             .suggest(Suggestion::act(Action::Rewind, name)))
     })
@@ -73,8 +73,8 @@ fn attempt_in_flight(run: &Run, turn: Option<&str>) -> Result<Attempt> {
     let mut running = run.store.attempts().all();
     running.retain(|attempt| attempt.state == AttemptState::Running && attempt.agent.is_some());
     if running.is_empty() || !run.store.is_locked() {
-        return Err(Problem::refused(format!("No agent of `{}` is at work.", run.name()))
-            .hint("A note reaches the next turn.")
+        return Err(Problem::refused(format!("No agent of `{}` is working right now.", run.name()))
+            .hint("Leave a note for the next turn instead.")
             .suggest(Suggestion::act(Action::Note, run.name())));
     }
     let mut ids: Vec<String> = running.iter().map(|attempt| attempt.turn.clone()).collect();
@@ -86,7 +86,7 @@ fn attempt_in_flight(run: &Run, turn: Option<&str>) -> Result<Attempt> {
     }
     match running.pop() {
         Some(attempt) if running.is_empty() => Ok(attempt),
-        _ => Err(Problem::refused(format!("The turns in flight are {}.", listed(&ids)))
+        _ => Err(Problem::refused(format!("The running turns are {}.", listed(&ids)))
             .hint("Name one of them, or its role.")
             .suggest(Suggestion::retry(RequestOption::Turn))),
     }

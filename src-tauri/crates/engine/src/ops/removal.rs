@@ -15,11 +15,11 @@ pub fn remove(repository: &Repository, name: &str) -> Result<Removal> {
             return Err(Problem::refused(format!(
                 "`{name}` runs in your own checkout, and has no worktree to remove."
             ))
-            .hint("Discarding the run forgets it.")
+            .hint("Discard the run instead.")
             .suggest(Suggestion::act(Action::Discard, name)));
         }
         let _run = run.lock()?;
-        operation.step("Saving what git does not hold, and removing the worktree.")?;
+        operation.step("Saving the files that git does not track, and removing the worktree.")?;
         Ok(to_the_end(operation, Intent::Remove, || removal::remove_all(run))?.convert())
     })
 }

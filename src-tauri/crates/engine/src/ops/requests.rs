@@ -81,7 +81,8 @@ pub(super) fn check(run: &Run, requests: &[Request]) -> Result<()> {
                 .try_for_each(|comment| changes::check_file(run, &comment.on, comment.at.as_deref()))?;
         }
         let step = protocol.answer(&documents, &facts, request).map_err(|cause| {
-            let mut problem = Problem::refused(format!("`{}` cannot take this: {cause}.", run.name()));
+            let mut problem =
+                Problem::refused(format!("`{}` cannot accept this request: {cause}.", run.name()));
             let would_do =
                 |(_, other): &(Action, Request)| protocol.answer(&documents, &facts, other).is_ok();
             if let Some((action, _)) = in_place_of(request).into_iter().find(would_do) {

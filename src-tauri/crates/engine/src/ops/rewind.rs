@@ -14,7 +14,7 @@ use crate::sys::{Code, Problem, Result, Suggestion};
 pub fn to(repository: &Repository, name: &str, step: &str, note: Option<&str>) -> Result<String> {
     perform(repository, name, OperationKind::Rewind, |operation| {
         let run = control::steerable(operation)?;
-        check_own_worktree(&run, "Nothing is ever undone there. Use `git revert`.")?;
+        check_own_worktree(&run, "Tripdeck never undoes changes there. Use `git revert`.")?;
         let lock = run.lock()?;
         let (lane, commit) = find_step(&run, step)?;
         let code = history::code_at(&lane, &commit)?;

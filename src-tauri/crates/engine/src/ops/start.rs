@@ -158,7 +158,7 @@ pub fn check_free(run: &OwnRun) -> Result<()> {
     if run.store.has::<Record>() {
         let code = if run.store.is_locked() { Code::Held } else { Code::Name };
         return Err(Problem::new(code, format!("A run named `{name}` already exists."))
-            .hint("Choose another name, go on with that run, or discard it.")
+            .hint("Choose another name, resume that run, or discard it.")
             .suggest(Suggestion::act(Action::Resume, name))
             .suggest(Suggestion::act(Action::Discard, name)));
     }

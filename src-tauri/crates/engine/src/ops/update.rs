@@ -57,7 +57,7 @@ fn named(repository: &Repository, name: &str, fetched: &mut Fetched) -> Result<U
         check_not_taken_over(run)?;
         if let Some(merged) = summary.merged {
             return Err(Problem::refused(format!("`{name}` is merged into {} already.", merged.into))
-                .hint("A follow-up goes on from there.")
+                .hint("Ask for a follow-up to make more changes.")
                 .suggest(Suggestion::act(Action::Followup, name)));
         }
 
@@ -117,7 +117,7 @@ fn branch_ops(operation: &Operation, run: &OwnRun, fetched: &mut Fetched) -> Res
     match landed_in {
         Some(base) if !is_open => {
             Err(Problem::refused(format!("All of the code of `{}` is in {base} already.", run.name()))
-                .hint("Read whether its pull request is merged, or remove it.")
+                .hint("Check whether its pull request is merged, or remove the run.")
                 .suggest(Suggestion::act(Action::Remarks, run.name()))
                 .suggest(Suggestion::act(Action::Remove, run.name())))
         }
@@ -162,7 +162,7 @@ fn newest_base(operation: &Operation, lane: &Lane, fetched: &mut Fetched) -> Res
             operation.step(&format!("Fetching {label}."))?;
             LaneRemote::of(lane).fetch_branch(&remote, branch).map_err(|problem| {
                 problem
-                    .hint("Try again when it can be reached, or take what is here.")
+                    .hint("Try again when it can be reached, or update without fetching.")
                     .suggest(Suggestion::retry(RequestOption::NoFetch))
             })?;
             fetched.insert(key);

@@ -97,7 +97,7 @@ pub(super) fn failure(pin: &Pin, what: impl std::fmt::Display) -> Problem {
         Code::Plugin,
         format!("The plugin `{name}`{version} {}.", what.to_string().trim_end_matches('.')),
     )
-    .hint(format!("{remedy}, or switch it off. Then resume a blocked run with its settings reloaded."))
+    .hint(format!("{remedy}, or switch it off. Then reload the settings and resume any blocked run."))
     .suggest(Suggestion::plugin(action, None))
     .suggest(Suggestion::plugin(PluginAction::Disable, Some(name)))
     .suggest(Suggestion::Reload { run: None })

@@ -59,7 +59,7 @@ impl PluginGate {
             "rollback" => "Your proposal to roll back",
             "merge" => "Merging it",
             "release" => "Releasing it",
-            _ => "Calling it done",
+            _ => "Finishing the run",
         };
         for lane in self.run.lanes() {
             let span = Span::of(&lane)?;
@@ -74,7 +74,7 @@ impl PluginGate {
         let name = self.run.name();
         let result = self.judge_gate(gate)?;
         if let Some(denial) = result.denials.first() {
-            return Err(Problem::refused(format!("The gate `{gate}` of `{name}` stays shut. {denial}"))
+            return Err(Problem::refused(format!("The gate `{gate}` of `{name}` is blocked. {denial}"))
                 .hint("Change the code, or change the plugin's settings and reload them.")
                 .suggest(Suggestion::reload(name)));
         }

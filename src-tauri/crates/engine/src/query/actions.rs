@@ -123,7 +123,11 @@ pub(super) fn of(views: &dyn Views, detail: &RunDetail, settings: SettingsNow) -
     ];
     let is_busy = run.operation.as_ref().is_some_and(|operation| lasting.contains(&operation.kind));
     let others = [Resume, Iterate, Raise, Approve, Revise, Vote, Handback, Remarks];
-    require(&[&landing[..], &of_own_runs, &others].concat(), !is_busy, "Something else is being done to it.");
+    require(
+        &[&landing[..], &of_own_runs, &others].concat(),
+        !is_busy,
+        "Another operation on this run is in progress.",
+    );
 
     views.limit_actions(detail, &mut actions);
     actions.into_list()

@@ -40,7 +40,7 @@ pub fn proof(run: &Run, path: &str) -> Result<Proof> {
     };
     let bytes = bytes.ok_or_else(|| {
         Problem::new(Code::NotFound, format!("`{}` has no proof {path}.", run.name()))
-            .hint("Restoring the run brings back one that was deleted.")
+            .hint("If it was deleted, restore the run to bring it back.")
             .suggest(Suggestion::act(Action::Restore, run.name()))
     })?;
     let is_of = |(start, kind): &(&[u8], &str)| {

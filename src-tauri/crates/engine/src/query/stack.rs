@@ -97,7 +97,7 @@ pub fn check_merged(run: &OwnRun, target: Option<&CommitId>) -> Result<()> {
         problem.suggest(Suggestion::act(Action::Merge, &first.run))
     } else {
         problem
-            .hint(format!("`{}` was discarded. An update takes its code out of this run.", first.run))
+            .hint(format!("`{}` was discarded. Update this run to remove that code from it.", first.run))
             .suggest(Suggestion::act(Action::Update, run.name()))
     })
 }

@@ -91,7 +91,7 @@ fn summarize(run: &OwnRun, facts: fn(&Run) -> Result<Facts>) -> Result<RunSummar
     let is_removed = finishes[0].removed.is_some();
     if !is_removed && run.documents().are_lost() {
         let lost =
-            format!("Its documents are gone from {}. Restoring the run brings them back.", summary.path);
+            format!("Its documents are gone from {}. Restore the run to bring them back.", summary.path);
         summary.reason =
             Some(summary.reason.iter().map(|reason| format!("{reason}\n")).chain([lost]).collect());
         summary.suggestions.push(Suggestion::act(Action::Restore, run.name()));
@@ -173,7 +173,7 @@ fn state(run: &Run) -> Result<Option<State>> {
         if let Some(state) = &mut state
             && store.is_signalled(Signal::Pause)
         {
-            state.reason = Some("It pauses when the turns in flight are over.".to_owned());
+            state.reason = Some("The run pauses when the current turns finish.".to_owned());
         }
         return Ok(state);
     }
@@ -183,7 +183,7 @@ fn state(run: &Run) -> Result<Option<State>> {
     if !is_running(&state) {
         return Ok(state);
     }
-    let reason = "Its runner died. Resume to go on: finished turns are kept, and what an unfinished one wrote is saved as a patch.";
+    let reason = "The run was interrupted. Resume to continue: finished turns are kept, and what an unfinished one wrote is saved as a patch.";
     Ok(state.map(|state| State {
         updated_at: store.attempts().last_activity().unwrap_or_default().max(state.updated_at.clone()),
         ..state.changed_to(run::Status::Interrupted, Some(run::Needs::Resume), Some(reason.to_owned()))

@@ -207,7 +207,7 @@ pub trait Control: Sync {
     }
 
     fn resume_folder(&self, _operation: &Operation, folder: &Folder) -> Result<()> {
-        Err(Problem::refused(format!("{} cannot be taken up.", folder.path.display())))
+        Err(Problem::refused(format!("{} cannot be resumed here.", folder.path.display())))
     }
 
     /// Says whether it has resumed the run in a way of its own.

@@ -82,7 +82,7 @@ impl Repository {
         }
         self.folder(name)?;
         Err(Problem::refused(format!("`{name}` was begun by another tool or in another clone."))
-            .hint("Unless it is done, resuming takes it up.")
+            .hint("Unless it is done, resume it to continue it here.")
             .suggest(Suggestion::act(Action::Resume, name)))
     }
 

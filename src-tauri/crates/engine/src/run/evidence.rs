@@ -162,6 +162,6 @@ pub fn accept(run: &Run) -> Result<()> {
             judged.accepted.extend(keys);
         })?;
     }
-    let impact = "The user accepts the changes to what judges the code".to_owned();
+    let impact = "The user accepts the changes to the tests or checks".to_owned();
     run.store.note("dispute-accepted", "evidence", impact, "Log that the user accepted the disputed changes")
 }

@@ -35,9 +35,9 @@ pub fn worktrees_dir(host: &Host, git: &Git, config: &Config) -> Result<PathBuf>
     let fault = if dir == git.root {
         "is the checkout itself"
     } else if dir.starts_with(&git.common_dir) {
-        "lies in git's own folder"
+        "is inside git's own folder"
     } else if dir.ancestors().any(Path::is_file) {
-        "is a file, or lies in one"
+        "is a file, or is below one"
     } else {
         return Ok(dir);
     };

@@ -33,7 +33,8 @@ impl<'a> Preview<'a> {
         let deadline = Instant::now() + STOP_PATIENCE;
         while store.is_locked() {
             if Instant::now() > deadline {
-                let cause = format!("The product of `{}` was told to stop, and has not.", self.0.name());
+                let cause =
+                    format!("The product of `{}` was told to stop, but is still running.", self.0.name());
                 return Err(
                     Problem::new(Code::Held, cause).hint("End the command or the window that started it.")
                 );

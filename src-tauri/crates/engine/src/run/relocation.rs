@@ -175,7 +175,7 @@ impl<'a> Move<'a> {
             path.display()
         );
         Problem::new(Code::NotFound, cause)
-            .hint(format!("Go on with it in {original}, or discard it here."))
+            .hint(format!("Continue it in {original}, or discard it here."))
             .suggest(Suggestion::act(Action::Discard, name))
     }
 }

@@ -127,11 +127,11 @@ impl BranchChange<'_> {
         let stored = self.carry_reviews(&before.to, &code, is_same)?;
 
         let impact = if is_all_merged {
-            "The run's work is merged there, so it goes on from the base as it is now"
+            "The run's work is merged there, so it continues from the current base"
         } else if base == code {
-            "The run has no changes of its own, and goes on from there"
+            "The run has no changes of its own, and continues from there"
         } else if is_same {
-            "The run's own diff is unchanged, so its reviews and tests hold. The checks run again"
+            "The run's own diff is unchanged, so its reviews and tests are still valid. The checks run again"
         } else {
             "The run's own diff has changed with it, so it is checked, reviewed and tested again"
         };
@@ -184,7 +184,7 @@ impl BranchChange<'_> {
         if let Err(Refusal::Code(output)) = &saved {
             let reason = format!(
                 "The pre-commit hook rejects the code that \"{}\" would bring, so that was not done:\n{output}\n\
-                 Resume to go on without it. Or fix what it names, and ask again.",
+                 Resume to continue without it. Or fix what the hook reports, and try again.",
                 what.sentence
             );
             let halt = Halt::waiting(Needs::Resume, reason);

@@ -14,7 +14,7 @@ pub(super) fn by_system(run: &Run, halt: Halt) -> Halt {
     }
     Halt::new(
         Cause::Interrupted,
-        "The system ended it, as at a shutdown. Unfinished turns start again when you resume.",
+        "The system ended the run, for example at a shutdown. Unfinished turns start again when you resume.",
     )
 }
 

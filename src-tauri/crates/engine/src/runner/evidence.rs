@@ -78,6 +78,6 @@ pub(super) fn hold_if_disputed(storage: &Storage, next: &Next) -> Flow {
     }
     let Some(question) = RunEvidence::of(storage.run)?.question() else { return Ok(()) };
     let reason =
-        format!("{question}\nThe work is finished. Approve if this is meant, or say what should change.");
+        format!("{question}\nThe work is finished. Approve if this is intended, or say what should change.");
     Err(Halt::waiting(Needs::Evidence, reason))
 }

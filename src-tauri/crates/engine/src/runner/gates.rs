@@ -24,7 +24,7 @@ pub(super) fn pass(storage: &Storage, plugins: &PluginGate, step: &Step) -> Flow
     };
     let Some((key, text)) = denial.refusal.clone() else {
         let reason = format!(
-            "The gate `{gate}` stays shut. {denial}\nSend the work back, or change the plugin's settings and resume with them reloaded."
+            "The gate `{gate}` is blocked. {denial}\nSend the work back, or change the plugin's settings, then reload the settings and resume."
         );
         return Err(Halt::blocked(reason).suggest(Suggestion::reload(run.name())));
     };

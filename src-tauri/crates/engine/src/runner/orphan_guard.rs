@@ -32,7 +32,7 @@ impl OrphanGuard {
             std::thread::sleep(Duration::from_millis(10));
         }
         Err(Halt::blocked(format!(
-            "A git that the last runner started is still at work, and has {} open. Let it finish or end it, then resume.",
+            "A git process from before the interruption is still running, and has {} open. Let it finish or end it, then resume.",
             path.display()
         )))
     }

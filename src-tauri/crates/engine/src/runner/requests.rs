@@ -64,7 +64,7 @@ fn answer(storage: &Storage, hooks: &dyn RunnerHooks, request: &Request, path: &
 /// It applied when it was made. The user's words are kept, and the log says where.
 fn refuse(store: &Store, path: &Path, cause: &str) -> Result<()> {
     let queue = store.queue();
-    let impact = format!("It no longer applied when its turn came: {cause}");
+    let impact = format!("The request no longer applied when it was handled: {cause}");
     store.note(
         "request-dropped",
         &store.shown(&queue.refused_path(path)),

@@ -68,7 +68,7 @@ impl CommittedDocuments {
         if count < MOST_HOOK_EDITS {
             return Ok(());
         }
-        let reason = "A git hook changes the code on every commit, so no approval can hold. Fix the hook, then resume.";
+        let reason = "A git hook changes the code on every commit, so no approval stays valid. Fix the hook, then resume.";
         Err(Halt::waiting(Needs::Resume, reason))
     }
 }

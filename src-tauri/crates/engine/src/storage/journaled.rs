@@ -111,8 +111,8 @@ pub(super) fn changed_since(run: &Run, before: &Documents) -> Result<Vec<String>
 
 pub(super) fn void(run: &Run, changed: &[String], author: Author) -> Halt {
     let reason = format!(
-        "`{}` is void: {} changed in {} while it ran. This is your own checkout, so nothing was undone.\n\
-         Look at that, then resume.",
+        "`{}` was rejected: {} changed in {} while it ran. This is your own checkout, so nothing was undone.\n\
+         Review those changes, then resume.",
         author.id,
         listed_briefly(changed),
         run.documents().dir().display()

@@ -31,7 +31,7 @@ fn save(storage: &Storage, worktree: &Worktree) -> Flow<bool> {
     let leaks = worktree.lane.prefixed(&secrets::find(worktree, &tree, &paths, &[worktree.accepted()])?);
     if !leaks.is_empty() {
         let reason = format!(
-            "Your edit of {} has the value of a secret in it, so nothing was committed.\nTake that out, then resume.",
+            "Your edit of {} contains the value of a secret, so nothing was committed.\nRemove it, then resume.",
             listed_briefly(&leaks)
         );
         return Err(Halt::waiting(Needs::Resume, reason));

@@ -18,7 +18,7 @@ pub fn start(mut command: Command, log: &Path) -> Result<()> {
     line.and_then(|line| serde_json::from_str(&line).ok()).unwrap_or_else(|| {
         let said = std::fs::read_to_string(log).unwrap_or_default();
         let cause =
-            format!("Its process did not start: {}", said.lines().last().unwrap_or("it said nothing"));
+            format!("Its process did not start: {}", said.lines().last().unwrap_or("there was no output"));
         Err(Problem::new(Code::System, cause))
     })
 }

@@ -367,7 +367,7 @@ impl Attempt<'_> {
         let Some(said) = said else { return Ok(()) };
         refusals.ask(
             &lacks,
-            &format!("\"{}\" failed, which cost no attempt", turn.title),
+            &format!("\"{}\" failed, which does not count as an attempt", turn.title),
             &said,
             Some(&turn.id),
         )
@@ -393,8 +393,8 @@ impl Attempt<'_> {
             && let Some(edit) = edits.first()
         {
             let reason = format!(
-                "`{}` is void: {edit} This is your own checkout, so nothing was undone or committed.\n\
-                 Commit that in the submodule or take it back, then resume.",
+                "`{}` was rejected: {edit} This is your own checkout, so nothing was undone or committed.\n\
+                 Commit that in the submodule or undo it, then resume.",
                 self.task.turn.id
             );
             return Err(Halt::waiting(Needs::Resume, reason));
@@ -461,9 +461,9 @@ pub(super) fn last_words(log: &AttemptLog) -> String {
     let words: String =
         log.last_words(12).lines().map(|line| format!("  {}\n", excerpt(line, 300))).collect();
     if words.is_empty() {
-        return "It said nothing.\n".to_owned();
+        return "There was no output.\n".to_owned();
     }
-    format!("Its last words:\n{words}")
+    format!("Last output:\n{words}")
 }
 
 /// Only the start of each line is read, so that no file is in memory.

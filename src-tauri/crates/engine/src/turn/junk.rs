@@ -39,15 +39,13 @@ pub(super) fn refuse(
         let key = format!("junk\n{path}");
         match decisions.answers.get(&key) {
             Some(None) => {}
-            Some(Some(why)) => {
-                feedback.push(format!("{} {what}, and the user will not have it: {why}", junk.path))
-            }
+            Some(Some(why)) => feedback.push(format!("{} {what}, and the user refused it: {why}", junk.path)),
             None if decisions.sent_back.contains(&key) => {
                 let question = PolicyQuestion {
                     plugin: String::new(),
                     subject: format!("{}'s change", the_role(turn)),
                     reason: format!(
-                        "{path} {what}. It was sent back once, and handed in again. May it be committed?"
+                        "{path} {what}. The agent was asked to remove it, and kept it. May it be committed?"
                     ),
                     paths: vec![path],
                 };
@@ -77,7 +75,7 @@ pub(super) fn refuse(
     }
     if feedback.len() > MOST_NAMED {
         let more = feedback.split_off(MOST_NAMED).len();
-        feedback.push(format!("The same holds for {more} more paths."));
+        feedback.push(format!("The same applies to {more} more paths."));
     }
     Ok(feedback)
 }

@@ -73,7 +73,7 @@ impl Outbox {
             files::entries(&folder).map_err(|problem| format!("This cannot be read: {problem}."))?;
         let mut names = Vec::new();
         if entries.len() > MOST_ATTACHMENTS {
-            return Err(format!("This holds more than {MOST_ATTACHMENTS} files. Keep those that matter."));
+            return Err(format!("This contains more than {MOST_ATTACHMENTS} files. Keep those that matter."));
         }
         for entry in entries {
             match entry.symlink_metadata().ok().filter(std::fs::Metadata::is_file).map(|found| found.len()) {

@@ -133,7 +133,7 @@ impl Permissions {
             return Err("Pushing and pull requests are the user's decision.".to_owned());
         }
         if self.guards_ignored && system::cleans_ignored_files(line) {
-            return Err("`git clean -x` would delete ignored folders that hold plans, proofs and other work. Name the paths to clean.".to_owned());
+            return Err("`git clean -x` would delete ignored folders that contain plans, proofs and other work. Name the paths to clean.".to_owned());
         }
         if let Some(link) = &self.link
             && system::formats(line)

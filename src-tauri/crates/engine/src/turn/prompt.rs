@@ -41,7 +41,7 @@ const PARTS: &[(&str, &str)] = templates![
 pub struct Prompts(Environment<'static>);
 
 fn faulty(error: minijinja::Error) -> Problem {
-    Problem::new(Code::Config, format!("A prompt template is faulty: {error}."))
+    Problem::new(Code::Config, format!("A prompt template is invalid: {error}."))
         .hint("Correct it in .tripdeck/prompts/. A run that has begun takes the change when its settings are reloaded.")
         .suggest(Suggestion::Reload { run: None })
 }

@@ -67,7 +67,7 @@ pub(super) fn until_accepted(task: &Task, mut feedback: Vec<String>) -> Flow<Opt
             Verdict::Limited(words, resets_at) => {
                 log.end(
                     AttemptState::Cancelled,
-                    &[format!("The provider's limit cost no attempt: {words}")],
+                    &[format!("The provider's limit does not count as an attempt: {words}")],
                 )?;
                 let has_fallback = stand_in::is_available(&agents, agent, &executor.throttle);
                 executor.throttle.limit(
@@ -142,6 +142,14 @@ fn publish(task: &Task, accepted: &Accepted, log: &AttemptLog, is_disputed: &mut
     saved
 }
 
+/// An exit code says little, so an agent that exited is quoted by its last line. `said` begins with a heading.
+fn main_cause(feedback: &[String], said: &str) -> String {
+    let finding = feedback.first().map_or("", String::as_str);
+    let last_line = said.lines().skip(1).map(str::trim).filter(|line| !line.is_empty()).last();
+    let cause = last_line.filter(|_| finding.starts_with("The attempt exited")).unwrap_or(finding);
+    excerpt(cause, 200)
+}
+
 fn give_up(task: &Task, agent: &str, feedback: &[String], said: &str) -> Flow<Halt> {
     let run = task.turns.storage.run;
     let turn = task.turn;
@@ -152,8 +160,9 @@ fn give_up(task: &Task, agent: &str, feedback: &[String], said: &str) -> Flow<Ha
 
     let findings: String = feedback.iter().map(|finding| format!("\n- {}", excerpt(finding, 400))).collect();
     Ok(Halt::blocked(format!(
-        "The {role} (agent `{agent}`) did not finish \"{}\" in {times}:{findings}\n{said}\
+        "The {role} (agent `{agent}`) did not finish: {}\nIt could not complete \"{}\" in {times}:{findings}\n{said}\
          Fix the agent or choose another, then resume.",
+        main_cause(feedback, said),
         turn.title
     ))
     .suggest(Suggestion::act(Action::Adjust, run.name())))

@@ -84,7 +84,7 @@ impl Hooks<'_> {
         };
         let other = message::reworded(text, self.lane.config.commits.subject.as_deref());
         Ok(self.pass_message(&other, source)?.map_err(|_| {
-            format!("{refusal}\nFor another form of subject, set `subject` under [commits] and reload the settings.")
+            format!("{refusal}\nTo change the format of commit subjects, set `subject` under [commits] and reload the settings.")
         }))
     }
 
@@ -117,7 +117,7 @@ impl Hooks<'_> {
             }
             if own.parent().is_some_and(|folder| folders::real(folder) != folder) {
                 return Err(Problem::refused(format!(
-                    "The hooks cannot run: a link leads {name} out of its place."
+                    "The hooks cannot run: a link makes {name} point outside its folder."
                 )));
             }
             files::remove(&own)?;
@@ -217,7 +217,7 @@ pub fn check_has_run(lane: &Lane, name: &str, has_failed: bool, output: &str) ->
     };
     let reason = format!(
         "The hook {name} cannot run, since `{tool}` is not installed:\n{}\n\
-         Install it, or have `setup` under [worktree] install it and reload the settings. No work is lost.",
+         Install it and resume, or correct the set-up command so that it installs it. No work is lost.",
         text::last_lines(output, 8)
     );
     Err(Halt::waiting(Needs::Resume, reason).suggest(lane.run.suggest_correction()))

@@ -7,9 +7,9 @@ use tripdeck_protocol::text::listed_briefly;
 
 use super::irreplaceable::Making;
 use super::{WorkdirCheckout, Worktree, junk, submodules};
+use crate::config::check_environment;
 use crate::config::detect::suggested_setup;
 use crate::config::installed::is_dependency;
-use crate::config::{FILE_NAME, check_environment};
 use crate::exec::sandbox::Job;
 use crate::exec::{AttemptLog, Flow, Halt, LAST_LINES, NewAttempt, cause_and_end, missing_tool};
 use crate::run::records::Setup;
@@ -99,16 +99,12 @@ pub fn failed(lane: &Lane, line: &str, how: &str, said: &str) -> Halt {
         None => "Fix the cause and resume, or commit a fix on the base and update the run.".to_owned(),
     };
     let other = if is_found {
-        format!(
-            "Tripdeck found that command by itself. Or give your own as `setup` under [worktree] in {FILE_NAME}, and"
-        )
+        "Tripdeck detected that command automatically. If it is wrong, replace it with your own."
     } else {
-        "If you change [worktree],".to_owned()
+        "If the command is wrong, correct it."
     };
     let said = cause_and_end(said);
-    let reason = format!(
-        "The set-up command `{line}` {how}:\n{said}\n{way_out} {other} resume with the settings reloaded."
-    );
+    let reason = format!("The set-up command `{line}` {how}:\n{said}\n{way_out} {other}");
     Halt::blocked(reason).suggest(lane.run.suggest_correction())
 }
 

@@ -35,7 +35,7 @@ pub fn check_undisturbed(worktree: &Worktree) -> Flow {
     }
     if worktree.checkout.head()?.0.as_ref() != Some(branch) {
         let reason = format!(
-            "{folder} is no longer on the branch {branch}. Switch back and resume, or resume to go on where it is."
+            "{folder} is no longer on the branch {branch}. Switch back and resume, or resume to continue on the current branch."
         );
         return Err(Halt::waiting(Needs::Resume, reason));
     }
@@ -188,9 +188,8 @@ pub fn refuse_strays(
 pub fn void(checkout: &WorkdirCheckout, edit: &Edit, author: Author, cause: &str) -> Result<Halt> {
     let patch = checkout.save_patch(edit, author.id, author.log)?;
     let reason = format!(
-        "`{}` is void: {cause}. This is your own checkout, so nothing was undone or committed.\n\
-         All that changed meanwhile is in {}, which `git apply --reverse` takes back.\n\
-         Keep, commit or take back those changes, then resume. What stays uncommitted counts as yours.",
+        "`{}` was rejected: {cause}. This is your own checkout, so nothing was undone or committed.\n\
+         The changes are saved in {}, and `git apply --reverse` undoes them.\nKeep, commit or undo those changes, then resume. What stays uncommitted counts as yours.",
         author.id,
         patch.display()
     );

@@ -39,7 +39,7 @@ pub(super) fn audit(documents: &Documents, facts: Option<&Facts>) -> Vec<Finding
             findings.push(finding(
                 true,
                 VERDICT,
-                "It says SHIP, but not of the code and the checks as they are.".to_owned(),
+                "It says SHIP, but not for the current code and checks.".to_owned(),
             ));
         }
         if verdict.commits().is_empty() {

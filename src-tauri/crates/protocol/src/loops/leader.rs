@@ -30,7 +30,7 @@ fn taken(mailbox: &Mailbox, facts: &Facts, sign: &str) -> Next {
     );
     let mut remedies = vec![Remedy::Begin("loop-NAME".to_owned())];
     if mailbox.collision(&Facts::default()).is_none() {
-        reason += " If you set it back yourself, a reload takes it as it is.";
+        reason += " If you reset it yourself, reload the settings and resume to accept it as it is.";
         remedies.push(Remedy::Reload(facts.name.clone()));
     }
     Next::Refused(reason, remedies)
@@ -61,7 +61,7 @@ fn preflight(documents: &Documents, facts: &Facts) -> Result<Next, Fault> {
             Some(verdict) if facts.mailbox.quick => {
                 Next::Blocked(Some(Question::Direction), not_quick(&verdict))
             }
-            _ => Next::Blocked(Some(Question::Cap), at_cap(&mailbox, facts)),
+            _ => Next::Blocked(Some(Question::Cap), at_cap(&mailbox)),
         });
     }
     let verdict = if redirected || disputed { None } else { verdict };
@@ -140,12 +140,12 @@ fn not_quick(verdict: &Verdict) -> String {
         if failing.is_empty() { None } else { Some(format!("It fails \"{}\".", failing.join("\", \""))) };
     let why = verdict.section(&["blocking issues"]).or(failing).unwrap_or_else(|| verdict.prose());
     format!(
-        "The Evaluator does not pass the fix. {}\nSay how it should go on, and it gets another turn.",
+        "The Evaluator rejected the fix. {}\nSay what should change, and the Lead gets another turn.",
         excerpt(&why, 600)
     )
 }
 
-fn at_cap(mailbox: &Mailbox, facts: &Facts) -> String {
+fn at_cap(mailbox: &Mailbox) -> String {
     const SHOWN: usize = 12;
     let entries: Vec<log::Entry> = log::entries(mailbox.text(LOG)).collect();
     let line = |entry: &log::Entry| {
@@ -153,10 +153,9 @@ fn at_cap(mailbox: &Mailbox, facts: &Facts) -> String {
     };
     let lines: String = entries[entries.len().saturating_sub(SHOWN)..].iter().map(line).collect();
     format!(
-        "The loop has reached its cap of {} iterations.{}{lines}\nTo go on, raise max_iterations in {}/{STATE}, then resume.",
+        "The loop has reached its cap of {} iterations.{}{lines}\nRaise the cap to continue.",
         mailbox.cap,
-        if lines.is_empty() { "" } else { " The log ends:" },
-        facts.folder
+        if lines.is_empty() { "" } else { "\nThe log ends:" },
     )
 }
 

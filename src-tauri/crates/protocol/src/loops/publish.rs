@@ -118,7 +118,7 @@ fn evaluation(step: &mut StepBuilder, documents: &Documents, facts: &Facts, turn
     let mut evidence = work.sentence().unwrap_or_else(|| tally(&verdict));
     if verdict.word == Word::Ship && !names.is_empty() {
         evidence =
-            format!("The Evaluator said SHIP, which does not stand while a check fails: {}", listed(&names));
+            format!("The Evaluator said SHIP, which does not count while a check fails: {}", listed(&names));
         (verdict.word, body) = (Word::Iterate, format!("{evidence}.\n\n{body}"));
     }
     if !names.is_empty() {

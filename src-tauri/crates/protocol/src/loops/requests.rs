@@ -22,8 +22,8 @@ pub(super) fn answer(documents: &Documents, facts: &Facts, request: &Request) ->
             step.owe(Task::Evaluate);
             (
                 CONFIRMATION,
-                format!("The person took these steps, and confirms the result:\n\n{}", quoted(&steps)),
-                "the human check holds".to_owned(),
+                format!("The user took these steps, and confirms the result:\n\n{}", quoted(&steps)),
+                "the human check passed".to_owned(),
             )
         }
         Request::Approve => return Err("it does not wait for a human check".to_owned()),
@@ -53,7 +53,7 @@ pub(super) fn answer(documents: &Documents, facts: &Facts, request: &Request) ->
             return Err("a loop has no artifacts, rollbacks or votes; redirect it instead".to_owned());
         }
     };
-    let head = Head::new(&format!("{} from the person", capitalize(kind)))
+    let head = Head::new(&format!("{} from the user", capitalize(kind)))
         .field("Kind", kind)
         .optional("Merges", merges);
     step.keep("person", head.above(&body));

@@ -29,9 +29,9 @@ fn verdict(text: &str) -> Option<String> {
         Ok(None) if !text.is_empty() => {
             Some("The first line must give a verdict: SHIP, ITERATE, NEEDS_HUMAN or BLOCKED.".to_owned())
         }
-        Ok(Some(verdict)) if verdict.word == Word::NeedsHuman && verdict.human_check().is_none() => Some(
-            "NEEDS_HUMAN needs a section `## Human check` with the exact steps for the person.".to_owned(),
-        ),
+        Ok(Some(verdict)) if verdict.word == Word::NeedsHuman && verdict.human_check().is_none() => {
+            Some("NEEDS_HUMAN needs a section `## Human check` with the exact steps for the user.".to_owned())
+        }
         Ok(_) => None,
     }
 }

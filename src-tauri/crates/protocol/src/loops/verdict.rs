@@ -60,7 +60,7 @@ impl Verdict {
         }
         let Some(word) = Word::ALL.into_iter().find(|word| word.label() == said) else {
             let said = excerpt(&format!("{}{}", &parts[1], &parts[2]), 40);
-            return Err(fault(format!("`{said}` is no verdict. It must be {words}.")));
+            return Err(fault(format!("`{said}` is not a verdict. It must be {words}.")));
         };
         let scope = scope(word, parts[2].trim()).map_err(fault)?;
         let text = all.map(|(_, line)| line).collect::<Vec<_>>().join("\n").trim().to_owned();
@@ -151,7 +151,7 @@ fn scope(word: Word, rest: &str) -> Result<Option<String>, String> {
     let inside = |paths: &String| paths.split(',').all(super::slices::is_inside);
     paths.filter(inside).map(|paths| Some(format!("local:{paths}"))).ok_or_else(|| {
         format!(
-            "`{}` is no scope. Write `scope=design`, or `scope=local:a.rs,b/` with paths from the repository's \
+            "`{}` is not a valid scope. Write `scope=design`, or `scope=local:a.rs,b/` with paths from the repository's \
              root, no spaces, and nothing after them.",
             excerpt(rest, 60)
         )

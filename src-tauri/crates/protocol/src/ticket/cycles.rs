@@ -80,7 +80,7 @@ fn at_cap(files: &Files) -> Option<Due> {
         (count >= files.facts.ticket.cap as usize).then(|| {
             let reason = format!(
                 "{} has failed {count} times, which is the cap. Still open, from {}:\n{}\n{}\
-                 Say how the lanes should go on, or raise limits.ticket_cycles and resume.",
+                 Say how the lanes should continue, or raise the run's cap and resume.",
                 failure.kind.title(),
                 failure.path,
                 still_open(failure),

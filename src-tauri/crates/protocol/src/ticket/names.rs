@@ -85,7 +85,7 @@ impl Kind {
             Self::Review => "Review",
             Self::Tests => "Tests",
             Self::Qa => "QA",
-            Self::Person => "From the person",
+            Self::Person => "From the user",
             Self::ReleaseNotes => "Release notes",
             Self::Release => "Release",
             Self::Ci => "CI",

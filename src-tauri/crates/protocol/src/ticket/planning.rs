@@ -17,7 +17,7 @@ pub(super) fn is_plan_lost(files: &Files) -> bool {
 /// `None` once the plan is fixed.
 pub(super) fn due(files: &Files) -> Option<Due> {
     if is_plan_lost(files) {
-        let reason = format!("{} is gone. Restoring the run brings it back.", files.names.plan());
+        let reason = format!("{} is gone. Restore the run to bring it back.", files.names.plan());
         return Some(Due { stage: "plan", next: Next::Blocked(None, reason) });
     }
     if files.cycle() > 0 {
@@ -44,7 +44,7 @@ pub(super) fn due(files: &Files) -> Option<Due> {
     let version = format!("version {}", files.plan_version());
     (!files.has_logged(PLAN_FIXED, &version)).then(|| {
         let mut step = StepBuilder::new(files.documents, files.facts, LEAD);
-        step.event(PLAN_FIXED, &version, "The plan is fixed, and the lanes begin");
+        step.event(PLAN_FIXED, &version, "The plan is final, and the lanes begin");
         Due {
             stage: "develop",
             next: Next::Step(Step {
@@ -72,7 +72,7 @@ fn review(files: &Files) -> Option<Due> {
     }
     let reason = format!(
         "The plan was rejected {rejections} times, which is the cap. The last review is {}.\n\
-         Say what the plan should be, or raise limits.ticket_cycles and resume.",
+         Say what the plan should be, or raise the run's cap and resume.",
         review.path
     );
     Some(Due { stage: STAGE, next: Next::Blocked(Some(Question::Direction), reason) })

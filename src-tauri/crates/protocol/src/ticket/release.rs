@@ -95,7 +95,7 @@ pub(super) fn due(files: &Files) -> Due {
             "release",
             Next::Blocked(
                 None,
-                format!("The release gate is shut. {}\nMend that, then resume.", missing.join(" ")),
+                format!("The ticket is not ready for release. {}\nFix that, then resume.", missing.join(" ")),
             ),
         );
     }
@@ -118,7 +118,7 @@ fn releasing(files: &Files) -> Next {
     let code = format!("cycle {}, tree {}", files.cycle(), files.facts.tree);
     if !files.has_logged(GATE_OPENED, &code) {
         let mut step = StepBuilder::new(files.documents, files.facts, LEAD);
-        step.event(GATE_OPENED, &code, "Review, tests, QA and the proofs hold for the code");
+        step.event(GATE_OPENED, &code, "Review, tests, QA and the proofs are valid for the current code");
         return Next::Step(Step {
             gate: Some("release".to_owned()),
             ..step.finish(GATE_OPENED, "Open the release gate")

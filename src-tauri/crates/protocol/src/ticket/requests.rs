@@ -33,9 +33,9 @@ pub(super) fn answer(files: &Files, request: &Request) -> Result<Step, String> {
             let why = if missing.is_empty() {
                 String::new()
             } else {
-                format!(". The release gate is shut: {}", missing.trim_end_matches('.'))
+                format!(". The ticket is not ready for release: {}", missing.trim_end_matches('.'))
             };
-            return Err(format!("it waits for no approval{why}"));
+            return Err(format!("it is not waiting for an approval{why}"));
         }
         (Request::Note { text }, _) => (NOTE, quoted(words(text, "what they should know")?)),
         (Request::Followup { .. }, next) if *next != Next::Done => {
@@ -48,7 +48,7 @@ pub(super) fn answer(files: &Files, request: &Request) -> Result<Step, String> {
             (PLAN_REVISION, quoted(words(text, "what should change")?))
         }
         (Request::Comments { .. }, _) if files.cycle() > 0 => {
-            return Err("its plan is fixed; comment on the code instead".to_owned());
+            return Err("its plan is final; comment on the code instead".to_owned());
         }
         (Request::Comments { comments }, _) => (PLAN_REVISION, on_plan(comments)?),
         (Request::Revise { text } | Request::Followup { text }, _) => {

@@ -57,7 +57,7 @@ fn unknown_lanes(files: &Files, text: &str) -> Option<String> {
     let unknown = report::lanes(text).into_iter().find(|name| !is_known(name))?;
     let repos: Vec<&str> = files.facts.ticket.lanes.iter().map(|lane| lane.repo.as_str()).collect();
     Some(format!(
-        "The line `Lanes:` names `{unknown}`, which is no lane of this ticket. The lanes are: {}.",
+        "The line `Lanes:` names `{unknown}`, which is not a lane of this ticket. The lanes are: {}.",
         repos.join(", ")
     ))
 }

@@ -88,7 +88,7 @@ pub(super) fn step(documents: &Documents, facts: &Facts) -> Option<Step> {
         && round <= state.planning.round
         && (!is_past_planning || state.due.stage > Stage::Approval);
     let impact = match fits {
-        true => "It was begun elsewhere, and goes on from what its files show".to_owned(),
+        true => "It was begun elsewhere, and continues from what its files show".to_owned(),
         false => {
             let is_fixed = is_past_planning && !versions.contains(&0);
             let artifacts = Role::ALL.into_iter().zip(versions).filter(|(_, version)| *version > 0);

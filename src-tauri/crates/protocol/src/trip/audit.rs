@@ -50,7 +50,7 @@ pub(super) fn audit(documents: &Documents, facts: Option<&Facts>) -> Vec<Finding
         note(
             true,
             PLAN,
-            "It says done, but the checks, review and test do not all hold for the code as it is.",
+            "It says done, but the checks, review and test are not all valid for the current code.",
         );
     }
     findings

@@ -272,7 +272,7 @@ impl<'a> Coding<'a> {
                 failing.findings().iter().map(|finding| format!("\n- {finding}")).collect();
             let reason = format!(
                 "The cap of {cap} coding iterations is reached. Still open, from {}:{findings}\n\
-                 Raise the cap to go on, or propose a rollback.",
+                 Raise the cap to continue, or propose a rollback.",
                 failing.path()
             );
             return Due::in_place(Stage::Build, Next::Blocked(Some(Question::Cap), reason));
@@ -283,9 +283,8 @@ impl<'a> Coding<'a> {
             turn.outputs.retain(|output| output.file != ROLLBACK);
             Turn { merges: Some(commit.to_owned()), ..turn.told("merging", "yes") }
         } else if by_person {
-            let turn = self
-                .implement(context, "Make the changes that the person asked for")
-                .told("by_person", "yes");
+            let turn =
+                self.implement(context, "Make the changes that the user asked for").told("by_person", "yes");
             // The user's review comes first, and then what the Architect left open.
             let turn = turn.reading(input_kind(failing.series), [failing.path()]);
             self.with_results(turn, &[Series::CODE_REVIEW])

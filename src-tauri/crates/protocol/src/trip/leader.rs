@@ -40,9 +40,9 @@ pub(super) fn next(documents: &Documents, facts: &Facts) -> Next {
             step.event(
                 "plan-ready",
                 PLAN,
-                &format!("The agents have settled on {}; the person is asked", plan_names(&state)),
+                &format!("The agents have settled on {}; the user is asked to approve", plan_names(&state)),
             );
-            Next::Step(step.finish("Put the plan to the person for approval"))
+            Next::Step(step.finish("Ask the user to approve the plan"))
         }
         _ => match state.due.next {
             Next::Turns(turns) => {
@@ -137,19 +137,19 @@ fn log_transition(
             } else {
                 "by agreement"
             };
-            step.event("consensus-reached", PLAN, &format!("The plan is fixed {how}: {}", plan_names(state)));
-            "Fix the plan and launch the coding phase".to_owned()
+            step.event("consensus-reached", PLAN, &format!("The plan is final {how}: {}", plan_names(state)));
+            "Finalize the plan and launch the coding phase".to_owned()
         }
         "review-and-testing" => "Send the code to review and testing".to_owned(),
         "followup" => "Take the finished trip up again".to_owned(),
         "done" => {
-            let impact = format!("The code review and the E2E result hold for tree {}", facts.tree);
+            let impact = format!("The code review and the E2E result are valid for tree {}", facts.tree);
             step.event("gate-passed", &from.to_string(), &impact);
             if *from == Position::followup() {
                 step.event("followup-completed", PLAN, "The follow-up is handled");
             }
-            step.progress("Review and testing hold for the same code");
-            "Complete the trip now that review and testing hold".to_owned()
+            step.progress("Review and testing passed on the same code");
+            "Complete the trip now that review and testing have passed".to_owned()
         }
         _ => format!("Begin coding iteration {iteration}"),
     };
@@ -179,7 +179,7 @@ fn force_convergence(step: &mut StepBuilder, unresolved: &[Objection]) -> String
         format!("{MAX_ROUNDS} review rounds brought no consensus, so the agent outside each pair decides");
     step.amend(
         "Forced Convergence",
-        &format!("Unresolved: {items}. Rationale: {rationale}, and the plan is then fixed."),
+        &format!("Unresolved: {items}. Rationale: {rationale}, and the plan is then final."),
     );
     step.event("forced-convergence", PLAN, &format!("{rationale}. Unresolved: {items}"));
     format!("Force convergence after {MAX_ROUNDS} review rounds")

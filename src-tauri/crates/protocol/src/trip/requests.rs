@@ -132,7 +132,7 @@ fn review_plan(step: &mut StepBuilder, state: &State, comments: &[Comment]) -> R
         let approvals =
             plan.map(|artifact| format!("## {}\n\n{}", artifact.name(), decision(Decision::Approve)));
         step.write(&path, head(&plan).above(&approvals.concat()));
-        step.event("plan-approved", &path, "The person approved the plan");
+        step.event("plan-approved", &path, "The user approved the plan");
         return Ok("Approve the plan for coding".to_owned());
     }
     let (about, body) = sections(comments, &plan, &decision(Decision::RequestRevision))?;
@@ -140,7 +140,7 @@ fn review_plan(step: &mut StepBuilder, state: &State, comments: &[Comment]) -> R
     texts.dedup();
     step.write(&path, head(&about).above(&body));
     step.event("revision-requested", &path, &excerpt(&texts.join(" "), 200));
-    step.amend("Revision Requested by the Person", &texts.join(" "));
+    step.amend("Revision Requested by the User", &texts.join(" "));
     Ok("Request a revision of the plan".to_owned())
 }
 
@@ -178,7 +178,7 @@ fn review_code(
         return Err("its current plan has no code yet".to_owned());
     }
     let number = Series::PERSONS_REVIEW.next_number(documents);
-    let head = Head::new(&format!("The person's code review {number}"))
+    let head = Head::new(&format!("The user's code review {number}"))
         .field("Reviewer", "Person")
         .optional("Merges", merges);
     let body = format!("## code\n\n{}{}", decision(Decision::RequestRevision), concerns.join("\n\n"));

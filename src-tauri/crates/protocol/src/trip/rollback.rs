@@ -114,7 +114,7 @@ pub(super) fn due(
     {
         let reason = format!(
             "The cap of {} rollback proposals is reached, and the {proposer} proposes another in {}:\n- {}\n\
-             Decide it with your vote, or raise limits.rollbacks and resume.",
+             Decide it with your vote, or raise the limit on rollbacks and resume.",
             facts.trip.rollbacks,
             open.path(),
             excerpt(&open.body, 300),
@@ -165,12 +165,12 @@ fn decide(documents: &Documents, facts: &Facts, rollbacks: &[Rollback], open: &R
     let basis = match person {
         None => format!("{support} of 3 agents supported it"),
         Some(_) if overruled => {
-            format!("the person overruled the agents' majority; {support} of 3 supported it")
+            format!("the user overruled the agents' majority; {support} of 3 supported it")
         }
         Some(_) if agents_voted => {
-            format!("the person agreed with the agents' majority; {support} of 3 supported it")
+            format!("the user agreed with the agents' majority; {support} of 3 supported it")
         }
-        Some(_) => "the person decided it at the cap, without the agents' votes".to_owned(),
+        Some(_) => "the user decided it at the cap, without the agents' votes".to_owned(),
     };
     let effect = if carried { "All three draft again, and the code stays" } else { "The plan stands" };
     let impact = format!("Rollback {number} {outcome}: {basis}. {effect}.");

@@ -97,7 +97,7 @@ fn the_cap_summarizes_the_log_and_says_how_to_raise_it() {
     let mut table = Table::new().replacing("STATE.md", "max_iterations: 10", "max_iterations: 1");
     table.iterate(&failing(&["fast"]));
     has(&table.reason(), "iteration 1, evaluator: VERDICT: ITERATE — 1 of 2 criteria pass; failing: fast");
-    has(&table.reason(), "raise max_iterations in loop/STATE.md");
+    has(&table.reason(), "Raise the cap to continue");
     let state = loops::with_cap(&table.documents["STATE.md"], 2);
     assert_eq!(table.with("STATE.md", &state).turn().id, "lead-2");
 }

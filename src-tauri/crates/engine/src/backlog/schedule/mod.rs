@@ -113,7 +113,7 @@ impl<'a> Room<'a> {
 
     fn too_many_waiting(&self) -> Option<String> {
         let most = self.most_waiting.filter(|most| self.waiting >= *most as usize)?;
-        Some(format!("At most {} may be at work or wait for your review.", counted(most as usize, "task")))
+        Some(format!("At most {} may be running or waiting for your review.", counted(most as usize, "task")))
     }
 
     fn begin_resolving(&mut self, entry: &'a Entry) {
@@ -146,7 +146,7 @@ impl<'a> Room<'a> {
             return Err(Wait { reason, ends_by_itself: false });
         }
         if self.running >= self.parallel {
-            return soon(format!("It waits its turn, since at most {} may run at once.", self.parallel));
+            return soon(format!("It is queued, because at most {} may run at once.", self.parallel));
         }
 
         self.running += 1;

@@ -204,7 +204,7 @@ impl<'a> Placing<'a> {
             return self.of_unfinished(name, run, is_asked);
         }
         if run.is_empty {
-            return Place::because(Phase::Held, "It says that it is done, but it changes no code.");
+            return Place::because(Phase::Held, "The run finished without changing any code.");
         }
         if !run.stack.is_empty() {
             return self.of_stacked(name, run, halt);
@@ -229,11 +229,11 @@ impl<'a> Placing<'a> {
         }
         let reason = match self.halt() {
             Some(halt) if run.is_paused() => &halt.reason,
-            _ => run.reason.as_deref().unwrap_or("Its run is not running. Resume it to go on."),
+            _ => run.reason.as_deref().unwrap_or("Its run is not running. Resume it to continue."),
         };
         if run.may_resume() && self.backlog.night.as_ref().is_some_and(|night| night.to_resume.contains(name))
         {
-            return Place::because(Phase::Held, "It goes on when you run the backlog.");
+            return Place::because(Phase::Held, "It continues when you run the backlog.");
         }
         Place { can_retry: run.may_resume() && self.halt().is_none(), ..Place::because(Phase::Held, reason) }
     }
@@ -247,7 +247,7 @@ impl<'a> Placing<'a> {
         if below == run.stack {
             return Place::because(Phase::Done, below.obstacle()).carrying();
         }
-        let reason = format!("It has yet to follow {}.", run.stack.listed());
+        let reason = format!("It still needs the latest changes from {}.", run.stack.listed());
         match halt {
             Some(halt) => Place::because(Phase::Done, format!("{reason} {}", halt.reason)),
             None => {
@@ -296,7 +296,7 @@ impl<'a> Placing<'a> {
 fn held_by_user(hold: Hold) -> Place {
     let reason = match hold {
         Hold::User => "You hold it.",
-        Hold::Proposed => "An agent has proposed it, and you have yet to accept it.",
+        Hold::Proposed => "An agent proposed this task, and you have not accepted it yet.",
     };
     Place::because(Phase::Held, reason)
 }

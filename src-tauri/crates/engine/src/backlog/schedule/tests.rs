@@ -163,7 +163,7 @@ fn the_limit_on_reviews_counts_the_runs_that_may_come_to_wait() {
     scene.run("a", Status::Done);
     scene.run("b", Status::Done);
     assert_eq!((scene.moves(), scene.schedule().is_working), (String::new(), false));
-    assert_eq!(scene.place("c").1, "At most 2 tasks may be at work or wait for your review.");
+    assert_eq!(scene.place("c").1, "At most 2 tasks may be running or waiting for your review.");
 }
 
 #[test]

@@ -191,8 +191,11 @@ fn move_to_worktree(operation: &Operation, place: &MailboxPlace) -> Result<()> {
     }
     let _lock = stored.as_ref().map(|run| run.lock()).transpose()?;
     if let Some(pid) = lock::holder_of(&place.folder) {
-        return Err(Problem::new(Code::Held, format!("Process {pid} holds {}.", place.folder.display()))
-            .hint("Wait for it to end."));
+        return Err(Problem::new(
+            Code::Held,
+            format!("Process {pid} has locked {}.", place.folder.display()),
+        )
+        .hint("Wait for it to end."));
     }
 
     let attachments = if stored.is_some() { Attachments::of(&here)? } else { Attachments::default() };
@@ -292,7 +295,7 @@ fn on_current_branch(run: &OwnRun) -> Result<OwnRun> {
     let lane = run.first_lane();
     let (Some(branch), head) = lane.bare_checkout(lane.worktree.clone()).head()? else {
         return Err(Problem::refused(format!(
-            "{} is on no branch, so the loop's commits would be on none.",
+            "{} is on no branch, so the loop has nowhere to commit.",
             lane.worktree.display()
         ))
         .hint("Switch to a branch, or give the loop its own.")

@@ -135,7 +135,7 @@ fn check_no_source(run: &OwnRun, place: &MailboxPlace) -> Result<()> {
     if tracked.is_empty() || tracked.iter().any(|name| name == loops::STATE) {
         return Ok(());
     }
-    let cause = format!("{} is a folder of the project's, with {}.", place.dir, listed_briefly(&tracked));
+    let cause = format!("{} is a project folder that contains {}.", place.dir, listed_briefly(&tracked));
     Err(Problem::new(Code::Name, cause)
         .hint("A mailbox needs a folder of its own.")
         .suggest(Suggestion::retry_with(RequestOption::Folder, "loop-NAME")))
@@ -188,7 +188,7 @@ fn holds_a_loop(place: &MailboxPlace, can_be_archived: bool) -> Result<Problem> 
         .status
         .unwrap_or_else(|| "unknown".to_owned());
     let problem =
-        Problem::new(Code::Name, format!("{} holds a loop already, whose status is {status}.", place.dir))
+        Problem::new(Code::Name, format!("{} already contains a loop, whose status is {status}.", place.dir))
             .suggest(Suggestion::retry_with(RequestOption::Folder, "loop-NAME"));
     Ok(if can_be_archived && status != "running" {
         problem

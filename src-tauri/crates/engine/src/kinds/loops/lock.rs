@@ -117,8 +117,10 @@ fn check_no_other_driver(run: &Run) -> Result<()> {
     let own = run.store.state().ok().flatten().and_then(|state| state.pid);
     let Some(pid) = holder_of(&run.documents().dir()).filter(|pid| Some(*pid) != own) else { return Ok(()) };
     let dir = run.record.documents.as_deref().unwrap_or_default();
-    let problem =
-        Problem::new(Code::Held, format!("Process {pid} holds the mailbox {dir}, by its {FOLDER}/pid."));
+    let problem = Problem::new(
+        Code::Held,
+        format!("Process {pid} has locked the mailbox {dir} (see its {FOLDER}/pid)."),
+    );
     Err(suggest_own_checkout(
         problem.hint("Wait for it, or give another goal a mailbox and a checkout of its own."),
     ))

@@ -45,7 +45,7 @@ pub(super) fn branch_of(name: &str) -> String {
 pub(super) fn check_cap(cap: u32) -> Result<()> {
     match cap {
         1..1_000_000 => Ok(()),
-        _ => Err(Problem::refused(format!("{cap} is no cap on iterations."))
-            .hint("Give a number from 1 up, below a million.")),
+        _ => Err(Problem::refused(format!("{cap} is not a valid cap on iterations."))
+            .hint("Give a number from 1 to 999999.")),
     }
 }

@@ -80,7 +80,7 @@ impl Views for LoopViews {
         actions.require(
             &[Action::Resume],
             summary.own && summary.status != Status::Idle,
-            "It goes on with another iteration.",
+            "Run another iteration to continue it.",
         );
         let is_at_plateau = r#loop.as_ref().is_some_and(|view| view.plateau);
         actions.require(
@@ -108,7 +108,7 @@ impl Views for LoopViews {
     }
 
     fn folder_words(&self) -> Option<(&'static str, &'static str)> {
-        Some(("a loop's mailbox", "A mailbox holds STATE.md."))
+        Some(("a loop's mailbox", "A mailbox contains STATE.md."))
     }
 
     fn is_folder(&self, path: &Path) -> bool {
@@ -125,7 +125,7 @@ impl Views for LoopViews {
         summary.updated_at = files::written_at(&folder.path.join(loops::STATE));
         summary.pid = lock::holder_of(&folder.path);
         match summary.pid {
-            Some(_) => summary.reason = Some("Another tool's driver holds the mailbox.".to_owned()),
+            Some(_) => summary.reason = Some("Another tool has locked the mailbox.".to_owned()),
             None => rest_at(summary, mailbox::next_in(&folder.name(), documents), documents),
         }
     }

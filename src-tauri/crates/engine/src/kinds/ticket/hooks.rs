@@ -44,7 +44,7 @@ impl TurnHooks for TicketHooks {
 impl RunnerHooks for TicketHooks {
     fn recover(&self, lane: &Lane) -> Result<()> {
         if claims::release(lane)? {
-            let impact = "The claim that this run's own runner left when it died is withdrawn".to_owned();
+            let impact = "The claim that was left when this run was interrupted is withdrawn".to_owned();
             lane.run.store.note("claim-withdrawn", lane.id.as_str(), impact, "Log a stale claim")?;
         }
         Ok(())

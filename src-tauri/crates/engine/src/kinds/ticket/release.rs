@@ -104,7 +104,7 @@ fn commit_lane(worktree: &Worktree, message: &str) -> Flow<Option<CommitId>> {
     let secret: Vec<String> = added.map(|change| change.path).filter(|path| is_env_file(path)).collect();
     if !secret.is_empty() {
         let reason = format!(
-            "The release of {} would commit {}. Send it back to have that taken out.",
+            "The release of {} would commit {}. Send it back to have that removed.",
             lane.id,
             listed_briefly(&secret)
         );
@@ -125,7 +125,7 @@ fn commit_lane(worktree: &Worktree, message: &str) -> Flow<Option<CommitId>> {
     checkout.take_back(&worktree.head(), &parent)?;
     worktree.move_head(parent);
     let reason = format!(
-        "A git hook changed {} in the release commit of {}, so that was not what had been approved, and is taken back.\n\
+        "A git hook changed {} in the release commit of {}, so the commit no longer matched what was approved, and was undone.\n\
          Fix the hook, then resume.",
         listed_briefly(&altered),
         lane.id

@@ -116,7 +116,7 @@ impl<'a> Site<'a> {
             "" | "." => Git::discover(self.folder)
                 .map(|here| (files::name_of(&here.root), here.in_primary()))
                 .map_err(|_| {
-                    Problem::new(Code::NotFound, "This folder is no repository, so a lane must be named.")
+                    Problem::new(Code::NotFound, "This folder is not a repository, so you must name a lane.")
                         .hint(&known)
                         .suggest(Suggestion::retry(RequestOption::Lane))
                 })?,
@@ -259,7 +259,7 @@ impl<'a> Site<'a> {
             {
                 return Err(Problem::new(
                     Code::Config,
-                    format!("{} would lie inside a worktree.", state.display()),
+                    format!("{} would be inside a worktree.", state.display()),
                 )
                 .hint("Move it in .troika/settings.json."));
             }

@@ -30,7 +30,7 @@ impl Views for TicketViews {
         }
         if summary.needs == Some(Needs::Release) && !ticket.releasable {
             let reason = format!(
-                "The release gate has shut again. {} Resume to have that made good.",
+                "The ticket is no longer ready for release. {} Resume to have that fixed.",
                 ticket.missing.join(" ")
             );
             stand(summary, summary.status, Some(Needs::Resume), Some(reason));
@@ -68,7 +68,7 @@ impl Views for TicketViews {
             "It waits for your answer.",
         );
         actions.require(&[Action::Comment], has_plan, "It has no plan yet.");
-        actions.require(&[Action::Comment], is_planning, "Its plan is fixed.");
+        actions.require(&[Action::Comment], is_planning, "Its plan is final.");
         actions.require(&[Action::Propose], false, "Its release opens the pull requests.");
     }
 

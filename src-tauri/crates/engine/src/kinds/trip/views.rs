@@ -96,7 +96,7 @@ impl Views for TripViews {
     }
 
     fn folder_words(&self) -> Option<(&'static str, &'static str)> {
-        Some(("a trip's folder", "A trip's folder holds plan.md, or directions/, models/ and designs/."))
+        Some(("a trip's folder", "A trip's folder contains plan.md, or directions/, models/ and designs/."))
     }
 
     /// Where case does not count, a mailbox has a `plan.md` too.

@@ -94,7 +94,7 @@ impl<'a> Plan<'a> {
                     listed_briefly(&lane.prefixed(&trial.conflicts))
                 );
                 return Err(Problem::new(Code::Conflict, cause)
-                    .hint("Revert those first, or take the change out by hand."));
+                    .hint("Revert those first, or undo the change by hand."));
             }
             code = trial.tree;
         }
@@ -178,13 +178,13 @@ impl<'a> Plan<'a> {
         );
         if is_waived {
             return Err(Problem::refused(cause)
-                .hint("Fix that, or resume to let the agents.")
+                .hint("Fix that, or resume to have the agents fix it.")
                 .suggest(Suggestion::act(Action::Resume, name)));
         }
         lane.store
             .put(&Finish { failed_merge: Some((self.tip.clone(), cause.clone())), ..lane.finish()? })?;
         Err(Problem::new(Code::ChecksFail, cause)
-            .hint(format!("An update brings {into} into the run, and has that fixed."))
+            .hint(format!("Update the run to merge {into} into it and have the failure fixed."))
             .suggest(Suggestion::act(Action::Update, name)))
     }
 
@@ -203,7 +203,7 @@ impl<'a> Plan<'a> {
                     self.into
                 );
                 Err(Problem::new(Code::ChecksFail, cause)
-                    .hint("Revert what builds on it first, or take the change out by hand."))
+                    .hint("Revert what builds on it first, or undo the change by hand."))
             }
             _ => Ok(()),
         }

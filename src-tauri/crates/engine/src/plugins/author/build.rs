@@ -48,7 +48,7 @@ fn run(folder: &Path, program: &str, arguments: &[&str]) -> Result<String> {
     })?;
     if !output.status.success() {
         return Err(Problem::new(Code::Refused, "The plugin does not build.")
-            .hint(format!("What `{program}` said is above.")));
+            .hint(format!("See the output of `{program}` above.")));
     }
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }

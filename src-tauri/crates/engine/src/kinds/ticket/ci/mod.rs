@@ -89,7 +89,7 @@ fn settled_checks(worktree: &Worktree, address: &str, since: Instant, log: &Atte
         if since.elapsed() > limits.ci_timeout.0 {
             let limit = String::from(limits.ci_timeout);
             return Err(Halt::blocked(format!(
-                "CI has not finished on {address} in {limit} (limits.ci_timeout). Resume to wait longer."
+                "CI has not finished on {address} in {limit} (the CI timeout). Resume to wait longer."
             )));
         }
         signals.sleep(pause);
@@ -108,7 +108,7 @@ fn blocked_by(lane: &Lane, address: &str, obstacle: Obstacle) -> Halt {
         }
         Obstacle::Conflict => Halt::blocked(format!(
             "{address} conflicts with its base branch, and GitHub runs no pull request workflows until that is resolved.\n\
-             An update merges the base in and has the conflict resolved."
+             Update the run to merge the base and have the conflict resolved."
         ))
         .suggest(Suggestion::act(Action::Update, lane.run.name())),
         Obstacle::OtherCommits => {
