@@ -23,7 +23,7 @@ fn a_turn_that_misses_a_comment_is_sent_back_in_every_kind_of_run() {
     let starts: [(&[&str], &str, &str, &str); 3] = [
         (&["trip", "start", NAME, "Greet"], NAME, "implement", "constructor"),
         (&["fix", "Greet", "--name", NAME], NAME, "lead", "lead"),
-        (&["ticket", "start", "T-1", "Greet"], "T-1", "develop", "backend-dev"),
+        (&["ticket", "start", "T-1", "Greet", "--kind", "feature"], "T-1", "develop", "backend-dev"),
     ];
     for (start, name, task, builder) in starts {
         let project = Project::new(FORGETFUL).configure("[gates]\nrelease = \"auto\"");
@@ -74,7 +74,7 @@ fn a_thread_follows_its_lines_and_keeps_a_run_out_of_the_ready_ones_until_it_is_
 fn the_author_of_a_plan_answers_a_comment_on_it() {
     let project = Project::new(FORGETFUL).configure("[gates]\nplan = \"ask\"");
     project.start().exits(3);
-    project.run(&["ticket", "start", "T-1", "Greet"]).exits(3);
+    project.run(&["ticket", "start", "T-1", "Greet", "--kind", "feature"]).exits(3);
 
     project.run(&["comment", NAME, "design-v1", "Use no cookies"]).exits(3);
     project.run(&["comment", "T-1", "plan", "Use no cookies"]).exits(3);

@@ -139,7 +139,7 @@ export const BILLING: MorningRun[] = [
   },
   {
     name: "PAY-31",
-    start: ["ticket", "start", "PAY-31", "Refund a part of an order"],
+    start: ["ticket", "start", "PAY-31", "Refund a part of an order", "--kind=feature"],
     script: change("refunds", "Refund single lines of an order", 0.35, simple("refund"), {
       "review-code ticket-report": "### Verdict\nApprove",
     }),

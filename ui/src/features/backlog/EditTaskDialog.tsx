@@ -35,7 +35,7 @@ function EditTask({ root, task }: { root: string; task: Task }) {
       title={`Edit ${name}`}
       description={
         has_run
-          ? "It has started. Its run takes a note, a follow-up, or another budget or agent."
+          ? "It has started. Open its run to send a note or a follow-up, or to change its budget or agent."
           : "It has not started yet."
       }
       action={edit}

@@ -83,7 +83,7 @@ export function Banner({ id, run, tab }: RunProps & { tab: Tab }) {
   const answers = needs === "answers";
   const offersUpdate =
     allows(run, "update") && (needs === "update" || needs === "base" || run.summary.conflicts.length > 0);
-  const offersLimits = status === "blocked" && needs === "direction" && run.ticket !== null && allows(run, "adjust");
+  const isAtLimit = status === "blocked" && (needs === "vote" || (needs === "direction" && run.ticket !== null));
 
   const addsSomething = (suggestion: Suggestion): boolean => {
     if (suggestion.kind === "reload") return allows(run, "resume");
@@ -187,8 +187,8 @@ export function Banner({ id, run, tab }: RunProps & { tab: Tab }) {
             Remove worktree
           </Button>
         )}
-        {offersLimits && (
-          <Button onClick={() => setOverlay({ kind: "adjust", run: id, limit: "cap" })}>Change its limits…</Button>
+        {isAtLimit && allows(run, "adjust") && (
+<Button onClick={() => setOverlay({ kind: "adjust", run: id, limit: needs === "vote" ? "rollbacks" : "cap" })}>Raise the limit…</Button>
         )}
       </div>
     </section>

@@ -11,7 +11,7 @@ export function report(results: { root: string; updated: Updated }[]): void {
     if (problem) {
       notify({ ...problem, message: `${run} is not updated: ${problem.message}`, about: { folder: root, run } });
     } else {
-      lines.push(bases.length > 0 ? `${run} takes in ${bases.join(" and ")}.` : `${run} is up to date.`);
+      lines.push(bases.length > 0 ? `${run} is being updated from ${bases.join(" and ")}.` : `${run} is up to date.`);
     }
   }
   if (lines.length > 0) tell(lines.join("\n"));

@@ -114,7 +114,7 @@ pub struct Limits {
     pub turns: Option<u32>,
     /// Time in which an agent or a check of the run was running.
     pub hours: Option<f64>,
-    /// Whether a run waits out a provider's limit by itself, and the first wait where the provider names no end.
+    /// Whether a run waits out a provider's limit automatically, and the first wait where the provider names no end.
     pub wait_for_provider: bool,
     pub provider_pause: Timeout,
 }
@@ -213,7 +213,7 @@ pub struct PublishTable {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct MergeTable {
-    /// The least evidence with which a task merges by itself.
+    /// The least evidence with which a task merges automatically.
     pub evidence: LeastEvidence,
     /// How often the queue sends one run back to its builder.
     pub attempts: u32,
