@@ -56,7 +56,7 @@ test("the keys reach a change deep in a long file, and comment on a range", asyn
 
   await window.keys(["Shift", "ArrowDown"]);
   await window.keys("c");
-  await window.sees("Comment on lines 4000 to 4001");
+  await window.sees("Comment on a/long.js:4000-4001");
   await window.type("[name=comment]", "Why one?");
   await window.keys(["Control", "Enter"]);
   await window.sees("a/long.js:4000-4001", ".draft");

@@ -88,12 +88,12 @@ test("the good runs are landed in two clicks", async () => {
   await isAccessible();
   await window.press("Merge 3 runs");
 
-  for (const name of ["cart-total", "order-export"]) await window.sees("Merged", row(name));
+  for (const name of ["cart-total", "order-export", "invoice-numbers"]) await window.sees("Merged", row(name));
   expect(window.clicks - before).toBe(2);
   expect(home.git(webshop, "ls-tree", "--name-only", "main:src")).toBe("cart.js\nexport.js\nfooter.js\nshop.js\n");
 });
 
-test("a set-up command is corrected from the row, and the merge that it held up goes on", async () => {
+test("a set-up command is corrected from the row", async () => {
   await answer("ledger-import", "Correct the command");
   await window.type("[name=setup]", "true");
   await isAccessible();
@@ -109,10 +109,7 @@ test("a budget and a cap are raised from the row, where Resume could not work", 
   await window.type("[name=budget]", "20");
   await window.press("Change and go on");
 
-  home.script("slow-report", {
-    files: { "src/report.js": "export const CACHE = true;\n" },
-    texts: { verdict: "VERDICT: SHIP" },
-  });
+  home.script("slow-report", { files: { "greeting.txt": "Hello, at once\n" }, texts: { verdict: "VERDICT: SHIP" } });
   await answer("slow-report", "Raise the cap");
   await window.type("[name=cap]", "3");
   await window.press("Change and go on");
@@ -141,7 +138,7 @@ test("no row moves under the pointer while a run changes", async () => {
       Array.from(document.querySelectorAll<HTMLElement>("[data-run]"), (it) => it.dataset.run),
     );
   await window.sees("Approve plan", row("guest-checkout"));
-  await window.pointAt(row("reminders"));
+  await window.pointAt(`${row("reminders")} .run-name`);
   const before = await order();
 
   await home.runToRest(webshop, "approve", "guest-checkout");

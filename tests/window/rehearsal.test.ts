@@ -40,6 +40,8 @@ test("its artifacts can be read, with the story of how they changed", async () =
 
 test("a review shows each concern beside its proposal, and opens in full", async () => {
   await window.keys("4");
+  await window.sees("Code review", ".review-page");
+  await window.press("Round 1");
   await window.sees("Revision requested", ".matrix");
   await window.sees(/Concern\s+\S.*Proposal\s+\S/s, ".concern");
   await window.press("Whole review");

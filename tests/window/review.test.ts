@@ -85,7 +85,10 @@ test("each comment becomes a thread that is answered, and follows its line", asy
     /validate\(\);\s+Answered.*Why did the validation go\?.*Constructor.*Done as you ask/s,
     file("a.js"),
   );
-  await window.sees(/52\s+hurry\(\);\s+Answered.*Do not merge this.*Done as you ask/s, file("b.js"));
+  await window.sees(
+    /52\s+hurry\(\);\s+Answered\s+These lines are unchanged.*Do not merge this.*Done as you ask/s,
+    file("b.js"),
+  );
   await isAccessible();
 });
 

@@ -112,5 +112,5 @@ test.each(SERIES)("photograph the $series morning", async ({ series, theme, size
   });
 
   await window.openRepository(billing);
-  await tourMorning(window, camera(window, home, `${series}-morning`));
+  await tourMorning(window, home, camera(window, home, `${series}-morning`));
 });

@@ -130,8 +130,10 @@ test("a follow-up reaches the lead", async () => {
   await expect.poll(() => tripFile("event-log.md")).toContain("followup-handled");
   await expect.poll(() => JSON.parse(home.tripdeck(root, "list", "--json")).runs[0].status).toBe("done");
   await window.tab("activity");
+  await window.type("[name=filter]", "trip-started");
+  await window.sees(/^[^\n]*\s+Tripdeck\s+trip-started/, ".event");
   await window.type("[name=filter]", "followup-handled");
-  await window.sees(/^[^\n]*\s+Tripdeck\s+followup-handled/, ".event");
+  await window.sees(/^[^\n]*\s+Lead\s+followup-handled/, ".event");
 });
 
 test("a name that is taken is refused in the form", async () => {

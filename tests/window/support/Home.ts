@@ -143,7 +143,7 @@ greeting = "grep -q Hello greeting.txt"
     const data = join(this.path, ".local/share");
     return readdirSync(data, { recursive: true, encoding: "utf8" })
       .filter((path) => /\.(localstorage|sqlite3)(-wal)?$/.test(path))
-      .some((path) => readFileSync(join(data, path)).includes(text, 0, "utf16le"));
+      .some((path) => readFileSync(join(data, path)).includes(Buffer.from(text, "utf16le")));
   }
 
   remove(): void {

@@ -94,7 +94,7 @@ export const WEBSHOP: MorningRun[] = [
     name: "guest-checkout",
     start: ["trip", "start", "guest-checkout", "Let guests order without an account", "--ask-plan"],
     script: change("guests", "Let guests order", 0.3, simple("guest")),
-    row: ["Approve plan", "plan"],
+    row: ["Approve plan", "Let guests order without an account"],
   },
   {
     name: "stock-sync",
@@ -143,7 +143,7 @@ export const BILLING: MorningRun[] = [
     script: change("refunds", "Refund single lines of an order", 0.35, simple("refund"), {
       "review-code ticket-report": "### Verdict\nApprove",
     }),
-    row: ["Release", "release", "Proved"],
+    row: ["Release", "Refund a part of an order", "Proved"],
   },
   {
     name: "slow-report",
@@ -156,6 +156,7 @@ export const BILLING: MorningRun[] = [
       "--max-iterations=1",
     ],
     script: change("report", "Add an index for the report", 0.6, simple("report"), {
+      plan: "```yaml\nslices: [{id: report, writes: [src/, tests/]}]\n```",
       verdict: "VERDICT: ITERATE\n\n## Criteria results\n- The report takes under a second: FAIL",
     }),
     row: ["Cap reached", "iteration"],
@@ -164,13 +165,18 @@ export const BILLING: MorningRun[] = [
     name: "ledger-import",
     start: fix("ledger-import", "Import the bank's ledger"),
     script: change("ledger", "Read the bank's ledger", 0.2, simple("ledger")),
-    row: ["Set-up failed", "sh scripts/install.sh"],
+    row: ["Set-up failed", "No package is named bank-sdk."],
   },
 ];
+
+/** A set-up that fails in one worktree. */
+const INSTALL = 'case $PWD in *ledger-import) echo "No package is named bank-sdk." >&2; exit 1; esac\n';
 
 function repository(home: Home, name: string, files: Record<string, string>): string {
   const root = home.repository(name, { "greeting.txt": "Hello\n", ...files });
   appendFileSync(join(root, "tripdeck.toml"), `tests = "for test in tests/*.sh; do sh $test || exit 1; done"\n`);
+  if ("scripts/install.sh" in files)
+    appendFileSync(join(root, "tripdeck.toml"), '[worktree]\nsetup = "sh scripts/install.sh"\n');
   home.git(root, "commit", "--quiet", "--all", "--message=Run the tests");
   return root;
 }
@@ -189,13 +195,10 @@ export async function playMorning(home: Home): Promise<{ webshop: string; billin
   const billing = repository(home, "billing", {
     "src/vat.js": "export const RATE = 19;\n",
     "tests/vat.sh": "grep -q 19 src/vat.js\n",
+    "scripts/install.sh": INSTALL,
   });
   await play(home, webshop, WEBSHOP);
-  await play(home, billing, BILLING.slice(0, -1));
-
-  appendFileSync(join(billing, "tripdeck.toml"), '[worktree]\nsetup = "sh scripts/install.sh"\n');
-  home.git(billing, "commit", "--quiet", "--all", "--message=Install first");
-  await play(home, billing, BILLING.slice(-1));
+  await play(home, billing, BILLING);
 
   home.write("webshop/src/footer.js", "export const YEAR = 2026;\n");
   home.git(webshop, "add", "src");
@@ -204,8 +207,9 @@ export async function playMorning(home: Home): Promise<{ webshop: string; billin
 }
 
 /** Shows Home, and where each of its rows leads. */
-export async function tourMorning(window: AppWindow, visit: Visit): Promise<void> {
+export async function tourMorning(window: AppWindow, home: Home, visit: Visit): Promise<void> {
   await window.sees("12 runs", ".home-total");
+  await window.pointAway();
   await visit("home");
   await window.press("Charts");
   await visit("charts");
@@ -236,8 +240,12 @@ export async function tourMorning(window: AppWindow, visit: Visit): Promise<void
   await window.command("order-export");
   await visit("result");
   await window.tab("changes");
-  await window.click("[data-line='5']");
+  await window.click("[data-line='4']");
   await window.type("[name=comment]", "A cell that begins with = is run as a formula. Is that handled?");
+  home.script("order-export", {
+    files: { "src/export.js": EXPORT.replace("String(value)", `String(value).replace(/^[=+@-]/, "'$$&")`) },
+    texts: { ...EXPORT_TEXTS, reply: "It was not. Such a cell now begins with an apostrophe, so it stays text." },
+  });
   await window.press("Request changes");
   await window.press("Send request");
   await window.sees("1 open thread", ".run-header");

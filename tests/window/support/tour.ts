@@ -27,6 +27,8 @@ export async function tourRun(window: AppWindow, visit: Visit): Promise<void> {
   await visit("compare");
 
   await window.tab("reviews");
+  await visit("code-review");
+  await window.press("Round 1");
   await window.sees("Proposal", ".concern");
   await visit("reviews");
   await window.press("Whole review");
@@ -41,7 +43,7 @@ export async function tourRun(window: AppWindow, visit: Visit): Promise<void> {
   await window.press("Split");
   await visit("split");
   await window.press("Unified");
-  await window.click("button.line-number[data-kind=added]");
+  await window.click("[data-path='tip.sh'] button.line-number[data-kind=added]");
   await window.type("[name=comment]", "Say in the usage line that this option exists.");
   await visit("line-comment");
   await window.press("Add comment");
@@ -106,7 +108,7 @@ export async function tourNewTrip(window: AppWindow, home: Home, visit: Visit): 
   await window.click(".passage-button");
   await window.type("[name=comment]", "Which file, and who edits it?");
   await visit("passage-comment");
-  await window.press("Cancel");
+  await window.press("Delete");
   await window.tab("rollbacks");
   await window.sees("No rollback has been proposed");
   await visit("no-rollbacks");

@@ -49,9 +49,9 @@ export function Pages({ queue, launching }: { queue: Queue; launching: boolean }
           <StartPage repositories={queue.repositories} isWelcome={!hasRuns} />
         )}
       </Boundary>
-      {overlay && asked && <RunDialogs key={runKey(asked)} id={asked} overlay={overlay} />}
-      {overlay?.kind === "merge-runs" && <MergeRunsDialog ids={overlay.runs} queue={queue} />}
-      {overlay?.kind === "discard-runs" && <DiscardRunsDialog ids={overlay.runs} />}
+      {overlay && asked && <RunDialogs key={`dialogs ${runKey(asked)}`} id={asked} overlay={overlay} />}
+      {overlay?.kind === "merge-runs" && <MergeRunsDialog ids={overlay.runs} onDone={overlay.onDone} queue={queue} />}
+      {overlay?.kind === "discard-runs" && <DiscardRunsDialog ids={overlay.runs} onDone={overlay.onDone} />}
       {overlay?.kind === "palette" && <Palette queue={queue} />}
       {overlay?.kind === "trust" && <ConsentDialog root={overlay.root} />}
       {overlay?.kind === "new-run" && <NewRunDialog repositories={queue.repositories} />}

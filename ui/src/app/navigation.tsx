@@ -38,7 +38,7 @@ export type Overlay =
         | "correct"
         | "approve";
     }
-  | { kind: "merge-runs" | "discard-runs"; runs: RunId[] }
+  | { kind: "merge-runs" | "discard-runs"; runs: RunId[]; onDone?(): void }
   | { kind: "trust" | "add-tasks" | "night" | "summary"; root: string }
   | { kind: "edit-task"; root: string; name: string }
   | { kind: "adjust"; run: RunId; limit?: string }

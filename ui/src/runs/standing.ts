@@ -61,7 +61,8 @@ export function sentenceOf(summary: RunSummary): string {
   const { status, reason, about, built, needs, removed } = summary;
   const asked = leadOf(about ?? "");
   if (status === "running") return reason ? leadOf(reason) : `${capitalize(stageOf(summary))}: ${asked}`;
-  const isAtRest = (status === "done" && needs !== "comments") || (removed && needs === null);
+  if (needs === "plan") return `The plan is ready for: ${asked}`;
+  const isAtRest = needs === "release" || (status === "done" && needs !== "comments") || (removed && needs === null);
   return isAtRest || !reason ? (built?.subject ?? asked) : leadOf(reason);
 }
 

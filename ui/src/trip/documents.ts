@@ -1,5 +1,6 @@
-import type { ReviewView, TripView } from "../backend";
+import type { ReportView, ReviewView, TripView } from "../backend";
 import type { RunDocument } from "../runs/outline";
+import { TRIPDECK } from "../runs/roles";
 import { capitalize } from "../text/format";
 
 export function reviewTitle({ reviewer, round, number }: ReviewView): string {
@@ -24,6 +25,11 @@ export function documentsOf(trip: TripView): RunDocument[] {
       entry(it, `Rollback ${it.number}`, it.proposer),
       ...it.votes.map((vote) => entry(vote, `Vote on rollback ${it.number}`, vote.voter)),
     ]),
-    ...trip.reports.map((it) => entry(it, it.title, it.author)),
+    ...trip.reports.map((it) => entry(it, it.title, authorOfReport(it))),
   ];
+}
+
+/** The report of the checks names the lead, which there is Tripdeck. */
+export function authorOfReport({ kind, author }: ReportView): string | null {
+  return kind === "checks" ? TRIPDECK : author;
 }

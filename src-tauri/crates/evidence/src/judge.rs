@@ -256,7 +256,7 @@ impl<'a, T: Trials> Judge<'a, T> {
             _ => format!("{} fail", listed_briefly(&quoted(&tests))),
         };
         dispute.text = format!(
-            "`{}` passes only with the change to {}. As the base has it, {what}.",
+            "The check `{}` passes only with the change to {}. Without that change, {what}.",
             outcome.check,
             listed_briefly(&shown)
         );

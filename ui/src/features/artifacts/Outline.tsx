@@ -10,8 +10,12 @@ interface Entry {
 function entriesOf(documents: HTMLElement): Entry[] {
   return [...documents.querySelectorAll(".artifact")].flatMap((article) => {
     const [title, ...headings] = article.querySelectorAll<HTMLElement>("header h2, .markdown :is(h3, h4, h5, h6)");
-    const levels = [...new Set(headings.map(({ tagName }) => tagName))].sort();
-    const below = headings.map((heading) => ({ heading, depth: 1 + levels.indexOf(heading.tagName) }));
+    // A heading lies below each earlier one of a higher level, whichever levels the author has skipped.
+    let open: string[] = [];
+    const below = headings.map((heading) => {
+      open = [...open.filter((level) => level < heading.tagName), heading.tagName];
+      return { heading, depth: open.length };
+    });
     return title ? [{ heading: title, depth: 0 }, ...below] : [];
   });
 }

@@ -9,8 +9,8 @@ test("a blank line inside code or before an indented line ends no block", () => 
   expect(blocksOf(blocks.join("\n\n"))).toEqual(blocks);
 });
 
-test("prose is compared word by word, and code and tables whole", () => {
-  const before = "# Plan\n\nKeep the cart in a cookie.\n\n| a |\n|---|\n| 1 |";
+test("prose is compared word by word, and a table that has lost a row whole", () => {
+  const before = "# Plan\n\nKeep the cart in a cookie.\n\n| a |\n|---|\n| 1 |\n| 2 |";
   const after = "# Plan\n\nKeep the cart in a table.\n\n| a |\n|---|\n| 2 |\n\nA new part.";
   expect(passagesOf(before, after).map(({ kind }) => kind)).toEqual(["same", "edited", "replaced", "replaced"]);
 });
@@ -18,6 +18,12 @@ test("prose is compared word by word, and code and tables whole", () => {
 test.each([
   ["Keep the **cart** in a cookie.", "Keep the **cart** in a table.", ["cookie"], ["table"]],
   ["- one step\n- two steps\n- last step", "- one step\n- last step", ["two steps"], []],
+  [
+    "| Part | Owner |\n|---|---|\n| Cart | shop |",
+    "| Part | Owner |\n|---|---|\n| Cart | store |\n| Tax | bank |",
+    ["shop"],
+    ["store", "Tax", "bank"],
+  ],
   ["Call `save` when it is done.", "Call `store` when it is done.", ["save"], ["store"]],
   ["Show the total to all <b>guests</b>.", "Show the total 🙂 to all.", ["<b>guests</b>"], ["🙂"]],
 ])("the change from %j to %j is marked in the rendered text", (before, after, removed, added) => {

@@ -25,11 +25,13 @@ export function blocksOf(markdown: string): string[] {
   return blocks.map((lines) => lines.join("\n").trimEnd());
 }
 
-/** Words are not marked in code or in a table, where a removed one would have no cell. */
+/** Words are not marked in code, nor in a table that has lost a cell, where they would have no place. */
 function passageOf(before: string, after: string): Passage {
-  const isProse = ![before, after].some((text) => text === "" || /^\s*(```|~~~|\|)/m.test(text));
+  const isProse = ![before, after].some((text) => text === "" || /^\s*(```|~~~)/m.test(text));
   const pieces = isProse ? compare(before, after).flatMap((block) => block.pieces) : [];
-  const isEdited = pieces.some(({ kind, text }) => kind === "same" && text.trim() !== "");
+  const hasLostCell =
+    /^\s*\|/m.test(before) && pieces.some(({ kind, text }) => kind === "removed" && text.includes("|"));
+  const isEdited = !hasLostCell && pieces.some(({ kind, text }) => kind === "same" && text.trim() !== "");
   return isEdited ? { kind: "edited", text: after, pieces } : { kind: "replaced", before, after };
 }
 

@@ -1,4 +1,4 @@
-import { Check } from "lucide-react";
+import { Check, Equal } from "lucide-react";
 import "./comments.css";
 import { HistoryIcon, Hourglass, MessageSquare } from "lucide-react";
 import type { Thread } from "../../backend";
@@ -35,6 +35,8 @@ interface Props {
 export function ThreadCard({ id, thread, drafts, writable, isChanged, onShow }: Props) {
   const { comment, anchor, messages, state } = thread;
   const isResolved = state === "resolved";
+  // An answer may claim a change that was not made.
+  const isOnlyAnswered = state === "answered" && Boolean(anchor?.lines) && !anchor?.is_changed && !comment.deleted;
   const replies = drafts.comments.filter((draft) => draft.thread === thread.id);
   const toggle = useAction(
     () => call("resolve_threads", { ...addressOf(id), ids: [thread.id], resolved: !isResolved }),
@@ -66,6 +68,7 @@ export function ThreadCard({ id, thread, drafts, writable, isChanged, onShow }: 
       <div className="row">
         <Badge {...STATES[state]} />
         {isChanged && <Badge label="Changed since" tone="neutral" icon={HistoryIcon} />}
+        {isOnlyAnswered && <Badge label="These lines are unchanged" tone="warn" icon={Equal} />}
         {onShow && (
           <button type="button" className="text-button truncate" onClick={onShow}>
             {placeOfComment(anchor ? { ...comment, on: anchor.path, lines: anchor.lines } : comment)}

@@ -41,13 +41,17 @@ export function Checklist({ id, run, proposal, into, loose: { threads, unsent, t
   const { verdict } = run.summary.evidence;
   const conflicts = proposal?.conflicts ?? run.summary.conflicts;
   const target = into ?? "its base";
-  const recheck = proposal?.checks_first ? ` ${target} has moved, so the result is checked first.` : "";
+  const recheck = proposal?.checks_first ? " It has moved, so the merged code is checked first." : "";
 
+  const unproven = run.criteria.filter(({ state }) => state === "failed" || state === "not-tested").length;
+  const gaps = unproven > 0 ? ` Of its ${run.criteria.length} criteria, ${unproven} failed or went untested.` : "";
   const items: Item[] = [
     {
       title: "Evidence",
-      isClear: verdict === "proved" || verdict === "checked",
-      text: verdict ? `${VERDICT[verdict].label}. ${VERDICT[verdict].meaning}` : "None for the code as it is now.",
+      isClear: (verdict === "proved" || verdict === "checked") && unproven === 0,
+      text: verdict
+        ? `${VERDICT[verdict].label}. ${VERDICT[verdict].meaning}${gaps}`
+        : "None for the code as it is now.",
       tab: "result",
     },
     {

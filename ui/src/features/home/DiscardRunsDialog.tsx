@@ -7,7 +7,7 @@ import { count, list } from "../../text/format";
 import { leftBehind } from "../finish/DiscardDialog";
 import { forEachRun } from "./SelectionBar";
 
-export function DiscardRunsDialog({ ids }: { ids: RunId[] }) {
+export function DiscardRunsDialog({ ids, onDone }: { ids: RunId[]; onDone?(): void }) {
   const { setOverlay } = useMoves();
   const discard = useAction(
     async () => {
@@ -15,7 +15,7 @@ export function DiscardRunsDialog({ ids }: { ids: RunId[] }) {
       await forEachRun(ids, async (id) => kept.push(leftBehind(id.name, await call("discard", addressOf(id)))));
       if (kept.length > 0) tell(kept.join("\n"), { stays: true });
     },
-    { move: () => setOverlay(null) },
+    { onDone, move: () => setOverlay(null) },
   );
 
   return (

@@ -4,7 +4,8 @@ import type { RepositoryInfo } from "../../backend";
 import { Segmented } from "../../components/Segmented";
 import { CHOICES } from "../../runs/kinds";
 import type { QueuedRun } from "../sidebar/queue";
-import { type HomeFilter, SECTIONS, sectionOf } from "./filter";
+import { GROUPS } from "../sidebar/queue";
+import type { HomeFilter } from "./filter";
 
 interface Props {
   repositories: RepositoryInfo[];
@@ -17,9 +18,9 @@ interface Props {
 export function Filters({ repositories, runs, filter, onChange }: Props) {
   const field = useRef<HTMLInputElement>(null);
   useShortcuts({ "/": () => field.current?.focus() });
-  const sections = SECTIONS.map((value) => ({
+  const sections = GROUPS.map((value) => ({
     value,
-    label: `${value} ${runs.filter((run) => sectionOf(run) === value).length}`,
+    label: `${value} ${runs.filter((run) => run.group === value).length}`,
   }));
 
   return (

@@ -11,7 +11,7 @@ import { unsentCount } from "../comments/useDrafts";
 import type { Queue } from "../sidebar/useQueue";
 import { Charts } from "./Charts";
 import { Filters } from "./Filters";
-import { type HomeFilter, NO_FILTER, narrow, sectionOf, totalCost } from "./filter";
+import { type HomeFilter, NO_FILTER, narrow, totalCost } from "./filter";
 import { RunTable } from "./RunTable";
 import { SelectionBar } from "./SelectionBar";
 import { useLanding } from "./useLanding";
@@ -36,7 +36,7 @@ export function Home({ queue, filter, onFilter }: Props) {
 
   const found = useMemo(() => narrow(queue.runs, filter), [queue.runs, filter]);
   const shown = useMemo(
-    () => found.filter((run) => !filter.section || sectionOf(run) === filter.section),
+    () => found.filter((run) => !filter.section || run.group === filter.section),
     [found, filter.section],
   );
   const byKey = new Map(shown.map((run) => [run.key, run]));

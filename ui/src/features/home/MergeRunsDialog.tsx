@@ -30,7 +30,7 @@ function doubtsOf({ id, summary }: QueuedRun): string[] {
 }
 
 /** Puts several runs into the merge queue, in the order that the user gives them. */
-export function MergeRunsDialog({ ids, queue }: { ids: RunId[]; queue: Queue }) {
+export function MergeRunsDialog({ ids, queue, onDone }: { ids: RunId[]; queue: Queue; onDone?(): void }) {
   const { setOverlay } = useMoves();
   const [order, setOrder] = useState(ids.map(runKey));
   const [isConfirmed, setConfirmed] = useState(false);
@@ -48,7 +48,7 @@ export function MergeRunsDialog({ ids, queue }: { ids: RunId[]; queue: Queue }) 
         );
       }
     },
-    { inlineError: true, move: () => setOverlay(null) },
+    { inlineError: true, onDone, move: () => setOverlay(null) },
   );
   const moveUp = (index: number): void => {
     const keys = runs.map(({ key }) => key);

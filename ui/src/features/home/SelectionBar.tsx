@@ -57,12 +57,12 @@ export function SelectionBar({ runs, onClear }: { runs: QueuedRun[]; onClear(): 
       </Button>
       <span className="push" />
       {button(toDiscard, `Discard ${toDiscard.length}…`, Trash2, () =>
-        setOverlay({ kind: "discard-runs", runs: toDiscard }),
+        setOverlay({ kind: "discard-runs", runs: toDiscard, onDone: onClear }),
       )}
       {button(toUpdate, `Update ${toUpdate.length}`, ArrowDownToLine, () => action.mutate(update))}
       {button(toResume, `Resume ${toResume.length}`, Play, () => action.mutate(resume))}
       {button(toMerge, `Merge ${toMerge.length} in order…`, GitMerge, () =>
-        setOverlay({ kind: "merge-runs", runs: toMerge }),
+        setOverlay({ kind: "merge-runs", runs: toMerge, onDone: onClear }),
       )}
     </section>
   );

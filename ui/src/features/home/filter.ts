@@ -1,14 +1,11 @@
 import { choiceOf } from "../../runs/kinds";
 import { runLook, sentenceOf } from "../../runs/standing";
 import { count, dollars } from "../../text/format";
-import type { QueuedRun } from "../sidebar/queue";
-
-export const SECTIONS = ["Needs you", "To merge", "Running", "On hold", "Finished"] as const;
-export type Section = (typeof SECTIONS)[number];
+import type { Group, QueuedRun } from "../sidebar/queue";
 
 /** An empty field lets everything through. */
 export interface HomeFilter {
-  section: Section | "";
+  section: Group | "";
   root: string;
   kind: string;
   text: string;
@@ -16,12 +13,7 @@ export interface HomeFilter {
 
 export const NO_FILTER: HomeFilter = { section: "", root: "", kind: "", text: "" };
 
-export function sectionOf({ group, summary }: QueuedRun): Section {
-  const { needs, conflicts, open_threads } = summary;
-  return group === "Needs you" && needs === "merge" && conflicts.length + open_threads === 0 ? "To merge" : group;
-}
-
-/** The runs that every field but the section lets through, section by section. */
+/** The runs that every field but the section lets through. */
 export function narrow(runs: QueuedRun[], { root, kind, text }: HomeFilter): QueuedRun[] {
   const words = text.toLowerCase().split(/\s+/).filter(Boolean);
   const hasWords = ({ summary, repository }: QueuedRun): boolean => {
@@ -30,13 +22,12 @@ export function narrow(runs: QueuedRun[], { root, kind, text }: HomeFilter): Que
     const haystack = cells.join("\n").toLowerCase();
     return words.every((word) => haystack.includes(word));
   };
-  const found = runs.filter(
+  return runs.filter(
     (run) =>
       (!root || run.id.root === root) &&
       (!kind || choiceOf(run.summary) === kind) &&
       (words.length === 0 || hasWords(run)),
   );
-  return SECTIONS.flatMap((section) => found.filter((run) => sectionOf(run) === section));
 }
 
 /** A cost that an agent did not report is not counted as nothing. */

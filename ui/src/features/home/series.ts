@@ -26,7 +26,7 @@ export const FATES: Record<Fate, string> = {
 
 /** A run counts for the agents that wrote its code. */
 export function groupOfOutcome({ builders, kind }: RunOutcome, grouping: Grouping): string {
-  return grouping === "kind" ? choiceTitle(kind) : builders.join(" + ") || "No builder yet";
+  return grouping === "kind" ? choiceTitle(kind) : builders.join(" + ") || "Nothing built yet";
 }
 
 /** Adds entries up in periods of `length` days, of which the last ends with today. Older entries are left out. */

@@ -44,7 +44,7 @@ function AttemptCard({ attempt, live }: { attempt: Attempt; live: boolean }) {
         <RoleName name={attempt.role} />
         <span className="push" />
         {live && attempt.state === "accepted" ? (
-          <Badge label="Waiting for others" tone="neutral" icon={Hourglass} />
+          <Badge label="Waiting" tone="neutral" icon={Hourglass} />
         ) : (
           <Badge {...ATTEMPT_STATE[attempt.state]} />
         )}

@@ -9,7 +9,7 @@ import { Empty } from "../../components/states";
 import { resultLook } from "../../runs/badges";
 import type { TripProps } from "../../runs/props";
 import { RoleIcon } from "../../runs/RoleName";
-import { reviewTitle } from "../../trip/documents";
+import { authorOfReport, reviewTitle } from "../../trip/documents";
 import { decisionLook } from "../../trip/looks";
 import { findingsLook } from "../findings/looks";
 import { RunFindings } from "../findings/RunFindings";
@@ -50,7 +50,7 @@ function itemsOf(trip: TripView): Item[] {
       key: report.path,
       group: "Reports",
       title: report.title,
-      author: report.author,
+      author: authorOfReport(report),
       look: report.result ? resultLook(report.result) : null,
       content: <Report report={report} />,
     })),

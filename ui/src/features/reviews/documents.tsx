@@ -4,7 +4,7 @@ import { Panel } from "../../components/Panel";
 import { Markdown } from "../../markdown/Markdown";
 import { Freshness, resultLook } from "../../runs/badges";
 import { RoleName } from "../../runs/RoleName";
-import { reviewTitle } from "../../trip/documents";
+import { authorOfReport, reviewTitle } from "../../trip/documents";
 import { ReviewCard } from "./ReviewCard";
 
 export function CodeReview({ review }: { review: ReviewView }) {
@@ -27,11 +27,12 @@ export function CodeReview({ review }: { review: ReviewView }) {
 }
 
 export function Report({ report }: { report: ReportView }) {
+  const author = authorOfReport(report);
   return (
     <Panel title={report.title} aside={<Freshness current={report.current} />}>
       <article className="card">
         <header>
-          {report.author && <RoleName name={report.author} />}
+          {author && <RoleName name={author} />}
           {report.result && <Badge {...resultLook(report.result)} />}
           <code className="muted truncate push">{report.path}</code>
         </header>

@@ -20,7 +20,12 @@ const CAPS: Record<Kind, string> = {
   ticket: "Cycles per stage",
 };
 
-const LIMITS: Record<string, string> = { turns: "Turns in all", tokens: "Tokens in all", hours: "Hours in all", rollbacks: "Rollbacks in all" };
+const LIMITS: Record<string, string> = {
+  turns: "Turns in all",
+  tokens: "Tokens in all",
+  hours: "Hours in all",
+  rollbacks: "Rollbacks in all",
+};
 
 /** A limit that is reached already would stop the run again at once. */
 function above(number: TypedNumber, least: number, error: string): TypedNumber {

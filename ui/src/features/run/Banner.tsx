@@ -188,7 +188,11 @@ export function Banner({ id, run, tab }: RunProps & { tab: Tab }) {
           </Button>
         )}
         {isAtLimit && allows(run, "adjust") && (
-<Button onClick={() => setOverlay({ kind: "adjust", run: id, limit: needs === "vote" ? "rollbacks" : "cap" })}>Raise the limit…</Button>
+          <Button
+            onClick={() => setOverlay({ kind: "adjust", run: id, limit: needs === "vote" ? "rollbacks" : "cap" })}
+          >
+            Raise the limit…
+          </Button>
         )}
       </div>
     </section>

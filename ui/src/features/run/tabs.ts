@@ -24,5 +24,5 @@ export function tabFor(summary: RunSummary): Tab {
   const { kind, status, was_done, needs, ticket } = summary;
   if (needs === "comments") return "changes";
   const hasResult = (status === "done" || was_done) && ticket?.kind !== "review";
-  return decisionOf(summary)?.read?.tab ?? (hasResult ? "result" : TABS[kind][0]);
+  return decisionOf(summary)?.read?.tab ?? (hasResult ? "result" : summary.quick ? "overview" : TABS[kind][0]);
 }

@@ -25,7 +25,7 @@ function isUntold({ own, status, needs }: RunSummary): boolean {
 
 /** The runs that newly need the user. What a repository held when it was first read is no news. */
 export function callsFor(known: Known, runs: QueuedRun[], listed: string[]): { calls: Call[]; known: Known } {
-  const needing = runs.filter(({ group }) => group === "Needs you");
+  const needing = runs.filter(({ group }) => group === "Needs you" || group === "To merge");
   const calls = needing
     .filter(({ id, key, summary }) => known.listed.includes(id.root) && known.needs.get(key) !== need(summary))
     .filter(({ summary }) => isUntold(summary))

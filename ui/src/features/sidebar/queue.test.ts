@@ -21,7 +21,7 @@ const queue = toQueue([
   },
 ]);
 
-test("what needs the person comes first, over all repositories", () => {
+test("what needs the user comes first, over all repositories", () => {
   expect(queue.map(({ group, id }) => `${group} ${id.root}/${id.name}`)).toEqual([
     "Needs you /blog/same",
     "Needs you /shop/same",

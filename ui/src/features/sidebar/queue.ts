@@ -1,7 +1,7 @@
 import { isSameRun, type RepositoryInfo, type RunId, type RunSummary, type Status } from "../../backend";
 import { leadOf, runLook, stageOf } from "../../runs/standing";
 
-export const GROUPS = ["Needs you", "Running", "On hold", "Finished"] as const;
+export const GROUPS = ["Needs you", "To merge", "Running", "On hold", "Finished"] as const;
 export type Group = (typeof GROUPS)[number];
 
 export interface QueuedRun {
@@ -26,10 +26,11 @@ const GROUP_OF: Record<Status, Group> = {
   done: "Finished",
 };
 
-function groupOf({ status, needs, removed, reverted }: RunSummary): Group {
+function groupOf({ status, needs, removed, reverted, conflicts, open_threads }: RunSummary): Group {
   if (status === "done" && reverted) return "Finished";
   // Removing a run's worktree is how the user takes it off their list.
   if (removed && needs === null && status !== "done") return "On hold";
+  if (needs === "merge" && conflicts.length === 0 && open_threads === 0) return "To merge";
   return needs === "merge" || needs === "comments" ? "Needs you" : GROUP_OF[status];
 }
 

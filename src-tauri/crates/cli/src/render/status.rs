@@ -175,13 +175,13 @@ fn offers(run: &RunSummary) -> Vec<Offer> {
             vec![act(Action::Approve), act(Action::Revise)]
         }
         Some(Needs::Direction) => {
- let redirect = worded(Some(Action::Revise), format!("revise {name} \"how it should go on\""));
- let is_at_cap = run.status == Status::Blocked && run.ticket.is_some();
- [redirect].into_iter().chain(is_at_cap.then(|| act(Action::Raise))).collect()
- }
- Some(Needs::Vote) if run.status == Status::Blocked => {
- vec![act(Action::Vote), worded(None, format!("resume {name} --limit rollbacks=N"))]
- }
+            let redirect = worded(Some(Action::Revise), format!("revise {name} \"how it should go on\""));
+            let is_at_cap = run.status == Status::Blocked && run.ticket.is_some();
+            [redirect].into_iter().chain(is_at_cap.then(|| act(Action::Raise))).collect()
+        }
+        Some(Needs::Vote) if run.status == Status::Blocked => {
+            vec![act(Action::Vote), worded(None, format!("resume {name} --limit rollbacks=N"))]
+        }
         Some(Needs::Vote) => vec![act(Action::Vote)],
         Some(Needs::Merge) if !run.stacked_on.is_empty() => {
             vec![

@@ -164,6 +164,7 @@ fn give_up(task: &Task, agent: &str, feedback: &[String], said: &str) -> Flow<Ha
          Fix the agent or choose another, then resume.",
         main_cause(feedback, said),
         turn.title
-    ))
-    .suggest(Suggestion::act(Action::Adjust, run.name())))
+ ))
+ .suggest(Suggestion::act(Action::Adjust, run.name()))
+.suggest(Suggestion::Reload { run: Some(run.name().to_string()) }))
 }

@@ -4,7 +4,7 @@ use super::mailbox::{GOAL, LOG, Mailbox, PLAN, REDIRECTION, REPAIRS, REPORT, STA
 use super::step::StepBuilder;
 use super::verdict::{Verdict, Word, key};
 use super::{Fault, history, log, slices, turns};
-use crate::text::{excerpt, listed};
+use crate::text::{counted, excerpt, listed};
 use crate::{Chore, Documents, Facts, Next, Note, Question, Remedy, Step};
 
 /// Gains flatten after this many iterations, so from then on a standstill ends the loop.
@@ -153,8 +153,8 @@ fn at_cap(mailbox: &Mailbox) -> String {
     };
     let lines: String = entries[entries.len().saturating_sub(SHOWN)..].iter().map(line).collect();
     format!(
-        "The loop has reached its cap of {} iterations.{}{lines}\nRaise the cap to continue.",
-        mailbox.cap,
+        "The loop has reached its cap of {}.{}{lines}\nRaise the cap to continue.",
+        counted(mailbox.cap as usize, "iteration"),
         if lines.is_empty() { "" } else { "\nThe log ends:" },
     )
 }

@@ -9,7 +9,7 @@ use super::review::Review;
 use super::rollback::Rollback;
 use super::turns::ROLLBACK;
 use crate::document::{Document, Head};
-use crate::text::excerpt;
+use crate::text::{counted, excerpt};
 use crate::{Access, Chore, Documents, Facts, Input, Next, Place, Question, Turn, results};
 
 /// A numbered document of the coding phase.
@@ -271,8 +271,9 @@ impl<'a> Coding<'a> {
             let findings: String =
                 failing.findings().iter().map(|finding| format!("\n- {finding}")).collect();
             let reason = format!(
-                "The cap of {cap} coding iterations is reached. Still open, from {}:{findings}\n\
+                "The trip has reached its cap of {}. Still open, from {}:{findings}\n\
                  Raise the cap to continue, or propose a rollback.",
+                counted(cap as usize, "coding iteration"),
                 failing.path()
             );
             return Due::in_place(Stage::Build, Next::Blocked(Some(Question::Cap), reason));

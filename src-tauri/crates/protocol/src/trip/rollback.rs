@@ -113,7 +113,7 @@ pub(super) fn due(
         && voted_on.count() as u32 >= facts.trip.rollbacks
     {
         let reason = format!(
-            "The cap of {} rollback proposals is reached, and the {proposer} proposes another in {}:\n- {}\n\
+            "The limit on rollback proposals ({}) is reached, and the {proposer} proposes another in {}:\n- {}\n\
              Decide it with your vote, or raise the limit on rollbacks and resume.",
             facts.trip.rollbacks,
             open.path(),
