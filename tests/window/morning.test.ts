@@ -76,6 +76,7 @@ test("a finished run opens on its result, and a concern is one click from a task
   await window.sees(/Evidence.*Proved.*Open concerns.*in memory.*Not tested.*Criterion 3.*Timeline/s, ".result");
   await isAccessible();
 
+  expect(await window.text(".concerns")).not.toContain("3 orders gave 4 rows");
   await window.press("Add to backlog");
   await window.sees("In the backlog as", ".concerns");
   expect(home.tripdeck(webshop, "backlog", "list", "--json")).toContain("Write the rows to a stream.");

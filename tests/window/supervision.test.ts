@@ -90,7 +90,10 @@ test("the user votes a rollback through, and the plan is drafted again", async (
   await window.press("Propose rollback");
   await window.sees("A rollback waits for your vote");
   await window.sees("design-v2", ".replanned");
-  await window.sees(/Spent so far\s+\$\d.*Planning again: \$\d.*Building again.*greeting\.txt/s, ".stakes");
+  await window.sees(
+    /Spent so far\s+at least \$\d.*Planning again: at least \$\d.*Building again.*greeting\.txt/s,
+    ".stakes",
+  );
   await window.type("[name=reason]", "I still think so.");
   await window.press("Support");
   await window.sees("These were planned again", ".rollback");

@@ -116,9 +116,12 @@ export const WEEK: Record<string, (week: Week) => Promise<void>> = {
     await window.more("Take over the worktree");
     await window.sees("You have the worktree", ".banner");
     home.write(join(home.worktree(root, RUN), "greeting.txt"), "Hello by hand\n");
+    home.write(join(home.worktree(root, RUN), "idea.txt"), "Wave, too.\n");
     await visit("taken-over");
     await window.press("Merge");
     await window.sees("without a new review", "[role=dialog]");
+    await window.sees(/Evidence\s+None for the code as it is now/, ".checklist");
+    await window.sees("idea.txt", ".what-lands");
     await visit("waive");
     await window.dismissDialog();
     await window.press("Hand back");

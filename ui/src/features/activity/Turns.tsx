@@ -5,7 +5,7 @@ import { Mark } from "../../components/Badge";
 import { Boundary } from "../../components/Boundary";
 import { Empty } from "../../components/states";
 import { VirtualList } from "../../components/VirtualList";
-import { actorOf, attemptKey } from "../../runs/attempts";
+import { actorOf, attemptKey, isAgentWork } from "../../runs/attempts";
 import { ATTEMPT_STATE } from "../../runs/badges";
 import { RoleIcon } from "../../runs/RoleName";
 import { roleTitle } from "../../runs/roles";
@@ -60,7 +60,7 @@ export function Turns({ id, attempts, commits, filter, chosen }: Props) {
               {attempt.title}
               <small>
                 {roleTitle(actorOf(attempt))}
-                {attempt.number > 1 && ` · retry ${attempt.number - 1}`}
+                {attempt.number > 1 && isAgentWork(attempt) && ` · retry ${attempt.number - 1}`}
               </small>
             </span>
             <Mark {...ATTEMPT_STATE[attempt.state]} />

@@ -12,7 +12,12 @@ test("a blank line inside code or before an indented line ends no block", () => 
 test("prose is compared word by word, and a table that has lost a row whole", () => {
   const before = "# Plan\n\nKeep the cart in a cookie.\n\n| a |\n|---|\n| 1 |\n| 2 |";
   const after = "# Plan\n\nKeep the cart in a table.\n\n| a |\n|---|\n| 2 |\n\nA new part.";
-  expect(passagesOf(before, after).map(({ kind }) => kind)).toEqual(["same", "edited", "replaced", "replaced"]);
+  expect(passagesOf(before, after).map(({ kind }) => kind)).toEqual(["same", "edited", "replaced"]);
+});
+
+test("a new paragraph does not keep the next one from its old version", () => {
+  const passages = passagesOf("Keep the cart in a cookie.", "Why this changed.\n\nKeep the cart in a table.");
+  expect(passages).toMatchObject([{ kind: "replaced", before: "" }, { kind: "edited" }]);
 });
 
 test.each([

@@ -35,14 +35,42 @@ function passageOf(before: string, after: string): Passage {
   return isEdited ? { kind: "edited", text: after, pieces } : { kind: "replaced", before, after };
 }
 
+/** How far ahead a block's new version is looked for. */
+const REACH = 4;
+
+/** Pairs each old block with the next new one that is like it. The others were removed or added whole. */
+function pairUp(removed: string[], added: string[]): Passage[] {
+  const passages: Passage[] = [];
+  let unpaired: string[] = [];
+  let next = 0;
+  const replaceUpTo = (end: number): void => {
+    const [before, after] = [unpaired.join("\n\n"), added.slice(next, end).join("\n\n")];
+    if (before || after) passages.push({ kind: "replaced", before, after });
+    unpaired = [];
+  };
+
+  for (const block of removed) {
+    const candidates = added.slice(next, next + REACH).map((other) => passageOf(block, other));
+    const found = candidates.findIndex(({ kind }) => kind === "edited");
+    const edited = candidates[found];
+    if (edited) {
+      replaceUpTo(next + found);
+      passages.push(edited);
+      next += found + 1;
+    } else {
+      unpaired.push(block);
+    }
+  }
+  replaceUpTo(added.length);
+  return passages;
+}
+
 export function passagesOf(before: string, after: string): Passage[] {
   const passages: Passage[] = [];
   let removed: string[] = [];
   let added: string[] = [];
   const settle = (): void => {
-    for (let index = 0; index < Math.max(removed.length, added.length); index += 1) {
-      passages.push(passageOf(removed[index] ?? "", added[index] ?? ""));
-    }
+    passages.push(...pairUp(removed, added));
     removed = [];
     added = [];
   };

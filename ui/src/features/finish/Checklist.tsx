@@ -48,10 +48,11 @@ export function Checklist({ id, run, proposal, into, loose: { threads, unsent, t
   const items: Item[] = [
     {
       title: "Evidence",
-      isClear: (verdict === "proved" || verdict === "checked") && unproven === 0,
-      text: verdict
-        ? `${VERDICT[verdict].label}. ${VERDICT[verdict].meaning}${gaps}`
-        : "None for the code as it is now.",
+      isClear: (verdict === "proved" || verdict === "checked") && unproven === 0 && !proposal?.can_waive,
+      text:
+        verdict && !proposal?.can_waive
+          ? `${VERDICT[verdict].label}. ${VERDICT[verdict].meaning}${gaps}`
+          : "None for the code as it is now.",
       tab: "result",
     },
     {

@@ -1,4 +1,5 @@
 import { PencilLine } from "lucide-react";
+import { useEffect, useRef, useState } from "react";
 import { Button } from "../../components/Button";
 import { Field } from "../../components/Form";
 import { Scroll } from "../../components/Scroll";
@@ -14,13 +15,31 @@ interface Props {
 
 /** What the commit or the pull request says. */
 export function MessageField({ usual: { title, body }, typed, isPullRequest, onChange }: Props) {
+  // It takes the keyboard when editing begins, but not when the dialog opens with an earlier edit.
+  const [hasBegun, setBegun] = useState(false);
+  const field = useRef<HTMLTextAreaElement>(null);
+  useEffect(() => {
+    if (hasBegun) field.current?.focus();
+  }, [hasBegun]);
+
+  const edit = (message: string | undefined): void => {
+    setBegun(message !== undefined);
+    onChange(message);
+  };
+
   if (typed !== undefined) {
     return (
       <>
         <Field label={isPullRequest ? "The title, a blank line, and the description" : "The commit's message"}>
-          <textarea name="message" rows={8} value={typed} onChange={(event) => onChange(event.target.value)} />
+          <textarea
+            ref={field}
+            name="message"
+            rows={8}
+            value={typed}
+            onChange={(event) => onChange(event.target.value)}
+          />
         </Field>
-        <button type="button" className="text-button" onClick={() => onChange(undefined)}>
+        <button type="button" className="text-button" onClick={() => edit(undefined)}>
           Delete my message, and use the usual one
         </button>
       </>
@@ -31,12 +50,7 @@ export function MessageField({ usual: { title, body }, typed, isPullRequest, onC
     <div className="card proposal">
       <header>
         <strong className="verbatim">{title}</strong>
-        <Button
-          className="button push"
-          icon={PencilLine}
-          variant="quiet"
-          onClick={() => onChange(`${title}\n\n${body}`)}
-        >
+        <Button className="button push" icon={PencilLine} variant="quiet" onClick={() => edit(`${title}\n\n${body}`)}>
           Edit message
         </Button>
       </header>

@@ -28,14 +28,16 @@ export function Result({ id, run }: RunProps) {
       <WhatWasBuilt run={run} />
       {threads.length > 0 && <ThreadList id={id} run={run} />}
       {run.criteria.length > 0 && <Criteria id={id} run={run} />}
-      <div className="result-columns">
-        <Panel title="Evidence">
-          <Evidence evidence={summary.evidence} />
-        </Panel>
-        <Panel title="Checks and reviews">
-          <Judges judges={judges} />
-        </Panel>
-      </div>
+      {summary.own && (
+        <div className="result-columns">
+          <Panel title="Evidence">
+            <Evidence evidence={summary.evidence} />
+          </Panel>
+          <Panel title="Checks and reviews">
+            <Judges judges={judges} />
+          </Panel>
+        </div>
+      )}
       {hasDisputes && !isDisputeOpen && <Disputes id={id} run={run} />}
       {summary.concerns.some((concern) => !isAboutTesting(concern)) && <Concerns id={id} run={run} />}
       {summary.evidence.verdict && (

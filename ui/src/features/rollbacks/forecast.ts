@@ -10,12 +10,15 @@ export interface Effort {
   turns: number;
   /** `null` if no agent reported a cost. */
   usd: number | null;
+  /** Whether some turns reported none. */
+  partial: boolean;
   milliseconds: number;
 }
 
 function effortOf(attempts: Attempt[], plans: number): Effort {
-  const { turns, usd } = spendingOf(attempts);
+  const { turns, usd, partial } = spendingOf(attempts);
   return {
+    partial,
     turns: Math.round(turns / plans),
     usd: usd === null ? null : usd / plans,
     milliseconds: layOut(attempts, Date.now()).busy / plans,
@@ -41,6 +44,8 @@ export function forecast(
   };
 }
 
-export function describeEffort({ turns, usd, milliseconds }: Effort): string {
-  return [usd !== null && dollars(usd), count(turns, "turn"), duration(milliseconds)].filter(Boolean).join(" · ");
+export function describeEffort({ turns, usd, partial, milliseconds }: Effort): string {
+  return [usd !== null && `${partial ? "at least " : ""}${dollars(usd)}`, count(turns, "turn"), duration(milliseconds)]
+    .filter(Boolean)
+    .join(" · ");
 }

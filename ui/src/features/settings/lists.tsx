@@ -78,7 +78,8 @@ export function Agents({ form, faults, onChange }: SectionProps) {
             <textarea
               name={`${name}-env`}
               aria-label={`The variables of ${name}`}
-              placeholder="Variables, one a line: NAME=value, or NAME to pass yours on"
+              placeholder="Variables: NAME=value on each line"
+              title="A name alone passes your own value on"
               rows={Math.max(1, env.length)}
               spellCheck={false}
               value={env.join("\n")}

@@ -80,7 +80,7 @@ fn dependencies(worktree: &Path) -> Fault {
         _ => "npm install",
     };
     let install = suggested_setup(worktree).unwrap_or_else(|| usual.to_owned());
-    let action = format!("Run `{install}`, as `setup` under [worktree] would for every run");
+    let action = format!("Run `{install}` there, or make it the set-up command for every run");
     Some((format!("{manifest} is there, but {}/ is not", folders[0]), action))
 }
 

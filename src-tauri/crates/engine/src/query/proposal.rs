@@ -6,7 +6,7 @@ use crate::landing::pull_request::{Description, PullRequestOptions, Shape};
 use crate::landing::{self, MergeSearch, Target, approval};
 use crate::plugins::Span;
 use crate::run::records::Seen;
-use crate::run::{Lane, Run, history};
+use crate::run::{Lane, Run, history, uncommitted};
 use crate::sys::Result;
 use crate::wire::{ChangedFile, Convert, Proposal, TurnCommit};
 
@@ -23,7 +23,7 @@ pub fn of(run: &Run, into: Option<&str>) -> Result<Proposal> {
     let mut contents = Contents::default();
     // A lane whose branch is gone is the obstacle.
     for lane in lanes.iter().filter(|lane| Span::of(lane).is_ok()) {
-        contents.add(lane, into)?;
+        contents.add(lane, into, can_waive)?;
     }
     let Contents { files, commits, documents, conflicts } = contents;
     let sum = |lines: fn(&ChangedFile) -> u32| files.iter().map(lines).fold(0, u32::saturating_add);
@@ -57,8 +57,12 @@ struct Contents {
 }
 
 impl Contents {
-    fn add(&mut self, lane: &Lane, into: Option<&str>) -> Result<()> {
-        let Span { git, from, to } = Span::of(lane)?;
+    /// A merge without a review first commits the user's edits, so with `has_edits` those land too.
+    fn add(&mut self, lane: &Lane, into: Option<&str>, has_edits: bool) -> Result<()> {
+        let Span { git, from, mut to } = Span::of(lane)?;
+        if has_edits && lane.has_worktree() {
+            to = lane.code_tree(&*uncommitted::present_tree(lane)?)?;
+        }
         let listed = |change| changes::changed_file(change, &lane.prefix(), &Seen::default());
         self.files.extend(git.diff(&from, &to).files()?.into_iter().map(listed));
 

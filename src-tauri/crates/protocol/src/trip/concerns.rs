@@ -2,6 +2,7 @@
 
 use super::answers::{self, TestResult};
 use super::coding::{Coding, Record};
+use super::criteria;
 use super::names::{Role, Series};
 use super::rollback::Rollback;
 use super::view::{Concern, Decision};
@@ -25,7 +26,7 @@ fn of_review(record: &Record) -> Vec<OpenConcern> {
     review.all_concerns().filter(|_| approves).map(open).collect()
 }
 
-/// A report with no heading for its notes is one note.
+/// A report with no heading for its notes is one note, apart from its lines for the criteria.
 fn of_test(record: &Record) -> Vec<OpenConcern> {
     let role = Role::Planner.name();
     let body = &record.document.body;
@@ -34,7 +35,9 @@ fn of_test(record: &Record) -> Vec<OpenConcern> {
         return Vec::new();
     }
     OpenConcern::all_in(role, &record.path(), body).unwrap_or_else(|| {
-        let said = lines(&stated.reasons).into_iter().filter(|line| !line.is_labelled(&["e2e command"]));
+        let said = lines(&stated.reasons)
+            .into_iter()
+            .filter(|line| !line.is_labelled(&["e2e command"]) && !criteria::is_result(line.raw));
         let text = said.map(|line| line.raw).collect::<Vec<_>>().join("\n");
         Vec::from_iter((!text.trim().is_empty()).then(|| OpenConcern::new(role, &record.path(), &text)))
     })

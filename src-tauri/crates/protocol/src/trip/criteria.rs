@@ -37,6 +37,11 @@ fn listed_in(direction: &str) -> Vec<String> {
     items.into_iter().map(|(_, text)| text).collect()
 }
 
+/// Whether a line of a test report gives a criterion's result.
+pub(super) fn is_result(line: &str) -> bool {
+    numbered_items(line).iter().any(|(_, item)| result(item).is_some())
+}
+
 /// A result counts at the line's start or in capitals, so that prose such as "bad input does not pass" is none.
 fn result(line: &str) -> Option<(CriterionState, Option<String>)> {
     let word = pattern!(
