@@ -53,6 +53,8 @@ fn run(folder: Option<PathBuf>) -> Result<(), Box<dyn std::error::Error>> {
         .on_page_load(drawing::show_with_the_page)
         .invoke_handler(api.invoke_handler())
         .setup(move |app| {
+            // The web view keeps what the user has typed there, which may be their settings with keys in them.
+            tripdeck_engine::make_private_dir(&app.path().app_local_data_dir()?)?;
             drawing::suit_the_machine(app);
             api.mount_events(app);
             app.manage(Shell::new(app.handle().clone(), host, folder));

@@ -28,7 +28,10 @@ fn blocks<'a>(page: &'a str, language: &'a str) -> impl Iterator<Item = &'a str>
 fn given(page: &str) -> &'static str {
     match page {
         "README.md" => "cd ..",
-        "switching.md" => "tripdeck trip init-trip my-trip Greet",
+        "reviewing.md" => {
+ "mkdir src; seq 50 > src/login.ts; git add src; git commit -qm Login; tripdeck trip start add-login Login"
+}
+"switching.md" => "tripdeck trip init-trip my-trip Greet",
         "plugins.md" | "evidence.md" => "git update-ref refs/remotes/origin/main main",
         "tickets.md" => {
             "mkdir ../team; cp tripdeck.toml ../team; cd ../team; tripdeck ticket paths --init
@@ -58,7 +61,7 @@ fn the_commands_of_each_page_work_in_their_order() {
             continue;
         }
         let project = Project::new("");
-        // A run that waits for its person has worked, and nobody is there to agree to a plugin.
+        // A run that waits for its user has worked, and nobody is there to agree to a plugin.
         let prelude = r#"tripdeck() { case "$1 $2" in "plugin install") set -- "$@" --yes;; esac; "$0" "$@" || [ $? = 3 ]; }"#;
         project.sh(&format!("{prelude}\nln -s shop ../your-project\n{}\n{}", given(name), lines.join("\n")));
         count += lines.len();

@@ -97,3 +97,36 @@ fn an_answer_whose_change_a_hook_refuses_is_not_shown() {
 
     assert_eq!(threads(&project, NAME)[0]["state"], "unanswered");
 }
+
+#[test]
+fn each_author_answers_a_comment_on_the_plan_of_a_finished_trip() {
+    let project = Project::new("");
+    project.start().exits(0);
+
+    for part in ["direction-v1", "model-v1", "design-v1"] {
+        project.run(&["comment", NAME, part, "Why no cookies?"]).exits(0);
+    }
+
+    let all = threads(&project, NAME);
+    let answered_by: Vec<&str> = all.iter().map(|thread| authors(thread)[1]).collect();
+    assert_eq!(answered_by, ["planner", "architect", "constructor"]);
+    assert_eq!(project.show()["status"], "done");
+}
+
+#[test]
+fn a_comment_commits_no_secret_and_names_only_lines_that_there_are() {
+    let project = Project::new("");
+    project.commit(".gitignore", ".env\n");
+    project.write(".env", "API_KEY=zq8Xk2mP4vR7tY1wB5nC\n");
+    project.start().exits(0);
+
+    for place in ["greeting.txt:0", "greeting.txt:2-1", "greeting.txt:999"] {
+        project.run(&["comment", NAME, place, "Here"]).exits(1).says("that file has 1 line");
+    }
+    project.run(&["comment", NAME, "greeting.txt:1", "Here", "--deleted"]).exits(1).says("before the change");
+    project.run(&["comment", NAME, "greeting.txt:1", "Do not print zq8Xk2mP4vR7tY1wB5nC"]).exits(0);
+
+    let history = project.git(&["log", "-p", "--all"]);
+    has(&history, "Do not print [masked]");
+    assert!(!history.contains("zq8Xk2"));
+}

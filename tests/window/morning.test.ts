@@ -79,13 +79,15 @@ test("a finished run opens on its result, and a concern is one click from a task
   expect(await window.text(".concerns")).not.toContain("3 orders gave 4 rows");
   await window.press("Add to backlog");
   await window.sees("In the backlog as", ".concerns");
-  expect(home.tripdeck(webshop, "backlog", "list", "--json")).toContain("Write the rows to a stream.");
+  const [task] = JSON.parse(home.tripdeck(webshop, "backlog", "list", "--json")).tasks;
+  expect(task).toMatchObject({ text: expect.stringContaining("Write the rows to a stream."), hold: "user" });
   await window.keys("g");
 });
 
 test("the good runs are landed in two clicks", async () => {
   const before = window.clicks;
   await window.press("Merge 3 ready");
+  await window.sees("1 of its criteria went untested", ".merge-order");
   await isAccessible();
   await window.press("Merge 3 runs");
 

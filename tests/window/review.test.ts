@@ -1,6 +1,7 @@
 // One trip's code, reviewed as on a forge. Each test goes on from the one before.
 
-import { rmSync } from "node:fs";
+import { rmSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { AppWindow } from "./support/AppWindow";
 import { Home } from "./support/Home";
@@ -123,6 +124,7 @@ test("a message that is typed outlasts its dialog and the window", async () => {
   await window.type("[name=message]", "Hurry, with care");
   await window.dismissDialog();
   await expect.poll(() => home.stores("Hurry, with care")).toBe(true);
+  expect(statSync(join(home.path, ".local/share/dev.tripdeck.desktop")).mode & 0o077).toBe(0);
   await window.close();
 
   window = await AppWindow.open(home, { folder: root });

@@ -1343,6 +1343,8 @@ export type NewTask = {
 	/**  An issue's address or number, which every role is given. */
 	issue: string | null,
 	options: TaskOptions,
+	/**  Whether it waits until the user releases it. */
+	held?: boolean,
 };
 
 export type NewTicket = {
@@ -1599,6 +1601,8 @@ export type Proposal = {
 	into: string | null,
 	/**  Why it cannot be merged or proposed now, if it cannot. */
 	obstacle: Problem | null,
+	/**  What stands in the way of a merge that brings its history. */
+	history_obstacle: Problem | null,
 	/**  Whether the user can waive that, since all that is missing is a review of later changes. */
 	can_waive: boolean,
 	/**  Whether a merge would run the checks first, as the base has moved. */

@@ -9,6 +9,7 @@ import { Sidebar } from "../features/sidebar/Sidebar";
 import { useNotifications } from "../features/sidebar/useNotifications";
 import { useQueue } from "../features/sidebar/useQueue";
 import { useBackendEvents } from "./useBackendEvents";
+import { useFreshRuns } from "./useFreshRuns";
 import { useKeys } from "./useKeys";
 import { usePages } from "./usePages";
 import { useSafetyNet } from "./useSafetyNet";
@@ -23,6 +24,7 @@ export function App() {
   const onEvent = useMemo(() => follow(client), [client]);
   const { launching } = useBackendEvents(onEvent);
   useSafetyNet(queue, onEvent);
+  useFreshRuns(queue.runs);
   useKeys(queue);
   useNotifications(queue);
   usePullRequests(queue);

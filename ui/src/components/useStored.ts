@@ -20,13 +20,22 @@ export function readStored<Value>(key: string): Value | null {
   return parse(localStorage.getItem(key));
 }
 
+function announce(): void {
+  for (const listener of listeners) listener();
+}
+
+export function forgetStored(isForgotten: (key: string) => boolean): void {
+  for (const key of Object.keys(localStorage).filter(isForgotten)) localStorage.removeItem(key);
+  announce();
+}
+
 /** State that every view shares and that outlasts the window. `null` forgets it. */
 export function useStored<Value>(key: string): [Value | null, (value: Value | null) => void] {
   const text = useSyncExternalStore(subscribe, () => localStorage.getItem(key));
   const store = (value: Value | null): void => {
     if (value === null) localStorage.removeItem(key);
     else localStorage.setItem(key, JSON.stringify(value));
-    for (const listener of listeners) listener();
+    announce();
   };
   return [useMemo(() => parse<Value>(text), [text]), store];
 }

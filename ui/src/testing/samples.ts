@@ -136,6 +136,7 @@ export function proposal(part: Partial<Proposal> = {}): Proposal {
     deletions: 0,
     into: "main",
     obstacle: null,
+    history_obstacle: null,
     can_waive: false,
     checks_first: false,
     code_only: true,

@@ -163,7 +163,7 @@ pub fn run(context: &Context, command: Backlog) -> Result<Exit> {
     let folder = context.here();
     match command {
         Backlog::Add { text, name, issue, options } => {
-            let tasks = vec![NewTask { name, text, issue, options: options.into() }];
+            let tasks = vec![NewTask { name, text, issue, options: options.into(), held: false }];
             let names = context.call(calls::AddTasks { folder, tasks })?;
             line(safe(&format!("Added {}.", names.join(", "))));
         }

@@ -8,7 +8,9 @@ use std::time::{Duration, Instant};
 
 use console::style;
 use tripdeck_engine::text::excerpt;
-use tripdeck_engine::{Attempt, AttemptState, Method, Problem, Progress, Result, RunSummary, Status, calls};
+use tripdeck_engine::{
+    Attempt, AttemptState, Event, Method, Problem, Progress, Result, RunSummary, Status, calls,
+};
 
 use crate::Exit;
 use crate::arguments::Following;
@@ -135,7 +137,8 @@ impl Follower {
     fn new_lines(&mut self, progress: &Progress, with_starts: bool) -> Vec<String> {
         let mut entries = Vec::new();
         for event in progress.events.iter().skip(self.events) {
-            entries.push(Entry::new(&event.timestamp, &event.agent, safe(&excerpt(&event.impact, 300))));
+            let author = author_of(event, &progress.summary);
+            entries.push(Entry::new(&event.timestamp, author, safe(&excerpt(&event.impact, 300))));
         }
         self.events = self.events.max(progress.events.len());
         for attempt in &progress.attempts {
@@ -156,7 +159,7 @@ impl Follower {
         if is_new && with_starts && attempt.state == AttemptState::Running {
             entries.push(Entry::new(
                 &attempt.started_at,
-                &attempt.role,
+                output::actor(attempt),
                 format!("Begins: {}", attempt.title),
             ));
         }
@@ -165,7 +168,7 @@ impl Follower {
             for patch in &attempt.saved {
                 if self.saved.insert(patch.clone()) {
                     let text = format!("What the unfinished turn left in the worktree is saved as {patch}");
-                    entries.push(Entry::new(&attempt.started_at, "lead", text));
+                    entries.push(Entry::new(&attempt.started_at, output::TRIPDECK, text));
                 }
             }
         }
@@ -178,7 +181,11 @@ impl Follower {
         if self.set_back.insert(key) {
             let feedback = safe(&excerpt(&attempt.feedback.join(" "), 300));
             let text = format!("{} {feedback}", style(setback).yellow());
-            entries.push(Entry::new(attempt.ended_at.as_deref().unwrap_or_default(), &attempt.role, text));
+            entries.push(Entry::new(
+                attempt.ended_at.as_deref().unwrap_or_default(),
+                output::actor(attempt),
+                text,
+            ));
         }
         entries
     }
@@ -192,6 +199,13 @@ impl Follower {
         self.reason = reason;
         self.reason.as_deref().map(safe)
     }
+}
+
+/// The logs of trips and tickets call Tripdeck the lead. An agent is their lead only to answer a follow-up.
+fn author_of<'a>(event: &'a Event, run: &RunSummary) -> &'a str {
+    let is_agent =
+        run.r#loop.is_some() || ["followup-handled", "followup-routed"].contains(&event.event.as_str());
+    if event.agent.eq_ignore_ascii_case("lead") && !is_agent { output::TRIPDECK } else { &event.agent }
 }
 
 impl Entry {

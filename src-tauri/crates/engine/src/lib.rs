@@ -45,6 +45,7 @@ mod api;
 mod testing;
 
 pub use api::{Method, Session, calls, serve_internal, serve_mcp, serve_stdio};
+pub use sys::files::make_private_dir;
 pub use sys::{Action, Code, Host, PluginAction, Problem, RequestOption, Result, Suggestion};
 pub use tripdeck_agents::{Entry, EntryKind, Login, LoginState};
 pub use tripdeck_protocol::loops::LoopView;

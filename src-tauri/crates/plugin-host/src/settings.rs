@@ -161,8 +161,8 @@ mod tests {
         for (table, expected) in [
             (json!({}), "`paths` is missing"),
             (json!({ "path": [] }), "no setting `path`"),
-            (json!({ "paths": "a" }), "`paths` is not a list of texts"),
-            (json!({ "paths": [1] }), "`paths` is not a list of texts"),
+            (json!({ "paths": "a" }), "`paths` is not a list of strings"),
+            (json!({ "paths": [1] }), "`paths` is not a list of strings"),
             (json!({ "paths": [], "mode": "Ask" }), r#"one of ["ask", "deny"]"#),
             (json!({ "paths": [], "limit": 1.5 }), "`limit` is not a whole number"),
             (json!({ "paths": [], "sections": { "design": "Risks" } }), "a table of lists"),

@@ -74,7 +74,9 @@ function Views({ id, run, focus }: RunProps & { focus: string | null }) {
     if (!sendable) return "Select a passage to comment on it";
     return allows(run, "approve")
       ? "The authors answer each comment, and revise the plan"
-      : "The authors answer in their next turn";
+      : run.summary.status === "done"
+        ? "The authors answer in a follow-up"
+        : "The authors answer in their next turn";
   };
 
   return (

@@ -11,6 +11,7 @@ import { Button } from "../../components/Button";
 import { tell } from "../../components/notices";
 import { Segmented } from "../../components/Segmented";
 import { Empty, Failure, Loading } from "../../components/states";
+import { useFocusIn } from "../../components/useFocusIn";
 import { useStored } from "../../components/useStored";
 import { allows, refusalOf } from "../../runs/actions";
 import { outlineOf } from "../../runs/outline";
@@ -45,11 +46,9 @@ export function Changes({ id, run }: RunProps) {
     run.attempts.some(({ state, task }) => state === "running" && BUILDING_TASKS.includes(task));
   const shown = chosen === "live" && !isBuilding ? "all" : chosen;
   const scope = scopeOf(shown);
-  const { changes, error, retry, setSeen } = useChanges(
-    id,
-    scope,
-    drafts.comments.some((draft) => drafts.isOpen(draft.id)),
-  );
+  // The lines stay where they are while a comment on them is typed.
+  const isPaused = useFocusIn("[name=comment]") && drafts.comments.some((draft) => drafts.isOpen(draft.id));
+  const { changes, error, retry, setSeen } = useChanges(id, scope, isPaused);
   // One commit is no review of the whole.
   const looked = scope.kind === "commit" ? undefined : changes?.to;
   const markReviewed = useAction((commit: string) => call("mark_looked", { ...addressOf(id), commit }), {
@@ -88,7 +87,13 @@ export function Changes({ id, run }: RunProps) {
         />
         <Segmented label="Layout of the diff" options={LAYOUTS} value={layout} onChange={setLayout} />
         <span className="row held">
-          {shown === "live" && <Badge label="Live: not committed yet" tone="active" icon={CircleDot} />}
+          {shown === "live" && (
+            <Badge
+              label={isPaused ? "Paused while you comment" : "Live: not committed yet"}
+              tone="active"
+              icon={CircleDot}
+            />
+          )}
           {changes?.held && <Badge label="Held back: not committed" tone="warn" icon={ShieldAlert} />}
         </span>
         <Button

@@ -45,7 +45,7 @@ export function ThreadCard({ id, thread, drafts, writable, isChanged, onShow }: 
 
   const conversation = (
     <>
-      {(onShow || isChanged) && comment.quote && <blockquote>{comment.quote}</blockquote>}
+      {(onShow || isChanged || anchor?.lines === null) && comment.quote && <blockquote>{comment.quote}</blockquote>}
       {messages.map(({ author, text, written_at }, index) => (
         <div key={index} className="message">
           <p className="row">

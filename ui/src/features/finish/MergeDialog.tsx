@@ -72,7 +72,8 @@ export function MergeDialog({ id, run, first }: RunProps & { first: Way }) {
   const unreviewed = isWaived
     ? null
     : "The code has changed since it was reviewed. Have it reviewed, or tick the box to merge it as it is.";
-  const named = proposal?.obstacle ? { ...proposal.obstacle, about: addressOf(id) } : null;
+  const found = proposal?.obstacle ?? (way === "merge" ? proposal?.history_obstacle : null);
+  const named = found ? { ...found, about: addressOf(id) } : null;
   const obstacle = waivable ? unreviewed : named;
 
   const client = useQueryClient();

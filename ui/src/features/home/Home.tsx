@@ -5,13 +5,12 @@ import { useMoves } from "../../app/navigation";
 import { Button } from "../../components/Button";
 import { Segmented } from "../../components/Segmented";
 import { Empty } from "../../components/states";
-import { isReady } from "../../runs/standing";
 import { count } from "../../text/format";
 import { unsentCount } from "../comments/useDrafts";
 import type { Queue } from "../sidebar/useQueue";
 import { Charts } from "./Charts";
 import { Filters } from "./Filters";
-import { type HomeFilter, NO_FILTER, narrow, totalCost } from "./filter";
+import { type HomeFilter, NO_FILTER, narrow, readyAmong, totalCost } from "./filter";
 import { RunTable } from "./RunTable";
 import { SelectionBar } from "./SelectionBar";
 import { useLanding } from "./useLanding";
@@ -41,12 +40,9 @@ export function Home({ queue, filter, onFilter }: Props) {
   );
   const byKey = new Map(shown.map((run) => [run.key, run]));
   const selected = selection.flatMap((key) => byKey.get(key) ?? []);
-  const ready = found
-    .filter(
-      ({ id, key, summary }) =>
-        isReady(summary) && landings.get(key)?.entry?.state !== "started" && unsentCount(id) === 0,
-    )
-    .toSorted((one, other) => (one.summary.started_at ?? "").localeCompare(other.summary.started_at ?? ""));
+  const ready = readyAmong(
+    found.filter(({ id, key }) => landings.get(key)?.entry?.state !== "started" && unsentCount(id) === 0),
+  );
 
   return (
     <>

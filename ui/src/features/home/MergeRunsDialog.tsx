@@ -1,7 +1,9 @@
+import { useQueries } from "@tanstack/react-query";
 import { ArrowUp } from "lucide-react";
 import { useState } from "react";
 import { useMoves } from "../../app/navigation";
-import type { RunId } from "../../backend";
+import type { AcceptanceCriterion, RunId } from "../../backend";
+import { detailQuery } from "../../backend/queries";
 import { useAction } from "../../backend/useAction";
 import { ActionDialog } from "../../components/ActionDialog";
 import { Badge } from "../../components/Badge";
@@ -10,7 +12,7 @@ import { Checkbox } from "../../components/Form";
 import { Size } from "../../components/Size";
 import { VERDICT } from "../../runs/badges";
 import { sentenceOf } from "../../runs/standing";
-import { capitalize, count } from "../../text/format";
+import { capitalize, count, list } from "../../text/format";
 import { joinQueue } from "../backlog/joinQueue";
 import { unsentCount } from "../comments/useDrafts";
 import { type QueuedRun, runKey } from "../sidebar/queue";
@@ -18,10 +20,12 @@ import type { Queue } from "../sidebar/useQueue";
 import { useLanding } from "./useLanding";
 
 /** What the user should know before a run is merged without a look at it. */
-function doubtsOf({ id, summary }: QueuedRun): string[] {
+function doubtsOf({ id, summary }: QueuedRun, criteria: AcceptanceCriterion[]): string[] {
+  const failed = criteria.filter(({ state }) => state === "failed").length;
   const { open_threads, evidence } = summary;
   const unsent = unsentCount(id);
   const doubts = [
+    failed > 0 && `${failed} of its criteria failed`,
     open_threads > 0 && count(open_threads, "open thread"),
     unsent > 0 && count(unsent, "unsent comment"),
     (evidence.verdict === null || evidence.verdict === "unchecked") && "no check covers it",
@@ -37,7 +41,9 @@ export function MergeRunsDialog({ ids, queue, onDone }: { ids: RunId[]; queue: Q
   const { landings } = useLanding(queue);
   const listed = order.flatMap((key) => queue.runs.find((run) => run.key === key) ?? []);
   const runs = listed.filter(({ summary }) => summary.needs === "merge");
-  const hasDoubts = runs.some((run) => doubtsOf(run).length > 0);
+  const details = useQueries({ queries: runs.map(({ id }) => detailQuery(id)) });
+  const criteriaOf = (index: number): AcceptanceCriterion[] => details[index]?.data?.criteria ?? [];
+  const hasDoubts = runs.some((run, index) => doubtsOf(run, criteriaOf(index)).length > 0);
 
   const merge = useAction(
     async () => {
@@ -54,11 +60,14 @@ export function MergeRunsDialog({ ids, queue, onDone }: { ids: RunId[]; queue: Q
     const keys = runs.map(({ key }) => key);
     setOrder(keys.toSpliced(index - 1, 2, ...keys.slice(index - 1, index + 1).reverse()));
   };
-  const conflictOf = ({ id, key, summary }: QueuedRun, index: number): string | undefined => {
-    const before = runs
-      .slice(0, index)
-      .find((other) => other.id.root === id.root && landings.get(key)?.rivals.includes(other.id.name));
-    const rival = summary.conflicts.length > 0 ? "its base" : before?.id.name;
+  const obstacleOf = ({ id, key, summary }: QueuedRun, index: number): string | undefined => {
+    const inRepository = (some: QueuedRun[]): string[] =>
+      some.flatMap((other) => (other.id.root === id.root ? other.id.name : []));
+    const below = summary.stacked_on.filter((name) => !inRepository(runs).includes(name));
+    if (below.length > 0) return `waits in the queue until you merge ${list(below)}`;
+
+    const before = inRepository(runs.slice(0, index)).find((name) => landings.get(key)?.rivals.includes(name));
+    const rival = summary.conflicts.length > 0 ? "its base" : before;
     return rival && `conflicts with ${rival}, so it goes back to its builder first`;
   };
 
@@ -67,7 +76,7 @@ export function MergeRunsDialog({ ids, queue, onDone }: { ids: RunId[]; queue: Q
       title={`Merge ${count(runs.length, "run")}`}
       description="They land in this order. Each is checked again on top of those before it."
       action={merge}
-      ready={runs.length > 0 && (!hasDoubts || isConfirmed)}
+      ready={runs.length > 0 && !details.some(({ isPending }) => isPending) && (!hasDoubts || isConfirmed)}
       submit={`Merge ${count(runs.length, "run")}`}
     >
       <ol className="card divided merge-order">
@@ -77,7 +86,14 @@ export function MergeRunsDialog({ ids, queue, onDone }: { ids: RunId[]; queue: Q
             built,
             evidence: { verdict },
           } = run.summary;
-          const warnings = [...doubtsOf(run), conflictOf(run, index)].filter(Boolean).join("; ");
+          const untested = criteriaOf(index).filter(({ state }) => state === "not-tested").length;
+          const warnings = [
+            ...doubtsOf(run, criteriaOf(index)),
+            untested > 0 && `${untested} of its criteria went untested`,
+            obstacleOf(run, index),
+          ]
+            .filter(Boolean)
+            .join("; ");
           return (
             <li key={run.key} className="row">
               <span className="ordinal">{index + 1}</span>

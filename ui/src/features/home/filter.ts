@@ -1,7 +1,8 @@
 import { choiceOf } from "../../runs/kinds";
-import { runLook, sentenceOf } from "../../runs/standing";
+import { isReady, runLook, sentenceOf } from "../../runs/standing";
 import { count, dollars } from "../../text/format";
 import type { Group, QueuedRun } from "../sidebar/queue";
+import { runKey } from "../sidebar/queue";
 
 /** An empty field lets everything through. */
 export interface HomeFilter {
@@ -38,4 +39,18 @@ export function totalCost(runs: QueuedRun[]): string {
   const isEstimate = runs.some(({ summary }) => summary.cost_estimated);
   const lacking = runs.length - known.length;
   return `${isEstimate ? "About " : ""}${sum} in total${lacking > 0 ? `; none reported for ${count(lacking, "run")}` : ""}`;
+}
+
+/** Oldest first. A run that is stacked on another is ready only together with that. */
+export function readyAmong(runs: QueuedRun[]): QueuedRun[] {
+  const started = ({ summary }: QueuedRun): string => summary.started_at ?? "";
+  const candidates = runs
+    .filter(({ summary }) => isReady(summary))
+    .sort((one, other) => started(one).localeCompare(started(other)));
+  const ready = new Map<string, QueuedRun>();
+
+  for (const run of candidates) {
+    if (run.summary.stacked_on.every((name) => ready.has(runKey({ ...run.id, name })))) ready.set(run.key, run);
+  }
+  return [...ready.values()];
 }

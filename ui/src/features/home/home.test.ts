@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import type { RunSummary } from "../../backend";
 import { isReady, runLook, sentenceOf } from "../../runs/standing";
-import { evidence, summary } from "../../testing/samples";
+import { at, evidence, summary } from "../../testing/samples";
 import { toQueue } from "../sidebar/queue";
 import { answersOf } from "./answers";
-import { NO_FILTER, narrow, totalCost } from "./filter";
+import { NO_FILTER, narrow, readyAmong, totalCost } from "./filter";
 import { periodsOf } from "./series";
 
 const id = { root: "/shop", name: "add-login" };
@@ -40,6 +40,17 @@ test("a run is ready only if its checks cover it and nothing speaks against it",
   ];
   expect(isReady(summary(good))).toBe(true);
   expect(doubts.filter((doubt) => isReady(summary({ ...good, ...doubt })))).toEqual([]);
+});
+
+test("a stacked run is ready only with the run below it, and after that", () => {
+  const names = (open_threads: number) =>
+    readyAmong(
+      queue(
+        { ...good, name: "upper", stacked_on: ["lower"], started_at: at(2) },
+        { ...good, name: "lower", open_threads },
+      ),
+    ).map(({ id }) => id.name);
+  expect([names(0), names(1)]).toEqual([["lower", "upper"], []]);
 });
 
 test("a finished run is told by what it built, and a stopped one by its reason", () => {

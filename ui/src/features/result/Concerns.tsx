@@ -25,11 +25,9 @@ async function addTask({ root, name }: RunId, summary: RunSummary, concern: Open
   const isTask = (await call("backlog", { folder: root })).tasks.some((task) => task.name === name);
   const options = toOptions({ ...USUAL_OPTIONS, after: isTask && !isLanded ? [name] : [] });
   const text = `${requestFor(concern)}\n\nThis was raised in the review of ${name}.`;
-  const tasks = await call("add_tasks", { folder: root, tasks: [{ name: null, text, issue: null, options }] });
-  if (!isTask && !isLanded) {
-    await call("hold_tasks", { folder: root, tasks });
-    tell(`The task is on hold. Release it in the backlog once ${name} is merged.`);
-  }
+  const held = !isTask && !isLanded;
+  const tasks = await call("add_tasks", { folder: root, tasks: [{ name: null, text, issue: null, options, held }] });
+  if (held) tell(`The task is on hold. Release it in the backlog once ${name} is merged.`);
   return tasks.join();
 }
 

@@ -56,7 +56,7 @@ impl Drop for Board {
 }
 
 fn working(attempt: &Attempt) -> String {
-    let who = if attempt.agent.is_some() { &attempt.role } else { "tripdeck" };
+    let who = super::output::actor(attempt);
     let now = jiff::Timestamp::now();
     let seconds = now.as_second() - attempt.started_at.parse().unwrap_or(now).as_second();
     let clock = format!("{}:{:02}", seconds / 60, seconds % 60);

@@ -5,9 +5,12 @@ use std::fmt::Display;
 use std::io::{IsTerminal, Write};
 
 use console::{Style, StyledObject, style};
-use tripdeck_engine::{Problem, Status};
+use tripdeck_engine::{Attempt, Problem, Status};
 
 use super::suggestions;
+
+/// Stands for Tripdeck where a role would be named.
+pub const TRIPDECK: &str = "tripdeck";
 
 /// A closed pipe, as after `| head`, is the reader's choice and no error.
 pub fn line(text: impl Display) {
@@ -56,6 +59,11 @@ pub fn safe(text: &str) -> String {
     console::strip_ansi_codes(text).chars().filter(|c| !c.is_control() || matches!(c, '\n' | '\t')).collect()
 }
 
+/// Checks, set-up and chores are Tripdeck's own work.
+pub fn actor(attempt: &Attempt) -> &str {
+    if attempt.agent.is_some() { &attempt.role } else { TRIPDECK }
+}
+
 /// A role's name in its colour, padded so that columns line up.
 pub fn role(name: &str) -> StyledObject<String> {
     let colour = match name.to_lowercase().as_str() {
@@ -64,7 +72,11 @@ pub fn role(name: &str) -> StyledObject<String> {
         name if name == "constructor" || name.ends_with("-dev") => Style::new().cyan(),
         _ => Style::new().dim(),
     };
-    let title = if name == "qa" { "QA".to_owned() } else { tripdeck_engine::text::capitalize(&safe(name)) };
+    let title = match name.to_lowercase().as_str() {
+        "qa" => "QA".to_owned(),
+        "person" => "You".to_owned(),
+        _ => tripdeck_engine::text::capitalize(&safe(name)),
+    };
     colour.apply_to(format!("{title:<12}"))
 }
 

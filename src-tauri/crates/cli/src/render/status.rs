@@ -261,7 +261,7 @@ pub fn detail(detail: &RunDetail) -> String {
     }
     for attempt in detail.attempts.iter().filter(|attempt| attempt.state == AttemptState::Running) {
         let activity = safe(attempt.activity.as_deref().unwrap_or("starting"));
-        lines.push(format!("{}  {}: {activity}", role(&attempt.role), attempt.title));
+        lines.push(format!("{}  {}: {activity}", role(super::output::actor(attempt)), attempt.title));
     }
     lines.join("\n")
 }

@@ -93,7 +93,7 @@ impl Server {
     async fn add_tasks(&self, Parameters(Tasks { tasks }): Parameters<Tasks>) -> Answer {
         let new = |Task { text, name, kind, after }| {
             let options = TaskOptions { kind, after, merge: false, choices: Choices::default() };
-            NewTask { name, text, issue: None, options }
+            NewTask { name, text, issue: None, options, held: false }
         };
         self.call(calls::AddTasks {
             folder: self.folder.clone(),

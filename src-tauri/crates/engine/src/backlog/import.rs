@@ -128,8 +128,13 @@ pub fn from_issues(repository: &Repository, label: &str, options: &TaskOptions) 
         let names = adding.names(stems.iter().map(|stem| (None, stem.as_str())))?;
         for (issue, name) in issues.iter().zip(&names) {
             let text = format!("Resolve issue #{}, titled {:?}.", issue.number, excerpt(&issue.title, 120));
-            let task =
-                NewTask { name: None, text, issue: Some(issue.html_url.clone()), options: options.clone() };
+            let task = NewTask {
+                name: None,
+                text,
+                issue: Some(issue.html_url.clone()),
+                options: options.clone(),
+                held: false,
+            };
             adding.push(name, &task)?;
         }
         adding.finish()?;

@@ -94,7 +94,8 @@ impl<'a> Adding<'a> {
     }
 
     pub fn push(&mut self, name: &str, new: &NewTask) -> Result<&mut Task> {
-        let task = Task { issue: new.issue.clone(), ..self.task(name, &new.text, &new.options)? };
+        let hold = new.held.then_some(Hold::User);
+        let task = Task { issue: new.issue.clone(), hold, ..self.task(name, &new.text, &new.options)? };
         self.backlog.troubles.remove(name);
         Ok(self.backlog.tasks.push_mut(task))
     }

@@ -123,7 +123,7 @@ impl<'a> Reviewed<'a> {
     }
 
     /// A commit brings its whole history, so every base in that must be the target's too.
-    fn check_history(&self, commit: &CommitId) -> Result<()> {
+    pub fn check_history(&self, commit: &CommitId) -> Result<()> {
         let Self { lane, objects, label, .. } = *self;
         let fork = lane.fork()?;
         let mut bases = Lineage::of(lane)?.bases_merged(&lane.tip()?, &fork.start)?;
@@ -144,6 +144,7 @@ impl<'a> Reviewed<'a> {
         );
         let is_unpushed = lane.base_branch.as_ref().filter(|branch| {
             *branch != label
+                && lane.git.refs.branch(label).is_none()
                 && lane.git.refs.branch(branch).is_some_and(|local| objects.contains(&local, foreign))
         });
         let problem = Problem::refused(cause);

@@ -4,6 +4,7 @@ use tripdeck_protocol::Request;
 
 use super::control::{self, launch, wake};
 use super::{access, perform, start};
+use crate::exec::Masks;
 use crate::plugins::{self, PluginGate};
 use crate::query::changes;
 use crate::repository::{Operation, OwnRun, Repository};
@@ -12,7 +13,7 @@ use crate::run::evidence::{self, RunEvidence};
 use crate::run::operation::{Intent, OperationKind};
 use crate::run::records::{Asked, Checked};
 use crate::run::store::Queued;
-use crate::run::{Depth, Needs, Run, facts, threads};
+use crate::run::{Depth, Needs, Run, Status, facts, threads};
 use crate::sys::{Action, Problem, Result, Suggestion};
 
 pub fn ask(repository: &Repository, name: &str, request: &Request) -> Result<()> {
@@ -22,22 +23,31 @@ pub fn ask(repository: &Repository, name: &str, request: &Request) -> Result<()>
         if answer_runners_question(&run, request)? {
             return launch(&run);
         }
-        submit(operation, &run, vec![with_anchors(&run, as_answers(&run, request)?)?])
+        submit(operation, &run, vec![with_comments_ready(&run, as_answers(&run, request)?)?])
     })
 }
 
 /// Has each comment on code name the version that its lines are in, so that it can follow them.
-fn with_anchors(run: &Run, mut request: Request) -> Result<Request> {
-    if let Request::Changes { comments, .. } | Request::Comments { comments } = &request {
-        comments
-            .iter()
-            .filter_map(|comment| comment.thread)
-            .try_for_each(|id| threads::check_known(run, id))?;
-    }
-    if let Request::Changes { comments, .. } = &mut request {
-        for comment in comments.iter_mut().filter(|comment| comment.at.is_none()) {
+fn with_comments_ready(run: &Run, mut request: Request) -> Result<Request> {
+    let is_on_code = matches!(request, Request::Changes { .. });
+    let (Request::Changes { comments, .. } | Request::Comments { comments }) = &mut request else {
+        return Ok(request);
+    };
+    let secrets = Masks::of(run).documents;
+
+    for comment in comments {
+        if let Some(id) = comment.thread {
+            threads::check_known(run, id)?;
+        }
+        if is_on_code && comment.at.is_none() {
             comment.at = Some(Ends::of(run)?.side_of(comment).to_owned());
         }
+        if is_on_code && comment.thread.is_none() {
+            changes::check_lines(run, comment)?;
+        }
+        // A quote of uncommitted code may have a secret, and comments are committed.
+        comment.text = secrets.mask(&comment.text);
+        comment.quote = comment.quote.as_deref().map(|quote| secrets.mask(quote));
     }
     Ok(request)
 }
@@ -55,10 +65,15 @@ pub(super) fn submit(operation: &Operation, run: &OwnRun, requests: Vec<Request>
     start::check_ready(run, &[])?;
     drop(lock);
 
-    // A remark is saved, but sets nothing going that does not wait for it.
-    let are_remarks =
-        requests.iter().all(|request| matches!(request, Request::Note { .. } | Request::Comments { .. }));
-    let goes_on = !are_remarks || needs(run)? == Some(Needs::Plan);
+    // A remark is saved, but sets nothing going that does not wait for it. A finished run has no next turn to answer in.
+    let state = run.store.state()?;
+    let is_done = state.as_ref().is_some_and(|state| state.status == Status::Done);
+    let awaits_plan = state.is_some_and(|state| state.needs == Some(Needs::Plan));
+    let goes_on = requests.iter().any(|request| match request {
+        Request::Note { .. } => awaits_plan,
+        Request::Comments { .. } => awaits_plan || is_done,
+        _ => true,
+    });
     enqueue(operation, run, requests.into_iter().map(Queued::Request).collect(), goes_on)
 }
 

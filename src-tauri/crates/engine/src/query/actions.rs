@@ -77,7 +77,7 @@ pub(super) fn of(views: &dyn Views, detail: &RunDetail, settings: SettingsNow) -
     require(&[Pause], is_running, "It is not running.");
     require(&[Stop], is_running || run.operation.is_some(), "It is not running.");
     require(&[Resume, Iterate, Remove, Discard, Try, Handback, Rewind], !is_running, "It is running.");
-    require(&[Resume, Iterate, Comment], !is_done, "It is done.");
+    require(&[Resume, Iterate], !is_done, "It is done.");
     require(&[Followup, Propose], is_done, "It is not done.");
     // One whose edits await a review can be merged on the user's word, and one that is held can be tried again.
     require(&[Merge], is_done || (run.status == Status::Waiting && run.was_done), "It is not done.");

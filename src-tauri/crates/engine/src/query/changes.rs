@@ -1,6 +1,8 @@
 //! A run's code diff, and how much of it the user has seen.
 
 use std::io::{Read, Seek};
+use tripdeck_protocol::Comment;
+use tripdeck_protocol::text::counted;
 
 use tripdeck_git::{FileChange, ObjectId, TreeId};
 
@@ -147,6 +149,33 @@ pub fn check_file(run: &Run, listed: &str, at: Option<&str>) -> Result<()> {
         || decisions.held.get(&lane.id).is_some_and(|tree| has(tree))
         || history::commits_since(&lane, &start)?.iter().any(|step| has(&step.commit));
     if is_known { Ok(()) } else { Err(no_such_file(run, listed)) }
+}
+
+/// Fails unless the version of the file that a comment names has its lines.
+pub fn check_lines(run: &Run, comment: &Comment) -> Result<()> {
+    let (Some((first, last)), Some(at)) = (comment.lines, &comment.at) else { return Ok(()) };
+    check_file(run, &comment.on, Some(at))?;
+    let (index, lane, path) = lane_with(run, &comment.on)?;
+    let held = run.store.get_or_default::<Decisions>()?.held.remove(&lane.id);
+    let length_in = |tree: &ObjectId| {
+        lane.git.objects.file(tree, path).map_or(0, |bytes| String::from_utf8_lossy(&bytes).lines().count())
+    };
+    let commented = id_in(at, index);
+    // Git may have pruned the tree of a live diff.
+    if !lane.git.objects.has(&commented) {
+        return Ok(());
+    }
+    let length = length_in(&commented).max(held.map_or(0, |tree| length_in(&tree)));
+    if 1 <= first && first <= last && last as usize <= length {
+        return Ok(());
+    }
+    let side = if comment.deleted { "before" } else { "after" };
+    let cause = format!(
+        "There is no {}: {side} the change, that file has {}.",
+        comment.place(),
+        counted(length, "line")
+    );
+    Err(Problem::new(Code::NotFound, cause).hint("Name lines that it has, or the file alone."))
 }
 
 fn lane_with<'a>(run: &Run, path: &'a str) -> Result<(usize, Lane, &'a str)> {

@@ -3,11 +3,11 @@
 use super::changes;
 use crate::landing::message::{self, MergeMessages};
 use crate::landing::pull_request::{Description, PullRequestOptions, Shape};
-use crate::landing::{self, MergeSearch, Target, approval};
+use crate::landing::{self, MergeSearch, Reviewed, Target, approval};
 use crate::plugins::Span;
 use crate::run::records::Seen;
 use crate::run::{Lane, Run, history, uncommitted};
-use crate::sys::Result;
+use crate::sys::{Problem, Result};
 use crate::wire::{ChangedFile, Convert, Proposal, TurnCommit};
 
 /// `into` is the branch to merge into, if not the run's base.
@@ -25,7 +25,7 @@ pub fn of(run: &Run, into: Option<&str>) -> Result<Proposal> {
     for lane in lanes.iter().filter(|lane| Span::of(lane).is_ok()) {
         contents.add(lane, into, can_waive)?;
     }
-    let Contents { files, commits, documents, conflicts } = contents;
+    let Contents { files, commits, documents, conflicts, history_obstacle } = contents;
     let sum = |lines: fn(&ChangedFile) -> u32| files.iter().map(lines).fold(0, u32::saturating_add);
     let (additions, deletions) = (sum(|file| file.additions), sum(|file| file.deletions));
     Ok(Proposal {
@@ -43,6 +43,7 @@ pub fn of(run: &Run, into: Option<&str>) -> Result<Proposal> {
         additions,
         deletions,
         obstacle,
+        history_obstacle,
         can_waive,
     })
 }
@@ -54,6 +55,7 @@ struct Contents {
     commits: Vec<TurnCommit>,
     documents: Vec<String>,
     conflicts: Vec<String>,
+    history_obstacle: Option<Problem>,
 }
 
 impl Contents {
@@ -67,6 +69,9 @@ impl Contents {
         self.files.extend(git.diff(&from, &to).files()?.into_iter().map(listed));
 
         let (Ok(tip), Ok(target)) = (lane.branch_tip(), Target::of(lane, into)) else { return Ok(()) };
+        if let Err(problem) = Reviewed::new(lane, &tip, &target.branch, &target.commit).check_history(&tip) {
+            self.history_obstacle = Some(problem);
+        }
         let commits = git.objects.history(&tip, &target.commit)?.into_iter().rev();
         self.commits.extend(commits.map(|commit| history::TurnCommit::from(commit).convert()));
         let paths = git.objects.changed_paths(&target.commit, &tip)?;

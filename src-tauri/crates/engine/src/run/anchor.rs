@@ -51,6 +51,15 @@ pub fn quote(run: &Run, comment: &Comment) -> Option<String> {
 }
 
 pub fn locate(run: &Run, comment: &Comment, ends: &Ends) -> Result<Anchor> {
+    let found = find(run, comment, ends)?;
+    // Lines that one commit added and a later one deleted are on neither side of the whole diff.
+    if comment.deleted && found.is_changed {
+        return Ok(Anchor { lines: None, is_changed: false, ..found });
+    }
+    Ok(found)
+}
+
+fn find(run: &Run, comment: &Comment, ends: &Ends) -> Result<Anchor> {
     let unmoved = Anchor { path: comment.on.clone(), lines: comment.lines, is_changed: false };
     let (Some((index, lane, path)), Some(at)) = (run.lane_with(&comment.on), &comment.at) else {
         return Ok(unmoved);

@@ -121,6 +121,7 @@ impl Runner<'_> {
         let turns = Turns::new(storage, &benches, self.plugins, self.hooks)?;
         let mut has_looked_for_merge = false;
         let mut has_tried_base = false;
+        let mut asked_authors = Vec::new();
         loop {
             if storage.executor.signals.is_stopped() {
                 return Err(Halt::stopped());
@@ -185,7 +186,11 @@ impl Runner<'_> {
                 }
                 Next::Refused(reason, remedies) => return Err(Halt::refused(reason, remedies)),
                 Next::Idle(reason) => return Err(Halt::new(Cause::Idle, reason)),
-                Next::Done => return Ok(()),
+                Next::Done => {
+                    if !requests::ask_for_answers(storage.run, &mut asked_authors)? {
+                        return Ok(());
+                    }
+                }
             }
         }
     }

@@ -8,10 +8,10 @@ use super::RunnerHooks;
 use super::branch_ops::{self, Outcome};
 use crate::exec::Flow;
 use crate::run::store::Queued;
-use crate::run::{Store, threads};
+use crate::run::{Run, Store, threads};
 use crate::storage::Storage;
 use crate::sys::{Result, files};
-use crate::turn::questions;
+use crate::turn::{questions, replies};
 
 /// Whether the next one brings another base, or other code.
 pub(super) fn moves_branch(store: &Store) -> Result<bool> {
@@ -35,6 +35,17 @@ pub(super) fn take_oldest(storage: &Storage, hooks: &dyn RunnerHooks) -> Flow<bo
         },
         None => {}
     }
+    Ok(true)
+}
+
+/// Makes a follow-up for an author who still owes an answer, and is not among `asked`. Says whether there was one.
+pub(super) fn ask_for_answers(run: &Run, asked: &mut Vec<&'static str>) -> Result<bool> {
+    let Some(author) = replies::owing_on_plan(run)?.into_iter().find(|author| !asked.contains(author)) else {
+        return Ok(false);
+    };
+    asked.push(author);
+    let text = format!("{author}: Answer my comments on your part of the plan.");
+    run.store.queue().push(&Queued::Request(Request::Followup { text }))?;
     Ok(true)
 }
 

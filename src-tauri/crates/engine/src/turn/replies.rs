@@ -44,6 +44,13 @@ pub fn with_owed(run: &Run, mut turns: Vec<Turn>) -> Result<Vec<Turn>> {
     Ok(turns)
 }
 
+/// The authors of the plan that owe an answer. Once a run is done, no turn of theirs would come by itself.
+pub fn owing_on_plan(run: &Run) -> Result<Vec<&'static str>> {
+    let waiting =
+        threads::all(run)?.into_iter().filter(|thread| !thread.is_on_code && thread.awaits_answer());
+    Ok(waiting.filter_map(|thread| run.protocol().author_of(&thread.comment.on)).collect())
+}
+
 fn is_author(run: &Run, turn: &Turn, thread: &Thread) -> bool {
     let on = &thread.comment.on;
     if !thread.is_on_code {

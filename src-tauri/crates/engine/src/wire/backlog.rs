@@ -119,6 +119,9 @@ pub struct NewTask {
     /// An issue's address or number, which every role is given.
     pub issue: Option<String>,
     pub options: TaskOptions,
+    /// Whether it waits until the user releases it.
+    #[serde(default)]
+    pub held: bool,
 }
 
 /// What one task has, or all that are added together.

@@ -196,6 +196,8 @@ pub struct Proposal {
     pub into: Option<String>,
     /// Why it cannot be merged or proposed now, if it cannot.
     pub obstacle: Option<Problem>,
+    /// What stands in the way of a merge that brings its history.
+    pub history_obstacle: Option<Problem>,
     /// Whether the user can waive that, since all that is missing is a review of later changes.
     pub can_waive: bool,
     /// Whether a merge would run the checks first, as the base has moved.

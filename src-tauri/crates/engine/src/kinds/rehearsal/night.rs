@@ -24,6 +24,7 @@ const TASKS: [(&str, &str, &[&str], bool); 6] = [
 
 pub(super) fn tasks() -> Vec<NewTask> {
     let task = |(name, text, after, merge): (&str, &str, &[&str], bool)| NewTask {
+        held: false,
         name: Some(name.to_owned()),
         text: text.to_owned(),
         issue: None,
