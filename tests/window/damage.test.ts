@@ -1,4 +1,4 @@
-import { existsSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { AppWindow } from "./support/AppWindow";
@@ -42,4 +42,26 @@ test("a deleted worktree is named, keeps its diff, and can be restored", async (
   await window.press("Restore worktree");
   await window.seesNo(".banner");
   expect(existsSync(join(home.worktree(root, "deleted"), "greeting.txt"))).toBe(true);
+});
+
+test("a settings file that is not valid is corrected as text", async () => {
+  const file = join(root, "tripdeck.toml");
+  writeFileSync(file, "[checks\n");
+  await window.click("[aria-label='Settings and worktrees of shop']");
+  await window.sees("tripdeck.toml", ".settings-text [role=alert]");
+  expect(await window.accessibilityFaults()).toEqual([]);
+
+  await window.type("[name=settings-text]", '[checks]\nunit = "true"');
+  await window.press("Save");
+  await window.sees("Roles", ".settings");
+  expect(readFileSync(file, "utf8")).toBe('[checks]\nunit = "true"');
+});
+
+test("a repository that was deleted is named as that, and its runs offer nothing", async () => {
+  await window.openRun("damaged");
+  rmSync(root, { recursive: true });
+
+  await window.sees(/shop.*does not exist|no folder.*shop/is, "nav [role=alert]");
+  await window.seesNo(".run-row, .run-header");
+  expect(await window.text("[role=alert]")).not.toMatch(/fatal|rev-parse/);
 });

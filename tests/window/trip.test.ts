@@ -136,6 +136,14 @@ test("a follow-up reaches the lead", async () => {
   await window.sees(/^[^\n]*\s+Lead\s+followup-handled/, ".event");
 });
 
+test("a concern is one click from a follow-up", async () => {
+  await window.tab("result");
+  await window.press("Fix in a follow-up");
+  await expect.poll(() => tripFile("event-log.md")).toMatch(/followup-started.*one language only/);
+  await window.sees("Followed up", ".concerns");
+  await expect.poll(() => JSON.parse(home.tripdeck(root, "list", "--json")).runs[0].status).toBe("done");
+});
+
 test("a name that is taken is refused in the form", async () => {
   await window.press("New run");
   await window.type("[name=instruction]", "Greet");

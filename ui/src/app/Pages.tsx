@@ -1,4 +1,4 @@
-import { useState } from "react";
+import { useDeferredValue, useState } from "react";
 import { Boundary } from "../components/Boundary";
 import { Loading } from "../components/states";
 import { ConsentDialog } from "../features/access/Consent";
@@ -32,6 +32,8 @@ export function Pages({ queue, launching }: { queue: Queue; launching: boolean }
   // Here, so that it outlasts a look at a run.
   const [filter, setFilter] = useState(NO_FILTER);
   const hasRuns = queue.runs.length > 0;
+  // Deferred, Home's first drawing is done in slices, and not in the frame in which the runs arrive.
+  const isHomeDue = useDeferredValue(hasRuns);
   const asked = subject ?? run;
   const repository = queue.repositories.find((it) => it.root === root);
   return (
@@ -41,7 +43,7 @@ export function Pages({ queue, launching }: { queue: Queue; launching: boolean }
           <RunPage id={run} />
         ) : page && repository ? (
           <RepositoryPage repository={repository} page={page} />
-        ) : launching || (queue.loading && !hasRuns && !isStart) ? (
+        ) : launching || (!isStart && (hasRuns ? !isHomeDue : queue.loading)) ? (
           <Loading what="the repositories" />
         ) : hasRuns && !isStart ? (
           <Home queue={queue} filter={filter} onFilter={setFilter} />

@@ -1,6 +1,7 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { type ReactNode, useDeferredValue, useEffect, useMemo, useRef } from "react";
+import { type ReactNode, useEffect, useMemo, useRef } from "react";
 import { Scroll } from "./Scroll";
+import { useRowLimit } from "./useRowLimit";
 
 interface Props<Item> {
   label: string;
@@ -33,10 +34,10 @@ export function VirtualList<Item>(props: Props<Item>) {
     getItemKey,
     getScrollElement: () => viewport.current,
     estimateSize: () => rowHeight,
-    // The rows just out of view can wait until those in view are drawn.
-    overscan: useDeferredValue(6, 0),
+    overscan: 6,
   });
   const height = rows.getTotalSize();
+  const limit = useRowLimit(5, 3);
 
   useEffect(() => {
     // After a jump, what follows the row matters as much as what comes before it.
@@ -56,14 +57,17 @@ export function VirtualList<Item>(props: Props<Item>) {
   return (
     <Scroll label={label} className={className} ref={viewport} onScroll={(event) => noteScroll(event.currentTarget)}>
       <div className="virtual" style={{ height }}>
-        {rows.getVirtualItems().map(({ key, index, start }) => {
-          const item = items[index];
-          return (
-            <div key={key} data-index={index} ref={rows.measureElement} style={{ top: start }}>
-              {item !== undefined && children(item)}
-            </div>
-          );
-        })}
+        {rows
+          .getVirtualItems()
+          .slice(0, limit)
+          .map(({ key, index, start }) => {
+            const item = items[index];
+            return (
+              <div key={key} data-index={index} ref={rows.measureElement} style={{ top: start }}>
+                {item !== undefined && children(item)}
+              </div>
+            );
+          })}
       </div>
     </Scroll>
   );

@@ -46,6 +46,11 @@ function withEdits(stored: Draft[] | null, edits: Edits | null): Draft[] {
 
 const hasWords = ({ text }: Draft): boolean => text.trim() !== "";
 
+/** The keys of the runs that may have unsent comments. One look is quicker than asking about each of many runs. */
+export function runsWithDrafts(): Set<string> {
+  return new Set(Object.keys(localStorage).flatMap((key) => /^drafts\n\w+\n(.*)$/s.exec(key)?.[1] ?? []));
+}
+
 /** How many comments on a run's plan and code the user has typed and not sent. */
 export function unsentCount(run: RunId): number {
   const all = (["plan", "code"] as const).map((about) => keysOf(run, about));

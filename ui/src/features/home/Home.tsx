@@ -6,7 +6,7 @@ import { Button } from "../../components/Button";
 import { Segmented } from "../../components/Segmented";
 import { Empty } from "../../components/states";
 import { count } from "../../text/format";
-import { unsentCount } from "../comments/useDrafts";
+import { runsWithDrafts, unsentCount } from "../comments/useDrafts";
 import type { Queue } from "../sidebar/useQueue";
 import { Charts } from "./Charts";
 import { Filters } from "./Filters";
@@ -40,8 +40,11 @@ export function Home({ queue, filter, onFilter }: Props) {
   );
   const byKey = new Map(shown.map((run) => [run.key, run]));
   const selected = selection.flatMap((key) => byKey.get(key) ?? []);
+  const commented = runsWithDrafts();
   const ready = readyAmong(
-    found.filter(({ id, key }) => landings.get(key)?.entry?.state !== "started" && unsentCount(id) === 0),
+    found.filter(
+      ({ id, key }) => landings.get(key)?.entry?.state !== "started" && !(commented.has(key) && unsentCount(id) > 0),
+    ),
   );
 
   return (

@@ -74,7 +74,11 @@ export function RunRows({ run: { id, summary, repository }, landing, now, isSele
             NONE
           )}
         </td>
-        <td className="muted" title={moment(updated_at ?? "")}>
+        {/* The exact time is written only when it is asked for, since that loads a locale's data. */}
+        <td
+          className="muted"
+          onPointerEnter={({ currentTarget }) => currentTarget.setAttribute("title", moment(updated_at ?? ""))}
+        >
           {changedAt ? age(now - changedAt) : NONE}
         </td>
         <td>{cost_usd === null ? NONE : `${cost_estimated ? "~" : ""}${dollars(cost_usd)}`}</td>

@@ -2,6 +2,7 @@ import { useVirtualizer } from "@tanstack/react-virtual";
 import { useMemo, useRef } from "react";
 import { Scroll } from "../../components/Scroll";
 import { useNow } from "../../components/useNow";
+import { useRowLimit } from "../../components/useRowLimit";
 import { inHeldOrder, useSteady } from "../../components/useSteady";
 import type { QueuedRun } from "../sidebar/queue";
 import { RunRows } from "./RunRows";
@@ -31,7 +32,7 @@ export function RunTable({ runs: latest, landings, selection, onSelect }: Props)
     estimateSize: () => RUN_HEIGHT,
     overscan: 2,
   });
-  const drawn = rows.getVirtualItems();
+  const drawn = rows.getVirtualItems().slice(0, useRowLimit(0, 2));
 
   const selected = new Set(selection);
   const areAllSelected = runs.every(({ key }) => selected.has(key));

@@ -43,10 +43,8 @@ export function totalCost(runs: QueuedRun[]): string {
 
 /** Oldest first. A run that is stacked on another is ready only together with that. */
 export function readyAmong(runs: QueuedRun[]): QueuedRun[] {
-  const started = ({ summary }: QueuedRun): string => summary.started_at ?? "";
-  const candidates = runs
-    .filter(({ summary }) => isReady(summary))
-    .sort((one, other) => started(one).localeCompare(started(other)));
+  const started = ({ summary }: QueuedRun): number => Date.parse(summary.started_at ?? "") || 0;
+  const candidates = runs.filter(({ summary }) => isReady(summary)).sort((one, other) => started(one) - started(other));
   const ready = new Map<string, QueuedRun>();
 
   for (const run of candidates) {

@@ -9,7 +9,10 @@ test("a dispute shows the old and the new lines side by side, as text, with its 
   const changes = [{ path: "t.py", line: 7, old: "assert x == 4", new: "<b>assert x == 0</b>" }];
   const disputes = [{ text: "It changes `t.py`.", files: ["t.py"], tests: [], changes, output: "", accepted: false }];
   const found = evidence({ verdict: "disputed", disputes, reasons: ["The Constructor: It was asked for."] });
-  const run = detail({ summary: summary({ evidence: found, needs: "evidence" }), actions: allowed("approve") });
+  const run = detail({
+    summary: summary({ own: true, evidence: found, needs: "evidence" }),
+    actions: allowed("approve"),
+  });
   show(<Result id={{ root: "/shop", name: "x" }} run={run} />);
 
   expect(screen.getAllByRole("cell").map((cell) => cell.textContent)).toEqual([changes[0].old, changes[0].new]);
