@@ -50,6 +50,6 @@ test("an agent that fails is exchanged from the run's row", async () => {
 
   await window.press("Change the agent");
   await window.pick("[name=agent]", "greeter");
-  await window.press("Change and go on");
+  await window.press("Change and continue");
   await window.sees("Ready to merge", "[data-run]");
 });

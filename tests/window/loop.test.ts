@@ -49,7 +49,7 @@ test("at its cap it needs the user, who raises it", async () => {
   await window.sees("cap reached", "nav");
   await window.press("Raise the cap");
   await window.type("[name=cap]", "4");
-  await window.press("Change and go on");
+  await window.press("Change and continue");
   await window.sees("Read the greeting of iteration 3 aloud.", ".human-check");
   await window.sees("iteration 3 of 4", ".run-header");
   await window.sees("All pass", "[aria-label=Criteria]");

@@ -100,7 +100,7 @@ test("a set-up command is corrected from the row", async () => {
   await answer("ledger-import", "Correct the command");
   await window.type("[name=setup]", "true");
   await isAccessible();
-  await window.press("Save and go on");
+  await window.press("Save and continue");
   await window.sees("Ready to merge", row("ledger-import"));
 });
 
@@ -110,12 +110,12 @@ test("a budget and a cap are raised from the row, where Resume could not work", 
   await window.type("[name=budget]", "1");
   await window.sees("Give a higher amount", "[role=dialog]");
   await window.type("[name=budget]", "20");
-  await window.press("Change and go on");
+  await window.press("Change and continue");
 
   home.script("slow-report", { files: { "greeting.txt": "Hello, at once\n" }, texts: { verdict: "VERDICT: SHIP" } });
   await answer("slow-report", "Raise the cap");
   await window.type("[name=cap]", "3");
-  await window.press("Change and go on");
+  await window.press("Change and continue");
 
   for (const name of ["stock-sync", "slow-report"]) await window.sees("Ready to merge", row(name));
 });

@@ -83,7 +83,7 @@ export async function raiseBudget(window: AppWindow, home: Home, visit: Visit): 
   await window.press("Raise the budget");
   await window.type("[name=budget]", "50");
   await visit("adjust");
-  await window.press("Change and go on");
+  await window.press("Change and continue");
   await window.reaches("Done");
   expect(home.git(join(home.path, "cafe"), "status", "--porcelain")).toBe("");
 }

@@ -5,7 +5,7 @@ export const NEEDS: Record<Needs, { label: string; call: string }> = {
   plan: { label: "Approve plan", call: "has a plan for you to approve" },
   vote: { label: "Vote", call: "waits for your vote on a rollback" },
   "human-check": { label: "Human check", call: "has something for you to check" },
-  direction: { label: "Needs direction", call: "needs you to say how to go on" },
+  direction: { label: "Needs direction", call: "needs you to say how to continue" },
   cap: { label: "Cap reached", call: "has used all its iterations" },
   release: { label: "Release", call: "is ready to release" },
   policy: { label: "Policy question", call: "has a policy question for you" },
@@ -16,6 +16,6 @@ export const NEEDS: Record<Needs, { label: string; call: string }> = {
   access: { label: "Needs access", call: "needs something that its sandbox has refused" },
   update: { label: "Fails when merged", call: "fails the checks when it is merged" },
   comments: { label: "Has comments", call: "has comments on its pull request" },
-  resume: { label: "Resume", call: "cannot go on without you" },
+  resume: { label: "Resume", call: "cannot continue without you" },
   merge: { label: "Ready to merge", call: "is ready to merge" },
 };

@@ -61,7 +61,7 @@ export function NightDialog({ root }: { root: string }) {
   return (
     <ActionDialog
       title="Run the backlog"
-      description="It goes on when you close the window, and notifies you when it needs you or ends."
+      description="It continues when you close the window, and notifies you when it needs you or ends."
       action={run}
       ready={[parallel, waiting, budget].every(({ error }) => !error)}
       submit="Run the backlog"

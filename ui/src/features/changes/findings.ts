@@ -27,10 +27,12 @@ function findingsIn({ concern, proposal }: Concern, review: ReviewView): ReviewF
   return [{ ...place, concern: review.current ? splitQuote(words).rest : words, proposal, review }];
 }
 
+/** A concern that a later review repeats word for word is there once, as the later one. */
 export function reviewFindingsOf(trip: TripView): ReviewFinding[] {
-  return trip.reviews
+  const all = trip.reviews
     .filter(({ round }) => round === null)
     .flatMap((review) => review.sections.flatMap(({ concerns }) => concerns.flatMap((it) => findingsIn(it, review))));
+  return [...new Map(all.map((it) => [JSON.stringify([it.path, it.lines, it.concern]), it])).values()];
 }
 
 /** What belongs on the lines of the code. A plugin's finding leaves once it is resolved, as its line may be gone. */

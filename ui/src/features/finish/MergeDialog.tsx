@@ -121,7 +121,7 @@ export function MergeDialog({ id, run, first }: RunProps & { first: Way }) {
   const targets = [...new Set([proposal?.into ?? [], branches].flat())].filter((it) => it !== run.summary.branch);
 
   return (
-    <Dialog title={`Merge ${name}`} description="Your own uncommitted edits are never touched.">
+    <Dialog title={`Merge ${name}`} description="Uncommitted edits in your own checkout are never touched.">
       <Form onSubmit={() => (hasConflict ? resolve.mutate() : finish.mutate())}>
         <div className="dialog-body">
           <Checklist id={id} run={run} proposal={proposal} into={into} loose={loose} />

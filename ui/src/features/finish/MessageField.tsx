@@ -19,7 +19,9 @@ export function MessageField({ usual: { title, body }, typed, isPullRequest, onC
   const [hasBegun, setBegun] = useState(false);
   const field = useRef<HTMLTextAreaElement>(null);
   useEffect(() => {
-    if (hasBegun) field.current?.focus();
+    if (!hasBegun) return;
+    field.current?.focus();
+    field.current?.scrollIntoView({ block: "center" });
   }, [hasBegun]);
 
   const edit = (message: string | undefined): void => {

@@ -60,7 +60,7 @@ export function RewindDialog({ id }: { id: RunId }) {
           ))}
         </select>
       </Field>
-      <Field label="How should it go on from there?">
+      <Field label="How should it continue from there?">
         <textarea
           name="note"
           rows={4}

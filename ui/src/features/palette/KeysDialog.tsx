@@ -28,7 +28,7 @@ const KEYS: Record<string, [action: string, ...keys: string[]][]> = {
     ["Next and previous change", ".", ","],
     ["Choose lines; more with Shift", "↓", "↑"],
     ["Comment on them", "C"],
-    ["Mark seen, and go on", "V"],
+    ["Mark seen, and continue", "V"],
     ["Show the whole file", "E"],
     ["Unified or split", "U"],
     ["Since my last review", "L"],

@@ -72,7 +72,7 @@ function useRunEntries(): Record<"views" | "actions" | "refused" | "documents", 
 
 async function resumeAll(roots: string[]): Promise<void> {
   const names = (await Promise.all(roots.map((folder) => call("carry_on", { folder })))).flat();
-  tell(names.length > 0 ? `These go on: ${list(names)}.` : "No run was interrupted.");
+  tell(names.length > 0 ? `These continue: ${list(names)}.` : "No run was interrupted.");
 }
 
 /** Everything that can be done from here. Views come first, so that a stray Enter decides nothing. */

@@ -24,7 +24,7 @@ export function RepositoryList({ repositories }: { repositories: RepositoryInfo[
               {rehearsal ? <Drama aria-hidden /> : <FolderGit2 aria-hidden />}
               <span className="truncate">{name}</span>
             </button>
-            <IconButton icon={X} label={`Close ${name}; its runs go on`} onClick={() => close.mutate(root)} />
+            <IconButton icon={X} label={`Close ${name}; its runs continue`} onClick={() => close.mutate(root)} />
             <IconButton
               icon={Settings}
               label={`Settings and worktrees of ${name}`}

@@ -72,7 +72,7 @@ export function AdjustDialog({ id, limit = "" }: { id: RunId; limit?: string }) 
       action={adjust}
       progress={operation && <Operation id={id} text={operation} />}
       ready={numbers.every(({ error }) => !error) && (fields.agent !== "" || numbers.some(({ value }) => value))}
-      submit="Change and go on"
+      submit="Change and continue"
     >
       <div className="thirds">
         {otherLabel && (

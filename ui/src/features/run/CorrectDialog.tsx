@@ -61,7 +61,7 @@ function Correction({ id, run, view: { settings, suggestions } }: RunProps & { v
       action={correct}
       progress={operation && <Operation id={id} text={operation} />}
       ready={!fault}
-      submit="Save and go on"
+      submit="Save and continue"
     >
       {run.summary.reason && (
         <p className="verbatim">

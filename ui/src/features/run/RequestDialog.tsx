@@ -17,8 +17,8 @@ const WORDS: Record<RequestKind, { title: string; description: string; label: st
   },
   redirect: {
     title: "Redirect",
-    description: "The next turn begins with your words, and the run goes on.",
-    label: "What did you find, or how should it go on?",
+    description: "The next turn begins with your words, and the run continues.",
+    label: "What did you find, or how should it continue?",
     submit: "Send direction",
   },
   "send-back": {
@@ -35,7 +35,7 @@ const WORDS: Record<RequestKind, { title: string; description: string; label: st
   },
   deny: {
     title: "Refuse this access",
-    description: "The run goes on without it, and does not ask for it again. The agent reads your reason.",
+    description: "The run continues without it, and does not ask for it again. The agent reads your reason.",
     label: "Why not, and what should it do instead?",
     submit: "Refuse",
   },
