@@ -23,6 +23,6 @@ export function tabTitle(tab: Tab): string {
 export function tabFor(summary: RunSummary): Tab {
   const { kind, status, was_done, needs, ticket } = summary;
   if (needs === "comments") return "changes";
-  const hasResult = (status === "done" || was_done) && ticket?.kind !== "review";
+  const hasResult = summary.own && (status === "done" || was_done) && ticket?.kind !== "review";
   return decisionOf(summary)?.read?.tab ?? (hasResult ? "result" : summary.quick ? "overview" : TABS[kind][0]);
 }
