@@ -61,7 +61,7 @@ fn bad_settings_keep_a_run_from_starting() {
     for (settings, reason) in [
         ("", "the setting `paths` is missing"),
         ("path = []", "Did you mean `paths`?"),
-        ("paths = 'infra/**'", "`paths` is not a list of texts"),
+        ("paths = 'infra/**'", "`paths` is not a list of strings"),
         ("paths = ['infra/[']", "`infra/[` is no pattern"),
     ] {
         project = project.configure(&format!("[plugins.protected-paths]\n{settings}"));
