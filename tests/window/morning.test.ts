@@ -140,7 +140,7 @@ test("no row moves under the pointer while a run changes", async () => {
     window.browser.execute(() =>
       Array.from(document.querySelectorAll<HTMLElement>("[data-run]"), (it) => it.dataset.run),
     );
-  await window.sees("Approve plan", row("guest-checkout"));
+  await expect.poll(order).toHaveLength(12);
   await window.pointAt(`${row("reminders")} .run-name`);
   const before = await order();
 

@@ -105,7 +105,7 @@ fn an_edit_made_while_the_checks_wait_for_a_place_is_the_persons() {
     place.lock().unwrap();
     project.mark("taken");
     eventually("they wait", || {
-        project.shown("loop")["reason"].as_str().is_some_and(|reason| reason.contains("places"))
+        project.shown("loop")["reason"].as_str().is_some_and(|reason| reason.contains("slots"))
     });
     project.write("../trees/loop/mine.txt", "by hand\n");
     drop(place);

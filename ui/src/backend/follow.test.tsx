@@ -83,7 +83,8 @@ test("of 1,000 runs only the changed one's row is drawn again, though all the ot
   const runs = Array.from({ length: 1000 }, (_, index) => done(`run-${index}`, 1000 - index));
   const { engine, changed, listChanged } = await open(runs);
   await screen.findByText("run-5");
-  await settle();
+  // A new list draws its rows over several frames.
+  for (let frame = 0; frame < 10; frame += 1) await act(() => new Promise(requestAnimationFrame));
   const drawn = vi.spyOn(standing, "runLook");
   const last = done("run-999", 2000);
   engine.one.mockResolvedValue(last);
