@@ -3,6 +3,7 @@ import { type RefObject, useEffect, useRef, useState } from "react";
 import { usePlace } from "../../app/navigation";
 import { useKeyDown, useShortcuts } from "../../app/useShortcuts";
 import { IconButton } from "../../components/Button";
+import { SearchField } from "../../components/SearchField";
 import { findAll, highlight } from "./passages";
 
 /** Finds words in the documents as they are drawn. It looks again whenever `texts` changes. */
@@ -36,18 +37,14 @@ export function Find({ documents, texts }: { documents: RefObject<HTMLElement | 
 
   return (
     <search className="find">
-      <input
+      <SearchField
         ref={field}
         name="find"
-        aria-label="Find in the plan"
+        label="Find in the plan"
         placeholder="Find"
-        spellCheck={false}
         value={words}
-        onChange={(event) => setWords(event.target.value)}
-        onKeyDown={({ key, shiftKey, currentTarget }) => {
-          if (key === "Enter") step(shiftKey ? -1 : 1);
-          if (key === "Escape") currentTarget.blur();
-        }}
+        onChange={setWords}
+        onEnter={({ shiftKey }) => step(shiftKey ? -1 : 1)}
       />
       <div className="row">
         <small className="muted" role="status">

@@ -1,6 +1,7 @@
 import { useRef } from "react";
 import { useShortcuts } from "../../app/useShortcuts";
 import type { ChangedFile } from "../../backend";
+import { SearchField } from "../../components/SearchField";
 import { Size } from "../../components/Size";
 import { count } from "../../text/format";
 import { FileTree } from "./FileTree";
@@ -25,15 +26,14 @@ export function FileList({ all, files, shown, remarks, filter, onFilter, onShow 
 
   return (
     <div className="fill file-list">
-      <input
+      <SearchField
         ref={field}
         name="file-filter"
-        aria-label="Filter files"
+        label="Filter files"
         placeholder="Filter files"
-        spellCheck={false}
         value={filter}
-        onChange={(event) => onFilter(event.target.value)}
-        onKeyDown={(event) => ["Enter", "Escape"].includes(event.key) && event.currentTarget.blur()}
+        onChange={onFilter}
+        onEnter={({ currentTarget }) => currentTarget.blur()}
       />
       <p className="row list-heading">
         {all.filter(({ seen }) => seen).length} of {count(all.length, "file")} seen

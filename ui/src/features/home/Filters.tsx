@@ -1,6 +1,7 @@
 import { useRef } from "react";
 import { useShortcuts } from "../../app/useShortcuts";
 import type { RepositoryInfo } from "../../backend";
+import { SearchField } from "../../components/SearchField";
 import { Segmented } from "../../components/Segmented";
 import { CHOICES } from "../../runs/kinds";
 import type { QueuedRun } from "../sidebar/queue";
@@ -31,16 +32,14 @@ export function Filters({ repositories, runs, filter, onChange }: Props) {
         value={filter.section}
         onChange={(section) => onChange({ ...filter, section })}
       />
-      <input
+      <SearchField
         ref={field}
         className="push"
         name="search"
-        aria-label="Search the runs"
+        label="Search the runs"
         placeholder="Search"
-        spellCheck={false}
         value={filter.text}
-        onChange={(event) => onChange({ ...filter, text: event.target.value })}
-        onKeyDown={(event) => event.key === "Escape" && event.currentTarget.blur()}
+        onChange={(text) => onChange({ ...filter, text })}
       />
       <select
         aria-label="Filter by repository"

@@ -22,8 +22,10 @@ pub fn of(run: &Run, into: Option<&str>) -> Result<Proposal> {
 
     let mut contents = Contents::default();
     // A lane whose branch is gone is the obstacle.
-    for lane in lanes.iter().filter(|lane| Span::of(lane).is_ok()) {
-        contents.add(lane, into, can_waive)?;
+    for lane in &lanes {
+        if let Ok(span) = Span::of(lane) {
+            contents.add(lane, span, into, can_waive)?;
+        }
     }
     let Contents { files, commits, documents, conflicts, history_obstacle } = contents;
     let sum = |lines: fn(&ChangedFile) -> u32| files.iter().map(lines).fold(0, u32::saturating_add);
@@ -60,8 +62,8 @@ struct Contents {
 
 impl Contents {
     /// A merge without a review first commits the user's edits, so with `has_edits` those land too.
-    fn add(&mut self, lane: &Lane, into: Option<&str>, has_edits: bool) -> Result<()> {
-        let Span { git, from, mut to } = Span::of(lane)?;
+    fn add(&mut self, lane: &Lane, span: Span, into: Option<&str>, has_edits: bool) -> Result<()> {
+        let Span { git, from, mut to } = span;
         if has_edits && lane.has_worktree() {
             to = lane.code_tree(&*uncommitted::present_tree(lane)?)?;
         }

@@ -166,5 +166,5 @@ fn give_up(task: &Task, agent: &str, feedback: &[String], said: &str) -> Flow<Ha
         turn.title
  ))
  .suggest(Suggestion::act(Action::Adjust, run.name()))
-.suggest(Suggestion::Reload { run: Some(run.name().to_string()) }))
+.suggest(Suggestion::reload(run.name())))
 }

@@ -10,7 +10,7 @@ use crate::text::lines;
 use crate::{Documents, Facts, OpenConcern};
 
 pub(super) fn open(documents: &Documents, facts: &Facts) -> Vec<OpenConcern> {
-    let plan = 1 + Rollback::all(documents).iter().filter(|rollback| rollback.carried()).count() as u32;
+    let plan = Rollback::plan_after(&Rollback::all(documents));
     let coding = Coding::read(documents, facts, plan);
     let reviewed = coding.last(Series::CODE_REVIEW).map(of_review);
     reviewed.into_iter().chain(coding.last(Series::TEST).map(of_test)).flatten().collect()

@@ -15,7 +15,7 @@ pub(super) fn all(documents: &Documents, facts: &Facts) -> Vec<AcceptanceCriteri
     let Some(direction) = Artifact::all(documents).into_iter().rfind(|it| it.owner == Role::Planner) else {
         return Vec::new();
     };
-    let plan = 1 + Rollback::all(documents).iter().filter(|rollback| rollback.carried()).count() as u32;
+    let plan = Rollback::plan_after(&Rollback::all(documents));
     let coding = Coding::read(documents, facts, plan);
     let report = coding.last(Series::TEST).map_or("", |record| &record.document.body);
     with_results(&documents[&direction.path()], report)

@@ -54,7 +54,7 @@ pub(super) struct State<'a> {
 impl<'a> State<'a> {
     pub fn read(documents: &'a Documents, facts: &'a Facts) -> Self {
         let rollbacks = Rollback::all(documents);
-        let plan = 1 + rollbacks.iter().filter(|rollback| rollback.carried()).count() as u32;
+        let plan = Rollback::plan_after(&rollbacks);
         let coding = Coding::read(documents, facts, plan);
         let mut planning = Planning::new(documents, facts, &rollbacks, coding.iteration());
         let due = match planning.replay(plan, coding.has_begun()) {

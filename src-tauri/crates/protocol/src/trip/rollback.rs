@@ -34,6 +34,11 @@ pub(super) struct Vote {
 }
 
 impl Rollback {
+    /// The number of the plan that these leave a trip with. Its first plan is 1.
+    pub fn plan_after(all: &[Self]) -> u32 {
+        1 + all.iter().filter(|rollback| rollback.carried()).count() as u32
+    }
+
     pub fn all(documents: &Documents) -> Vec<Self> {
         Series::ROLLBACK.numbers(documents).into_iter().map(|number| Self::read(documents, number)).collect()
     }
