@@ -158,6 +158,22 @@ export class AppWindow {
     await eventually(() => this.browser.$(selector).selectByAttribute("value", value));
   }
 
+  /** Pastes a picture into the field that has the keyboard. */
+  async paste(name: string, content: string): Promise<void> {
+    await this.settle();
+    await this.browser.execute(
+      (fileName, text) => {
+        const clipboardData = new DataTransfer();
+        clipboardData.items.add(new File([text], fileName, { type: "image/png" }));
+        document.activeElement?.dispatchEvent(
+          new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }),
+        );
+      },
+      name,
+      content,
+    );
+  }
+
   async tab(name: string): Promise<void> {
     await this.click(`[data-tab=${name}]`);
   }

@@ -41,13 +41,7 @@ export const WEEK: Record<string, (week: Week) => Promise<void>> = {
     await window.keys("n");
     await window.sees("From 11 turns", "[role=dialog]");
     await window.type("[name=instruction]", "Unclear greeting");
-    await window.browser.execute(() => {
-      const clipboardData = new DataTransfer();
-      clipboardData.items.add(new File(["a sketch"], "sketch.png", { type: "image/png" }));
-      document.activeElement?.dispatchEvent(
-        new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }),
-      );
-    });
+    await window.paste("sketch.png", "a sketch");
     await window.sees("sketch.png", ".material");
     await visit("attachments");
     await window.press("Start trip");

@@ -13,5 +13,8 @@ afterEach(() => {
   vi.restoreAllMocks();
 });
 
+// jsdom has no IndexedDB. The window's tests cover what is kept there.
+vi.mock("idb-keyval", () => ({ get: async () => undefined, set: async () => {} }));
+
 // jsdom lays nothing out.
 Element.prototype.scrollIntoView = () => {};

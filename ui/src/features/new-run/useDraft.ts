@@ -1,15 +1,13 @@
 import { useState } from "react";
-import type { RepositoryInfo, Upload } from "../../backend";
+import type { RepositoryInfo } from "../../backend";
 import { useTyped } from "../../components/useTyped";
 import { BLANK, type Draft } from "./draft";
+import { useAttached } from "./useAttached";
 
 type Stored = Omit<Draft, "files" | "agents"> & { agents: [string, string][]; root: string | null };
 
 /** What a form has that makes sense in one repository only. */
 const UNPLACED = { base: null, agents: [], lanes: null };
-
-/** Attachments are too large for the web view's storage, so they outlast the dialog but not the window. */
-let attached: Upload[] = [];
 
 interface KeptDraft {
   root: string;
@@ -22,7 +20,7 @@ interface KeptDraft {
 /** The form of a new run, which stays as it was typed until the run has started. */
 export function useDraft(repositories: RepositoryInfo[], usualRoot: string): KeptDraft {
   const { fields, change, forget } = useTyped<Stored>("new run", { ...BLANK, agents: [], root: null });
-  const [files, setFiles] = useState(attached);
+  const [files, setFiles] = useAttached();
   const isPlaced = fields.instruction !== "" && repositories.some(({ root }) => root === fields.root);
   const [root, setRoot] = useState(isPlaced && fields.root ? fields.root : usualRoot);
   const stored = fields.root === root ? fields : { ...fields, ...UNPLACED };
@@ -35,12 +33,11 @@ export function useDraft(repositories: RepositoryInfo[], usualRoot: string): Kep
       change({ ...UNPLACED, root: chosen });
     },
     change: ({ files, agents, ...rest }) => {
-      attached = files ?? attached;
-      setFiles(attached);
+      if (files) setFiles(files);
       change({ ...(fields.root !== root && UNPLACED), ...rest, ...(agents && { agents: [...agents] }), root });
     },
     forget: () => {
-      attached = [];
+      setFiles([]);
       forget();
     },
   };
