@@ -13,6 +13,7 @@ import { playMorning, tourMorning } from "./support/morning";
 import { playNight, raiseBudget, rehearseNight } from "./support/night";
 import { tourCorpus, tourLoop, tourNewTrip, tourPlugins, tourRun, tourTicket, type Visit } from "./support/tour";
 import { WEEK, weekRepository } from "./support/week";
+import { correctWorkspace } from "./support/workspace";
 
 const FOLDER = join(ROOT, "target/screenshots");
 
@@ -61,6 +62,7 @@ test.each(SERIES)("photograph the $series series", async ({ series, theme, size 
   await tourLoop(window, shoot);
   await tourTicket(window, shoot);
   await settleDispute(window, home, shoot);
+  await correctWorkspace(window, home, shoot);
 
   for (const step of Object.values(WEEK)) await step({ window, home, root, visit: shoot });
   if (process.env.TRIPDECK_CORPUS) await tourCorpus(window, home, shoot);

@@ -146,6 +146,13 @@ export const settingsQuery = (root: string, isOwn = false) =>
     gcTime: 0,
   });
 
+export const commandsQuery = (id: RunId) =>
+  queryOptions({
+    queryKey: [...runQueriesKey(id), "commands"],
+    queryFn: () => call("run_commands", addressOf(id)),
+    gcTime: 0,
+  });
+
 export const pluginsQuery = (root: string) =>
   queryOptions({
     queryKey: [...repositoryKey(root), "plugins"],

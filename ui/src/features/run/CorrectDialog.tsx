@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { useMoves } from "../../app/navigation";
-import { call, type SettingsView } from "../../backend";
-import { settingsQuery } from "../../backend/queries";
+import { addressOf, type Commands, call } from "../../backend";
+import { commandsQuery } from "../../backend/queries";
 import { useAction } from "../../backend/useAction";
 import { ActionDialog } from "../../components/ActionDialog";
 import { Dialog } from "../../components/Dialog";
@@ -11,16 +11,20 @@ import { Failure, Loading } from "../../components/states";
 import { useTyped } from "../../components/useTyped";
 import type { RunProps } from "../../runs/props";
 import { leadOf } from "../../runs/standing";
-import { faultsOf, toForm, toSettings } from "../settings/form";
+import { commandsFault, filled } from "../settings/form";
 import { CommandList } from "../settings/lists";
+import { runKey } from "../sidebar/queue";
 import { Operation, useOperation } from "./Operation";
 import { perform } from "./useRunControls";
 import "../settings/settings.css";
 
+const TITLE = "Correct the checks or the set-up";
+const DESCRIPTION = "This is saved in the settings, so it applies to later runs too.";
+
 /** Corrects the checks or the set-up that a run has stopped at, and goes on with them. */
 export function CorrectDialog({ id, run }: RunProps) {
-  const { data, error, refetch } = useQuery(settingsQuery(id.root));
-  if (data) return <Correction id={id} run={run} view={data} />;
+  const { data, error, refetch } = useQuery(commandsQuery(id));
+  if (data) return <Correction id={id} run={run} before={data} />;
   return (
     <Dialog title={TITLE} description={DESCRIPTION}>
       <div className="dialog-body">
@@ -30,25 +34,18 @@ export function CorrectDialog({ id, run }: RunProps) {
   );
 }
 
-const TITLE = "Correct the checks or the set-up";
-const DESCRIPTION = "This is saved in the repository's settings, so it applies to later runs too.";
-
-function Correction({ id, run, view: { settings, suggestions } }: RunProps & { view: SettingsView }) {
+function Correction({ id, run, before }: RunProps & { before: Commands[] }) {
   const { setOverlay } = useMoves();
   const operation = useOperation(id);
-  // Where the settings name none, the run has those that were found in the project's files.
-  const inUse = {
-    checks: settings.checks.length > 0 ? settings.checks : suggestions.checks,
-    setup: settings.setup ?? suggestions.setup ?? "",
-  };
-  const { fields, change, forget } = useTyped(`correct ${id.root}`, inUse);
-  const form = { ...toForm(settings), ...fields };
-  const fault = faultsOf(form).checks;
+  // By repository, only the fields that the user has changed. The others follow the settings.
+  const { fields, change, forget } = useTyped<Record<string, Partial<Commands>>>(`correct ${runKey(id)}`, {});
+  const typed = before.map((commands) => ({ ...commands, ...fields[commands.repo ?? ""] }));
+  const after = typed.map((commands) => ({ ...commands, checks: filled(commands.checks) }));
 
   const correct = useAction(
     async () => {
-      const isEdited = JSON.stringify(fields) !== JSON.stringify(inUse);
-      if (isEdited) await call("save_settings", { folder: id.root, before: settings, after: toSettings(form) });
+      if (JSON.stringify(after) !== JSON.stringify(before))
+        await call("save_run_commands", { ...addressOf(id), before, after });
       await perform(id, "reload");
     },
     { run: id, inlineError: true, onDone: forget, move: () => setOverlay(null) },
@@ -60,7 +57,7 @@ function Correction({ id, run, view: { settings, suggestions } }: RunProps & { v
       description={DESCRIPTION}
       action={correct}
       progress={operation && <Operation id={id} text={operation} />}
-      ready={!fault}
+      ready={after.every(({ checks }) => !commandsFault(checks))}
       submit="Save and continue"
     >
       {run.summary.reason && (
@@ -68,23 +65,42 @@ function Correction({ id, run, view: { settings, suggestions } }: RunProps & { v
           <Spans text={leadOf(run.summary.reason)} />
         </p>
       )}
+      {typed.map((commands) => {
+        const key = commands.repo ?? "";
+        return (
+          <CommandFields
+            key={key}
+            commands={commands}
+            onChange={(part) => change({ [key]: { ...fields[key], ...part } })}
+          />
+        );
+      })}
+    </ActionDialog>
+  );
+}
+
+function CommandFields({ commands, onChange }: { commands: Commands; onChange(part: Partial<Commands>): void }) {
+  const { repo, setup, checks } = commands;
+  const place = repo === null ? "" : ` in ${repo}`;
+  return (
+    <>
       <TextField
-        label="Set-up command"
-        name="setup"
+        label={`Set-up command${place}`}
+        name={repo === null ? "setup" : `setup-${repo}`}
         placeholder="None"
-        value={fields.setup}
-        onChange={(setup) => change({ setup })}
+        value={setup}
+        onChange={(setup) => onChange({ setup })}
       />
-      <fieldset className="settings-fields" aria-label="Checks">
-        <strong>Checks</strong>
+      <fieldset className="settings-fields" aria-label={`Checks${place}`}>
+        <strong>Checks{place}</strong>
         <CommandList
           noun="check"
-          entries={fields.checks}
+          entries={checks}
           blank={{ name: "", command: "" }}
-          fault={fault}
-          onChange={(checks) => change({ checks })}
+          fault={commandsFault(checks)}
+          onChange={(checks) => onChange({ checks })}
         />
       </fieldset>
-    </ActionDialog>
+    </>
   );
 }

@@ -33,7 +33,7 @@ export function linesOf(text: string): string[] {
   return text.split("\n").flatMap((line) => line.trim() || []);
 }
 
-const filled = <Entry extends { name: string; command: string }>(entries: Entry[]): Entry[] =>
+export const filled = <Entry extends { name: string; command: string }>(entries: Entry[]): Entry[] =>
   entries
     .filter(({ name, command }) => name.trim() || command.trim())
     .map((entry) => ({ ...entry, name: entry.name.trim() }));
@@ -70,9 +70,14 @@ export function faultsOf(form: SettingsForm): Faults {
   const budget = Number(form.budget_usd);
   if (form.budget_usd.trim() && !(budget > 0 && Number.isFinite(budget))) faults.budget_usd = "Give an amount above 0.";
   for (const key of ["agents", "checks"] as const) {
-    const entries = filled<{ name: string; command: string }>(form[key]);
-    if (entries.some(({ name, command }) => !name || !command.trim())) faults[key] = "Each needs a name and a command.";
-    else if (new Set(entries.map(({ name }) => name)).size < entries.length) faults[key] = "Two have the same name.";
+    const fault = commandsFault(form[key]);
+    if (fault) faults[key] = fault;
   }
   return faults;
+}
+
+export function commandsFault(rows: { name: string; command: string }[]): string | undefined {
+  const entries = filled(rows);
+  if (entries.some(({ name, command }) => !name || !command.trim())) return "Each needs a name and a command.";
+  return new Set(entries.map(({ name }) => name)).size < entries.length ? "Two have the same name." : undefined;
 }

@@ -161,6 +161,12 @@ calls! {
         /// Writes what differs between `before` and `after`, if the file is then still valid.
         "save_settings" SaveSettings { folder: EnginePath, before: Settings, after: Settings } -> () =
             ops::settings::save_project(&session.repository(&folder)?, &before, &after);
+        /// The set-up and the checks that a reload would give a run, for each of its repositories.
+        "run_commands" GetRunCommands { folder: EnginePath, run: String } -> Vec<Commands> =
+            ops::settings::commands::of_run(&session.run(&folder, &run)?);
+        /// Writes those that differ to the settings of its repository or its workspace. The run takes them at a reload.
+        "save_run_commands" SaveRunCommands { folder: EnginePath, run: String, before: Vec<Commands>, after: Vec<Commands> } -> () =
+            ops::settings::commands::save(&session.run(&folder, &run)?, &before, &after);
         /// Of the user's own file, only the roles, the agents and the sandbox apply.
         "user_settings" GetUserSettings {} -> SettingsView = ops::settings::of_user(session.engine());
         "save_user_settings" SaveUserSettings { before: Settings, after: Settings } -> () =

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use toml_edit::{Item, Table, TableLike, Value};
+use toml_edit::{Array, InlineTable, Item, Table, TableLike, Value};
 use tripdeck_protocol::pattern;
 use tripdeck_protocol::text::encode_like;
 
+use super::CheckTable;
 use crate::sys::files::{self, Durability};
 use crate::sys::{Problem, Result};
 
@@ -49,13 +50,41 @@ pub fn set(table: &mut dyn TableLike, path: &[String], value: Option<Value>) {
         },
         ([key, rest @ ..], value) => {
             if value.is_some() && !table.contains_key(key) {
-                let mut inner = Table::new();
-                inner.set_implicit(true);
-                table.insert(key, Item::Table(inner));
+                table.insert(key, implicit_table());
             }
             if let Some(inner) = table.get_mut(key).and_then(Item::as_table_like_mut) {
                 set(inner, rest, value);
             }
         }
     }
+}
+
+/// One that gets a heading only if it comes to have keys of its own.
+pub fn implicit_table() -> Item {
+    let mut table = Table::new();
+    table.set_implicit(true);
+    Item::Table(table)
+}
+
+/// Adds the table if it is missing. It then stays in the file even if it is empty.
+pub fn table_in<'a>(parent: &'a mut dyn TableLike, key: &str) -> Option<&'a mut dyn TableLike> {
+    if !parent.contains_key(key) {
+        parent.insert(key, Item::Table(Table::new()));
+    }
+    parent.get_mut(key)?.as_table_like_mut()
+}
+
+/// A check as one would write it: its shell line, or a table if it has more keys.
+pub fn check_value(check: &CheckTable) -> Value {
+    let CheckTable { run, paths, cwd, timeout, try_on_base, junit } = check;
+    let keys: [(&str, Option<Value>); 6] = [
+        ("run", Some(run.into())),
+        ("cwd", cwd.as_ref().map(Value::from)),
+        ("junit", junit.as_ref().map(Value::from)),
+        ("paths", (!paths.is_empty()).then(|| Array::from_iter(paths).into())),
+        ("timeout", timeout.map(|timeout| String::from(timeout).into())),
+        ("try_on_base", try_on_base.map(Value::from)),
+    ];
+    let table: InlineTable = keys.into_iter().filter_map(|(key, value)| Some((key, value?))).collect();
+    if table.len() == 1 { run.into() } else { table.into() }
 }

@@ -53,7 +53,7 @@ fn takes_all_anyway(run: &OwnRun) -> bool {
     run.control().takes_settings_late() && run.store.attempts().is_empty()
 }
 
-fn settings_now(run: &OwnRun) -> Result<ConfigSnapshot> {
+pub(super) fn settings_now(run: &OwnRun) -> Result<ConfigSnapshot> {
     let profile = run.record.workspace.as_ref().map(|workspace| workspace.paths.profile.as_path());
     let mut settings = run.repository.engine.snapshot(&run.home(), profile)?;
     for lane in run.lanes() {

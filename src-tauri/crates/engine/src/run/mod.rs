@@ -184,13 +184,9 @@ impl Run {
         }
     }
 
-    /// The way out of a check or a set-up that is wrong. A workspace's settings are no repository's.
+    /// The way out of a check or a set-up that is wrong.
     pub fn suggest_correction(&self) -> Suggestion {
-        if self.home() == self.git.root {
-            Suggestion::CorrectCommands { run: self.name().to_string() }
-        } else {
-            Suggestion::reload(self.name())
-        }
+        Suggestion::CorrectCommands { run: self.name().to_string() }
     }
 
     /// Whether a path in a worktree lies in the folder of the run's documents.

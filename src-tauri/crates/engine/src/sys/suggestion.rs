@@ -94,7 +94,7 @@ pub enum Suggestion {
     Reload {
         run: Option<String>,
     },
-    /// Correct the checks or the set-up in the repository's settings, and resume it with those.
+    /// Correct the checks or the set-up in the settings, and resume it with those.
     CorrectCommands {
         run: String,
     },

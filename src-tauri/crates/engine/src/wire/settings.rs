@@ -54,6 +54,16 @@ pub struct Check {
     pub command: String,
 }
 
+/// What sets up and checks a run's code in one repository.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+pub struct Commands {
+    /// The repository's name, if the run is in a workspace.
+    pub repo: Option<String>,
+    /// Empty for none.
+    pub setup: String,
+    pub checks: Vec<Check>,
+}
+
 /// What the project's manifests suggest.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, Type)]
 pub struct Suggestions {

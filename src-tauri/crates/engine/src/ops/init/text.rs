@@ -2,8 +2,8 @@
 
 use tripdeck_protocol::text::one_line;
 
-use crate::config::CheckTable;
 use crate::config::detect::Found;
+use crate::config::edit::check_value;
 use crate::wire::TriedCommand;
 
 pub(super) fn value(text: &str) -> String {
@@ -22,7 +22,8 @@ pub(super) fn tables(found: &Found, tried: &[TriedCommand], copy: &[String]) -> 
     for check in &found.checks {
         let key = toml_edit::Key::new(&check.name).to_string();
         text.extend(
-            of(&format!("checks.{}", check.name)).map(|tried| entry(&key, &check_value(&check.table), tried)),
+            of(&format!("checks.{}", check.name))
+                .map(|tried| entry(&key, &check_value(&check.table).to_string(), tried)),
         );
     }
     if setup.is_some() || !copy.is_empty() {
@@ -33,13 +34,6 @@ pub(super) fn tables(found: &Found, tried: &[TriedCommand], copy: &[String]) -> 
         text += &format!("copy = {}\n", toml_edit::Array::from_iter(copy));
     }
     text
-}
-
-fn check_value(check: &CheckTable) -> String {
-    let keys = [("run", Some(&check.run)), ("cwd", check.cwd.as_ref()), ("junit", check.junit.as_ref())];
-    let table: toml_edit::InlineTable =
-        keys.into_iter().filter_map(|(key, text)| Some((key, text?))).collect();
-    if table.len() == 1 { value(&check.run) } else { table.to_string() }
 }
 
 fn entry(key: &str, value: &str, tried: &TriedCommand) -> String {

@@ -1,9 +1,9 @@
 //! Changes single keys of a TOML text, and keeps its comments, order and spacing.
 
-use toml_edit::{Array, DocumentMut, InlineTable, Item, Value};
+use toml_edit::{Array, DocumentMut, InlineTable, Value};
 use tripdeck_agents::CatalogAgent;
 
-use super::invalid;
+use super::{checks, invalid, unusable_name};
 use crate::config::edit::set;
 use crate::sys::Result;
 use crate::wire::{AgentSetting, RoleSetting, Settings};
@@ -11,9 +11,12 @@ use crate::wire::{AgentSetting, RoleSetting, Settings};
 /// A key's path, and its value; `None` leaves the key out.
 type Entry = (Vec<String>, Option<Value>);
 
+pub(super) fn parse(text: &str) -> Result<DocumentMut> {
+    text.parse().map_err(|error| invalid(format!("{error}"), "Correct the file."))
+}
+
 pub(super) fn apply(text: &str, before: &Settings, after: &Settings) -> Result<String> {
-    let mut document: DocumentMut =
-        text.parse().map_err(|error| invalid(format!("{error}"), "Correct the file."))?;
+    let mut document = parse(text)?;
     let old = entries(before)?;
     let new = entries(after)?;
     let find = |entries: &[Entry], path: &[String]| {
@@ -22,21 +25,8 @@ pub(super) fn apply(text: &str, before: &Settings, after: &Settings) -> Result<S
             .find(|(other, _)| other == path)
             .and_then(|(_, value)| value.as_ref().map(Value::to_string))
     };
-    // The form shows only a check's name and its command, and a table's other keys must outlast an edit of either.
-    if let Some(checks) = document.get_mut("checks").and_then(Item::as_table_like_mut) {
-        let lacks = |settings: &Settings, name: &str| settings.checks.iter().all(|check| check.name != name);
-        // A row with a new name and a new command is a new check, which must not inherit another's paths.
-        let renamed = after.checks.iter().filter(|new| lacks(before, &new.name)).filter_map(|new| {
-            Some((
-                before.checks.iter().find(|old| lacks(after, &old.name) && old.command == new.command)?,
-                new,
-            ))
-        });
-        for (old, new) in renamed {
-            if let Some(table) = checks.get(&old.name).filter(|item| item.is_table_like()).cloned() {
-                checks.insert(new.name.trim(), table);
-            }
-        }
+    if before.checks != after.checks {
+        checks::apply(document.as_table_mut(), &before.checks, &after.checks)?;
     }
     for agent in
         before.agents.iter().filter(|agent| after.agents.iter().all(|other| other.name != agent.name))
@@ -57,28 +47,13 @@ pub(super) fn apply(text: &str, before: &Settings, after: &Settings) -> Result<S
             set_cast(&mut document, &path[1], after);
             continue;
         }
-        let is_table = path[0] == "checks"
-            && document
-                .get("checks")
-                .and_then(|checks| checks.get(&path[1]))
-                .is_some_and(Item::is_table_like);
-        let path: Vec<String> = path.iter().cloned().chain(is_table.then(|| "run".to_owned())).collect();
-        set(document.as_table_mut(), &path, value.clone());
-    }
-    if let Some(checks) = document.get_mut("checks").and_then(Item::as_table_mut)
-        && before.checks != after.checks
-    {
-        let place = |name: &str| {
-            after.checks.iter().position(|check| check.name.trim() == name).unwrap_or(usize::MAX)
-        };
-        checks.sort_values_by(|a, _, b, _| place(a).cmp(&place(b)));
+        set(document.as_table_mut(), path, value.clone());
     }
     Ok(document.to_string())
 }
 
 pub(super) fn add_agent(text: &str, agent: &CatalogAgent) -> Result<String> {
-    let mut document: DocumentMut =
-        text.parse().map_err(|error| invalid(format!("{error}"), "Correct the file."))?;
+    let mut document = parse(text)?;
     let list = |items: &[String]| (!items.is_empty()).then(|| Array::from_iter(items).into());
     let variables = (!agent.env.is_empty()).then(|| InlineTable::from_iter(&agent.env).into());
     let keys = [
@@ -126,12 +101,6 @@ fn entries(settings: &Settings) -> Result<Vec<Entry>> {
         all.push((path(&["agents", &agent.name, "command"]), Some(Array::from_iter(words).into())));
         all.push((path(&["agents", &agent.name, "env"]), variables(agent)?));
     }
-    all.extend(
-        settings
-            .checks
-            .iter()
-            .map(|check| (path(&["checks", &check.name]), Some(check.command.as_str().into()))),
-    );
     let fixed: [(_, Option<Value>); 15] = [
         (
             ["worktree", "run"],
@@ -158,10 +127,7 @@ fn entries(settings: &Settings) -> Result<Vec<Entry>> {
     all.extend(fixed.map(|(parts, value)| (path(&parts), value)));
     for (index, (path, _)) in all.iter().enumerate() {
         if path[1].is_empty() || all[..index].iter().any(|(earlier, _)| earlier == path) {
-            return Err(invalid(
-                format!("A name under [{}] is blank or used twice: `{}`.", path[0], path[1]),
-                "Give each its own name.",
-            ));
+            return Err(unusable_name(&path[0], &path[1]));
         }
     }
     Ok(all)

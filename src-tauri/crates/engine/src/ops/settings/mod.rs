@@ -1,5 +1,7 @@
 //! The project's and the user's settings, for those who would rather not open the files.
 
+mod checks;
+pub mod commands;
 mod edit;
 mod text;
 
@@ -137,4 +139,8 @@ fn form(config: &Config, roles: &[&str]) -> Settings {
 
 fn invalid(cause: String, hint: &str) -> Problem {
     Problem::new(Code::Config, cause).hint(hint)
+}
+
+fn unusable_name(table: &str, name: &str) -> Problem {
+    invalid(format!("A name under [{table}] is blank or used twice: `{name}`."), "Give each its own name.")
 }
