@@ -1,8 +1,9 @@
-import { appendFileSync } from "node:fs";
+import { appendFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { AppWindow } from "./support/AppWindow";
 import { Home } from "./support/Home";
+import { correctWorkspace } from "./support/workspace";
 
 const CRASHING = `
 [agents.greeter]
@@ -52,4 +53,38 @@ test("an agent that fails is exchanged from the run's row", async () => {
   await window.pick("[name=agent]", "greeter");
   await window.press("Change and continue");
   await window.sees("Ready to merge", "[data-run]");
+});
+
+test("a workspace ticket's set-up is corrected for the one repository in which it fails", async () => {
+  const home = new Home();
+  const window = await AppWindow.open(home);
+  onTestFinished(async () => {
+    await window.close();
+    home.remove();
+  });
+
+  const workspace = await correctWorkspace(window, home, async () =>
+    expect(await window.accessibilityFaults()).toEqual([]),
+  );
+
+  expect(readFileSync(join(workspace, "tripdeck.toml"), "utf8")).toMatch(
+    /\[worktree]\nsetup = "sh install.sh"\n\n\[repos.web.worktree]\nsetup = "echo Nothing to install"\n$/,
+  );
+});
+
+test("a ticket at its cap gets a higher one from its row", async () => {
+  const home = new Home();
+  const folder = home.repository("shop");
+  appendFileSync(join(folder, "tripdeck.toml"), "[limits]\nticket_cycles = 1\n");
+  await home.runToRest(folder, "ticket", "start", "PAY-8", "Greet the reader", "--kind=feature");
+  const window = await AppWindow.open(home, { folder });
+  onTestFinished(async () => {
+    await window.close();
+    home.remove();
+  });
+
+  await window.press("Raise the limit");
+  await window.type("[name=cap]", "3");
+  await window.press("Change and continue");
+  await window.sees("Release", "[data-run] .badge");
 });

@@ -45,5 +45,5 @@ const UNREADABLE: Outline = { steps: [], events: [], cast: [], builder: "the tea
 export function outlineOf({ summary, trip, loop, ticket }: RunDetail): Outline {
   if (loop) return loopOutline(loop);
   if (ticket) return ticketOutline(ticket, summary.ticket?.lanes ?? []);
-  return trip ? tripOutline(trip, summary.own) : UNREADABLE;
+  return trip ? tripOutline(trip) : UNREADABLE;
 }

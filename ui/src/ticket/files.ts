@@ -1,7 +1,6 @@
 import { Check, CircleHelp, X } from "lucide-react";
 import type { HandoffFile } from "../backend";
 import type { Look } from "../components/Badge";
-import { TRIPDECK } from "../runs/roles";
 
 /** The reports that judge the code, in the order of the stages. */
 export const REPORTS = [
@@ -10,11 +9,6 @@ export const REPORTS = [
   { kind: "tests", title: "Tests", by: "By the Tester" },
   { kind: "qa", title: "QA", by: "By QA, with proofs" },
 ] as const;
-
-/** A ticket has no Lead: its files and its log call Tripdeck so. */
-export function authorName(author: string): string {
-  return author.toLowerCase() === "lead" ? TRIPDECK : author;
-}
 
 export function fileLook({ verdict, passed }: HandoffFile): Look {
   if (passed === null) return { label: verdict ?? "No verdict", tone: "neutral", icon: CircleHelp };

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use console::style;
 use tripdeck_engine::text::excerpt;
 use tripdeck_engine::{
-    Attempt, AttemptState, Event, Method, Problem, Progress, Result, RunSummary, Status, calls,
+    Attempt, AttemptState, Method, Problem, Progress, Result, RunSummary, Status, TRIPDECK, calls,
 };
 
 use crate::Exit;
@@ -137,8 +137,7 @@ impl Follower {
     fn new_lines(&mut self, progress: &Progress, with_starts: bool) -> Vec<String> {
         let mut entries = Vec::new();
         for event in progress.events.iter().skip(self.events) {
-            let author = author_of(event, &progress.summary);
-            entries.push(Entry::new(&event.timestamp, author, safe(&excerpt(&event.impact, 300))));
+            entries.push(Entry::new(&event.timestamp, &event.agent, safe(&excerpt(&event.impact, 300))));
         }
         self.events = self.events.max(progress.events.len());
         for attempt in &progress.attempts {
@@ -168,7 +167,7 @@ impl Follower {
             for patch in &attempt.saved {
                 if self.saved.insert(patch.clone()) {
                     let text = format!("What the unfinished turn left in the worktree is saved as {patch}");
-                    entries.push(Entry::new(&attempt.started_at, output::TRIPDECK, text));
+                    entries.push(Entry::new(&attempt.started_at, TRIPDECK, text));
                 }
             }
         }
@@ -199,13 +198,6 @@ impl Follower {
         self.reason = reason;
         self.reason.as_deref().map(safe)
     }
-}
-
-/// The logs of trips and tickets call Tripdeck the lead. An agent is their lead only to answer a follow-up.
-fn author_of<'a>(event: &'a Event, run: &RunSummary) -> &'a str {
-    let is_agent =
-        run.r#loop.is_some() || ["followup-handled", "followup-routed"].contains(&event.event.as_str());
-    if event.agent.eq_ignore_ascii_case("lead") && !is_agent { output::TRIPDECK } else { &event.agent }
 }
 
 impl Entry {

@@ -158,6 +158,8 @@ pub enum Next {
     Wait(Question, String),
     /// A cap was reached or a document is unclear. A person may be able to answer a question.
     Blocked(Option<Question>, String),
+    /// The limit with this key in `[limits]` is reached. The user can raise it, or answer the question.
+    AtLimit(Question, &'static str, String),
     /// The documents are not this run's to write, or cannot be read. Nothing may be written.
     Refused(String, Vec<Remedy>),
     /// It has done as much as it was asked to for now.

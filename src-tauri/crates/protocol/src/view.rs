@@ -3,6 +3,13 @@
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
+/// Stands for Tripdeck itself where a role would be named. The documents of trips and tickets call it the lead.
+pub const TRIPDECK: &str = "tripdeck";
+
+pub(crate) fn tripdeck_for_lead(author: &str) -> String {
+    if author.eq_ignore_ascii_case("lead") { TRIPDECK } else { author }.to_owned()
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
 pub struct StepView {
     pub label: String,

@@ -95,7 +95,7 @@ export function AdjustDialog({ id, limit = "" }: { id: RunId; limit?: string }) 
         <TextField
           label={run ? CAPS[run.summary.kind] : "Cap"}
           name="cap"
-          data-autofocus={limit === "cap" || undefined}
+          data-autofocus={limit === "cap" || limit === "ticket_cycles" || undefined}
           placeholder={used > 0 ? `${used} used` : undefined}
           value={fields.cap}
           error={cap.error}

@@ -83,7 +83,6 @@ export function Banner({ id, run, tab }: RunProps & { tab: Tab }) {
   const answers = needs === "answers";
   const offersUpdate =
     allows(run, "update") && (needs === "update" || needs === "base" || run.summary.conflicts.length > 0);
-  const isAtLimit = status === "blocked" && (needs === "vote" || (needs === "direction" && run.ticket !== null));
 
   const addsSomething = (suggestion: Suggestion): boolean => {
     if (suggestion.kind === "reload") return allows(run, "resume");
@@ -158,7 +157,7 @@ export function Banner({ id, run, tab }: RunProps & { tab: Tab }) {
             Update
           </Button>
         )}
-        {allows(run, "remarks") && !taken_over && run.summary.status === "done" && (
+        {allows(run, "remarks") && !taken_over && status === "done" && (
           <Button variant={needs === "comments" ? "primary" : "plain"} onClick={() => setOverlay({ kind: "remarks" })}>
             Comments
           </Button>
@@ -185,13 +184,6 @@ export function Banner({ id, run, tab }: RunProps & { tab: Tab }) {
         {allows(run, "remove") && run.summary.merged && (
           <Button icon={Trash2} onClick={() => setOverlay({ kind: "remove", run: id })}>
             Remove worktree
-          </Button>
-        )}
-        {isAtLimit && allows(run, "adjust") && (
-          <Button
-            onClick={() => setOverlay({ kind: "adjust", run: id, limit: needs === "vote" ? "rollbacks" : "cap" })}
-          >
-            Raise the limit…
           </Button>
         )}
       </div>

@@ -5,7 +5,7 @@ import { Markdown } from "../../markdown/Markdown";
 import { Freshness } from "../../runs/badges";
 import { RoleName } from "../../runs/RoleName";
 import { list } from "../../text/format";
-import { authorName, fileLook } from "../../ticket/files";
+import { fileLook } from "../../ticket/files";
 
 export function HandoffPage({ file }: { file: HandoffFile }) {
   const { title, current, author, verdict, passed, lanes, path, body } = file;
@@ -13,7 +13,7 @@ export function HandoffPage({ file }: { file: HandoffFile }) {
     <Panel title={title} aside={<Freshness current={current} />}>
       <article className="card handoff">
         <header>
-          <RoleName name={authorName(author)} />
+          <RoleName name={author} />
           {verdict && <Badge {...fileLook(file)} />}
           {passed === false && lanes.length > 0 && <span className="muted truncate">back to {list(lanes)}</span>}
           <code className="muted truncate push">{path}</code>

@@ -11,7 +11,7 @@ import { Scroll } from "../../components/Scroll";
 import type { RunProps } from "../../runs/props";
 import { RoleIcon } from "../../runs/RoleName";
 import { roleTitle } from "../../runs/roles";
-import { authorName, fileLook } from "../../ticket/files";
+import { fileLook } from "../../ticket/files";
 import { gateLine } from "../overview/gate";
 import { Gate } from "./Gate";
 import { HandoffPage } from "./HandoffPage";
@@ -69,7 +69,7 @@ export function Ticket({ id, run, ticket, standing }: RunProps & { ticket: Ticke
                 aria-current={file === shown}
                 onClick={() => show(file)}
               >
-                <RoleIcon name={authorName(file.author)} />
+                <RoleIcon name={file.author} />
                 <span className="truncate">{labelOf(file)}</span>
                 {file.passed !== null && <Mark {...fileLook(file)} />}
               </button>

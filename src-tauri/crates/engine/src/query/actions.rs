@@ -91,9 +91,8 @@ pub(super) fn of(views: &dyn Views, detail: &RunDetail, settings: SettingsNow) -
     let answered_by_resuming =
         needs(&[Needs::Direction, Needs::Resume, Needs::Claim, Needs::Base, Needs::Access]);
     let is_question = run.status == Status::Waiting;
-    let is_at_limit = needs(&[Needs::Cap])
-        || (needs(&[Needs::Vote]) && run.status == Status::Blocked)
-        || run.suggestions.iter().any(|it| matches!(it, Suggestion::RaiseLimit { .. }));
+    let is_at_limit =
+        needs(&[Needs::Cap]) || run.suggestions.iter().any(|it| matches!(it, Suggestion::RaiseLimit { .. }));
     require(&[Resume], !is_at_limit || settings.has_new_limits, "It would stop at the same limit again.");
     require(&[Try], settings.can_start_product, "The settings do not say how the product is started.");
     require(&[Resume], answered_by_resuming || !is_question, "It waits for your answer.");

@@ -27,7 +27,7 @@ use crate::plugins::PluginGate;
 use crate::run::records::{CrashMarker, Notes};
 use crate::run::{Lane, Needs, Run};
 use crate::storage::{Storage, user_edits};
-use crate::sys::{Code, Result, fail_points};
+use crate::sys::{Code, Result, Suggestion, fail_points};
 use crate::turn::{TurnHooks, Turns, questions, replies};
 use crate::worktree::{scratch, setup, users_checkout};
 use orphan_guard::OrphanGuard;
@@ -183,6 +183,11 @@ impl Runner<'_> {
                         Cause::Blocked(question.map_or(Needs::Resume, Needs::from)),
                         reason,
                     ));
+                }
+                Next::AtLimit(question, key, reason) => {
+                    let raise =
+                        Suggestion::RaiseLimit { run: storage.run.name().to_string(), key: key.to_owned() };
+                    return Err(Halt::new(Cause::Blocked(question.into()), reason).suggest(raise));
                 }
                 Next::Refused(reason, remedies) => return Err(Halt::refused(reason, remedies)),
                 Next::Idle(reason) => return Err(Halt::new(Cause::Idle, reason)),

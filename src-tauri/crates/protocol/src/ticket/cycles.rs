@@ -86,7 +86,7 @@ fn at_cap(files: &Files) -> Option<Due> {
                 still_open(failure),
                 diagnoses(files, failure)
             );
-            Due { stage: "develop", next: Next::Blocked(Some(Question::Direction), reason) }
+            Due::at_cap("develop", reason)
         })
     })
 }

@@ -3,7 +3,7 @@
 use super::files::{Files, Record};
 use super::step::{LEAD, StepBuilder};
 use super::{TicketKind, cycles, planning, release};
-use crate::{Documents, Facts, Next, Note, Step, Turn};
+use crate::{Documents, Facts, Next, Note, Question, Step, Turn};
 
 /// What comes next, and the stage that it belongs to.
 pub(super) struct Due {
@@ -12,6 +12,10 @@ pub(super) struct Due {
 }
 
 impl Due {
+    pub fn at_cap(stage: &'static str, reason: String) -> Self {
+        Self { stage, next: Next::AtLimit(Question::Direction, "ticket_cycles", reason) }
+    }
+
     pub fn turn(stage: &'static str, turn: Turn) -> Self {
         Self { stage, next: Next::Turns(vec![turn]) }
     }

@@ -75,7 +75,7 @@ fn review(files: &Files) -> Option<Due> {
          Say what the plan should be, or raise the run's cap and resume.",
         review.path
     );
-    Some(Due { stage: STAGE, next: Next::Blocked(Some(Question::Direction), reason) })
+    Some(Due::at_cap(STAGE, reason))
 }
 
 fn reproduction(files: &Files) -> Option<Due> {

@@ -8,6 +8,7 @@ use super::release::{self, Released};
 use super::view::{CiOutcome, HandoffFile, LaneSummary, Requirement, TicketKind, TicketSummary, TicketView};
 use crate::document::Document;
 use crate::text::one_line;
+use crate::view::tripdeck_for_lead;
 use crate::{AcceptanceCriterion, CriterionState, Documents, Event, Facts, Next, Published, StepView};
 
 pub fn has_lost_its_plan(documents: &Documents, facts: &Facts) -> bool {
@@ -60,7 +61,8 @@ fn ci_of(files: &Files, lane: &Released) -> Option<CiOutcome> {
 pub(super) fn events(documents: &Documents) -> Vec<Event> {
     let log =
         documents.iter().find(|(path, _)| path.starts_with("tripdeck/") && path.ends_with("/event-log.md"));
-    log.map(|(_, log)| crate::events::parse(log)).unwrap_or_default()
+    let all = log.map(|(_, log)| crate::events::parse(log)).unwrap_or_default();
+    all.into_iter().map(|event| Event { agent: tripdeck_for_lead(&event.agent), ..event }).collect()
 }
 
 pub(super) fn published(files: &Files) -> Vec<Published> {
@@ -120,7 +122,7 @@ pub fn view(documents: &Documents, facts: &Facts) -> TicketView {
         steps: steps(&files),
         requirements: files.requirements().into_iter().zip(1..).map(requirement).collect(),
         files: all.collect(),
-        events: files.events(),
+        events: events(documents),
     }
 }
 
@@ -140,7 +142,7 @@ fn handoff(files: &Files, record: &Record) -> HandoffFile {
         path: record.path.clone(),
         kind: record.kind.name().to_owned(),
         title: format!("{} {}", record.kind.title(), record.number),
-        author: record.document.field("author").unwrap_or_default().to_lowercase(),
+        author: tripdeck_for_lead(&record.document.field("author").unwrap_or_default().to_lowercase()),
         number: Some(record.number),
         cycle: record.cycle().filter(|cycle| *cycle > 0),
         verdict: verdict.map(|verdict| verdict.label.to_owned()),

@@ -124,7 +124,7 @@ impl Protocol for Trip {
     }
 
     fn events(&self, documents: &Documents) -> Vec<Event> {
-        read::events(documents)
+        read::events(documents, true)
     }
 
     fn published(&self, documents: &Documents, _: &Facts) -> Vec<Published> {

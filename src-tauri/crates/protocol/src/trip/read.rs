@@ -10,6 +10,7 @@ use super::rollback::Rollback;
 use super::view::*;
 use crate::document::Document;
 use crate::text::pattern;
+use crate::view::tripdeck_for_lead;
 use crate::{Documents, Facts};
 use crate::{Event, StepState, StepView, events};
 
@@ -32,8 +33,15 @@ pub fn summary(documents: &Documents) -> TripSummary {
     }
 }
 
-pub(super) fn events(documents: &Documents) -> Vec<Event> {
-    events::parse(documents.get(EVENT_LOG).map_or("", String::as_str))
+/// Tripdeck leads its own trips. An agent is the lead there only to answer a follow-up.
+pub(super) fn events(documents: &Documents, is_own: bool) -> Vec<Event> {
+    let mut all = events::parse(documents.get(EVENT_LOG).map_or("", String::as_str));
+    for event in &mut all {
+        if is_own && !["followup-handled", "followup-routed"].contains(&event.event.as_str()) {
+            event.agent = tripdeck_for_lead(&event.agent);
+        }
+    }
+    all
 }
 
 /// Without `facts`, as for another tool's trip, the steps follow what `plan.md` claims.
@@ -51,7 +59,7 @@ pub fn view(documents: &Documents, facts: Option<&Facts>) -> TripView {
         rollbacks: state.rollbacks.iter().map(|found| rollback(found, facts)).collect(),
         reports: Vec::new(),
         amendments: plan::section(text(PLAN), plan::AMENDMENTS),
-        events: events(documents),
+        events: events(documents, facts.is_some()),
     };
     if stage >= Stage::Build {
         // Other tools leave "draft" in the head of a plan that was built.

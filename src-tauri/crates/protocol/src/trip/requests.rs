@@ -85,7 +85,9 @@ pub(super) fn edits(documents: &Documents, facts: &Facts, what: &Note) -> Step {
 
 fn question(state: &State) -> Option<Question> {
     match state.due.next {
-        Next::Wait(question, _) | Next::Blocked(Some(question), _) => Some(question),
+        Next::Wait(question, _) | Next::Blocked(Some(question), _) | Next::AtLimit(question, ..) => {
+            Some(question)
+        }
         _ => None,
     }
 }

@@ -124,7 +124,7 @@ pub(super) fn due(
             open.path(),
             excerpt(&open.body, 300),
         );
-        return Some(Next::Blocked(Some(Question::Vote), reason));
+        return Some(Next::AtLimit(Question::Vote, "rollbacks", reason));
     }
     let voters =
         Role::ALL.into_iter().filter(|role| open.proposer != Some(*role) && open.vote(role.name()).is_none());

@@ -132,7 +132,7 @@ fn each_stage_has_the_cap_to_itself_and_the_persons_word_starts_it_again() {
     {
         table.play(task, &report("### Failures\nIt pays twice.", label));
     }
-    let Next::Blocked(Some(Question::Direction), reason) = table.next() else { panic!() };
+    let Next::AtLimit(Question::Direction, "ticket_cycles", reason) = table.next() else { panic!() };
     has(
         &reason,
         "Tests has failed 3 times, which is the cap. Still open, from plans/T-1-tests-5.md:\nIt pays twice.\nThe backend-dev in api says: Did it.",

@@ -45,7 +45,7 @@ fn a_rejected_plan_is_rewritten_in_place_up_to_the_cap() {
     table.play("review-plan", &report("", "Request changes"));
     table.play("review-plan", &report("", "Request changes"));
     assert!(
-        matches!(table.next(), Next::Blocked(Some(Question::Direction), reason) if reason.contains("rejected 3 times"))
+        matches!(table.next(), Next::AtLimit(Question::Direction, "ticket_cycles", reason) if reason.contains("rejected 3 times"))
     );
     assert_eq!(
         table.handoff_files(),

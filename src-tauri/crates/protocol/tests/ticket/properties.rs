@@ -53,7 +53,7 @@ proptest! {
                     approved.push(table.facts.tree.clone());
                     table.ask(Request::Approve).unwrap();
                 }
-                Next::Blocked(Some(_), _) => table.ask(Request::Revise { text: "Try again".into() }).unwrap(),
+                Next::Blocked(Some(_), _) | Next::AtLimit(..) => table.ask(Request::Revise { text: "Try again".into() }).unwrap(),
                 Next::Done => {
                     prop_assert_eq!(&table.releases.last().unwrap().0, &table.facts.tree);
                     table.ask(Request::Followup { text: "More".into() }).unwrap();

@@ -141,7 +141,7 @@ fn play(mut dice: Dice) {
                     _ if interventions == 0 => return check_history(&table.commits),
                     Next::Wait(Question::Plan, _) if yes => Request::Approve,
                     Next::Wait(Question::Plan, _) => Request::Revise { text },
-                    Next::Wait(..) | Next::Blocked(Some(Question::Vote), _) => {
+                    Next::Wait(..) | Next::AtLimit(Question::Vote, ..) => {
                         Request::Vote { support: yes, reason: text }
                     }
                     Next::Done if yes => Request::Followup { text },

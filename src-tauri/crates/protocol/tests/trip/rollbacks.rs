@@ -88,7 +88,10 @@ fn the_rollback_cap_blocks_whether_proposals_carry_or_fail() {
             "vote" => vote(word),
             _ => least(turn),
         });
-        assert!(matches!(&end, Next::Blocked(_, reason) if reason.contains("cannot be built")), "{end:?}");
+        assert!(
+            matches!(&end, Next::AtLimit(_, "rollbacks", reason) if reason.contains("cannot be built")),
+            "{end:?}"
+        );
         assert_eq!(table.logged("rollback-decided"), 2);
         table.ask(persons_vote(false)).unwrap();
         assert_eq!(table.run(least), Next::Done);
