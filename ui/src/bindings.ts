@@ -388,6 +388,15 @@ export type Code = "not-a-repository" |
 /**  Git, the disk or the system failed. */
 "system";
 
+/**  What sets up and checks a run's code in one repository. */
+export type Commands = {
+	/**  The repository's name, if the run is in a workspace. */
+	repo: string | null,
+	/**  Empty for none. */
+	setup: string,
+	checks: Check[],
+};
+
 export type Comment = {
 	/**  An artifact's name, as in `design-v2`, or a file's path. */
 	on: string,
@@ -603,6 +612,8 @@ export type Figures = {
 	turns_each: number | null,
 	minutes_each: number | null,
 	usd_each: number | null,
+	/**  Whether some turns reported no cost, so that the real one is higher. */
+	cost_partial: boolean,
 };
 
 export type FileDiff = {
@@ -727,6 +738,12 @@ export type GetReport = {
 /**  The repository that a folder is in. */
 export type GetRepository = {
 	folder: EnginePath,
+};
+
+/**  The set-up and the checks that a reload would give a run, for each of its repositories. */
+export type GetRunCommands = {
+	folder: EnginePath,
+	run: string,
 };
 
 /**  What its runners and operations have done, and why any failed. */
@@ -1184,6 +1201,8 @@ export type Methods = {
 	report: Signature<GetReport, Report>,
 	settings: Signature<GetSettings, SettingsView>,
 	save_settings: Signature<SaveSettings, null>,
+	run_commands: Signature<GetRunCommands, Commands[]>,
+	save_run_commands: Signature<SaveRunCommands, null>,
 	user_settings: Signature<GetUserSettings, SettingsView>,
 	save_user_settings: Signature<SaveUserSettings, null>,
 	settings_text: Signature<GetSettingsText, string>,
@@ -1753,6 +1772,8 @@ export type Report = {
 	/**  Of the turns in that time. `None` if no agent reported a cost. */
 	cost_usd: number | null,
 	cost_estimated: boolean,
+	/**  Whether some turns reported no cost, so that the real one is higher. */
+	cost_partial: boolean,
 	by_kind: Figures[],
 	/**  By the agent that wrote the code. */
 	by_agent: Figures[],
@@ -1784,6 +1805,8 @@ export type ReportedRun = {
 	evidence: Evidence,
 	concerns: OpenConcern[],
 	cost_usd: number | null,
+	/**  Whether some turns reported no cost, so that the real one is higher. */
+	cost_partial: boolean,
 	merged: Merged | null,
 	pull_request: string | null,
 };
@@ -2076,6 +2099,8 @@ export type RunSummary = {
 	cost_usd: number | null,
 	/**  Whether any of that is a client's estimate under a subscription, and no bill. */
 	cost_estimated: boolean,
+	/**  Whether some turns reported no cost, so that the real one is higher. */
+	cost_partial: boolean,
 	/**  Whether the built-in scripted agent plays it, and no model. */
 	scripted: boolean,
 	/**  Set while all of its code is in the branch that it was merged into. */
@@ -2098,6 +2123,14 @@ export type RunSummary = {
 	trip: TripSummary | null,
 	loop: LoopSummary | null,
 	ticket: TicketSummary | null,
+};
+
+/**  Writes those that differ to the settings of its repository or its workspace. The run takes them at a reload. */
+export type SaveRunCommands = {
+	folder: EnginePath,
+	run: string,
+	before: Commands[],
+	after: Commands[],
 };
 
 /**  Writes what differs between `before` and `after`, if the file is then still valid. */
@@ -2269,7 +2302,7 @@ export type Suggestion = { kind: "act"; action: Action; run: string } |
 { kind: "answer"; run: string } | 
 /**  Resume it with all the settings as they are now. */
 { kind: "reload"; run: string | null } | 
-/**  Correct the checks or the set-up in the repository's settings, and resume it with those. */
+/**  Correct the checks or the set-up in the settings, and resume it with those. */
 { kind: "correct-commands"; run: string } | 
 /**  Resume it with a higher value for this key of `[limits]`. */
 { kind: "raise-limit"; run: string; key: string } | 
@@ -2323,6 +2356,8 @@ export type Task = {
 	has_run: boolean,
 	verdict: Verdict | null,
 	cost_usd: number | null,
+	/**  Whether some turns reported no cost, so that the real one is higher. */
+	cost_partial: boolean,
 };
 
 /**  What one task has, or all that are added together. */

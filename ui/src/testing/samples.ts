@@ -58,6 +58,7 @@ export function summary(part: Partial<RunSummary> = {}): RunSummary {
     pid: null,
     cost_usd: null,
     cost_estimated: false,
+    cost_partial: false,
     scripted: false,
     merged: null,
     reverted: false,
@@ -291,7 +292,7 @@ export function settings(part: Partial<Settings> = {}): Settings {
 
 export function task(name: string, part: Partial<Task> = {}): Task {
   const choices = { agent: null, roles: [], budget_usd: null, ask_plan: null, ask_rollback: null, ask_release: null };
-  const unknown = { issue: null, reason: null, hold: null, verdict: null, cost_usd: null };
+  const unknown = { issue: null, reason: null, hold: null, verdict: null, cost_usd: null, cost_partial: false };
   const fresh = { state: "queued", can_retry: false, has_run: false } as const;
   return { name, text: `Add ${name}`, kind: "fix", after: [], merge: false, choices, ...unknown, ...fresh, ...part };
 }

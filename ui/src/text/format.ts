@@ -20,6 +20,11 @@ export function dollars(amount: number): string {
   return amount > 0 && amount < 0.005 ? "<$0.01" : `$${amount.toFixed(2)}`;
 }
 
+/** A sum in a table. It is a lower bound if some turns reported no cost. */
+export function costCell(amount: number, isPartial: boolean): string {
+  return `${dollars(amount)}${isPartial ? "+" : ""}`;
+}
+
 export function duration(milliseconds: number): string {
   const seconds = Math.max(0, Math.round(milliseconds / 1000));
   if (seconds < 1) return "<1s";

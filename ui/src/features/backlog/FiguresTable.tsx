@@ -1,5 +1,5 @@
 import type { Figures } from "../../backend";
-import { dollars } from "../../text/format";
+import { costCell } from "../../text/format";
 
 const COLUMNS: Record<string, (figures: Figures) => string | number | undefined> = {
   Runs: ({ runs }) => runs,
@@ -8,7 +8,7 @@ const COLUMNS: Record<string, (figures: Figures) => string | number | undefined>
   Reverted: ({ reverted }) => reverted,
   "Turns each": ({ turns_each }) => turns_each?.toFixed(1),
   "Minutes each": ({ minutes_each }) => minutes_each?.toFixed(1),
-  "Cost each": ({ usd_each }) => (usd_each === null ? undefined : dollars(usd_each)),
+  "Cost each": ({ usd_each, cost_partial }) => (usd_each === null ? undefined : costCell(usd_each, cost_partial)),
 };
 
 /** `groups` has the figures by what they are grouped by, such as the kind of run. */

@@ -11,7 +11,7 @@ import { Spans } from "../../components/Spans";
 import { Failure, Loading } from "../../components/states";
 import { VERDICT } from "../../runs/badges";
 import { roleTitle } from "../../runs/roles";
-import { dollars, list, minute } from "../../text/format";
+import { costCell, dollars, list, minute } from "../../text/format";
 import { FiguresTable } from "./FiguresTable";
 
 const SPANS = [
@@ -21,10 +21,10 @@ const SPANS = [
   { value: "all", label: "All time" },
 ];
 
-function headlineOf({ since, is_repeat, landed, waiting, cost_usd, cost_estimated }: Report): string {
+function headlineOf({ since, is_repeat, landed, waiting, cost_usd, cost_estimated, cost_partial }: Report): string {
   const span = `${is_repeat ? "Nothing is new since you last looked. " : ""}${since ? `Since ${minute(since)}` : "So far"}`;
-  const cost =
-    cost_usd === null ? "No agent reported a cost." : `It cost ${cost_estimated ? "about " : ""}${dollars(cost_usd)}.`;
+  const bound = `${cost_partial ? "at least " : ""}${cost_estimated ? "about " : ""}`;
+  const cost = cost_usd === null ? "No agent reported a cost." : `It cost ${bound}${dollars(cost_usd)}.`;
   return `${span}: ${landed.length} landed, ${waiting.length} waiting for you. ${cost}`;
 }
 
@@ -85,7 +85,7 @@ function Runs({ root, title, runs }: { root: string; title: string; runs: Report
   return (
     <Panel title={title}>
       <ul className="card divided">
-        {runs.map(({ name, about, reason, merged, evidence: { verdict }, concerns, cost_usd }, index) => (
+        {runs.map(({ name, about, reason, merged, evidence: { verdict }, concerns, cost_usd, cost_partial }, index) => (
           <li key={index} className="card-body">
             <div className="row">
               <button type="button" className="task-name" onClick={() => showRun({ root, name })}>
@@ -94,7 +94,7 @@ function Runs({ root, title, runs }: { root: string; title: string; runs: Report
               <p className="truncate muted">{about}</p>
               <span className="push row reported-facts">
                 {verdict && <Badge {...VERDICT[verdict]} />}
-                {cost_usd !== null && dollars(cost_usd)}
+                {cost_usd !== null && costCell(cost_usd, cost_partial)}
               </span>
             </div>
             {reason && !merged && (

@@ -17,7 +17,7 @@ import { Button } from "../../components/Button";
 import { Menu } from "../../components/Menu";
 import { Spans } from "../../components/Spans";
 import { VERDICT } from "../../runs/badges";
-import { dollars, list } from "../../text/format";
+import { costCell, list } from "../../text/format";
 import { joinQueue } from "./joinQueue";
 import { taskLook } from "./looks";
 
@@ -35,13 +35,13 @@ interface Props {
 
 export function TaskRow({ root, task, index, tasks, byName, conflicts, isSought, onSeek }: Props) {
   const { showRun, setOverlay } = useMoves();
-  const { name, text, kind, after, merge, choices, state, reason, has_run, verdict, cost_usd } = task;
+  const { name, text, kind, after, merge, choices, state, reason, has_run, verdict, cost_usd, cost_partial } = task;
   const open = (): void => (has_run ? showRun({ root, name }) : setOverlay({ kind: "edit-task", root, name }));
   const facts = [
     kind,
     choices.agent,
     merge && state !== "merged" && "merges automatically",
-    cost_usd !== null && dollars(cost_usd),
+    cost_usd !== null && costCell(cost_usd, cost_partial),
   ];
 
   return (

@@ -37,8 +37,9 @@ export function totalCost(runs: QueuedRun[]): string {
   if (known.length === 0) return "No cost reported";
   const sum = dollars(known.reduce((total, usd) => total + usd));
   const isEstimate = runs.some(({ summary }) => summary.cost_estimated);
-  const lacking = runs.length - known.length;
-  return `${isEstimate ? "About " : ""}${sum} in total${lacking > 0 ? `; none reported for ${count(lacking, "run")}` : ""}`;
+  const lacking = runs.filter(({ summary }) => summary.cost_usd === null || summary.cost_partial).length;
+  if (lacking === 0) return `${isEstimate ? "About " : ""}${sum} in total`;
+  return `At least ${isEstimate ? "about " : ""}${sum} in total; ${count(lacking, "run")} not fully reported`;
 }
 
 /** Oldest first. A run that is stacked on another is ready only together with that. */

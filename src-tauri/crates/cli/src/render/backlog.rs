@@ -6,7 +6,7 @@ use console::{Style, StyledObject, style};
 use tripdeck_engine::text::{excerpt, listed_briefly};
 use tripdeck_engine::{BacklogView, Conflict, Night, Task, TaskState};
 
-use super::output::{cost, heading, line, local_time, safe, table, word};
+use super::output::{cost, heading, line, local_time, safe, table, total_cost, word};
 
 fn state(state: TaskState) -> StyledObject<String> {
     let colour = match state {
@@ -72,7 +72,7 @@ pub fn tasks(tasks: &[Task]) {
             safe(&task.kind),
             if task.merge { "by itself" } else { "by you" }.to_owned(),
             if task.after.is_empty() { "-".to_owned() } else { safe(&excerpt(&task.after.join(", "), 40)) },
-            cost(task.cost_usd, false),
+            total_cost(task.cost_usd, false, task.cost_partial),
             brief(reason.unwrap_or(&task.text)),
         ]);
     }

@@ -5,7 +5,7 @@ use tripdeck_engine::text::{excerpt, one_line};
 use tripdeck_engine::{Figures, Merged, Report, ReportedRun, Task, Verdict};
 
 use super::backlog::conflicts;
-use super::output::{columns, cost, heading, local_time, safe, word};
+use super::output::{columns, heading, local_time, safe, total_cost, word};
 
 struct Section {
     title: &'static str,
@@ -32,7 +32,9 @@ fn headline(report: &Report) -> String {
         (false, None) => "So far".to_owned(),
     };
     let spent = match report.cost_usd {
-        Some(_) => format!("It cost {}.", cost(report.cost_usd, report.cost_estimated)),
+        Some(_) => {
+            format!("It cost {}.", total_cost(report.cost_usd, report.cost_estimated, report.cost_partial))
+        }
         None => "No agent reported a cost.".to_owned(),
     };
     format!("{span}: {} landed, {} waiting for you. {spent}", report.landed.len(), report.waiting.len())
@@ -68,7 +70,7 @@ fn of_landed(run: &ReportedRun) -> Item {
 fn of_run(run: &ReportedRun, state: String, reason: Option<&str>) -> Item {
     let mut facts = vec![state];
     facts.extend(run.evidence.verdict.map(|verdict| verdict.name().to_owned()));
-    facts.extend(run.cost_usd.map(|usd| cost(Some(usd), false)));
+    facts.extend(run.cost_usd.map(|usd| total_cost(Some(usd), false, run.cost_partial)));
 
     let mut lines = vec![excerpt(&run.about, 160)];
     lines.extend(reason.map(|reason| format!("Why: {}", excerpt(reason, 400))));
@@ -105,7 +107,11 @@ fn tables(report: &Report) -> Vec<Vec<Vec<String>>> {
         let number = |value: Option<f64>| value.map_or_else(|| "-".to_owned(), |value| format!("{value:.1}"));
         let counts =
             [figures.runs, figures.landed, figures.disputed, figures.reverted].map(|count| count.to_string());
-        let each = [number(figures.turns_each), number(figures.minutes_each), cost(figures.usd_each, false)];
+        let each = [
+            number(figures.turns_each),
+            number(figures.minutes_each),
+            total_cost(figures.usd_each, false, figures.cost_partial),
+        ];
         [safe(&figures.name)].into_iter().chain(counts).chain(each).collect()
     };
     let table = |(title, all): (&str, &Vec<Figures>)| {

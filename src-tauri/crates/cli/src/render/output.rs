@@ -5,12 +5,9 @@ use std::fmt::Display;
 use std::io::{IsTerminal, Write};
 
 use console::{Style, StyledObject, style};
-use tripdeck_engine::{Attempt, Problem, Status};
+use tripdeck_engine::{Attempt, Problem, Status, TRIPDECK};
 
 use super::suggestions;
-
-/// Stands for Tripdeck where a role would be named.
-pub const TRIPDECK: &str = "tripdeck";
 
 /// A closed pipe, as after `| head`, is the reader's choice and no error.
 pub fn line(text: impl Display) {
@@ -102,6 +99,12 @@ pub fn cost(usd: Option<f64>, is_estimate: bool) -> String {
         || "-".to_owned(),
         |usd| format!("${usd:.2}{}", if is_estimate { " estimated" } else { "" }),
     )
+}
+
+/// The same for a sum, which is a lower bound if some turns reported no cost.
+pub fn total_cost(usd: Option<f64>, is_estimate: bool, is_partial: bool) -> String {
+    let bound = if is_partial && usd.is_some() { "at least " } else { "" };
+    format!("{bound}{}", cost(usd, is_estimate))
 }
 
 /// A time on the local clock, in a form such as `%H:%M`.

@@ -9,7 +9,7 @@ use tripdeck_engine::{
     RunSummary, Status, StepState, StepView, Suggestion, Verdict,
 };
 
-use super::output::{columns, cost, heading, quoted, role, safe, status};
+use super::output::{columns, heading, quoted, role, safe, status, total_cost};
 use super::{evidence, suggestions, threads};
 
 /// Labelled lines of a run's details. Those with no value are left out.
@@ -133,7 +133,7 @@ fn headline(run: &RunSummary) -> String {
     let mut notes = vec![if run.ticket.is_some() { progress(run) } else { position(run) }];
     notes.extend(verdict(run).map(str::to_owned));
     if run.cost_usd.is_some() {
-        notes.push(cost(run.cost_usd, run.cost_estimated));
+        notes.push(total_cost(run.cost_usd, run.cost_estimated, run.cost_partial));
     }
     if run.scripted {
         notes.push("scripted rehearsal".to_owned());
@@ -175,12 +175,7 @@ fn offers(run: &RunSummary) -> Vec<Offer> {
             vec![act(Action::Approve), act(Action::Revise)]
         }
         Some(Needs::Direction) => {
-            let redirect = worded(Some(Action::Revise), format!("revise {name} \"how it should go on\""));
-            let is_at_cap = run.status == Status::Blocked && run.ticket.is_some();
-            [redirect].into_iter().chain(is_at_cap.then(|| act(Action::Raise))).collect()
-        }
-        Some(Needs::Vote) if run.status == Status::Blocked => {
-            vec![act(Action::Vote), worded(None, format!("resume {name} --limit rollbacks=N"))]
+            vec![worded(Some(Action::Revise), format!("revise {name} \"how it should go on\""))]
         }
         Some(Needs::Vote) => vec![act(Action::Vote)],
         Some(Needs::Merge) if !run.stacked_on.is_empty() => {
@@ -243,7 +238,7 @@ pub fn list(runs: &[RunSummary], width: usize) -> String {
                 verdict(run).map(|word| format!(", {word}")).unwrap_or_default()
             ),
             progress(run),
-            cost(run.cost_usd, run.cost_estimated),
+            total_cost(run.cost_usd, run.cost_estimated, run.cost_partial),
             safe(&excerpt(&about, 120)),
         ]);
     }

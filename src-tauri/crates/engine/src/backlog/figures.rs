@@ -31,6 +31,7 @@ fn of(name: &str, runs: &[&Outcome]) -> Figures {
             .filter_map(|run| run.cost_since(""))
             .reduce(|sum, usd| sum + usd)
             .and_then(each),
+        cost_partial: runs.iter().any(|run| run.lacks_cost_since("")),
         landed,
     }
 }
@@ -47,6 +48,7 @@ mod tests {
             turns: 3,
             seconds: 90.0,
             costs: Vec::from_iter(usd.map(|usd| ("t".to_owned(), usd))),
+            last_without_cost: usd.is_none().then(|| "t".to_owned()),
             ..Outcome::default()
         };
         let merged = Some(Merged { into: "main".to_owned(), commit: None });
@@ -65,5 +67,6 @@ mod tests {
         assert_eq!(row(&figures[0]), (2, 1, 1, 1, Some(6.0), Some(3.0), Some(1.5)));
         assert_eq!(row(&figures[1]), (1, 1, 0, 0, Some(3.0), Some(1.5), None));
         assert_eq!(row(&figures[2]), (1, 0, 0, 0, None, None, None));
+        assert_eq!([figures[0].cost_partial, figures[1].cost_partial], [false, true]);
     }
 }

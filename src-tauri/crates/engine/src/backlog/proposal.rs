@@ -56,6 +56,7 @@ pub fn run(repository: &Repository, goal: &str, options: &TaskOptions) -> Result
         kind: KIND.to_owned(),
         costs: Vec::from_iter(spent.usd.map(|usd| (started_at.clone(), usd))),
         is_cost_estimated: spent.is_estimate,
+        last_without_cost: spent.is_partial.then(|| started_at.clone()),
         updated_at: clock::instant(),
         started_at,
         ..Outcome::default()

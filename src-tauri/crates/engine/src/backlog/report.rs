@@ -97,6 +97,7 @@ pub fn of(repository: &Repository, since: Option<&str>, is_look: bool) -> Result
             .reduce(|sum, usd| sum + usd)
             .map(|usd| (usd * 1e6).round() / 1e6),
         cost_estimated: costs.iter().any(|(_, is_estimated)| *is_estimated),
+        cost_partial: outcomes.iter().any(|(outcome, _)| outcome.lacks_cost_since(&since)),
         by_kind: figures::by(&counted, |outcome| std::slice::from_ref(&outcome.kind)),
         by_agent: figures::by(&counted, |outcome| &outcome.builders),
         since: Some(since).filter(|since| !since.is_empty()),
@@ -212,6 +213,7 @@ impl<'a> Places<'a> {
             status: Status::Done,
             evidence: Evidence { verdict: outcome.verdict.convert(), ..Evidence::default() },
             cost_usd: outcome.cost_since(""),
+            cost_partial: outcome.lacks_cost_since(""),
             merged: outcome.merged.clone().convert(),
             ..ReportedRun::default()
         };

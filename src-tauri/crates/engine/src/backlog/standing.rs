@@ -38,6 +38,7 @@ pub struct Standing {
     pub pull_request: Option<String>,
     pub verdict: Option<Verdict>,
     pub cost_usd: Option<f64>,
+    pub cost_partial: bool,
 }
 
 impl Standing {
@@ -221,6 +222,7 @@ impl Reader<'_> {
             pull_request: summary.pull_request,
             verdict: summary.evidence.verdict,
             cost_usd: summary.cost_usd,
+            cost_partial: summary.cost_partial,
             has_landed,
         };
         Ok(Some(Known {
@@ -247,6 +249,7 @@ fn discarded(past: Outcome) -> Standing {
         has_landed: past.merged.is_some(),
         verdict: past.verdict.convert(),
         cost_usd: past.cost_since(""),
+        cost_partial: past.lacks_cost_since(""),
         started_at: past.started_at,
         ..Standing::default()
     }

@@ -37,6 +37,7 @@ pub fn of(repository: &Repository) -> Result<BacklogView> {
             has_run: run.is_some_and(|run| !run.is_discarded),
             verdict: run.and_then(|run| run.verdict),
             cost_usd: run.and_then(|run| run.cost_usd),
+            cost_partial: run.is_some_and(|run| run.cost_partial),
             name: task.name.to_string(),
             text: task.text,
             kind: task.kind,

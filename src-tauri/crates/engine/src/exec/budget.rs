@@ -13,6 +13,8 @@ pub struct Spent {
     /// `None` while no agent has reported a cost.
     pub usd: Option<f64>,
     pub is_estimate: bool,
+    /// Whether an agent's attempt has reported no cost, so that `usd` is too low.
+    pub is_partial: bool,
     tokens: u64,
     pub turns: u32,
     pub seconds: f64,
@@ -30,6 +32,7 @@ impl Spent {
             self.usd = Some(self.usd.unwrap_or(0.0) + usd);
             self.is_estimate |= attempt.cost_estimated;
         }
+        self.is_partial |= attempt.lacks_cost();
         self.tokens += u64::from(attempt.tokens.unwrap_or(0));
         self.turns += u32::from(attempt.agent.is_some() && attempt.state != AttemptState::Cancelled);
         let time = |text: &str| text.parse::<jiff::Timestamp>().ok();
@@ -151,6 +154,16 @@ mod tests {
             attempt("13:00", "13:30", 0.1, AttemptState::Cancelled),
         ];
         Budget::new("greet", &limits, &earlier).check().err().map(|halt| halt.reason)
+    }
+
+    #[test]
+    fn a_cost_is_partial_if_an_agent_has_reported_none() {
+        let paid = attempt("10:00", "11:00", 0.1, AttemptState::Accepted);
+        let silent = Attempt { cost_usd: None, ..paid.clone() };
+        let checks = Attempt { agent: None, ..silent.clone() };
+
+        assert!(!Spent::of(&[paid.clone(), checks]).is_partial);
+        assert!(Spent::of(&[silent, paid]).is_partial);
     }
 
     #[test]

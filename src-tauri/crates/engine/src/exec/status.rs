@@ -60,6 +60,7 @@ impl StatusFile {
             // Sums of cents pick up binary noise that would show in the JSON.
             cost_usd: spent.usd.map(|usd| (usd * 1e6).round() / 1e6),
             cost_estimated: spent.is_estimate,
+            cost_partial: spent.is_partial,
             ..state
         })
     }

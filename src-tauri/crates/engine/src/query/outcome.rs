@@ -68,6 +68,11 @@ pub fn of(run: &OwnRun, summary: &RunSummary) -> Result<Outcome> {
             .filter_map(|attempt| Some((attempt.started_at.clone(), attempt.cost_usd?)))
             .collect(),
         is_cost_estimated: spent.is_estimate,
+        last_without_cost: attempts
+            .iter()
+            .filter(|attempt| attempt.lacks_cost())
+            .map(|attempt| attempt.started_at.clone())
+            .max(),
         merged,
         updated_at,
     })

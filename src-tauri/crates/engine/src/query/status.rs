@@ -198,6 +198,7 @@ fn add_state(summary: &mut RunSummary, state: State) {
     summary.pid = state.pid;
     summary.cost_usd = state.cost_usd;
     summary.cost_estimated = state.cost_estimated;
+    summary.cost_partial = state.cost_partial;
     summary.updated_at = Some(state.updated_at);
     summary.was_done = summary.status == Status::Done;
 }

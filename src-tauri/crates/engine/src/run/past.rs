@@ -31,6 +31,8 @@ pub struct Outcome {
     /// When each attempt with a cost began, and that cost.
     pub costs: Vec<(String, f64)>,
     pub is_cost_estimated: bool,
+    /// When the last attempt began that reported no cost.
+    pub last_without_cost: Option<String>,
 }
 
 fn folder(common_dir: &Path) -> PathBuf {
@@ -45,6 +47,10 @@ impl Outcome {
             .filter(|(time, _)| time.as_str() >= instant)
             .map(|(_, usd)| *usd)
             .reduce(|sum, usd| sum + usd)
+    }
+
+    pub fn lacks_cost_since(&self, instant: &str) -> bool {
+        self.last_without_cost.as_deref().is_some_and(|time| time >= instant)
     }
 
     pub fn store(&self, common_dir: &Path) -> Result<()> {

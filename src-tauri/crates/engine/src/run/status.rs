@@ -64,6 +64,8 @@ pub struct State {
     pub pid: Option<u32>,
     pub cost_usd: Option<f64>,
     pub cost_estimated: bool,
+    #[serde(default)]
+    pub cost_partial: bool,
     pub updated_at: String,
     /// The branch's commit when the runner left.
     pub head: Option<CommitId>,
@@ -95,6 +97,7 @@ impl State {
             pid: None,
             cost_usd: None,
             cost_estimated: false,
+            cost_partial: false,
             updated_at: clock::instant(),
             head: None,
             review_id: None,

@@ -41,6 +41,8 @@ pub struct Task {
     pub has_run: bool,
     pub verdict: Option<Verdict>,
     pub cost_usd: Option<f64>,
+    /// Whether some turns reported no cost, so that the real one is higher.
+    pub cost_partial: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, Type)]

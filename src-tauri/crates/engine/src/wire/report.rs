@@ -26,6 +26,8 @@ pub struct Report {
     /// Of the turns in that time. `None` if no agent reported a cost.
     pub cost_usd: Option<f64>,
     pub cost_estimated: bool,
+    /// Whether some turns reported no cost, so that the real one is higher.
+    pub cost_partial: bool,
     pub by_kind: Vec<Figures>,
     /// By the agent that wrote the code.
     pub by_agent: Vec<Figures>,
@@ -42,6 +44,8 @@ pub struct ReportedRun {
     pub evidence: Evidence,
     pub concerns: Vec<OpenConcern>,
     pub cost_usd: Option<f64>,
+    /// Whether some turns reported no cost, so that the real one is higher.
+    pub cost_partial: bool,
     pub merged: Option<Merged>,
     pub pull_request: Option<String>,
 }
@@ -58,6 +62,8 @@ pub struct Figures {
     pub turns_each: Option<f64>,
     pub minutes_each: Option<f64>,
     pub usd_each: Option<f64>,
+    /// Whether some turns reported no cost, so that the real one is higher.
+    pub cost_partial: bool,
 }
 
 /// What came of one run, and what it took.

@@ -112,6 +112,8 @@ pub struct RunSummary {
     pub cost_usd: Option<f64>,
     /// Whether any of that is a client's estimate under a subscription, and no bill.
     pub cost_estimated: bool,
+    /// Whether some turns reported no cost, so that the real one is higher.
+    pub cost_partial: bool,
     /// Whether the built-in scripted agent plays it, and no model.
     pub scripted: bool,
     /// Set while all of its code is in the branch that it was merged into.

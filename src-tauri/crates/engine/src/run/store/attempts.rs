@@ -32,6 +32,13 @@ pub struct Attempt {
     pub saved: Vec<String>,
 }
 
+impl Attempt {
+    /// Whether an agent has worked without saying what that cost.
+    pub fn lacks_cost(&self) -> bool {
+        self.agent.is_some() && self.cost_usd.is_none()
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum AttemptState {
