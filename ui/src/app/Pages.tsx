@@ -32,8 +32,8 @@ export function Pages({ queue, launching }: { queue: Queue; launching: boolean }
   // Here, so that it outlasts a look at a run.
   const [filter, setFilter] = useState(NO_FILTER);
   const hasRuns = queue.runs.length > 0;
-  // Deferred, Home's first drawing is done in slices, and not in the frame in which the runs arrive.
-  const isHomeDue = useDeferredValue(hasRuns);
+  // Deferred, Home is drawn in slices together with the sidebar, and not in the frame in which the runs arrive.
+  const drawn = useDeferredValue(queue);
   const asked = subject ?? run;
   const repository = queue.repositories.find((it) => it.root === root);
   return (
@@ -43,10 +43,10 @@ export function Pages({ queue, launching }: { queue: Queue; launching: boolean }
           <RunPage id={run} />
         ) : page && repository ? (
           <RepositoryPage repository={repository} page={page} />
-        ) : launching || (!isStart && (hasRuns ? !isHomeDue : queue.loading)) ? (
+        ) : launching || (!isStart && (hasRuns ? drawn.runs.length === 0 : queue.loading)) ? (
           <Loading what="the repositories" />
         ) : hasRuns && !isStart ? (
-          <Home queue={queue} filter={filter} onFilter={setFilter} />
+          <Home queue={drawn} filter={filter} onFilter={setFilter} />
         ) : (
           <StartPage repositories={queue.repositories} isWelcome={!hasRuns} />
         )}

@@ -1,6 +1,6 @@
 import "./home.css";
 import { GitMerge, SearchX } from "lucide-react";
-import { useMemo, useState } from "react";
+import { memo, useMemo, useState } from "react";
 import { useMoves } from "../../app/navigation";
 import { Button } from "../../components/Button";
 import { Segmented } from "../../components/Segmented";
@@ -27,7 +27,7 @@ interface Props {
 }
 
 /** The morning: what needs the user and what came of each run, over all open repositories. */
-export function Home({ queue, filter, onFilter }: Props) {
+export const Home = memo(function Home({ queue, filter, onFilter }: Props) {
   const { setOverlay, showRepository } = useMoves();
   const [view, setView] = useState("runs");
   const [selection, setSelection] = useState<string[]>([]);
@@ -107,4 +107,4 @@ export function Home({ queue, filter, onFilter }: Props) {
       )}
     </>
   );
-}
+});

@@ -1,4 +1,5 @@
 import { GitMerge, GitPullRequest } from "lucide-react";
+import { memo } from "react";
 import { useMoves } from "../../app/navigation";
 import type { RunId, RunSummary } from "../../backend";
 import { Badge, type Look } from "../../components/Badge";
@@ -8,7 +9,7 @@ import { Spans } from "../../components/Spans";
 import { VERDICT } from "../../runs/badges";
 import { choiceOf, choiceTitle } from "../../runs/kinds";
 import { leadOf, runLook, sentenceOf } from "../../runs/standing";
-import { age, briefList, count, dollars, moment } from "../../text/format";
+import { age, briefList, costCell, count, moment } from "../../text/format";
 import { tabFor } from "../run/tabs";
 import { useRunControls } from "../run/useRunControls";
 import type { QueuedRun } from "../sidebar/queue";
@@ -24,7 +25,7 @@ interface Props {
   landing: Landing | undefined;
   now: number;
   isSelected: boolean;
-  onToggle(): void;
+  onToggle(key: string): void;
 }
 
 function conflictOf({ conflicts, stacked_on, needs }: RunSummary, landing: Landing | undefined): string | null {
@@ -35,9 +36,10 @@ function conflictOf({ conflicts, stacked_on, needs }: RunSummary, landing: Landi
 }
 
 /** One run: a line of figures, and below it what came of the run and the answers to that. */
-export function RunRows({ run: { id, summary, repository }, landing, now, isSelected, onToggle }: Props) {
+export const RunRows = memo(function RunRows({ run, landing, now, isSelected, onToggle }: Props) {
+  const { id, key, summary, repository } = run;
   const { showRun } = useMoves();
-  const { name, built, evidence, cost_usd, cost_estimated, updated_at, needs } = summary;
+  const { name, built, evidence, cost_usd, cost_estimated, cost_partial, updated_at, needs } = summary;
   const entry = needs === "merge" ? landing?.entry : undefined;
   const isQueued = entry?.state === "started";
   const look = isQueued ? QUEUED : entry?.reason && !entry.pull_request ? HELD : runLook(summary);
@@ -50,7 +52,7 @@ export function RunRows({ run: { id, summary, repository }, landing, now, isSele
     <tbody data-run={name} data-selected={isSelected}>
       <tr>
         <td rowSpan={2}>
-          <input type="checkbox" aria-label={`Select ${name}`} checked={isSelected} onChange={onToggle} />
+          <input type="checkbox" aria-label={`Select ${name}`} checked={isSelected} onChange={() => onToggle(key)} />
         </td>
         <th scope="row">
           <button type="button" className="row run-name" title={name} onClick={open}>
@@ -81,7 +83,9 @@ export function RunRows({ run: { id, summary, repository }, landing, now, isSele
         >
           {changedAt ? age(now - changedAt) : NONE}
         </td>
-        <td>{cost_usd === null ? NONE : `${cost_estimated ? "~" : ""}${dollars(cost_usd)}`}</td>
+        <td title={cost_partial ? "Some turns reported no cost" : undefined}>
+          {cost_usd === null ? NONE : `${cost_estimated ? "~" : ""}${costCell(cost_usd, cost_partial)}`}
+        </td>
       </tr>
       <tr>
         <td colSpan={6}>
@@ -106,7 +110,7 @@ export function RunRows({ run: { id, summary, repository }, landing, now, isSele
       </tr>
     </tbody>
   );
-}
+});
 
 function Answers({ id, summary }: { id: RunId; summary: RunSummary }) {
   return answersOf(id, summary).map((answer) => <AnswerButton key={answer.text} id={id} answer={answer} />);

@@ -1,5 +1,5 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { useMemo, useRef } from "react";
+import { type Dispatch, type SetStateAction, useCallback, useMemo, useRef } from "react";
 import { Scroll } from "../../components/Scroll";
 import { useNow } from "../../components/useNow";
 import { useRowLimit } from "../../components/useRowLimit";
@@ -17,7 +17,7 @@ interface Props {
   landings: Map<string, Landing>;
   /** The keys of the selected runs, in the order in which they were selected. */
   selection: string[];
-  onSelect(selection: string[]): void;
+  onSelect: Dispatch<SetStateAction<string[]>>;
 }
 
 /** Draws only the runs in view, and keeps their order while the pointer is over them. */
@@ -36,8 +36,10 @@ export function RunTable({ runs: latest, landings, selection, onSelect }: Props)
 
   const selected = new Set(selection);
   const areAllSelected = runs.every(({ key }) => selected.has(key));
-  const toggle = (key: string): void =>
-    onSelect(selected.has(key) ? selection.filter((other) => other !== key) : [...selection, key]);
+  const toggle = useCallback(
+    (key: string) => onSelect((keys) => (keys.includes(key) ? keys.filter((other) => other !== key) : [...keys, key])),
+    [onSelect],
+  );
 
   return (
     <Scroll label="All runs" ref={viewport} {...area}>
@@ -73,7 +75,7 @@ export function RunTable({ runs: latest, landings, selection, onSelect }: Props)
                 landing={landings.get(run.key)}
                 now={now}
                 isSelected={selected.has(run.key)}
-                onToggle={() => toggle(run.key)}
+                onToggle={toggle}
               />
             ))}
         </table>
