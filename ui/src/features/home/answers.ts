@@ -6,8 +6,13 @@ import { forAction, type OnRun, offerFor } from "../suggestions/offers";
 /** A button in a run's row. With no overlay and no control, it opens the run. */
 export type RowAnswer = { text: string } & OnRun;
 
-/** What the sandbox is asked for is granted from the row only if the row has room to name all of it. */
 const LONGEST_GRANT = 90;
+
+/** What the sandbox has refused is granted from the row only if the row names all of it. A path may hold any text. */
+function fitsInRow(reason: string): boolean {
+  const asked = reason.slice(0, reason.lastIndexOf(". Then "));
+  return asked.length <= LONGEST_GRANT && !asked.includes("\n");
+}
 
 function toQuestion(id: RunId, summary: RunSummary): RowAnswer[] | null {
   const decision = decisionOf(summary);
@@ -23,6 +28,7 @@ function toQuestion(id: RunId, summary: RunSummary): RowAnswer[] | null {
       return [...read, ...approve];
     // These are not answered unseen.
     case "vote":
+      return [...suggested(id, summary), ...read];
     case "human-check":
     case "evidence":
     case "policy":
@@ -30,11 +36,9 @@ function toQuestion(id: RunId, summary: RunSummary): RowAnswer[] | null {
       return read;
     case "answers":
     case "direction":
-      return revise;
-    case "access": {
-      const asked = summary.reason?.split(". Then ")[0] ?? "";
-      return asked.length <= LONGEST_GRANT ? [...revise, ...approve] : [{ text: "See what was refused" }];
-    }
+      return [...suggested(id, summary).filter(({ overlay }) => overlay?.kind === "adjust"), ...revise];
+    case "access":
+      return fitsInRow(summary.reason ?? "") ? [...revise, ...approve] : [{ text: "See what was refused" }];
     case "base":
       return [...suggested(id, summary), ...approve];
     case "cap":

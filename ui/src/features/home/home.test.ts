@@ -15,6 +15,13 @@ const built = { subject: "Add a login form", files: 1, additions: 1, deletions: 
 const good = { status: "done", needs: "merge", built, evidence: evidence({ verdict: "proved" }) } as const;
 const blocked = (suggestion) => ({ status: "blocked", needs: "resume", suggestions: [suggestion] }) as const;
 
+const refused = (path) =>
+  ({
+    status: "waiting",
+    needs: "access",
+    reason: `The sandbox refused ${path}. Then the turn failed.\nApprove.`,
+  }) as const;
+
 test.each<[Partial<RunSummary>, string, string[]]>([
   [good, "Ready to merge", ["Merge…"]],
   [{ ...good, conflicts: ["a.ts"] }, "Conflicts", ["Update"]],
@@ -22,8 +29,17 @@ test.each<[Partial<RunSummary>, string, string[]]>([
   [blocked({ kind: "raise-limit", key: "budget_usd", run: id.name }), "Over budget", ["Raise the budget…"]],
   [blocked({ kind: "correct-commands", run: id.name }), "Set-up failed", ["Correct the command…", "Resume"]],
   [blocked({ kind: "act", action: "adjust", run: id.name }), "Agent failed", ["Change the agent…", "Resume"]],
+  [
+    { ...blocked({ kind: "raise-limit", key: "ticket_cycles", run: id.name }), needs: "direction" },
+    "Needs direction",
+    ["Raise the limit…", "Redirect…"],
+  ],
+  [{ status: "blocked", needs: "direction" }, "Needs direction", ["Redirect…"]],
   [{ status: "waiting", needs: "plan" }, "Approve plan", ["Read the plan", "Approve plan"]],
   [{ status: "waiting", needs: "evidence" }, "Tests disputed", ["See what changed"]],
+  [refused("~/data"), "Needs access", ["Refuse…", "Grant for this run"]],
+  [refused(`~/a. Then ${"b/".repeat(50)}`), "Needs access", ["See what was refused"]],
+  [refused("~/a\n, and ~/b"), "Needs access", ["See what was refused"]],
   [{ status: "interrupted", needs: "resume" }, "Interrupted", ["Resume"]],
   [{ status: "blocked", removed: { saved_ref: null, kept: [] } }, "Removed", []],
 ])("a row says where its run stands, and offers only what can work (%#)", (part, label, answers) => {
@@ -70,7 +86,10 @@ test("a cost that was not reported is not counted as nothing", () => {
   expect(totalCost(queue({}))).toBe("No cost reported");
   expect(totalCost(queue({ cost_usd: 1.25 }, { cost_usd: 2 }))).toBe("$3.25 in total");
   expect(totalCost(queue({ cost_usd: 1, cost_estimated: true }, {}))).toBe(
-    "About $1.00 in total; none reported for 1 run",
+    "At least about $1.00 in total; 1 run not fully reported",
+  );
+  expect(totalCost(queue({ cost_usd: 1, cost_partial: true }, { cost_usd: 2 }))).toBe(
+    "At least $3.00 in total; 1 run not fully reported",
   );
 });
 
