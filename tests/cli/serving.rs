@@ -7,14 +7,14 @@ use serde_json::{Value, json};
 
 use crate::project::*;
 
-struct Client {
+pub struct Client {
     server: Child,
     lines: Lines<BufReader<ChildStdout>>,
     events: Vec<Value>,
 }
 
 impl Client {
-    fn of(project: &Project) -> Self {
+    pub fn of(project: &Project) -> Self {
         let mut command = project.tripdeck(&["serve", "--stdio"]);
         let mut server =
             command.current_dir(&project.dir).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
@@ -29,7 +29,7 @@ impl Client {
         message
     }
 
-    fn call(&mut self, method: &str, params: Value) -> Value {
+    pub fn call(&mut self, method: &str, params: Value) -> Value {
         let request = json!({ "jsonrpc": "2.0", "id": method, "method": method, "params": params });
         writeln!(self.server.stdin.as_ref().unwrap(), "{request}").unwrap();
         std::iter::repeat_with(|| self.read()).find(|message| message["id"] == method).unwrap()

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::project::*;
+use crate::serving::Client;
 
 fn threads(project: &Project, name: &str) -> Vec<Value> {
     project.run(&["threads", name, "--json"]).exits(0).json()["threads"].as_array().unwrap().clone()
@@ -68,6 +69,31 @@ fn a_thread_follows_its_lines_and_keeps_a_run_out_of_the_ready_ones_until_it_is_
     assert_eq!(project.show()["open_threads"], 2);
     project.run(&["threads", NAME, "--resolve", "1", "2"]).exits(0);
     project.run(&["merge", "--ready"]).exits(0).says("Merged greet");
+}
+
+#[test]
+fn a_comment_on_a_line_that_one_commit_added_and_another_deleted_stays_with_its_file() {
+    let project = Project::new(
+        r#"if (turn.id === "lead-1") sh("echo passing >> old.txt; echo kept >> old.txt");
+           if (turn.id === "lead-2") sh("sed -i /passing/d old.txt");"#,
+    );
+    project.commit("old.txt", "one\n");
+    project.run(&["fix", "Count", "--name", NAME]).exits(0);
+    let (mut client, folder) = (Client::of(&project), &project.root);
+    let first = client.call("changes", json!({ "folder": folder, "run": NAME, "scope": { "kind": "all" } }));
+    project.run(&["followup", NAME, "Shorten it"]).exits(0);
+
+    let comment = json!({ "on": "old.txt", "lines": [2, 2], "deleted": true, "at": first["result"]["to"], "text": "Why?" });
+    let request = json!({ "kind": "changes", "text": "", "comments": [comment] });
+    let answer = client.call("ask", json!({ "folder": folder, "run": NAME, "request": request }));
+
+    assert_eq!(answer["error"], Value::Null);
+    eventually("the comment is answered", || {
+        project.show()["status"] == "done" && project.turns("lead").len() == 3
+    });
+    let thread = &threads(&project, NAME)[0];
+    assert_eq!(thread["anchor"], json!({ "path": "old.txt", "lines": null, "is_changed": false }));
+    assert_eq!(thread["comment"]["quote"], "passing");
 }
 
 #[test]

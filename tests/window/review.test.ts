@@ -39,6 +39,13 @@ test("the diff is live while the builder works", async () => {
   await window.sees("hurry();", ".diff");
   expect(home.git(root, "show", "trip/greet:b.js")).not.toContain("hurry");
 
+  await window.click(`${file("b.js")} [data-line="50"]`);
+  await window.type("[name=comment]", "Why the hurry?");
+  await window.sees("Paused while you comment", ".held");
+  await window.click(".held");
+  await window.sees("Live: not committed yet", ".held");
+  await window.press("Delete");
+
   rmSync(home.unfinished);
   await window.reaches("Done");
   await window.seesNo(".held");

@@ -219,6 +219,9 @@ export async function tourMorning(window: AppWindow, home: Home, visit: Visit): 
   await window.dismissDialog();
   await window.click("[name=all]");
   await visit("selection");
+  await window.press("Discard 12");
+  await visit("discard-runs");
+  await window.dismissDialog();
 
   for (const name of [
     "footer-year",

@@ -60,6 +60,10 @@ export async function tourRun(window: AppWindow, visit: Visit): Promise<void> {
   await window.sees("Mark seen", "[role=dialog]");
   await visit("keys");
   await window.dismissDialog();
+  await window.command("Discard the run");
+  await window.sees("branch", "[role=dialog]");
+  await visit("discard");
+  await window.dismissDialog();
 
   await window.tab("rollbacks");
   await window.sees("of 3", ".rollback");
@@ -108,6 +112,10 @@ export async function tourNewTrip(window: AppWindow, home: Home, visit: Visit): 
   await window.click(".passage-button");
   await window.type("[name=comment]", "Which file, and who edits it?");
   await visit("passage-comment");
+  await window.press("Approve plan");
+  await window.sees("You have not sent 1 comment", "[role=dialog]");
+  await visit("approve-unsent");
+  await window.press("Go to the comments");
   await window.press("Delete");
   await window.tab("rollbacks");
   await window.sees("No rollback has been proposed");
@@ -148,6 +156,15 @@ export async function tourPlugins(window: AppWindow, visit: Visit): Promise<void
   await window.press("Try");
   await window.sees("Would ask you", ".trial");
   await visit("plugins");
+
+  await window.click("[aria-label='Remove from this machine']");
+  await window.sees("Remove plugin", "[role=dialog]");
+  await visit("remove-plugin");
+  await window.dismissDialog();
+  await window.press("Add a plugin");
+  await window.sees("SHA-256", "[role=dialog]");
+  await visit("add-plugin");
+  await window.dismissDialog();
 }
 
 export async function tourLoop(window: AppWindow, visit: Visit): Promise<void> {

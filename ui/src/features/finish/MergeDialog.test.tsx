@@ -80,3 +80,18 @@ test.each([
   await userEvent.click(screen.getByLabelText("Go ahead although my comments are not settled"));
   expect(screen.getByText("Squash and merge")).toHaveProperty("disabled", false);
 });
+
+test("a commit of other work in the history stands in the way of a merge commit, and not of a squash", async () => {
+  const history_obstacle = problem({ message: "The history includes another commit." });
+  fake("proposal").mockResolvedValue(proposal({ history_obstacle }));
+  fake("preview_start").mockResolvedValue(preview());
+  show(<MergeDialog id={id} run={detail({ summary: summary({ status: "done" }) })} first="merge" />);
+  await screen.findByText("Add login");
+  const submit = () => document.querySelector("[type=submit]");
+  expect(submit()).toHaveProperty("disabled", false);
+
+  await userEvent.click(screen.getByText("Merge commit"));
+
+  await screen.findByText("The history includes another commit.");
+  expect(submit()).toHaveProperty("disabled", true);
+});
