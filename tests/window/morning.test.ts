@@ -33,7 +33,7 @@ test("every outcome, reason and verdict, and the total cost, can be read with no
   }
   const total = [...listed(webshop), ...listed(billing)].reduce((sum, run) => sum + (run.cost_usd ?? 0), 0);
   expect(total).toBeGreaterThan(10);
-  await window.sees(`12 runs · $${total.toFixed(2)} in total`, ".home-total");
+  await window.sees(`12 runs · At least $${total.toFixed(2)} in total; 2 runs not fully reported`, ".home-total");
   await window.sees(/2 files\s+\+5/, row("cart-total"));
 
   const hidden = await window.browser.execute(() =>
