@@ -34,17 +34,16 @@ afterAll(async () => {
   home.remove();
 });
 
-test("the diff is live while the builder works", async () => {
+test("the diff is live while the builder works, and stands still for a comment", async () => {
   await window.sees("Live: not committed yet", ".held");
   await window.sees("hurry();", ".diff");
   expect(home.git(root, "show", "trip/greet:b.js")).not.toContain("hurry");
 
   await window.click(`${file("b.js")} [data-line="50"]`);
-  await window.type("[name=comment]", "Why the hurry?");
+  await window.type("[name=comment]", "Do not merge this.");
   await window.sees("Paused while you comment", ".held");
-  await window.click(".held");
+  await window.keys("Escape");
   await window.sees("Live: not committed yet", ".held");
-  await window.press("Delete");
 
   rmSync(home.unfinished);
   await window.reaches("Done");
@@ -63,9 +62,6 @@ test("all files are in one diff, whose context expands", async () => {
 test("what is typed outlasts Escape and another tab, and stands in the way of a merge", async () => {
   await window.click(`${file("a.js")} [data-line="-2"]`);
   await window.type("[name=comment]", "Why did the validation go?");
-  await window.keys("Escape");
-  await window.click(`${file("b.js")} [data-line="50"]`);
-  await window.type("[name=comment]", "Do not merge this.");
   await window.tab("result");
   await window.sees("You have not sent 2 comments", ".unsent");
 
@@ -77,7 +73,7 @@ test("what is typed outlasts Escape and another tab, and stands in the way of a 
   await window.click(".checklist li:nth-child(3) button");
   await expect
     .poll(() => window.browser.execute(() => document.querySelector("textarea")?.value))
-    .toBe("Do not merge this.");
+    .toBe("Why did the validation go?");
 });
 
 test("each comment becomes a thread that is answered, and follows its line", async () => {

@@ -46,6 +46,8 @@ export function Changes({ id, run }: RunProps) {
     run.attempts.some(({ state, task }) => state === "running" && BUILDING_TASKS.includes(task));
   const shown = chosen === "live" && !isBuilding ? "all" : chosen;
   const scope = scopeOf(shown);
+  // A comment on the first build is kept until there is code to send it with.
+  const writable = allows(run, "change") || isBuilding;
   // The lines stay where they are while a comment on them is typed.
   const isPaused = useFocusIn("[name=comment]") && drafts.comments.some((draft) => drafts.isOpen(draft.id));
   const { changes, error, retry, setSeen } = useChanges(id, scope, isPaused);
@@ -120,7 +122,15 @@ export function Changes({ id, run }: RunProps) {
         <Loading what="the changes" />
       ) : changes.files.length > 0 ? (
         <>
-          <Files id={id} run={run} changes={changes} layout={layout} drafts={drafts} onSeen={setSeen} />
+          <Files
+            id={id}
+            run={run}
+            changes={changes}
+            layout={layout}
+            drafts={drafts}
+            writable={writable}
+            onSeen={setSeen}
+          />
           <Verdicts judges={judges} />
         </>
       ) : shown === "since-look" ? (

@@ -7,7 +7,6 @@ import type { ChangedFile, Changes } from "../../backend";
 import { tell } from "../../components/notices";
 import { Scroll } from "../../components/Scroll";
 import { Empty } from "../../components/states";
-import { allows } from "../../runs/actions";
 import { parsePlace } from "../../runs/places";
 import type { RunProps } from "../../runs/props";
 import type { Drafts } from "../comments/useDrafts";
@@ -26,11 +25,13 @@ interface Props extends RunProps {
   changes: Changes;
   layout: Layout;
   drafts: Drafts;
+  /** Whether comments can be written. */
+  writable: boolean;
   onSeen(file: ChangedFile, seen: boolean): void;
 }
 
 /** The tree, and one scrolling diff of all files. The tab's focus is a file's path, or a place in one. */
-export function Files({ id, run, changes, layout, drafts, onSeen }: Props) {
+export function Files({ id, run, changes, layout, drafts, writable, onSeen }: Props) {
   const { focus } = usePlace();
   const [filter, setFilter] = useState("");
   const files = useMemo(
@@ -139,7 +140,7 @@ export function Files({ id, run, changes, layout, drafts, onSeen }: Props) {
     isCollapsed,
     collapse,
     setSeen,
-    writable: allows(run, "change"),
+    writable,
     current: current?.path,
   };
 
