@@ -134,15 +134,24 @@ fn stop(mailbox: &Mailbox, facts: &Facts, verdict: &Verdict) -> Option<Next> {
 }
 
 fn not_quick(verdict: &Verdict) -> String {
-    let failing: Vec<String> =
+    let issues = verdict.section(&["blocking issues"]);
+    let checks: Vec<String> = verdict.failing_checks().iter().map(|name| format!("`{name}`")).collect();
+
+    // While a check fails, the verdict is ITERATE whatever the Evaluator said.
+    let why = if checks.is_empty() {
+        let why = issues.or_else(|| failed_criteria(verdict)).unwrap_or_else(|| verdict.prose());
+        format!("The Evaluator rejected the fix. {why}")
+    } else {
+        let noun = if checks.len() == 1 { "check" } else { "checks" };
+        format!("The fix fails the {noun} {}. {}", listed(&checks), issues.unwrap_or_default())
+    };
+    format!("{}\nSay what should change, and the Lead gets another turn.", excerpt(why.trim_end(), 630))
+}
+
+fn failed_criteria(verdict: &Verdict) -> Option<String> {
+    let names: Vec<String> =
         verdict.criteria().into_iter().filter(|found| !found.passed).map(|found| found.name).collect();
-    let failing =
-        if failing.is_empty() { None } else { Some(format!("It fails \"{}\".", failing.join("\", \""))) };
-    let why = verdict.section(&["blocking issues"]).or(failing).unwrap_or_else(|| verdict.prose());
-    format!(
-        "The Evaluator rejected the fix. {}\nSay what should change, and the Lead gets another turn.",
-        excerpt(&why, 600)
-    )
+    (!names.is_empty()).then(|| format!("It fails \"{}\".", names.join("\", \"")))
 }
 
 fn at_cap(mailbox: &Mailbox) -> String {

@@ -107,8 +107,17 @@ impl Verdict {
     }
 
     pub fn criteria(&self) -> Vec<Criterion> {
-        let sections = [self.section(&["criteria"]), self.section(&["failing checks"])];
-        let text = sections.into_iter().flatten().collect::<Vec<_>>().join("\n");
+        self.criteria_under("criteria").into_iter().chain(self.criteria_under("failing checks")).collect()
+    }
+
+    /// The names of those that Tripdeck has put ahead of the Evaluator's text.
+    pub fn failing_checks(&self) -> Vec<String> {
+        let all = self.criteria_under("failing checks");
+        all.iter().filter_map(|found| found.name.strip_prefix("check ")).map(str::to_owned).collect()
+    }
+
+    fn criteria_under(&self, heading: &str) -> Vec<Criterion> {
+        let text = self.section(&[heading]).unwrap_or_default();
         lines(&text).iter().filter(|line| !line.opaque).filter_map(|line| criterion(&line.plain())).collect()
     }
 

@@ -48,6 +48,20 @@ fn ship_does_not_stand_while_a_check_fails() {
 }
 
 #[test]
+fn a_quick_fix_says_whether_a_check_or_the_evaluator_has_stopped_it() {
+    let reason = |checks_pass: bool, verdict: &str| {
+        let mut table = Table::new().replacing("STATE.md", "max_iterations: 10", "max_iterations: 1");
+        (table.facts.mailbox.quick, table.facts.checks, table.checks_pass) = (true, Some(1), checks_pass);
+        table.iterate(verdict);
+        table.reason()
+    };
+
+    has(&reason(false, "VERDICT: SHIP"), "The fix fails the check `unit`.\nSay what");
+    has(&reason(false, "VERDICT: ITERATE\n## Blocking issues\nIt shouts."), "the check `unit`. It shouts.");
+    has(&reason(true, &failing(&["Is polite"])), "The Evaluator rejected the fix. It fails \"Is polite\".");
+}
+
+#[test]
 fn each_slice_gets_a_commit_and_a_shared_file_names_both() {
     let mut table = Table::new();
     let slices = "  - {id: api, writes: [src/]}\n  - {id: limit, writes: [src/limit.rs]}\n  - {id: docs, writes: ['docs/*.md']}";
