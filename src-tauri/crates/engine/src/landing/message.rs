@@ -16,16 +16,16 @@ pub struct MergeMessages {
 
 impl MergeMessages {
     pub fn of(lane: &Lane, message: &Message, is_waived: bool) -> Self {
-        let waiver = if is_waived {
-            "The last changes were made by hand, and merged without a new review."
+        // The evidence may be about the code before edits that are not committed yet.
+        let assurance = if is_waived {
+            "The last changes were made by hand, and merged without a new review.".to_owned()
         } else {
-            ""
+            evidence(&lane.run)
         };
-        let evidence = evidence(&lane.run);
         let folder = lane.run.record.documents.as_deref();
         let whole = |sentence: &str, whereabouts: &str| {
             let whereabouts = if folder.is_some() { whereabouts } else { "" };
-            let parts = [&subject(lane, sentence), &message.body, &evidence, waiver, whereabouts];
+            let parts = [&subject(lane, sentence), &message.body, &assurance, whereabouts];
             lane.run.with_issue(
                 &parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n"),
             )
