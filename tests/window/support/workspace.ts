@@ -17,7 +17,7 @@ export async function correctWorkspace(window: AppWindow, home: Home, visit: Vis
 
   await window.openRepository(api);
   await window.press("Home");
-  await window.sees("Set-up failed", "[data-run=PAY-7]");
+  await window.sees(/Set-up failed.*install\.sh in web exited/s, "[data-run=PAY-7]");
   await window.press("Correct the command");
   await window.type("[name=setup-web]", "echo Nothing to install");
   await visit("correct-workspace");

@@ -104,7 +104,8 @@ pub fn failed(lane: &Lane, line: &str, how: &str, said: &str) -> Halt {
         "If the command is wrong, correct it."
     };
     let said = cause_and_end(said);
-    let reason = format!("The set-up command `{line}` {how}:\n{said}\n{way_out} {other}");
+    let place = lane.id.repo().map(|repo| format!(" in {repo}")).unwrap_or_default();
+    let reason = format!("The set-up command `{line}`{place} {how}:\n{said}\n{way_out} {other}");
     Halt::blocked(reason).suggest(lane.run.suggest_correction())
 }
 
