@@ -21,6 +21,7 @@ export async function grantAccess(
   await window.type("[name=instruction]", "Count rows");
   await window.sees("not your other files or keys", ".reach");
   await window.sees("For all: the host docs.example.org", ".consent");
+  expect(await window.browser.$("[role=dialog] [type=submit]").isEnabled()).toBe(false);
   await visit("consent");
   await window.press("Agree");
   await window.seesNo(".consent");

@@ -4,7 +4,7 @@ import { useRef, useState } from "react";
 import { useMoves, usePlace } from "../../app/navigation";
 import type { RepositoryInfo, StartPreview, TicketKind } from "../../backend";
 import { useStep } from "../../backend/progress";
-import { previewQuery, runsQuery } from "../../backend/queries";
+import { previewQuery, runsQuery, wideningsQuery } from "../../backend/queries";
 import { useAction } from "../../backend/useAction";
 import { Button } from "../../components/Button";
 import { Dialog } from "../../components/Dialog";
@@ -54,6 +54,7 @@ function NewRunForm({ repositories, firstRoot }: { repositories: RepositoryInfo[
   const { root, draft, setRoot, change, forget } = useDraft(repositories, firstRoot);
   const [tried, setTried] = useState(false);
   const { data: preview, error, refetch } = useQuery(previewQuery(root));
+  const { data: widenings = [] } = useQuery(wideningsQuery(root));
   const start = useAction((read: StartPreview) => startRun(root, draft, read), {
     inlineError: true,
     onDone: forget,
@@ -85,6 +86,7 @@ function NewRunForm({ repositories, firstRoot }: { repositories: RepositoryInfo[
   return (
     <Form onSubmit={submit}>
       <div className="dialog-body">
+        <Consent root={root} />
         <KindChooser
           root={root}
           value={choice}
@@ -167,14 +169,13 @@ function NewRunForm({ repositories, firstRoot }: { repositories: RepositoryInfo[
         {preview && kind === "ticket" && <LaneFields preview={preview} {...fields} />}
         {preview && <TeamFields preview={preview} {...fields} />}
         {preview && <Consequences draft={draft} preview={preview} />}
-        {preview && <Consent root={root} />}
       </div>
       <footer className="dialog-footer">
         {start.isError && <Failure error={start.error} />}
         {step && <Operation id={step.run} text={step.text} />}
 
         <kbd>{MODIFIER} Enter</kbd>
-        <Button type="submit" variant="primary" disabled={!preview || start.isPending}>
+        <Button type="submit" variant="primary" disabled={!preview || widenings.length > 0 || start.isPending}>
           {start.isPending ? "Starting…" : `Start ${choice}`}
         </Button>
       </footer>
