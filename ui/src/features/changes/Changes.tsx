@@ -10,6 +10,7 @@ import { Badge } from "../../components/Badge";
 import { Button } from "../../components/Button";
 import { tell } from "../../components/notices";
 import { Segmented } from "../../components/Segmented";
+import { Spans } from "../../components/Spans";
 import { Empty, Failure, Loading } from "../../components/states";
 import { useFocusIn } from "../../components/useFocusIn";
 import { useStored } from "../../components/useStored";
@@ -72,7 +73,7 @@ export function Changes({ id, run }: RunProps) {
     const { message, hint } = explain(error);
     return (
       <Empty icon={FileDiff} title="No diff for this run">
-        {message} {hint}
+        <Spans text={`${message} ${hint ?? ""}`} />
         {dialog}
       </Empty>
     );

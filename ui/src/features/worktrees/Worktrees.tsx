@@ -7,6 +7,7 @@ import { worktreesQuery } from "../../backend/queries";
 import { useAction } from "../../backend/useAction";
 import { Badge } from "../../components/Badge";
 import { Button } from "../../components/Button";
+import { Spans } from "../../components/Spans";
 import { Empty, Failure, Loading } from "../../components/states";
 import { VirtualList } from "../../components/VirtualList";
 import { STATUS } from "../../runs/badges";
@@ -102,7 +103,10 @@ function Worktree({ root, worktree, shared }: { root: string; worktree: Worktree
       </div>
       {faults.map(({ name, details, action }) => (
         <p key={name} className="environment-fault" data-tone="warn">
-          <TriangleAlert aria-hidden /> {details} <span className="muted">· {action}</span>
+          <TriangleAlert aria-hidden /> <Spans text={details} />{" "}
+          <span className="muted">
+            · <Spans text={action} />
+          </span>
         </p>
       ))}
       {problem && <Failure error={problem} />}
