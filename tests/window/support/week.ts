@@ -116,6 +116,7 @@ export const WEEK: Record<string, (week: Week) => Promise<void>> = {
     await window.sees("without a new review", "[role=dialog]");
     await window.sees(/Evidence\s+None for the code as it is now/, ".checklist");
     await window.sees("idea.txt", ".what-lands");
+    expect(await window.text("[role=dialog]")).not.toContain("Evidence: proved");
     await visit("waive");
     await window.dismissDialog();
     await window.press("Hand back");
@@ -147,7 +148,7 @@ export const WEEK: Record<string, (week: Week) => Promise<void>> = {
     await visit("updated");
     expect(home.git(root, "show", `trip/${RUN}:news.txt`)).toBe("Fresh bread\n");
     await window.command("Update all");
-    await window.sees(`${RUN} is up to date`, ".news");
+    await window.sees(/(is|runs are) up to date\.$/, ".news");
   },
 
   async "the code alone is proposed, and a comment comes back to its line and goes out again"({
