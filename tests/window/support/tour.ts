@@ -149,7 +149,7 @@ export async function tourPlugins(window: AppWindow, visit: Visit): Promise<void
   await window.press("Plugins");
   await window.press("change-budget");
   await window.click(".plugin-page > header [data-variant=primary]");
-  await window.sees("SHA-256", ".consent");
+  await window.sees("SHA-256", ".plugin-consent");
   await visit("plugin-consent");
   await window.press("Agree and install");
   await window.type("[name=files]", "1");

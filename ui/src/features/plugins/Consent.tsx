@@ -38,7 +38,7 @@ export function Consent({ repository, offer, table: current, onBack }: Props) {
   );
   return (
     <Form onSubmit={() => install.mutate()}>
-      <div className="dialog-body consent">
+      <div className="dialog-body plugin-consent">
         <div>
           <h3 className="verbatim">
             {name} <span className="muted">{version}</span>

@@ -36,7 +36,7 @@ export function Criteria({ id, run }: RunProps) {
             <div>
               <Markdown text={text} />
               {seen && (
-                <p className="muted seen">
+                <p className="muted criterion-seen">
                   {roleTitle(judge)}: <Spans text={seen} />
                 </p>
               )}
