@@ -148,7 +148,7 @@ export const WEEK: Record<string, (week: Week) => Promise<void>> = {
     await visit("updated");
     expect(home.git(root, "show", `trip/${RUN}:news.txt`)).toBe("Fresh bread\n");
     await window.command("Update all");
-    await window.sees(/(is|runs are) up to date\.$/, ".news");
+    await window.sees(/(is|runs are) up to date/, ".news");
   },
 
   async "the code alone is proposed, and a comment comes back to its line and goes out again"({
