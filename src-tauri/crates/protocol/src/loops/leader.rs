@@ -145,12 +145,11 @@ fn not_quick(verdict: &Verdict) -> String {
         let noun = if checks.len() == 1 { "check" } else { "checks" };
         format!("The fix fails the {noun} {}. {}", listed(&checks), issues.unwrap_or_default())
     };
-    format!("{}\nSay what should change, and the Lead gets another turn.", excerpt(why.trim_end(), 630))
+    format!("{}\nSay what should change, and the Lead gets another turn.", excerpt(&why, 630))
 }
 
 fn failed_criteria(verdict: &Verdict) -> Option<String> {
-    let names: Vec<String> =
-        verdict.criteria().into_iter().filter(|found| !found.passed).map(|found| found.name).collect();
+    let names = verdict.failed_names();
     (!names.is_empty()).then(|| format!("It fails \"{}\".", names.join("\", \"")))
 }
 

@@ -146,10 +146,8 @@ fn evaluation(step: &mut StepBuilder, documents: &Documents, facts: &Facts, turn
 }
 
 fn tally(verdict: &Verdict) -> String {
-    let criteria = verdict.criteria();
-    let failing: Vec<&str> =
-        criteria.iter().filter(|criterion| !criterion.passed).map(|found| found.name.as_str()).collect();
-    match (criteria.len(), failing.len()) {
+    let failing = verdict.failed_names();
+    match (verdict.criteria().len(), failing.len()) {
         (0, _) => "No criteria were listed".to_owned(),
         (all, 0) => format!("{all} of {all} criteria pass"),
         (all, failed) => {

@@ -121,9 +121,14 @@ impl Verdict {
         lines(&text).iter().filter(|line| !line.opaque).filter_map(|line| criterion(&line.plain())).collect()
     }
 
+    /// The names of the failing criteria, as they are written.
+    pub fn failed_names(&self) -> Vec<String> {
+        self.criteria().into_iter().filter(|found| !found.passed).map(|found| found.name).collect()
+    }
+
     /// The failing criteria, spelt so that two verdicts can be compared.
     pub fn failing(&self) -> BTreeSet<String> {
-        self.criteria().iter().filter(|criterion| !criterion.passed).map(|found| key(&found.name)).collect()
+        self.failed_names().iter().map(|name| key(name)).collect()
     }
 }
 
