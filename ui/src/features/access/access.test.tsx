@@ -3,6 +3,7 @@ import { userEvent } from "@testing-library/user-event";
 import { expect, test } from "vitest";
 import { fake } from "../../testing/engine";
 import { show } from "../../testing/show";
+import { NightDialog } from "../backlog/NightDialog";
 import { Consent } from "./Consent";
 import { RefusedList } from "./RefusedList";
 
@@ -36,4 +37,17 @@ test("an agreement names just what was on the screen, and then the question goes
   await userEvent.click(screen.getByText("Agree"));
   expect(trust).toHaveBeenCalledWith({ folder: "/shop", digests: ["abc"] });
   await waitFor(() => expect(container.textContent).toBe(""));
+});
+
+test("the backlog cannot be run until the user has agreed", async () => {
+  const widenings = fake("widenings").mockResolvedValue([{ text: "For all: reading /data", digest: "abc" }]);
+  fake("trust").mockResolvedValue(null);
+  show(<NightDialog root="/shop" />);
+  await screen.findByText("For all: reading /data");
+  const run = screen.getByRole("button", { name: "Run the backlog" });
+  expect(run).toHaveProperty("disabled", true);
+
+  widenings.mockResolvedValue([]);
+  await userEvent.click(screen.getByText("Agree"));
+  await waitFor(() => expect(run).toHaveProperty("disabled", false));
 });

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { useMoves } from "../../app/navigation";
 import { call, type Night } from "../../backend";
-import { backlogQuery, previewQuery } from "../../backend/queries";
+import { backlogQuery, previewQuery, wideningsQuery } from "../../backend/queries";
 import { useAction } from "../../backend/useAction";
 import { ActionDialog } from "../../components/ActionDialog";
 import { Field, TextField } from "../../components/Form";
@@ -29,6 +29,7 @@ export function NightDialog({ root }: { root: string }) {
   const { setOverlay } = useMoves();
   const night = useQuery(backlogQuery(root)).data?.night ?? null;
   const { branch, branches = [] } = useQuery(previewQuery(root)).data ?? {};
+  const { data: widenings = [] } = useQuery(wideningsQuery(root));
   const { fields, change, forget } = useTyped(`night ${root}`, lastOf(night));
   const parallel = wholeNumber(fields.parallel);
   const waiting = wholeNumber(fields.waiting);
@@ -63,7 +64,7 @@ export function NightDialog({ root }: { root: string }) {
       title="Run the backlog"
       description="It continues when you close the window, and notifies you when it needs you or ends."
       action={run}
-      ready={[parallel, waiting, budget].every(({ error }) => !error)}
+      ready={widenings.length === 0 && [parallel, waiting, budget].every(({ error }) => !error)}
       submit="Run the backlog"
     >
       <div className="thirds">
