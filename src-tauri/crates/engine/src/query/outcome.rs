@@ -81,7 +81,7 @@ pub fn of(run: &OwnRun, summary: &RunSummary) -> Result<Outcome> {
 /// An agent that only met its limit has built nothing.
 fn builders(run: &OwnRun, attempts: &[Attempt]) -> Vec<String> {
     let has_built = |attempt: &&Attempt| {
-        run.kind.building_tasks.contains(&attempt.task.as_str()) && attempt.state != AttemptState::Cancelled
+        run.duties(&attempt.task, &attempt.role).builds && attempt.state != AttemptState::Cancelled
     };
     let agents: IndexSet<String> =
         attempts.iter().filter(has_built).filter_map(|attempt| attempt.agent.clone()).collect();

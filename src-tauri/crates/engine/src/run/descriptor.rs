@@ -49,10 +49,31 @@ pub enum CodePlace {
     PrivateRef,
 }
 
+/// What a role does in one of its tasks.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Duties {
+    /// It writes the code.
+    pub builds: bool,
+    /// Its word lets a plan or the code pass.
+    pub judges: bool,
+    pub may_ask: bool,
+    pub takes_screenshots: bool,
+}
+
 /// Where a kind of run keeps things, and how they are recognized.
 pub trait Layout: Sync {
     /// The roles that must have an agent before the run starts.
     fn needed_roles<'a>(&self, record: &'a Record) -> Vec<&'a str>;
+
+    /// From the descriptor's lists, unless each run has tasks of its own.
+    fn duties(&self, run: &Run, task: &str, _role: &str) -> Duties {
+        Duties {
+            builds: run.kind.building_tasks.contains(&task),
+            judges: run.kind.judging_tasks.contains(&task),
+            may_ask: run.kind.asking_tasks.contains(&task),
+            takes_screenshots: run.kind.screenshot_tasks.contains(&task),
+        }
+    }
 
     /// Whether the runner made a commit of the lane's branch.
     fn is_own_commit(&self, lane: &Lane, commit: &Commit) -> bool {

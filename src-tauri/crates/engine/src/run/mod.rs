@@ -33,7 +33,7 @@ use tripdeck_git::Repository as Git;
 use tripdeck_protocol::Protocol;
 
 pub use attachments::{Attachments, ISSUE};
-pub use descriptor::{CodePlace, Descriptor, DocumentPlace, Layout};
+pub use descriptor::{CodePlace, Descriptor, DocumentPlace, Duties, Layout};
 pub use documents::{Depth, RunDocuments};
 pub use ids::{LaneId, RunName};
 pub use lane::{Lane, OUTBOX};
@@ -130,6 +130,10 @@ impl Run {
     /// The roles that must have an agent before it starts.
     pub fn roles(&self) -> Vec<&str> {
         self.kind.layout.needed_roles(&self.record)
+    }
+
+    pub fn duties(&self, task: &str, role: &str) -> Duties {
+        self.kind.layout.duties(self, task, role)
     }
 
     pub fn agent(&self, role: &str) -> Agent {

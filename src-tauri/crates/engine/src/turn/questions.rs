@@ -31,13 +31,10 @@ pub fn with_optional_outputs(run: &Run, turns: Vec<Turn>) -> Flow<Vec<Turn>> {
         } else {
             turn
         };
-        let task = turn.task.as_str();
-        if run.kind.asking_tasks.contains(&task)
-            && turn.merges.is_none()
-            && !asked.answered.contains_key(&turn.id)
-        {
+        let duties = run.duties(&turn.task, &turn.role);
+        if duties.may_ask && turn.merges.is_none() && !asked.answered.contains_key(&turn.id) {
             turn.may_write("questions", QUESTIONS)
-        } else if run.kind.screenshot_tasks.contains(&task) {
+        } else if duties.takes_screenshots {
             turn.may_write(SCREENSHOTS, SCREENSHOTS)
         } else {
             turn

@@ -29,7 +29,7 @@ pub(super) fn record(run: &Run, turn: &Turn, agent: &Agent) -> Result<()> {
         role: turn.role.clone(),
         agent: agent.name.clone(),
         instead_of: own,
-        has_judged: run.kind.judging_tasks.contains(&turn.task.as_str()),
+        has_judged: run.duties(&turn.task, &turn.role).judges,
     };
     let impact = stand_in.sentence();
     run.store.update(|StandIns(turns): &mut StandIns| drop(turns.insert(turn.id.clone(), stand_in)))?;
