@@ -7,6 +7,7 @@ mod bindings;
 mod capability;
 mod clock;
 mod error;
+mod file_setting;
 mod limits;
 mod output;
 mod plugin;
@@ -22,6 +23,7 @@ pub use bindings::{
 };
 pub use capability::{Capability, Files};
 pub use error::{Fault, Refusal};
+pub use file_setting::FileSetting;
 pub use limits::LARGEST_PLUGIN;
 pub use plugin::{Call, Plugin};
 pub use runtime::{Runtime, is_name};

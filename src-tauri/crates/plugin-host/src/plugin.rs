@@ -81,9 +81,16 @@ impl Plugin {
         self.manifest.capabilities.iter().filter_map(|name| Capability::named(name)).collect()
     }
 
-    /// Its settings as JSON Schema.
+    pub fn file_settings(&self) -> Vec<crate::FileSetting> {
+        crate::FileSetting::among(&self.manifest.settings)
+    }
+
+    /// The settings that a table can have, as JSON Schema.
     pub fn schema(&self) -> serde_json::Value {
-        settings::schema(&self.manifest.settings)
+        let from_files = self.file_settings();
+        let mut declared = self.manifest.settings.clone();
+        declared.retain(|setting| from_files.iter().all(|filled| filled.text != setting.name));
+        settings::schema(&declared)
     }
 
     /// A table as calls are given it, if both the manifest and the plugin's own check accept it.

@@ -8,7 +8,7 @@ use super::plugins::not_installed;
 use super::settings;
 use crate::config::Pin;
 use crate::plugins::table::{self, Enabled};
-use crate::plugins::{Candidate, Library, PluginVersion, pin};
+use crate::plugins::{Candidate, InFolder, Library, PluginVersion, pin};
 use crate::repository::Repository;
 use crate::sys::{Code, PluginAction, Problem, Result, Suggestion};
 
@@ -47,7 +47,7 @@ pub fn upgrade(repository: &Repository, candidate: &Candidate) -> Result<()> {
     let version = &candidate.offer.plugin;
     let name = &version.manifest.name;
     let Some(table) = table_of(repository, name)? else { return candidate.install(host) };
-    candidate.check_settings(host, table.settings.clone())?;
+    candidate.check_settings(host, table.settings.clone(), &InFolder(&repository.git.root))?;
     candidate.install(host)?;
     if table.source.is_none() && table.sha256.is_none() {
         return Ok(());
@@ -63,7 +63,7 @@ pub(super) fn table_of(repository: &Repository, name: &str) -> Result<Option<Ena
 
 /// The version that such a table would use, if it accepts the table's settings.
 pub(super) fn pin_of(repository: &Repository, name: &str, table: Enabled) -> Result<Pin> {
-    let pin = pin::one(repository.host(), name, table)?;
+    let pin = pin::one(repository.host(), name, table, &InFolder(&repository.git.root))?;
     if pin.digest.is_some() { Ok(pin) } else { Err(not_installed(name)) }
 }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::plugin_tables;
-use crate::plugins::{Candidate, PluginSet, Scene, Span, author, pin, table};
+use crate::plugins::{Candidate, InFolder, PluginSet, Scene, Span, author, pin, table};
 use crate::query::Subject;
 use crate::repository::{Engine, OwnRun};
 use crate::run::{Depth, Run, facts};
@@ -52,7 +52,10 @@ pub fn test(
 }
 
 pub(super) fn switched_on(engine: &Engine, root: &Path) -> Result<PluginSet> {
-    PluginSet::installed(&engine.host, &pin::all(&engine.host, &engine.project_config(root)?)?)
+    PluginSet::installed(
+        &engine.host,
+        &pin::all(&engine.host, &engine.project_config(root)?, &InFolder(root))?,
+    )
 }
 
 fn findings(plugins: &PluginSet, run: &Run) -> Result<Vec<PluginFinding>> {

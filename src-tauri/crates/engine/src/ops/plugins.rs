@@ -7,7 +7,7 @@ use tripdeck_plugin_host::is_name;
 
 use crate::config::{FILE_NAME, wrong};
 use crate::plugins::table::{self, Enabled};
-use crate::plugins::{self, Candidate, Library, PluginSet, pin};
+use crate::plugins::{self, Candidate, InFolder, Library, PluginSet, pin};
 use crate::query::Place;
 use crate::repository::Repository;
 use crate::sys::{Code, Host, PluginAction, Problem, Result, Suggestion, files};
@@ -15,6 +15,7 @@ use crate::wire::{Convert, PluginEntry, PluginTable};
 
 /// By name. Without `with_offers`, it compiles none but those that are switched on.
 pub fn list(host: &Host, repository: Option<&Repository>, with_offers: bool) -> Result<Vec<PluginEntry>> {
+    let project = InFolder(repository.map_or(Path::new(""), |repository| &repository.git.root));
     let tables = match repository {
         Some(repository) => table::all(&repository.git.root)?,
         None => BTreeMap::new(),
@@ -23,7 +24,7 @@ pub fn list(host: &Host, repository: Option<&Repository>, with_offers: bool) -> 
         Library::of(host).names().into_iter().chain(tables.keys().cloned()).collect();
     let mut entries = BTreeMap::new();
     for name in names {
-        entries.insert(name.clone(), entry(host, &name, tables.get(&name))?);
+        entries.insert(name.clone(), entry(host, &name, tables.get(&name), &project)?);
     }
 
     for name in if with_offers { first_party(host) } else { Vec::new() } {
@@ -39,8 +40,9 @@ pub fn list(host: &Host, repository: Option<&Repository>, with_offers: bool) -> 
     Ok(entries.into_values().collect())
 }
 
-fn entry(host: &Host, name: &str, table: Option<&Enabled>) -> Result<PluginEntry> {
-    let check = |table: &Enabled| PluginSet::installed(host, &[pin::one(host, name, table.clone())?]);
+fn entry(host: &Host, name: &str, table: Option<&Enabled>, project: &InFolder) -> Result<PluginEntry> {
+    let check =
+        |table: &Enabled| PluginSet::installed(host, &[pin::one(host, name, table.clone(), project)?]);
     Ok(PluginEntry {
         name: name.to_owned(),
         installed: Library::of(host).find(name, table.and_then(|table| table.sha256.as_deref()))?.convert(),

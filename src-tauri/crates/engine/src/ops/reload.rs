@@ -109,7 +109,7 @@ fn note_reload(run: &Run, old: &ConfigSnapshot) -> Result<()> {
         ("the language", new.language != old.language),
         ("system safety", new.system != old.system),
         ("the prompts", (&new.prompts, &new.roles, &new.profile) != (&old.prompts, &old.roles, &old.profile)),
-        ("the plugins' versions", new.plugins != old.plugins),
+        ("the plugins' versions or settings", new.plugins != old.plugins),
     ];
     changed.extend(others.iter().filter(|(_, differs)| *differs).map(|(what, _)| (*what).to_owned()));
     let changed = if changed.is_empty() { "nothing".to_owned() } else { listed(&changed) };

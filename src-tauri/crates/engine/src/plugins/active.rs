@@ -106,6 +106,9 @@ pub(super) fn failure(pin: &Pin, what: impl std::fmt::Display) -> Problem {
 fn explain(pin: &Pin, error: BadSettings) -> Problem {
     let hint = match &error {
         BadSettings::Fault(fault) => return failure(pin, fault),
+        BadSettings::Refused(reason) if super::file_settings::is_about_a_file(reason, &pin.settings) => {
+            return Problem::new(Code::Config, reason).hint("Correct that file.");
+        }
         BadSettings::Unknown { known, .. } if known.is_empty() => "This plugin has no settings.".to_owned(),
         BadSettings::Unknown { name, known } => {
             suggest(name, &known.iter().map(String::as_str).collect::<Vec<_>>())

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use tripdeck_plugin_host::{LARGEST_PLUGIN, Refusal, Table, digest};
 
-use super::active::Active;
 use super::compile::compile;
+use super::file_settings::ProjectFiles;
 use super::library::Library;
 use super::source::{Source, refused};
 use super::{PluginManifest, PluginOffer, PluginVersion};
@@ -58,8 +58,8 @@ impl Candidate {
     }
 
     /// Refuses settings that this version would not take.
-    pub fn check_settings(&self, host: &Host, settings: Table) -> Result<()> {
-        Active::of(host, &self.pin(settings), &self.bytes).map(drop)
+    pub fn check_settings(&self, host: &Host, settings: Table, project: &dyn ProjectFiles) -> Result<()> {
+        super::pin::checked(host, self.pin(settings), &self.bytes, project).map(drop)
     }
 
     pub(super) fn pin(&self, settings: Table) -> Pin {

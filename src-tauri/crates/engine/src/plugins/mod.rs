@@ -7,6 +7,7 @@ pub mod author;
 mod candidate;
 mod compile;
 mod decisions;
+mod file_settings;
 mod gate;
 mod library;
 mod manifest;
@@ -18,6 +19,8 @@ pub mod table;
 
 pub use candidate::Candidate;
 pub use decisions::{Objection, PolicyResult, Ruling, answer_questions, ask_user};
+#[allow(unused_imports)]
+pub use file_settings::{InCommit, InFolder, ProjectFiles};
 pub use gate::{Origin, PluginGate};
 pub use library::Library;
 pub use manifest::{PluginCapability, PluginManifest, PluginOffer, PluginVersion};

@@ -5,24 +5,26 @@ use std::path::Path;
 use tripdeck_plugin_host::Table;
 
 use super::PluginVersion;
-use super::active::Active;
+use super::active::{Active, failure};
+use super::compile::compile;
+use super::file_settings::{self, ProjectFiles};
 use super::library::{Library, component, read_component};
 use super::table::Enabled;
 use crate::config::{Config, Pin, wrong};
 use crate::sys::files::{self, Durability};
 use crate::sys::{Host, PluginAction, Result, Suggestion};
 
-pub fn all(host: &Host, config: &Config) -> Result<Vec<Pin>> {
-    config.plugins.iter().map(|(name, table)| one(host, name, table.into())).collect()
+/// `project` has the files that settings name. They belong with `config`, so both come from the same place.
+pub fn all(host: &Host, config: &Config, project: &dyn ProjectFiles) -> Result<Vec<Pin>> {
+    config.plugins.iter().map(|(name, table)| one(host, name, table.into(), project)).collect()
 }
 
 /// It also checks the plugin's settings.
-pub fn one(host: &Host, name: &str, Enabled { sha256, settings, .. }: Enabled) -> Result<Pin> {
+pub fn one(host: &Host, name: &str, table: Enabled, project: &dyn ProjectFiles) -> Result<Pin> {
+    let Enabled { sha256, settings, .. } = table;
     let library = Library::of(host);
     if let Some((version, bytes)) = library.intact(name, sha256.as_deref())? {
-        let pin = to(&version, settings);
-        Active::of(host, &pin, &bytes)?;
-        return Ok(pin);
+        return checked(host, to(&version, settings), &bytes, project);
     }
     if let Some(wanted) = sha256
         && let Some(PluginVersion { digest, .. }) = library.find(name, None)?
@@ -35,6 +37,14 @@ pub fn one(host: &Host, name: &str, Enabled { sha256, settings, .. }: Enabled) -
             .suggest(Suggestion::plugin(PluginAction::Sync, None)));
     }
     Ok(Pin { name: name.to_owned(), digest: None, version: None, settings, granted: Vec::new() })
+}
+
+/// With the settings that come from files, if the plugin accepts them all.
+pub(super) fn checked(host: &Host, mut pin: Pin, bytes: &[u8], project: &dyn ProjectFiles) -> Result<Pin> {
+    let plugin = compile(host, bytes).map_err(|refusal| failure(&pin, refusal))?;
+    pin.settings = file_settings::filled(&plugin, pin.settings, project)?;
+    Active::of(host, &pin, bytes)?;
+    Ok(pin)
 }
 
 pub(super) fn to(PluginVersion { digest, manifest, .. }: &PluginVersion, settings: Table) -> Pin {

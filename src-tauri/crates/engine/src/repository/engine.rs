@@ -8,7 +8,7 @@ use tripdeck_protocol::text::{self, Language};
 
 use super::Kind;
 use crate::config::{self, Config, ConfigSnapshot, UserConfig, detect};
-use crate::plugins::pin;
+use crate::plugins::{InFolder, pin};
 use crate::run::Record;
 use crate::sys::{Host, Problem, Result, files};
 use crate::turn::Prompts;
@@ -110,7 +110,7 @@ impl Engine {
         let config = self.config(root)?;
         let mut snapshot = ConfigSnapshot {
             revision: 1,
-            plugins: pin::all(&self.host, &config)?,
+            plugins: pin::all(&self.host, &config, &InFolder(root))?,
             private_agents: UserConfig::load(&self.host)?.private_agents(&config),
             language: Language::from_instructions(&instructions.join("\n# \n")),
             system: detect::system(root),
