@@ -10,6 +10,7 @@ const FIRST_PARTY = [
   "change-budget",
   "command-policy",
   "protected-paths",
+  "rules",
   "secret-scan",
   "test-guard",
 ];

@@ -60,6 +60,7 @@ fn each_first_party_plugin_passes_its_cases() {
         "change-budget",
         "command-policy",
         "protected-paths",
+        "rules",
         "secret-scan",
         "test-guard",
     ] {
