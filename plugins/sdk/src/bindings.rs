@@ -1,7 +1,7 @@
 //! Joins the traits to the interface.
 //!
 //! Each export is a world of its own here, and those that `export!` names are merged into the component.
-//! So is the import of tracked files, which stays only in a plugin that calls it.
+//! So is the import of each capability, which stays only in a plugin that calls it.
 
 use crate::{
     Context, Decision, Diff, Document, Finding, Manifest, Plugin, Result, RolePolicy, Settings, Severity,
@@ -22,6 +22,22 @@ pub mod base {
         generate_unused_types: true,
         pub_export_macro: true,
         export_macro_name: "export_about",
+    });
+}
+
+pub mod seen {
+    wit_bindgen::generate!({
+        path: "../../wit/capabilities",
+        inline: "package tripdeck:sdk-seen; world seen {
+            import tripdeck:capabilities/actors@1.0.0;
+            import tripdeck:capabilities/base-files@1.0.0;
+            import tripdeck:capabilities/check-files@1.0.0;
+            import tripdeck:capabilities/checks@1.0.0;
+            import tripdeck:capabilities/commits@1.0.0;
+        }",
+        world: "tripdeck:sdk-seen/seen",
+        additional_derives: [PartialEq],
+        generate_all,
     });
 }
 

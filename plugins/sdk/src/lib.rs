@@ -1,11 +1,12 @@
 //! Write a Tripdeck plugin in Rust: implement [`Plugin`] and one or both of [`Validator`] and
 //! [`RolePolicy`], and name them in [`export!`].
 //!
-//! The types are those of `wit/plugin.wit`, which says what each field means, with helpers added.
+//! The types are those of `wit/`, which says what each field means, with helpers added.
 
 mod answers;
 #[doc(hidden)]
 pub mod bindings;
+mod capabilities;
 mod diff;
 mod globs;
 mod manifest;
@@ -15,6 +16,7 @@ pub use bindings::base::exports::tripdeck::plugin::about::{Manifest, Setting, Se
 pub use bindings::base::tripdeck::plugin::types::{Context, Diff, FileChange, Hunk, Settings, Status, Value};
 pub use bindings::policy::exports::tripdeck::plugin::policy::{Decision, Objection, ToolCall};
 pub use bindings::validation::exports::tripdeck::plugin::validation::{Document, Finding, Severity};
+pub use capabilities::{actors, base, check_files, checks, commits};
 pub use globs::Globs;
 
 /// An error blocks the run, and its text is shown to the person.
@@ -63,7 +65,7 @@ pub trait RolePolicy: Plugin {
     }
 }
 
-/// Whether this is the gate at which a trip, a loop or a ticket finishes.
+/// Whether this is the gate at which a run of any kind finishes.
 pub fn finishes(gate: &str) -> bool {
     ["done", "ship", "release"].contains(&gate)
 }

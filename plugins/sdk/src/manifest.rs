@@ -26,8 +26,37 @@ impl Manifest {
     }
 
     /// Asks the person for the use of [`tracked`](crate::tracked).
-    pub fn reads_tracked_files(mut self) -> Self {
-        self.capabilities.push("tracked-files".to_owned());
+    pub fn reads_tracked_files(self) -> Self {
+        self.asks_for("tracked-files")
+    }
+
+    /// The same for [`base`](crate::base).
+    pub fn reads_base_files(self) -> Self {
+        self.asks_for("base-files")
+    }
+
+    /// The same for [`checks`](crate::checks).
+    pub fn sees_checks(self) -> Self {
+        self.asks_for("checks")
+    }
+
+    /// The same for [`check_files`](crate::check_files).
+    pub fn reads_check_files(self) -> Self {
+        self.asks_for("check-files")
+    }
+
+    /// The same for [`commits`](crate::commits).
+    pub fn sees_commits(self) -> Self {
+        self.asks_for("commits")
+    }
+
+    /// The same for [`actors`](crate::actors).
+    pub fn sees_actors(self) -> Self {
+        self.asks_for("actors")
+    }
+
+    fn asks_for(mut self, capability: &str) -> Self {
+        self.capabilities.push(capability.to_owned());
         self
     }
 }

@@ -10,7 +10,7 @@ pub fn text(path: &str) -> Result<Option<String>> {
     Ok(read(path)?.map(|bytes| decode(&bytes)))
 }
 
-fn decode(bytes: &[u8]) -> String {
+pub(crate) fn decode(bytes: &[u8]) -> String {
     let (text, _, _) = encoding_rs::UTF_8.decode(bytes);
     text.trim_start_matches('\u{feff}').replace("\r\n", "\n")
 }

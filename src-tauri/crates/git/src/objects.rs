@@ -31,6 +31,8 @@ pub struct Change {
 pub struct Commit {
     pub id: CommitId,
     pub message: String,
+    pub author_name: String,
+    pub author_email: String,
     /// In seconds. A rebase or an amend keeps it.
     pub authored: i64,
     pub parent: Option<CommitId>,
@@ -84,6 +86,8 @@ impl Objects {
         Ok(Commit {
             id: id.clone(),
             message: String::from_utf8_lossy(commit.message_bytes()).into_owned(),
+            author_name: String::from_utf8_lossy(commit.author().name_bytes()).into_owned(),
+            author_email: String::from_utf8_lossy(commit.author().email_bytes()).into_owned(),
             authored: commit.author().when().seconds(),
             parent: parent(0),
             merges: parent(1),
@@ -98,6 +102,15 @@ impl Objects {
         if self.has(base) {
             walk.hide(base.oid()?)?;
         }
+        walk.map(|id| self.read_commit(&CommitId::new(id?))).collect()
+    }
+
+    /// All that `tip` has and `base` has not, each after its parents.
+    pub fn commits_between(&self, base: &CommitId, tip: &CommitId) -> Result<Vec<Commit>> {
+        let mut walk = self.library()?.revwalk()?;
+        walk.set_sorting(git2::Sort::TOPOLOGICAL | git2::Sort::REVERSE)?;
+        walk.push(tip.oid()?)?;
+        walk.hide(base.oid()?)?;
         walk.map(|id| self.read_commit(&CommitId::new(id?))).collect()
     }
 

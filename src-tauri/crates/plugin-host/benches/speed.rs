@@ -6,7 +6,7 @@ use std::error::Error;
 use std::time::Instant;
 use std::{env, fs};
 
-use tripdeck_plugin_host::{Call, Context, Diff, FileChange, Hunk, Runtime, Status, Table};
+use tripdeck_plugin_host::{Call, Context, Diff, FileChange, Granted, Hunk, Runtime, Status, Table};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<String> = env::args().collect();
@@ -30,8 +30,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         let (diff, mut times, mut findings) = (diff(text), Vec::new(), 0);
         for _ in 0..calls {
             let began = Instant::now();
-            findings =
-                plugin.check_diff(Call { context: context.clone(), files: None, log: None }, &diff)?.len();
+            findings = plugin
+                .check_diff(Call { context: context.clone(), granted: Granted::default(), log: None }, &diff)?
+                .len();
             times.push(began.elapsed());
         }
         times.sort();

@@ -1,7 +1,7 @@
-//! The types of `wit/plugin.wit`. A plugin may leave out either world, so its exports are looked up one by one.
+//! The types of `wit/`. A plugin may leave out either world, so its exports are looked up one by one.
 
 wasmtime::component::bindgen!({
-    path: "../../../wit",
+    path: ["../../../wit", "../../../wit/capabilities"],
     inline: "
         package tripdeck:host;
 
@@ -9,6 +9,11 @@ wasmtime::component::bindgen!({
             include tripdeck:plugin/validator@1.0.0;
             include tripdeck:plugin/role-policy@1.0.0;
             import tripdeck:plugin/tracked-files@1.0.0;
+            import tripdeck:capabilities/actors@1.0.0;
+            import tripdeck:capabilities/base-files@1.0.0;
+            import tripdeck:capabilities/check-files@1.0.0;
+            import tripdeck:capabilities/checks@1.0.0;
+            import tripdeck:capabilities/commits@1.0.0;
         }
     ",
     world: "tripdeck:host/everything",
@@ -17,6 +22,7 @@ wasmtime::component::bindgen!({
 pub use about::{Manifest, Setting, SettingKind};
 pub(crate) use exports::tripdeck::plugin::{about, policy, validation};
 pub use policy::{Decision, Objection, ToolCall};
+pub(crate) use tripdeck::capabilities::{actors, base_files, check_files, checks, commits};
 pub(crate) use tripdeck::plugin::{log, tracked_files, types};
 pub use types::{Context, Diff, FileChange, Hunk, Settings, Status, Value};
 pub use validation::{Document, Finding, Severity};
@@ -25,6 +31,7 @@ pub(crate) const VERSION: &str = "1.0.0";
 
 /// The interface and the version in a name such as `tripdeck:plugin/about@1.0.0`, if it is one of ours.
 pub(crate) fn interface(name: &str) -> Option<(&str, &str)> {
-    let rest = name.strip_prefix("tripdeck:plugin/")?;
+    let rest =
+        name.strip_prefix("tripdeck:plugin/").or_else(|| name.strip_prefix("tripdeck:capabilities/"))?;
     Some(rest.split_once('@').unwrap_or((rest, "none")))
 }

@@ -12,6 +12,7 @@ mod limits;
 mod output;
 mod plugin;
 mod runtime;
+pub mod seen;
 mod settings;
 mod state;
 
@@ -25,7 +26,7 @@ pub use capability::{Capability, Files};
 pub use error::{Fault, Refusal};
 pub use file_setting::FileSetting;
 pub use limits::LARGEST_PLUGIN;
-pub use plugin::{Call, Plugin};
+pub use plugin::{Call, Granted, Plugin};
 pub use runtime::{Runtime, is_name};
 pub use settings::{BadSettings, RESERVED_KEYS, Table};
 

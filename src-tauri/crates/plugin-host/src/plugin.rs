@@ -6,6 +6,7 @@ use wasmtime::component::{Instance, InstancePre};
 use crate::bindings::{about, policy, validation};
 use crate::clock::Clock;
 use crate::output::Output;
+use crate::seen::Seen;
 use crate::state::State;
 use crate::{
     BadSettings, Capability, Context, Decision, Diff, Document, Fault, Files, Finding, Manifest, Refusal,
@@ -28,10 +29,17 @@ pub(crate) struct Code {
 /// What one call is made with.
 pub struct Call<'a> {
     pub context: Context,
-    /// Given only to a plugin that was granted them.
-    pub files: Option<Box<dyn Files>>,
+    pub granted: Granted,
     /// Takes what the plugin logs.
     pub log: Option<&'a mut String>,
+}
+
+/// What a call may ask for. Each part is given only to a plugin that was granted it.
+#[derive(Default)]
+pub struct Granted {
+    pub files: Option<Box<dyn Files>>,
+    pub base_files: Option<Box<dyn Files>>,
+    pub seen: Seen,
 }
 
 impl Code {
@@ -50,7 +58,7 @@ impl Code {
     }
 
     fn bare_store(&self) -> Store<State> {
-        State::store(self.linked.engine(), None, 0)
+        State::store(self.linked.engine(), Granted::default(), 0)
     }
 }
 
@@ -146,11 +154,11 @@ impl Plugin {
 
     fn ask<T: Output>(
         &self,
-        Call { context, files, log }: Call,
+        Call { context, granted, log }: Call,
         input: usize,
         function: impl FnOnce(&mut Store<State>, &Instance, &Context) -> wasmtime::Result<Result<T, String>>,
     ) -> Result<T, Fault> {
-        let store = State::store(self.code.linked.engine(), files, input);
+        let store = State::store(self.code.linked.engine(), granted, input);
         let answer = self.code.call(store, log, |store, instance| function(store, instance, &context))?;
         answer.map_err(Fault::Failed)
     }

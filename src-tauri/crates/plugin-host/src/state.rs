@@ -4,13 +4,15 @@ use std::time::{Duration, Instant};
 
 use wasmtime::{Engine, ResourceLimiter, Store, Trap, UpdateDeadline};
 
-use crate::bindings::{log, tracked_files, types};
+use crate::bindings::{actors, base_files, check_files, checks, commits, log, tracked_files, types};
 use crate::clock::TICK;
 use crate::output::printable;
-use crate::{Fault, Files, limits};
+use crate::{Fault, Granted, limits};
+
+const NOTHING_UNDER_REVIEW: &str = "no commit is under review in this call";
 
 pub(crate) struct State {
-    files: Option<Box<dyn Files>>,
+    granted: Granted,
     log: String,
     memory: usize,
     spent: Duration,
@@ -18,13 +20,13 @@ pub(crate) struct State {
 
 impl State {
     /// `input` is the size of what the call is given.
-    pub fn store(engine: &Engine, files: Option<Box<dyn Files>>, input: usize) -> Store<Self> {
+    pub fn store(engine: &Engine, granted: Granted, input: usize) -> Store<Self> {
+        let allowed = limits::time(input + granted.seen.size());
         let mut store =
-            Store::new(engine, Self { files, log: String::new(), memory: 0, spent: Duration::ZERO });
+            Store::new(engine, Self { granted, log: String::new(), memory: 0, spent: Duration::ZERO });
         store.limiter(|state| state);
         store.set_hostcall_fuel(limits::ANSWER);
         store.set_epoch_deadline(1);
-        let allowed = limits::time(input);
         // Only the ticks that find it running count, so a busy or sleeping machine is not the plugin's fault.
         store.epoch_deadline_callback(move |mut store| {
             store.data_mut().spent += TICK;
@@ -64,9 +66,9 @@ impl State {
     }
 
     /// No tick interrupts the host, so its work for the plugin is timed.
-    fn with_files<T>(&mut self, work: impl FnOnce(&dyn Files) -> Result<T, String>) -> Result<T, String> {
+    fn timed<T>(&mut self, work: impl FnOnce(&Granted) -> T) -> T {
         let began = Instant::now();
-        let result = work(self.files.as_deref().ok_or("no commit is under review in this call")?);
+        let result = work(&self.granted);
         self.spent += began.elapsed();
         result
     }
@@ -98,10 +100,68 @@ impl log::Host for State {
 
 impl tracked_files::Host for State {
     fn read(&mut self, path: String) -> Result<Option<Vec<u8>>, String> {
-        self.with_files(|files| Ok(files.read(&path)))
+        self.timed(|granted| Ok(granted.files.as_ref().ok_or(NOTHING_UNDER_REVIEW)?.read(&path)))
     }
 
     fn paths(&mut self) -> Result<Vec<String>, String> {
-        self.with_files(|files| files.paths())
+        self.timed(|granted| granted.files.as_ref().ok_or(NOTHING_UNDER_REVIEW)?.paths())
+    }
+}
+
+impl base_files::Host for State {
+    fn read(&mut self, path: String) -> Result<Option<Vec<u8>>, String> {
+        self.timed(|granted| Ok(granted.base_files.as_ref().ok_or(NOTHING_UNDER_REVIEW)?.read(&path)))
+    }
+
+    fn paths(&mut self) -> Result<Vec<String>, String> {
+        self.timed(|granted| granted.base_files.as_ref().ok_or(NOTHING_UNDER_REVIEW)?.paths())
+    }
+}
+
+impl checks::Host for State {
+    fn configured(&mut self) -> Vec<checks::Check> {
+        self.timed(|granted| granted.seen.checks.configured.clone())
+    }
+
+    fn results(&mut self) -> Option<Vec<checks::CheckResult>> {
+        self.timed(|granted| granted.seen.checks.results.clone())
+    }
+
+    fn evidence(&mut self) -> Option<checks::Judgment> {
+        self.timed(|granted| granted.seen.checks.evidence.clone())
+    }
+}
+
+impl check_files::Host for State {
+    fn all(&mut self) -> Vec<check_files::CheckFile> {
+        self.timed(|granted| granted.seen.check_files.iter().map(|(file, _)| file.clone()).collect())
+    }
+
+    fn read(&mut self, check: String, path: String) -> Option<Vec<u8>> {
+        self.timed(|granted| {
+            let mut files = granted.seen.check_files.iter();
+            let (_, bytes) = files.find(|(file, _)| file.check == check && file.path == path)?;
+            Some(bytes.to_vec())
+        })
+    }
+}
+
+impl commits::Host for State {
+    fn all(&mut self) -> Result<Vec<commits::Commit>, String> {
+        self.timed(|granted| Ok(granted.seen.commits.clone().ok_or(NOTHING_UNDER_REVIEW)?))
+    }
+}
+
+impl actors::Host for State {
+    fn current(&mut self) -> Option<actors::Actor> {
+        self.timed(|granted| granted.seen.actors.current.clone())
+    }
+
+    fn earlier(&mut self) -> Vec<actors::Turn> {
+        self.timed(|granted| granted.seen.actors.earlier.clone())
+    }
+
+    fn roles(&mut self) -> Vec<actors::Role> {
+        self.timed(|granted| granted.seen.actors.roles.clone())
     }
 }

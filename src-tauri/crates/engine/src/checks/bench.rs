@@ -15,9 +15,10 @@ use super::home::ChecksHome;
 use super::isolation::Replaced;
 use super::lazy_log::LazyLog;
 use super::passes::Passes;
+use super::produced::{self, Kept, Producer};
 use crate::config::CheckTable;
 use crate::exec::{AttemptLog, Flow, Halt, never_ends};
-use crate::run::records::Checked;
+use crate::run::records::{CheckResults, Checked};
 use crate::sys::threads::lock;
 use crate::sys::{Result, files};
 use crate::worktree::{Worktree, Worktrees};
@@ -119,6 +120,43 @@ impl<'a> Bench<'a> {
         CheckResult { name, command, failure, log, ..CheckResult::default() }
     }
 
+    /// What plugins may see of these outcomes on the new code.
+    pub fn results(&self, outcomes: &[Outcome]) -> CheckResults {
+        let lane = &self.worktree.lane;
+        let passed = outcomes.iter().filter(|outcome| outcome.failure.is_none());
+        CheckResults {
+            tree: self.tree.clone(),
+            base: self.base_tree.clone(),
+            revision: lane.run.record.settings.revision,
+            outcomes: outcomes.to_vec(),
+            skipped: lane
+                .config
+                .checks
+                .keys()
+                .filter(|name| !self.tables.contains_key(*name))
+                .cloned()
+                .collect(),
+            produced: passed.filter_map(|outcome| self.kept(&outcome.check).files()).flatten().collect(),
+        }
+    }
+
+    /// Stores that in the place of what they saw of other code.
+    pub fn show_to_plugins(&self, outcomes: &[Outcome]) -> Result<()> {
+        let lane = &self.worktree.lane;
+        let results = self.results(outcomes);
+        lane.store.put(&results)?;
+        produced::remove_others(lane, &results.produced)
+    }
+
+    fn kept(&self, name: &str) -> Kept<'a> {
+        Kept::of(&self.worktree.lane, &self.own_key(&self.tree, name))
+    }
+
+    /// Whether the files of a check are wanted from this trial.
+    fn keeps_files(&self, trial: &Trial, name: &str) -> bool {
+        *trial.tree == self.tree && self.tables.get(name).is_some_and(|check| !check.produces.is_empty())
+    }
+
     /// Takes a check's pass on an earlier tree for one on the new code.
     pub fn carry_pass(&self, name: &str, earlier: &TreeId) -> Result<()> {
         let passes = Passes::of_lane(&self.worktree.lane);
@@ -156,7 +194,13 @@ impl<'a> Bench<'a> {
         )
     }
 
+    /// A pass that was carried over from other code, or seen on a variation, lacks its files and does not count.
     fn known(&self, trial: &Trial, name: &str) -> Option<Outcome> {
+        let lacks_files = self.keeps_files(trial, name) && self.kept(name).files().is_none();
+        self.remembered(trial, name).filter(|outcome| outcome.failure.is_some() || !lacks_files)
+    }
+
+    fn remembered(&self, trial: &Trial, name: &str) -> Option<Outcome> {
         let lane = &self.worktree.lane;
         let key = self.own_key(trial.tree, name);
         let seen = lock(&self.benches.seen).get(&key).cloned();
@@ -302,7 +346,17 @@ impl<'a> Bench<'a> {
             program.set("TRIPDECK_BASE", self.base.as_str());
             program.set("TRIPDECK_CHANGED_FILES", &list);
             program.sandbox.readable([&list]);
-            command::run(executor, program, (name, check), checkout.asks, log)
+            if !self.keeps_files(trial, name) {
+                return command::run(executor, program, (name, check), checkout.asks, log);
+            }
+            let root = program.folder.clone();
+            let producer = Producer { name, check, root: &root, objects, tree: trial.tree };
+            producer.clear()?;
+            let mut outcome = command::run(executor, program, (name, check), checkout.asks, log)?;
+            if outcome.failure.is_none() {
+                outcome.failure = producer.keep(&self.kept(name), &executor.masks.output)?;
+            }
+            Ok(outcome)
         };
 
         let began = files::clock();

@@ -1,8 +1,8 @@
-//! One lane's checks: the plugins, the worktree's set-up if the manifests have changed, and `[checks]`.
+//! One lane's checks: the worktree's set-up if the manifests have changed, `[checks]`, and then the plugins.
 
 use std::sync::Arc;
 
-use tripdeck_evidence::Purpose;
+use tripdeck_evidence::{Outcome, Purpose};
 use tripdeck_protocol::{Access, CheckResult};
 
 use super::bench::{Bench, Benches};
@@ -26,13 +26,24 @@ pub(super) struct LaneChecks<'a> {
 impl LaneChecks<'_> {
     pub fn run(&self) -> Flow<Vec<CheckResult>> {
         let lane = &self.worktree.lane;
-        let mut results = Vec::from_iter(self.plugins.check(lane, &self.worktree.accepted(), self.id)?);
+        let log = LazyLog::begun(&self.worktree.executor, self.log);
         let setup = self.check_setup()?;
-        let is_set_up = setup.as_ref().is_none_or(|result| result.failure.is_none());
-        results.extend(setup);
-        if is_set_up && !lane.config.checks.is_empty() {
-            results.extend(self.run_configured()?);
+        let bench = Bench::of(self.benches, self.worktree, &log)?;
+        let mut outcomes = Vec::new();
+        let mut configured = Vec::new();
+        if let Some(CheckResult { name, failure: failure @ Some(_), log, .. }) = setup.clone() {
+            outcomes.push(Outcome { check: name, failure, log, ..Outcome::default() });
+        } else if !lane.config.checks.is_empty() {
+            outcomes = self.run_configured(&bench)?;
+            configured = self.results(&bench, &outcomes);
         }
+
+        // Also with no plugin on, so that one can be tried on the run later.
+        if !lane.config.checks.is_empty() || self.plugins.plugins()?.sees_checks() {
+            bench.show_to_plugins(&outcomes)?;
+        }
+        let validated = self.plugins.check(lane, &self.worktree.accepted(), self.id)?;
+        let results: Vec<CheckResult> = validated.into_iter().chain(setup).chain(configured).collect();
         let last = (self.worktree.survey()?.tree, results.iter().all(|result| result.failure.is_none()));
         lane.store.update(|known: &mut Checked| known.last = Some(last))?;
         Ok(results)
@@ -61,16 +72,14 @@ impl LaneChecks<'_> {
         Ok(Some(CheckResult { name: SET_UP.to_owned(), command, failure, log, ..CheckResult::default() }))
     }
 
-    fn run_configured(&self) -> Flow<Vec<CheckResult>> {
+    fn run_configured(&self, bench: &Bench) -> Flow<Vec<Outcome>> {
         let lane = &self.worktree.lane;
-        let log = LazyLog::begun(&self.worktree.executor, self.log);
-        let bench = Bench::of(self.benches, self.worktree, &log)?;
         let known: Checked = lane.store.get_or_default()?;
-        reuse::carry_passes(&bench, &known)?;
+        reuse::carry_passes(bench, &known)?;
         let outcomes = bench.run_all(Purpose::Change)?;
         bench.forget_failures();
 
-        let alike = base::failing_alike(&bench, self.benches.worktrees.all(), &outcomes, &known)?;
+        let alike = base::failing_alike(bench, self.benches.worktrees.all(), &outcomes, &known)?;
         let doubted: Vec<String> = alike.iter().map(|outcome| outcome.check.clone()).collect();
         lane.store.update(|known: &mut Checked| {
             let passed = outcomes.iter().filter(|outcome| outcome.failure.is_none());
@@ -78,11 +87,16 @@ impl LaneChecks<'_> {
             known.doubted.clone_from(&doubted);
         })?;
         if let Some(first) = alike.into_iter().next() {
-            return Err(base::question(&bench, &doubted, first));
+            return Err(base::question(bench, &doubted, first));
         }
+        Ok(outcomes)
+    }
 
+    /// With the checks that were skipped, in the order of `[checks]`.
+    fn results(&self, bench: &Bench, outcomes: &[Outcome]) -> Vec<CheckResult> {
+        let lane = &self.worktree.lane;
         let mut results: Vec<CheckResult> =
-            outcomes.into_iter().map(|outcome| bench.result(outcome)).collect();
+            outcomes.iter().cloned().map(|outcome| bench.result(outcome)).collect();
         for (name, check) in lane.config.checks.iter().filter(|(name, _)| !bench.tables.contains_key(*name)) {
             let command = check.line();
             results.push(CheckResult {
@@ -93,7 +107,7 @@ impl LaneChecks<'_> {
             });
         }
         results.sort_by_key(|result| lane.config.checks.get_index_of(&result.name).unwrap_or(usize::MAX));
-        Ok(results)
+        results
     }
 }
 

@@ -61,11 +61,16 @@ fn run_all(worktrees: &Worktrees, merged: &MergedTree, log: &Arc<AttemptLog>) ->
     let worktree = worktrees.get(&merged.lane.id).unwrap_or(worktrees.first());
     let lane = &worktree.lane;
     let mut results = Vec::new();
-    if merged.needs_validators {
-        results.extend(PluginGate::new(&lane.run).check(lane, &worktree.accepted(), ID)?);
-    }
     let benches = Benches::new(worktrees);
     let log = LazyLog::begun(&worktree.executor, log);
+    if merged.needs_validators {
+        let plugins = PluginGate::new(&lane.run);
+        if plugins.plugins()?.sees_checks() {
+            let own = Bench::of(&benches, worktree, &log)?;
+            own.show_to_plugins(&ground::around(&benches, &log, || own.run_all(Purpose::Change))?)?;
+        }
+        results.extend(plugins.check(lane, &worktree.accepted(), ID)?);
+    }
     let bench = Bench::between(&benches, worktree, merged.base, merged.commit, &log)?;
     let outcomes = ground::around(&benches, &log, || bench.run_all(Purpose::Change))?;
     let alike = base::failing_alike(&bench, worktrees.all(), &outcomes, &Checked::default())?;

@@ -13,6 +13,7 @@ mod lane;
 mod lazy_log;
 mod merged;
 mod passes;
+mod produced;
 mod reuse;
 pub mod scenarios;
 mod trial;

@@ -20,6 +20,9 @@ pub struct CheckTable {
     pub try_on_base: Option<bool>,
     /// The JUnit XML file that it writes, or a folder of them, from where it runs.
     pub junit: Option<String>,
+    /// The files, folders or patterns that it writes for plugins to read, from where it runs.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub produces: Vec<String>,
 }
 
 text_or_table!(CheckTable, "a shell line, or a table with `run`", |run| CheckTable {
@@ -64,16 +67,28 @@ impl CheckTable {
             .cwd
             .iter()
             .chain(&self.junit)
+            .chain(&self.produces)
             .chain(&self.paths)
             .find(|path| path.split(['/', '\\']).any(|part| part == ".."))
-            .or(self.cwd.iter().chain(&self.junit).find(|path| std::path::Path::new(path).has_root()))
+            .or(self
+                .cwd
+                .iter()
+                .chain(&self.junit)
+                .chain(&self.produces)
+                .find(|path| std::path::Path::new(path).has_root()))
         {
             return Err(wrong(
                 format!("the check `{name}` names `{path}`, which is not inside the project"),
                 "Give a path from the repository's root, without `..`.",
             ));
         }
-        patterns(&self.paths).map(drop).map_err(|error| {
+        if let Some(path) = self.produces.iter().find(|path| path.chars().all(|c| "./* ".contains(c))) {
+            return Err(wrong(
+                format!("the check `{name}` produces `{path}`, which is everything"),
+                "Name the files, as in `produces = [\"coverage/lcov.info\"]`.",
+            ));
+        }
+        patterns(&self.paths).and(patterns(&self.produces)).map(drop).map_err(|error| {
             wrong(
                 format!("the check `{name}` has an invalid pattern: {error}"),
                 "Write it as in `paths = [\"api\", \"**/*.rs\"]`.",

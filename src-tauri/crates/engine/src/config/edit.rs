@@ -76,11 +76,12 @@ pub fn table_in<'a>(parent: &'a mut dyn TableLike, key: &str) -> Option<&'a mut 
 
 /// A check as one would write it: its shell line, or a table if it has more keys.
 pub fn check_value(check: &CheckTable) -> Value {
-    let CheckTable { run, paths, cwd, timeout, try_on_base, junit } = check;
-    let keys: [(&str, Option<Value>); 6] = [
+    let CheckTable { run, paths, cwd, timeout, try_on_base, junit, produces } = check;
+    let keys: [(&str, Option<Value>); 7] = [
         ("run", Some(run.into())),
         ("cwd", cwd.as_ref().map(Value::from)),
         ("junit", junit.as_ref().map(Value::from)),
+        ("produces", (!produces.is_empty()).then(|| Array::from_iter(produces).into())),
         ("paths", (!paths.is_empty()).then(|| Array::from_iter(paths).into())),
         ("timeout", timeout.map(|timeout| String::from(timeout).into())),
         ("try_on_base", try_on_base.map(Value::from)),

@@ -11,7 +11,7 @@ use tripdeck_protocol::text::excerpt;
 
 use super::{Cause, Flow};
 use crate::config::Agent;
-use crate::run::store::{Attempt, AttemptState, Attempts};
+use crate::run::store::{Actor, Attempt, AttemptState, Attempts};
 use crate::run::{Needs, Store};
 use crate::sys::files::{self, Durability};
 use crate::sys::{Problem, Result, Secrets, clock, threads};
@@ -28,12 +28,13 @@ pub struct NewAttempt<'a> {
     pub task: &'a str,
     pub title: &'a str,
     pub agent: Option<&'a Agent>,
+    pub actor: Option<Actor>,
 }
 
 impl<'a> NewAttempt<'a> {
     /// Of the runner's own work.
     pub fn chore(id: &'a str, task: &'a str, title: &'a str) -> Self {
-        Self { turn: id, role: "lead", task, title, agent: None }
+        Self { turn: id, role: "lead", task, title, agent: None, actor: None }
     }
 }
 
@@ -74,6 +75,7 @@ impl AttemptLog {
             cost_estimated: new.agent.is_some_and(Agent::estimates_cost),
             tokens: None,
             saved: Vec::new(),
+            actor: new.actor,
         };
         tracing::info!("{}, attempt {}: {}", attempt.turn, attempt.number, attempt.title);
         attempts.put(&attempt, Durability::Cached)?;
@@ -116,6 +118,11 @@ impl AttemptLog {
 
     pub fn saved(&self, patch: &Path) {
         self.live().attempt.saved.push(patch.display().to_string());
+    }
+
+    /// Nothing of this attempt is kept, so its agent has neither built nor judged.
+    pub fn leaves_no_work(&self) {
+        self.live().attempt.actor = None;
     }
 
     pub fn tokens(&self, tokens: Option<u64>) {

@@ -139,6 +139,7 @@ mod tests {
             started_at: format!("2026-01-01T{from}:00Z"),
             ended_at: Some(format!("2026-01-01T{to}:00Z")),
             activity: None,
+            actor: None,
             feedback: Vec::new(),
             cost_usd: Some(usd),
             cost_estimated: false,

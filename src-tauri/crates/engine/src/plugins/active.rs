@@ -32,6 +32,15 @@ impl Active {
         &self.pin.name
     }
 
+    pub fn has(&self, capability: Capability) -> bool {
+        self.pin.granted.iter().any(|name| name == capability.name)
+    }
+
+    /// One that has nothing of `wit/capabilities` may be older than that gate, and take it for the end of a run.
+    pub fn knows_turn_gate(&self) -> bool {
+        self.pin.granted.iter().any(|name| name != Capability::TRACKED_FILES.name)
+    }
+
     /// Makes one call, in which any fault is named as this plugin's.
     pub fn ask<T>(
         &self,
@@ -49,15 +58,11 @@ impl Active {
         log: Option<&mut String>,
         function: impl FnOnce(&Plugin, Call) -> std::result::Result<T, Fault>,
     ) -> Result<T> {
-        let may_read = self.pin.granted.iter().any(|name| name == Capability::TRACKED_FILES.name);
-        let files = match reviewed {
-            Some(reviewed) if may_read => Some(reviewed.files()?),
-            _ => None,
-        };
-        let Scene { run, protocol, role, task, repo, iteration } = scene.clone();
+        let granted = scene.sight.granted(&self.pin.granted, reviewed)?;
+        let Scene { run, protocol, role, task, repo, iteration, .. } = scene.clone();
         let settings = self.settings.clone();
         let context = Context { run, protocol, role, task, repo, iteration, details: Vec::new(), settings };
-        function(&self.plugin, Call { context, files, log }).map_err(|fault| failure(&self.pin, fault))
+        function(&self.plugin, Call { context, granted, log }).map_err(|fault| failure(&self.pin, fault))
     }
 
     pub fn finding(&self, Finding { severity, file, line, message, fix }: Finding) -> PluginFinding {

@@ -8,6 +8,7 @@ use tripdeck_git::ObjectId;
 use tripdeck_protocol::CheckResult;
 use tripdeck_protocol::text::excerpt;
 
+use super::actors::Acting;
 use super::{PluginSet, PolicyResult, Scene, Span, ask_user};
 use crate::run::records::{Answers, Decisions, PluginFinding, RunFinding, Severity};
 use crate::run::store::Accepted;
@@ -63,7 +64,11 @@ impl PluginGate {
         };
         for lane in self.run.lanes() {
             let span = Span::of(&lane)?;
-            let rulings = self.plugins()?.gate(&Scene::of(&lane), gate, &span)?;
+            let mut scene = Scene::of(&lane);
+            if ["merge", "rollback"].contains(&gate) {
+                scene = scene.by(Acting::User);
+            }
+            let rulings = self.plugins()?.gate(&scene, gate, &span)?;
             result.add(&self.answers()?, subject, rulings, |_| format!("{gate} {}", span.to));
         }
         Ok(result)

@@ -3,8 +3,10 @@
 //! Nothing here starts the WebAssembly host until a plugin's bytes have to be run.
 
 mod active;
+pub mod actors;
 pub mod author;
 mod candidate;
+pub mod checked;
 mod compile;
 mod decisions;
 mod file_settings;
@@ -13,6 +15,7 @@ mod library;
 mod manifest;
 pub mod pin;
 mod set;
+mod sight;
 mod source;
 mod span;
 pub mod table;
@@ -24,6 +27,7 @@ pub use file_settings::{InCommit, InFolder, ProjectFiles};
 pub use gate::{Origin, PluginGate};
 pub use library::Library;
 pub use manifest::{PluginCapability, PluginManifest, PluginOffer, PluginVersion};
-pub use set::{PluginSet, Scene};
+pub use set::{PluginSet, Scene, TURN_GATE};
+pub use sight::Sight;
 pub use source::first_party;
 pub use span::Span;

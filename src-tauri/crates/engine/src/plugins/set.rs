@@ -4,19 +4,23 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tripdeck_agents::{Action, ToolCall};
-use tripdeck_plugin_host::{self as wasm, Document};
+use tripdeck_plugin_host::{self as wasm, Capability, Document};
 use tripdeck_protocol::Turn;
 
 use super::active::{Active, failure};
+use super::actors::Acting;
 use super::library::{Library, read_component};
-use super::{Ruling, Span};
+use super::{Ruling, Sight, Span};
 use crate::config::Pin;
 use crate::run::Lane;
 use crate::run::records::PluginFinding;
 use crate::sys::{Host, Result};
 
+/// The gate before each start of an agent.
+pub const TURN_GATE: &str = "turn";
+
 /// Where a call comes from.
-#[derive(Debug, Clone, Default)]
+#[derive(Clone, Default)]
 pub struct Scene {
     pub run: String,
     pub protocol: String,
@@ -24,6 +28,7 @@ pub struct Scene {
     pub task: Option<String>,
     pub repo: Option<String>,
     pub iteration: u32,
+    pub sight: Sight,
 }
 
 impl Scene {
@@ -33,6 +38,7 @@ impl Scene {
             run: run.name().to_string(),
             protocol: run.protocol().name().to_owned(),
             repo: lane.id.repo(),
+            sight: Sight { lane: Some(lane.clone()), ..Sight::default() },
             ..Self::default()
         }
     }
@@ -42,8 +48,13 @@ impl Scene {
             role: Some(turn.role.clone()),
             task: Some(turn.task.clone()),
             iteration: turn.iteration,
-            ..Self::of(lane)
+            ..Self::of(lane).by(Acting::Turn(turn.id.clone()))
         }
+    }
+
+    pub fn by(mut self, acting: Acting) -> Self {
+        self.sight.acting = Some(acting);
+        self
     }
 }
 
@@ -77,6 +88,15 @@ impl PluginSet {
 
     pub fn validates(&self) -> bool {
         self.validators().next().is_some()
+    }
+
+    /// Whether any has to wait for the checks.
+    pub fn sees_checks(&self) -> bool {
+        self.0.iter().any(|active| active.has(Capability::CHECKS) || active.has(Capability::CHECK_FILES))
+    }
+
+    pub fn has_turn_gate(&self) -> bool {
+        self.policies().any(Active::knows_turn_gate)
     }
 
     pub fn validator_names(&self) -> Vec<String> {
@@ -131,7 +151,7 @@ impl PluginSet {
         let mut rulings = Vec::new();
         for active in self.policies() {
             let decisions = active
-                .ask(scene, Some(turn), |plugin, call| plugin.judge_changes(call, &of_turn, &of_run))?;
+                .ask(scene, Some(whole_run), |plugin, call| plugin.judge_changes(call, &of_turn, &of_run))?;
             rulings.extend(decisions.into_iter().filter_map(|it| active.ruling(it, Some(&of_turn))));
         }
         Ok(rulings)
@@ -143,7 +163,7 @@ impl PluginSet {
         }
         let diff = whole_run.diff()?;
         let mut rulings = Vec::new();
-        for active in self.policies() {
+        for active in self.policies().filter(|active| gate != TURN_GATE || active.knows_turn_gate()) {
             let decisions =
                 active.ask(scene, Some(whole_run), |plugin, call| plugin.judge_gate(call, gate, &diff))?;
             rulings.extend(decisions.into_iter().filter_map(|it| active.ruling(it, Some(&diff))));

@@ -6,7 +6,7 @@ use tripdeck_plugin_host::{Diff, FileChange, Files, Hunk, Status};
 use crate::run::Lane;
 use crate::sys::Result;
 
-/// Two trees of code. The capability `tracked-files` reads `to`.
+/// Two trees of code. The capability `tracked-files` reads `to`, and `base-files` reads `from`.
 #[derive(Clone)]
 pub struct Span {
     pub git: tripdeck_git::Repository,
@@ -41,11 +41,26 @@ impl Span {
 /// What a call may read, opened only for a plugin that was granted it.
 pub(super) trait Reviewed {
     fn files(&self) -> Result<Box<dyn Files>>;
+
+    fn base_files(&self) -> Result<Box<dyn Files>>;
+
+    /// `None` if it is not in git.
+    fn span(&self) -> Option<&Span> {
+        None
+    }
 }
 
 impl Reviewed for Span {
     fn files(&self) -> Result<Box<dyn Files>> {
         Ok(Box::new(Tree { objects: self.git.objects.clone(), id: self.to.clone() }))
+    }
+
+    fn base_files(&self) -> Result<Box<dyn Files>> {
+        Ok(Box::new(Tree { objects: self.git.objects.clone(), id: self.from.clone() }))
+    }
+
+    fn span(&self) -> Option<&Span> {
+        Some(self)
     }
 }
 

@@ -60,6 +60,12 @@ pub struct Duties {
     pub takes_screenshots: bool,
 }
 
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct PartInCode {
+    pub builds: bool,
+    pub judges: bool,
+}
+
 /// Where a kind of run keeps things, and how they are recognized.
 pub trait Layout: Sync {
     /// The roles that must have an agent before the run starts.
@@ -73,6 +79,11 @@ pub trait Layout: Sync {
             may_ask: run.kind.asking_tasks.contains(&task),
             takes_screenshots: run.kind.screenshot_tasks.contains(&task),
         }
+    }
+
+    /// Whether a role builds the code in any of its tasks, and whether the code needs its approval.
+    fn part_in_code(&self, _run: &Run, _role: &str) -> Option<PartInCode> {
+        None
     }
 
     /// Whether the runner made a commit of the lane's branch.

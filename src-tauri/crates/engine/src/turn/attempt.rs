@@ -264,6 +264,7 @@ impl Attempt<'_> {
         let is_withdrawn = !is_stopped && self.is_withdrawn();
         if is_withdrawn || outcome.ending != Ending::Finished {
             self.task.clear_workdir(Some(self.log))?;
+            self.log.leaves_no_work();
             return if is_withdrawn {
                 Ok(Verdict::Withdrawn)
             } else {

@@ -8,6 +8,7 @@
 //!
 //! A thread has the lock on the worktrees for all but its programs and its waits.
 
+mod admission;
 mod attempt;
 mod call_gate;
 mod disputes;

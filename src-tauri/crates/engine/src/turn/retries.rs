@@ -5,8 +5,9 @@ use tripdeck_protocol::{Note, Submission};
 
 use super::attempt::{Attempt, Verdict, last_words};
 use super::task::Task;
-use super::{disputes, stand_in, unfinished};
+use super::{admission, disputes, stand_in, unfinished};
 use crate::exec::{AttemptLog, Flow, Halt, NewAttempt};
+use crate::plugins::actors;
 use crate::run::store::{Accepted, AttemptState};
 use crate::storage::user_edits;
 use crate::sys::{Action, Suggestion};
@@ -17,7 +18,7 @@ pub(super) fn until_accepted(task: &Task, mut feedback: Vec<String>) -> Flow<Opt
     let storage = turns.storage;
     let executor = storage.executor;
     let store = &storage.run.store;
-    let agents = storage.run.agents(&turn.role);
+    let agents = admission::agents(task)?;
     let mut agent = &agents[0];
     {
         let _worktrees = storage.worktrees.lock();
@@ -33,7 +34,7 @@ pub(super) fn until_accepted(task: &Task, mut feedback: Vec<String>) -> Flow<Opt
     while number <= storage.run.config.limits.attempts + u32::from(is_disputed) {
         let clean: Vec<_> =
             if is_clean && !company.shares_folder { workdir.worktrees().collect() } else { Vec::new() };
-        agent = stand_in::choose(&agents, &executor.throttle);
+        agent = admission::choose(task, &agents)?;
         let Some(place) = user_edits::wait_to_start(storage, Some(&agent.name), &clean)? else {
             return Ok(None);
         };
@@ -46,6 +47,7 @@ pub(super) fn until_accepted(task: &Task, mut feedback: Vec<String>) -> Flow<Opt
             task: &turn.task,
             title: &turn.title,
             agent: Some(agent),
+            actor: Some(actors::actor(storage.run, turn, agent)),
         };
         let log = executor.begin(new)?;
         let attempt =

@@ -24,7 +24,9 @@ pub use mailbox::is_mailbox;
 
 use crate::repository::Kind;
 use crate::run::records::Stored;
-use crate::run::{CodePlace, Depth, Descriptor, DocumentPlace, Lane, Layout, Record, Run, Survey};
+use crate::run::{
+    CodePlace, Depth, Descriptor, DocumentPlace, Lane, Layout, PartInCode, Record, Run, Survey,
+};
 use crate::sys::{Problem, Result, files};
 use crate::turn::templates;
 
@@ -80,6 +82,10 @@ struct LoopLayout;
 impl Layout for LoopLayout {
     fn needed_roles<'a>(&self, _: &'a Record) -> Vec<&'a str> {
         loops::ROLES.to_vec()
+    }
+
+    fn part_in_code(&self, _: &Run, role: &str) -> Option<PartInCode> {
+        Some(PartInCode { builds: role == "lead", judges: role == "evaluator" })
     }
 
     fn is_own_commit(&self, lane: &Lane, commit: &Commit) -> bool {

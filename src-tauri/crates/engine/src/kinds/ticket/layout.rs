@@ -8,7 +8,7 @@ use tripdeck_protocol::ticket::{self, LaneFacts, REVIEWER, TicketFacts, TicketKi
 use tripdeck_protocol::{Documents, Facts};
 
 use super::{dev_roles_of, names, variant_of};
-use crate::run::{Depth, Lane, Layout, Record, Run, Survey, facts};
+use crate::run::{Depth, Lane, Layout, PartInCode, Record, Run, Survey, facts};
 use crate::sys::{Result, files};
 
 pub(super) struct TicketLayout;
@@ -27,6 +27,11 @@ impl Layout for TicketLayout {
             return vec![REVIEWER];
         }
         ticket::ROLES.into_iter().chain(dev_roles_of(record).map(String::as_str)).collect()
+    }
+
+    fn part_in_code(&self, run: &Run, role: &str) -> Option<PartInCode> {
+        let builds = dev_roles_of(&run.record).any(|dev| dev == role);
+        Some(PartInCode { builds, judges: [REVIEWER, "tester", "qa"].contains(&role) })
     }
 
     fn is_own_commit(&self, lane: &Lane, commit: &Commit) -> bool {

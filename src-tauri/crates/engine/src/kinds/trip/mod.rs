@@ -17,7 +17,9 @@ use crate::config::RollbackGate;
 use crate::ops;
 use crate::plugins::Scene;
 use crate::repository::{Control, Folder, Kind, Operation, OwnRun, Repository, TaskRun};
-use crate::run::{CodePlace, Depth, Descriptor, DocumentPlace, Lane, Layout, Record, Run, Survey};
+use crate::run::{
+    CodePlace, Depth, Descriptor, DocumentPlace, Lane, Layout, PartInCode, Record, Run, Survey,
+};
 use crate::runner::RunnerHooks;
 use crate::storage::StorageHooks;
 use crate::sys::{Result, files};
@@ -90,6 +92,10 @@ impl Layout for Trips {
     /// The Lead is needed only for a follow-up.
     fn needed_roles<'a>(&self, _: &'a Record) -> Vec<&'a str> {
         trip::ROLES.to_vec()
+    }
+
+    fn part_in_code(&self, _: &Run, role: &str) -> Option<PartInCode> {
+        Some(PartInCode { builds: role == "constructor", judges: ["architect", "planner"].contains(&role) })
     }
 
     fn read_documents(&self, _: &Run, folder: &Path, depth: Depth) -> Result<Documents> {

@@ -5,12 +5,12 @@ use tripdeck_protocol::text;
 
 use super::passing_run;
 use super::plugin_trials::switched_on;
-use crate::checks;
+use crate::checks::{self, branch::JudgedBranch};
 use crate::config::{Config, FILE_NAME};
 use crate::plugins::{Scene, Span};
 use crate::repository::Repository;
 use crate::sys::{Code, Problem, Result};
-use crate::wire::{BranchCheck, Convert, Evidence};
+use crate::wire::{BranchCheck, Convert};
 
 pub fn run(repository: &Repository, base: &str, with_evidence: bool) -> Result<BranchCheck> {
     let git = &repository.git;
@@ -27,7 +27,7 @@ pub fn run(repository: &Repository, base: &str, with_evidence: bool) -> Result<B
         .ok_or_else(|| Problem::refused(format!("`{base}` and HEAD have no commit in common.")).hint(hint))?;
 
     let plugins = switched_on(&repository.engine, &git.root)?;
-    let scene = Scene {
+    let mut scene = Scene {
         run: git.current_branch().unwrap_or_else(|| "HEAD".to_owned()),
         protocol: "check".to_owned(),
         ..Scene::default()
@@ -36,25 +36,25 @@ pub fn run(repository: &Repository, base: &str, with_evidence: bool) -> Result<B
         Span { git: git.clone(), from: git.objects.tree_of(&shared)?, to: git.objects.tree_of(&head)? };
     let mut check = BranchCheck {
         validators: plugins.validator_names(),
-        findings: plugins.diff(&scene, &span)?.convert(),
+        findings: Vec::new(),
         evidence: None,
         failed_checks: Vec::new(),
     };
+    scene.sight.commits = Some((shared.clone(), head.clone()));
+    // The checks are first, since plugins may read what they show.
     if with_evidence {
-        let (evidence, failed) = judge(repository, &start, shared, &head)?;
-        check.evidence = Some(evidence);
-        check.failed_checks = failed;
+        let JudgedBranch { evidence, failed, seen } = judge(repository, &start, shared, &head)?;
+        check.evidence = Some(evidence.convert());
+        check.failed_checks =
+            failed.iter().map(|result| format!("{}: {}", result.name, result.complaint())).collect();
+        scene.sight.known = seen;
     }
+    check.findings = plugins.diff(&scene, &span)?.convert();
     Ok(check)
 }
 
 /// `rules` is the commit whose configuration counts.
-fn judge(
-    repository: &Repository,
-    rules: &CommitId,
-    base: CommitId,
-    head: &CommitId,
-) -> Result<(Evidence, Vec<String>)> {
+fn judge(repository: &Repository, rules: &CommitId, base: CommitId, head: &CommitId) -> Result<JudgedBranch> {
     let git = &repository.git;
     // A branch cannot choose its own checks, or switch the sandbox off. An untracked file is the user's own.
     let is_tracked =
@@ -66,12 +66,7 @@ fn judge(
     };
     let mut settings = passing_run::settings(repository, project)?;
     settings.complete(git, rules, None);
-    let (evidence, failed) =
-        passing_run::with(repository, base, settings, |run| checks::branch::judge(run, head))?;
-    Ok((
-        evidence.convert(),
-        failed.iter().map(|result| format!("{}: {}", result.name, result.complaint())).collect(),
-    ))
+    passing_run::with(repository, base, settings, |run| checks::branch::judge(run, head))
 }
 
 #[cfg(test)]

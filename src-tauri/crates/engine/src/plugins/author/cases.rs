@@ -4,11 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use serde::Deserialize;
+use tripdeck_plugin_host::seen::Seen;
 use tripdeck_plugin_host::{Decision, Diff, Document, Files, Finding, Table, ToolCall};
 
+use super::given;
 use crate::plugins::active::Active;
 use crate::plugins::span::{Reviewed, file_change};
-use crate::plugins::{Candidate, Scene};
+use crate::plugins::{Candidate, Scene, Sight};
 use crate::run::records::Severity;
 use crate::sys::{Code, Host, Problem, Result, files};
 
@@ -56,6 +58,15 @@ struct Case {
     document: Option<CaseDocument>,
     #[serde(default)]
     prompt: bool,
+    checks: Option<Vec<given::Check>>,
+    evidence: Option<given::Evidence>,
+    #[serde(default)]
+    commits: Vec<given::Commit>,
+    actor: Option<given::Part>,
+    #[serde(default)]
+    earlier: Vec<given::Part>,
+    #[serde(default)]
+    roles: Vec<given::Part>,
 }
 
 #[derive(Deserialize)]
@@ -97,8 +108,10 @@ impl Case {
         let scene = Scene {
             run: usual.run.clone(),
             protocol: self.protocol.as_ref().unwrap_or(&usual.protocol).clone(),
-            role: self.role.clone().or(usual.role.clone()),
-            task: self.task.clone().or(usual.task.clone()),
+            // An empty one stands for a call outside a turn.
+            role: self.role.clone().or(usual.role.clone()).filter(|role| !role.is_empty()),
+            task: self.task.clone().or(usual.task.clone()).filter(|_| self.role.as_deref() != Some("")),
+            sight: Sight { known: self.seen(), ..Sight::default() },
             ..Scene::default()
         };
         if self.prompt {
@@ -114,7 +127,7 @@ impl Case {
                 active.ask_logged(&scene, None, Some(log), |it, call| it.judge_tool_call(call, &tool))?;
             return Ok(answers(active, None, vec![decision], Vec::new()));
         }
-        let (diff, tree): (_, Option<&dyn Reviewed>) = (self.diff()?, Some(&self.after));
+        let (diff, tree): (_, Option<&dyn Reviewed>) = (self.diff()?, Some(self));
         let (decisions, findings) = match (&self.document, &self.gate) {
             (Some(CaseDocument { kind, text }), _) => {
                 let document =
@@ -136,6 +149,14 @@ impl Case {
             ),
         };
         Ok(answers(active, Some(&diff), decisions, findings))
+    }
+
+    fn seen(&self) -> Seen {
+        Seen {
+            commits: Some(self.commits.iter().map(given::Commit::shown).collect()),
+            actors: given::actors(self.actor.as_ref(), &self.earlier, &self.roles),
+            ..given::checked(self.checks.as_deref(), self.evidence.clone())
+        }
     }
 
     fn diff(&self) -> Result<Diff> {
@@ -172,9 +193,13 @@ fn answers(
     rulings.chain(findings).collect()
 }
 
-impl Reviewed for Tree {
+impl Reviewed for Case {
     fn files(&self) -> Result<Box<dyn Files>> {
-        Ok(Box::new(self.clone()))
+        Ok(Box::new(self.after.clone()))
+    }
+
+    fn base_files(&self) -> Result<Box<dyn Files>> {
+        Ok(Box::new(self.before.clone()))
     }
 }
 

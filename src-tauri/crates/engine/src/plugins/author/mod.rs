@@ -2,6 +2,7 @@
 
 mod build;
 mod cases;
+mod given;
 mod scaffold;
 
 pub use build::build_plugin;

@@ -14,7 +14,7 @@ macro_rules! copy {
     };
 }
 
-const FILES: [(&str, &str); 14] = [
+const FILES: [(&str, &str); 16] = [
     ("Cargo.toml", include_str!("../../../scaffold/Cargo.toml.in")),
     ("src/lib.rs", include_str!("../../../scaffold/src/lib.rs")),
     ("cases.toml", include_str!("../../../scaffold/cases.toml")),
@@ -22,9 +22,11 @@ const FILES: [(&str, &str); 14] = [
     // The versions that the SDK is tested with. Cargo drops what the project does not use.
     ("Cargo.lock", include_str!("../../../../../../plugins/Cargo.lock")),
     copy!("wit/plugin.wit"),
+    copy!("wit/capabilities/capabilities.wit"),
     copy!("plugins/sdk/Cargo.toml"),
     copy!("plugins/sdk/src/answers.rs"),
     copy!("plugins/sdk/src/bindings.rs"),
+    copy!("plugins/sdk/src/capabilities.rs"),
     copy!("plugins/sdk/src/diff.rs"),
     copy!("plugins/sdk/src/globs.rs"),
     copy!("plugins/sdk/src/lib.rs"),

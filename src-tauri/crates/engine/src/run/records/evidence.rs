@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
-use tripdeck_evidence::{Dispute, Evidence};
+use tripdeck_evidence::{Dispute, Evidence, Outcome};
 use tripdeck_git::TreeId;
 use tripdeck_protocol::text::capitalize;
 
@@ -21,6 +21,31 @@ pub struct Checked {
     pub doubted: Vec<String>,
     #[serde(rename = "to_mend")]
     pub to_fix: Vec<String>,
+}
+
+/// How the checks ended on the code that they last ran on, for the plugins that may see that.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct CheckResults {
+    pub tree: TreeId,
+    pub base: TreeId,
+    pub revision: u32,
+    pub outcomes: Vec<Outcome>,
+    /// The checks that the change does not bear on.
+    pub skipped: Vec<String>,
+    pub produced: Vec<ProducedFile>,
+}
+
+/// A file that a check wrote while it passed.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ProducedFile {
+    pub check: String,
+    /// From the root of the checkout, as is the folder that the check ran in.
+    pub path: String,
+    pub folder: String,
+    /// Where that checkout was.
+    pub root: String,
+    /// The copy, from the lane's folder.
+    pub copy: String,
 }
 
 /// All that a verdict depends on.

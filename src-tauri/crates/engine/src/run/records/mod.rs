@@ -31,6 +31,7 @@ macro_rules! stored {
 stored! {
     Asked => "asked.json",
     Carried => "carried.json",
+    CheckResults => "results.json",
     Checked => "checked.json",
     CrashMarker => "busy.json",
     Decisions => "rulings.json",

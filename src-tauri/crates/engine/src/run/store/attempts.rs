@@ -30,6 +30,20 @@ pub struct Attempt {
     pub cost_estimated: bool,
     pub tokens: Option<u32>,
     pub saved: Vec<String>,
+    /// `None` for the runner's own work, and for an agent that has left none.
+    #[serde(default)]
+    pub actor: Option<Actor>,
+}
+
+/// What plugins are told of an attempt's agent, beyond its name.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Actor {
+    pub client: Option<String>,
+    pub model: Option<String>,
+    /// The role's own agent, if this one is a fallback.
+    pub instead_of: Option<String>,
+    pub builds: bool,
+    pub judges: bool,
 }
 
 impl Attempt {

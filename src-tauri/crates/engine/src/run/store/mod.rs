@@ -22,6 +22,7 @@
 //!   remarks.json   its pull request's open threads and failed CI, as last read
 //!   carried.json   which reviews outlast a newer base
 //!   checked.json   which checks have passed on which code, and which are flaky; `passes/` has each pass
+//!   results.json   how the checks last ended, for plugins; `produced/` has the files that they wrote
 //!   evidence.json  the verdict on the code, the builders' reasons, and the disputes that the user has accepted
 //!   stand-ins.json the turns that a fallback has taken
 //!   scenarios.json the files of the role that writes the E2E scenarios
@@ -62,7 +63,7 @@ use std::time::{Duration, Instant};
 use tripdeck_protocol::Note;
 
 pub use accepted::{Accepted, AcceptedTurns};
-pub use attempts::{Attempt, AttemptState, Attempts, TranscriptPage};
+pub use attempts::{Actor, Attempt, AttemptState, Attempts, TranscriptPage};
 pub use queue::{BranchOp, Queue, Queued};
 pub use redo_notes::RedoNotes;
 pub use reserve::Reserve;
