@@ -1,20 +1,15 @@
-import { cpSync, mkdirSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { ROOT, TARGET } from "./paths.js";
 import { run } from "./run.js";
 import { ensureComponentizePy, ensureWasmRust, WASM } from "./wasm.js";
 
-const FIRST_PARTY = [
-  "artifact-sections",
-  "change-budget",
-  "command-policy",
-  "protected-paths",
-  "rules",
-  "secret-scan",
-  "test-guard",
-];
-const FIXTURES = ["overreach", "unruly", "unruly-mended"];
+/** Each folder of `plugins/` that has cases. `first-party/build.rs` finds them in the same way. */
+const FIRST_PARTY = readdirSync(join(ROOT, "plugins")).filter((name) =>
+  existsSync(join(ROOT, "plugins", name, "cases.toml")),
+);
+const FIXTURES = ["onlooker", "overreach", "unruly", "unruly-mended"];
 
 /** Apart from the main workspace's builds, since another compiler may make these. */
 const BUILD = join(TARGET, "plugin-build");
@@ -57,7 +52,7 @@ export function buildPlugins() {
 }
 
 /**
- * Builds the fixtures into target/plugin-tests/, and notes there the environment in
+ * Builds the fixtures and the Rust example into target/plugin-tests/, and notes there the environment in
  * which a test's throw-away home can build a plugin of its own from what is already compiled.
  * @returns {void}
  */
@@ -65,6 +60,8 @@ export function buildTestPlugins() {
   const [PATH, folder] = [ensureWasmRust(), join(ROOT, "target", "plugin-tests")];
   cargo(["build", "--locked", "--release", "--target", WASM, "--package", "fixtures", "--examples"], { PATH });
   pack(FIXTURES, join(MODULES, "examples"), folder);
+  cargo(["build", "--locked", "--release", "--target", WASM, "--package", "second-opinion"], { PATH });
+  pack(["second-opinion"], MODULES, folder);
   const env = {
     PATH,
     CARGO_HOME: process.env.CARGO_HOME ?? join(homedir(), ".cargo"),

@@ -2,11 +2,15 @@
 
 mod authoring;
 mod branches;
+mod capabilities;
+mod code_owners;
+mod coverage;
 mod faults;
 mod managing;
 mod policies;
 mod protocols;
 mod refusals;
+mod second_opinion;
 mod sharing;
 mod validators;
 

@@ -166,3 +166,6 @@ pub(super) fn remove_others(lane: &Lane, wanted: &[ProducedFile]) -> Result<()> 
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,75 @@
+//! Tells code from other text, for a file that no report names.
+
+use tripdeck_plugin::FileChange;
+
+/// The endings of the files that one tool measures together.
+const LANGUAGES: [&[&str]; 15] = [
+    &["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "vue", "svelte"],
+    &["c", "cc", "cpp", "cxx", "m", "mm"],
+    &["java", "kt", "scala", "groovy"],
+    &["cs", "fs", "vb"],
+    &["ex", "erl"],
+    &["py"],
+    &["rs"],
+    &["go"],
+    &["rb"],
+    &["php"],
+    &["swift"],
+    &["dart"],
+    &["lua"],
+    &["jl"],
+    &["zig"],
+];
+
+/// How lines begin that hold nothing to run: comments, attributes, imports, and declarations of types.
+const INERT: [&str; 13] = [
+    "//",
+    "/*",
+    "*",
+    "#",
+    "--",
+    "@",
+    "import ",
+    "from ",
+    "use ",
+    "using ",
+    "type ",
+    "struct ",
+    "export type ",
+];
+
+pub fn language(path: &str) -> Option<&'static str> {
+    let (_, ending) = path.rsplit_once('.')?;
+    LANGUAGES.iter().find(|endings| endings.contains(&ending)).map(|endings| endings[0])
+}
+
+/// The first added line that looks as if it could run. Tools leave out a file of nothing but types or constants.
+pub fn first_to_run(file: &FileChange) -> Option<u32> {
+    file.added_lines().find(|(_, line)| could_run(line)).map(|(number, _)| number)
+}
+
+fn could_run(line: &str) -> bool {
+    let line = ["pub(crate) ", "pub(super) ", "pub "]
+        .iter()
+        .fold(line.trim(), |line, it| line.trim_start_matches(it));
+    let has_action =
+        line.contains('(') || ["return ", "def ", "if ", "raise "].iter().any(|it| line.starts_with(it));
+    has_action && !INERT.iter().any(|start| line.starts_with(start))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn declarations_and_comments_cannot_run() {
+        for line in ["  return 1", "pub fn pay() {", "total = add(1, 2)", "def pay"] {
+            assert!(could_run(line), "{line}");
+        }
+        for line in
+            ["", "}", "pub(crate) mod pay;", "#[derive(Debug)]", "pub struct Id(u32);", "from a import (b)"]
+        {
+            assert!(!could_run(line), "{line}");
+        }
+    }
+}

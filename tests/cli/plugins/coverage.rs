@@ -1,0 +1,61 @@
+//! `coverage` on the reports that Node.js really writes.
+
+use super::*;
+
+const CODE: &str =
+    "exports.pay = (sum) => {\n  if (sum > 0) {\n    return 'paid';\n  }\n  return 'free';\n};\n";
+
+fn test_of(calls: &str) -> String {
+    format!("require('node:test')('pays', () => {{ const {{ pay }} = require('./pay.js'); {calls} }});\n")
+}
+
+fn measured(script: &str) -> Project {
+    let mut project = Project::new(script);
+    project.put_first_on_path(required_variable("TRIPDECK_TEST_NODE").parent().unwrap());
+    let run =
+        "node --test --experimental-test-coverage --test-reporter=lcov --test-reporter-destination=lcov.info";
+    project.commit("base.test.js", "require('node:test')('runs', () => {});\n");
+    project
+        .configure(&format!("[checks.test]\nrun = {run:?}\nproduces = ['lcov.info']"))
+        .with_plugin("coverage", "minimum = 100")
+}
+
+#[test]
+fn lines_that_no_test_runs_go_back_to_the_builder_like_a_failing_check() {
+    let project = measured(&format!(
+        r#"if (turn.task === "implement") {{
+             fs.writeFileSync("pay.js", {CODE:?});
+             fs.writeFileSync("pay.test.js", turn.iteration === 0 ? {:?} : {:?});
+           }}"#,
+        test_of("pay(0);"),
+        test_of("pay(0); pay(1);")
+    ));
+    project.start().exits(0);
+    let builds = project.turns("implement");
+    assert_eq!(builds.len(), 2);
+    has(
+        &project.sh(&format!("git grep -h 'No test runs' trip/{NAME}")),
+        "pay.js:3: No test runs the changed lines 3-4.",
+    );
+    assert_eq!(project.turns("review-code").len(), 1);
+    project.run(&["check", NAME]).exits(0);
+}
+
+#[test]
+fn a_branch_is_measured_only_with_evidence_and_never_passes_without() {
+    let project = measured("");
+    project.sh("git switch -qc side");
+    project.commit("pay.js", CODE);
+    let check = || project.run(&["check", "--base", "main", "--evidence"]);
+    check().exits(1).says("pay.js:1: No coverage report names this file.");
+    project.commit("pay.test.js", &test_of("pay(0); pay(1);"));
+    check().exits(0);
+    project.run(&["check", "--base", "main"]).exits(1).says("Coverage was not measured").says("--evidence");
+}
+
+#[test]
+fn no_agent_is_paid_while_no_check_produces_a_report() {
+    let project = Project::new("").configure("[checks]\ntest = 'true'").with_plugin("coverage", "");
+    project.start().exits(4).says("No check produces a coverage report.");
+    assert!(project.turn_ids().is_empty());
+}
