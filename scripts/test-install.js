@@ -9,6 +9,7 @@ import { setUp } from "./lib/build.js";
 import { buildDeb } from "./lib/deb.js";
 import { ROOT, TARGET } from "./lib/paths.js";
 import { main, run } from "./lib/run.js";
+import { ensureWasmRust } from "./lib/wasm.js";
 
 main(() => {
   setUp({ windowTests: true });
@@ -18,9 +19,10 @@ main(() => {
   const install = (name, source, cwd) => {
     // Dependencies are shared, but cargo would also take one source's crates for the other's.
     run(["cargo", "clean", "--workspace", "--target-dir", target]);
-    // Unoptimized, since what is tested is that nothing is missing.
+    // Unoptimized, since what is tested is that nothing is missing. Only then must the plugins be asked for.
     run(["cargo", "install", "--locked", "--debug", "--target-dir", target, "--root", join(folder, name), ...source], {
       cwd,
+      env: { PATH: ensureWasmRust(), TRIPDECK_EMBED_PLUGINS: "1" },
     });
   };
   try {

@@ -6,6 +6,7 @@ import { ROOT } from "./paths.js";
 import { run } from "./run.js";
 import { BUILD_PACKAGES, ensureSystemPackages, requireCargo, TEST_PACKAGES } from "./system.js";
 import { ensureCargoTool, ensureGh } from "./tools.js";
+import { ensureWasmRust } from "./wasm.js";
 
 /**
  * Installs what a build needs and, if asked, what drives the real window and the `gh` that the tests run.
@@ -61,5 +62,7 @@ export function buildAll() {
  */
 export function buildRelease() {
   buildPage();
+  // An optimized build has the plugins inside, if its Rust can compile them.
+  ensureWasmRust();
   run(["cargo", "build", "--locked", "--release", "--workspace", "--bins", "--examples"]);
 }

@@ -1,7 +1,7 @@
 // Run by `npm run test:install`, on what it has installed.
 
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
@@ -28,11 +28,17 @@ test.each(["deb/usr", "path", "git"])("the program in %s runs a trip, and merges
   expect(readFileSync(join(root, "greeting.txt"), "utf8")).toBe("Hello\n");
 });
 
-test("the package has its plugins, its desktop entry, its completions and its man page", () => {
+test.each(["deb/usr", "path", "git"])("the program in %s installs and syncs the plugins that come with it", (prefix) => {
+  const [home, program] = [emptyHome(), installed(`${prefix}/bin/tripdeck`)];
+  expect(call(home, home.path, [program, "plugin", "install", "secret-scan", "--yes"])).toContain(
+    "Installed secret-scan",
+  );
+  writeFileSync(join(home.path, "tripdeck.toml"), "[plugins.coverage]\n");
+  expect(call(home, home.path, [program, "plugin", "sync", "--yes"])).toContain("Installed coverage");
+});
+
+test("the package has its desktop entry, its completions and its man page", () => {
   const home = emptyHome();
-  expect(
-    call(home, home.path, [installed("deb/usr/bin/tripdeck"), "plugin", "install", "secret-scan", "--yes"]),
-  ).toContain("secret-scan");
   expect(readFileSync(installed("deb/usr/share/applications/Tripdeck.desktop"), "utf8")).toContain(
     "Exec=tripdeck-desktop",
   );

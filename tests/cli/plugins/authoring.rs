@@ -13,7 +13,7 @@ fn with_toolchain(mut project: Project) -> Project {
 }
 
 #[test]
-fn a_new_plugin_builds_passes_its_cases_and_checks_a_branch() {
+fn a_new_plugin_builds_passes_its_cases_and_checks_a_colleagues_branch() {
     let project = with_toolchain(Project::new(""));
     project.run(&["-C", "..", "plugin", "new", "no-marks"]).exits(0).says("tripdeck plugin test");
     project.plugin(&["test", "../no-marks"]).exits(0).says("3 of 3 cases passed");
@@ -21,9 +21,17 @@ fn a_new_plugin_builds_passes_its_cases_and_checks_a_branch() {
         .plugin(&["install", "../no-marks/no-marks.wasm", "--yes"])
         .exits(0)
         .says("a validator and a role policy");
-    project.plugin(&["enable", "no-marks"]).exits(0);
-    project.commit("pay.rs", "fn pay() {}\n// FIXME\n");
-    project.run(&["check", "--base", "HEAD~"]).exits(1).says("pay.rs:2: `FIXME` is left in the code.");
+    project
+        .plugin(&["enable", "no-marks"])
+        .exits(0)
+        .says("Commit tripdeck.toml and .tripdeck/plugins/no-marks.wasm");
+    project.sh("git add tripdeck.toml .tripdeck/plugins && git commit -qm 'Add our plugin'");
+
+    let colleague = Project::bare();
+    colleague.git(&["clone", "--quiet", project.root.to_str().unwrap(), "."]);
+    colleague.plugin(&["sync", "--yes"]).exits(0).says("Installed no-marks");
+    colleague.commit("pay.rs", "fn pay() {}\n// FIXME\n");
+    colleague.run(&["check", "--base", "HEAD~"]).exits(1).says("pay.rs:2: `FIXME` is left in the code.");
 
     let source = project.dir.join("no-marks/src/lib.rs");
     let text = fs::read_to_string(&source).unwrap();
@@ -55,17 +63,21 @@ fn passes_its_cases(folder: &str, name: &str) {
 
 #[test]
 fn each_first_party_plugin_passes_its_cases() {
-    for name in [
-        "artifact-sections",
-        "change-budget",
-        "command-policy",
-        "protected-paths",
-        "rules",
-        "secret-scan",
-        "test-guard",
-    ] {
+    let folders = fs::read_dir(checkout().join("plugins")).unwrap().map(|entry| entry.unwrap().path());
+    let plugins: Vec<PathBuf> = folders.filter(|folder| folder.join("src/lib.rs").exists()).collect();
+    let offered = Project::bare().plugin(&["list"]).exits(0).stdout;
+    for folder in plugins.iter().filter(|folder| !folder.ends_with("sdk") && !folder.ends_with("web-time")) {
+        let name = folder.file_name().unwrap().to_str().unwrap();
+        has(&offered, name);
         passes_its_cases("plugins", name);
     }
+}
+
+#[test]
+fn the_guide_shows_its_example_as_it_is_built_and_tested() {
+    let read = |path: &str| fs::read_to_string(checkout().join(path)).unwrap();
+    has(&read("docs/writing-plugins.md"), &read("plugins/examples/second-opinion/src/lib.rs"));
+    passes_its_cases("plugins/examples", "second-opinion");
 }
 
 #[test]

@@ -101,3 +101,34 @@ fn sync_installs_what_it_can_and_names_the_rest() {
     let ran = Project::bare().configure(tables).plugin(&["sync", "--yes"]).exits(1);
     ran.says("[plugins.in-house] does not say where").says("not `impostor`").says("Installed secret-scan");
 }
+
+#[test]
+fn a_plugin_from_outside_is_copied_to_where_git_takes_it_and_so_is_its_next_version() {
+    let project = Project::new("").with_plugin("unruly", "at = 'nowhere'");
+    project.commit(".gitignore", "*.wasm\n");
+    let synced = || {
+        project.sh("git add . && git commit -qm Share");
+        let colleague = Project::bare();
+        colleague.git(&["clone", "--quiet", project.root.to_str().unwrap(), "."]);
+        colleague.plugin(&["sync", "--yes"]).exits(0)
+    };
+    project.plugin(&["enable", "unruly"]).exits(0);
+    has(&project.configuration(), "at = 'nowhere'\nsource = \".tripdeck/plugins/unruly.wasm\"\nsha256 = ");
+    synced().says("Installed unruly 1.0.0");
+    project.plugin(&["upgrade", "unruly", &component("unruly-mended"), "--yes"]).exits(0);
+    synced().says("Installed unruly 2.0.0");
+}
+
+#[test]
+fn no_source_is_written_that_a_colleague_would_not_get_or_does_not_need() {
+    let project = Project::new("");
+    project.commit(".gitignore", ".tripdeck/\n");
+    for name in ["secret-scan", "unruly"] {
+        project.plugin(&["install", &component(name), "--yes"]).exits(0);
+    }
+    project.plugin(&["enable", "secret-scan"]).exits(0);
+    project.plugin(&["enable", "unruly"]).exits(1).says("git add --force .tripdeck/plugins/unruly.wasm");
+    assert!(project.configuration().ends_with("[plugins.secret-scan]\n"));
+    project.git(&["add", "--force", ".tripdeck/plugins/unruly.wasm"]);
+    project.plugin(&["enable", "unruly"]).exits(0);
+}

@@ -41,6 +41,7 @@ pub fn run(context: &Context, command: Plugin) -> Result<Exit> {
             line(format!(
                 "{name} is on in tripdeck.toml, for new runs and for `tripdeck resume RUN --reload`."
             ));
+            say_what_to_commit(context, &name);
         }
         Plugin::Disable { name } => {
             context.call(calls::DisablePlugin { folder: context.here(), name: name.clone() })?;
@@ -156,7 +157,18 @@ fn upgrade(
         context.call(calls::InstallPlugin { digest })?;
     }
     line(format!("{name} is now {}, for new runs and for `tripdeck resume RUN --reload`.", manifest.version));
+    say_what_to_commit(context, name);
     Ok(())
+}
+
+fn say_what_to_commit(context: &Context, name: &str) {
+    let source = entry(context, name).and_then(|entry| entry.table?.source);
+    if let Some(file) = source.filter(|source| !source.starts_with("https://")) {
+        line(format!(
+            "Commit tripdeck.toml and {}, and `tripdeck plugin sync` installs it for your colleagues.",
+            safe(&file)
+        ));
+    }
 }
 
 /// One that cannot be had does not keep the others from being installed.

@@ -14,6 +14,7 @@ pub mod init;
 pub mod merge;
 mod merge_commit;
 mod passing_run;
+mod plugin_sharing;
 pub mod plugin_tables;
 pub mod plugin_trials;
 pub mod plugins;

@@ -1,20 +1,20 @@
 //! Switches plugins on and off in `tripdeck.toml`, and keeps the rest of the file as it is.
 
-use std::path::Path;
-
 use tripdeck_plugin_host::Table;
 
+use super::plugin_sharing::share;
 use super::plugins::not_installed;
 use super::settings;
 use crate::config::Pin;
 use crate::plugins::table::{self, Enabled};
-use crate::plugins::{Candidate, InFolder, Library, PluginVersion, pin};
+use crate::plugins::{Candidate, InFolder, Library, pin};
 use crate::repository::Repository;
 use crate::sys::{Code, PluginAction, Problem, Result, Suggestion};
 
 pub fn enable(repository: &Repository, name: &str, settings: &str) -> Result<()> {
     let settings = table::settings_of(settings)?;
-    enable_with(repository, name, table_of(repository, name)?, settings)
+    let before = table_of(repository, name)?;
+    enable_with(repository, name, before.is_none(), before, settings)
 }
 
 pub fn set(repository: &Repository, name: &str, assignments: &[String]) -> Result<()> {
@@ -30,7 +30,8 @@ pub fn set(repository: &Repository, name: &str, assignments: &[String]) -> Resul
             toml::from_str::<Table>(&format!("it = {value}")).ok().and_then(|mut it| it.remove("it"));
         settings.insert(key.trim().to_owned(), parsed.unwrap_or_else(|| value.trim().into()));
     }
-    enable_with(repository, name, before, settings)
+    // With nothing to set, what is wanted of a table that is there already is its source.
+    enable_with(repository, name, before.is_none() || assignments.is_empty(), before, settings)
 }
 
 pub fn disable(repository: &Repository, name: &str) -> Result<()> {
@@ -52,7 +53,7 @@ pub fn upgrade(repository: &Repository, candidate: &Candidate) -> Result<()> {
     if table.source.is_none() && table.sha256.is_none() {
         return Ok(());
     }
-    let source = shared_source(repository, version);
+    let source = share(repository, version, candidate.bytes())?;
     let after = Enabled { source, sha256: Some(version.digest.clone()), settings: table.settings.clone() };
     settings::edit_project(repository, |text| table::with(text, name, &table, &after))
 }
@@ -67,29 +68,23 @@ pub(super) fn pin_of(repository: &Repository, name: &str, table: Enabled) -> Res
     if pin.digest.is_some() { Ok(pin) } else { Err(not_installed(name)) }
 }
 
-fn enable_with(repository: &Repository, name: &str, before: Option<Enabled>, settings: Table) -> Result<()> {
-    let is_new = before.is_none();
+fn enable_with(
+    repository: &Repository,
+    name: &str,
+    adds_source: bool,
+    before: Option<Enabled>,
+    settings: Table,
+) -> Result<()> {
     let before = before.unwrap_or_default();
     let mut after = Enabled { settings, ..before.clone() };
     let pin = pin_of(repository, name, after.clone())?;
-    if is_new {
-        let installed = Library::of(repository.host()).find(name, None)?;
-        after.source = installed.and_then(|version| shared_source(repository, &version));
-        after.sha256 = after.source.as_ref().and(pin.digest);
+    if adds_source
+        && after.source.is_none()
+        && let Some((version, bytes)) = Library::of(repository.host()).intact(name, pin.digest.as_deref())?
+        && let Some(source) = share(repository, &version, &bytes)?
+    {
+        after.source = Some(source);
+        after.sha256 = Some(version.digest);
     }
     settings::edit_project(repository, |text| table::with(text, name, &before, &after))
-}
-
-/// Where the rest of the team can get it: an address, or a file in this repository.
-fn shared_source(repository: &Repository, version: &PluginVersion) -> Option<String> {
-    if version.source.starts_with("https://") {
-        return Some(version.source.clone());
-    }
-    Some(
-        Path::new(&version.source)
-            .strip_prefix(&repository.git.root)
-            .ok()?
-            .to_string_lossy()
-            .replace('\\', "/"),
-    )
 }

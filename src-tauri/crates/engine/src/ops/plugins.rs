@@ -57,7 +57,7 @@ fn entry(host: &Host, name: &str, table: Option<&Enabled>, project: &InFolder) -
 }
 
 pub fn first_party(host: &Host) -> Vec<String> {
-    plugins::first_party(host).into_iter().map(|(name, _)| name).collect()
+    plugins::first_party::names(host)
 }
 
 /// Each plugin that is switched on and not installed, read from where its table says.
@@ -70,8 +70,11 @@ pub fn missing(host: &Host, place: &Place) -> Result<Vec<Result<Candidate>>> {
     let fetch = |name: &String, table: &Enabled| {
         if table.source.is_none() && !first_party(host).contains(name) {
             let cause = format!("[plugins.{name}] does not say where the plugin comes from");
-            return Err(wrong(cause, "Add `source` and `sha256` to it, or install it from its file.")
-                .suggest(Suggestion::plugin(PluginAction::Install, None)));
+            return Err(wrong(
+                cause,
+                "Install it from its file. Enabling it again then adds its source for the team.",
+            )
+            .suggest(Suggestion::plugin(PluginAction::Install, None)));
         }
         Candidate::read(host, &root, table.source.as_ref().unwrap_or(name), table.sha256.as_deref())?
             .named(name)

@@ -26,7 +26,7 @@ impl Candidate {
             return Err(Problem::refused("A plugin from an address needs its SHA-256 digest.")
                 .hint("Get the digest from its author, and give it as `sha256`."));
         }
-        Self::of(host, &source.label(), source.read()?, sha256)
+        Self::of(host, &source.label(), source.read(host)?, sha256)
     }
 
     pub fn of(host: &Host, source: &str, bytes: Vec<u8>, sha256: Option<&str>) -> Result<Self> {
@@ -50,6 +50,10 @@ impl Candidate {
         let new_capabilities = manifest.capabilities.iter().filter(|it| is_new(&it.name)).cloned().collect();
         let plugin = PluginVersion { digest, size: bytes.len() as u32, source: source.to_owned(), manifest };
         Ok(Self { offer: PluginOffer { plugin, replaces, new_capabilities }, bytes })
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
     }
 
     /// Grants what it asks for. It does nothing until a repository switches it on.

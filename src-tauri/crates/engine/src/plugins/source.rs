@@ -5,10 +5,11 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use tripdeck_plugin_host::{LARGEST_PLUGIN, Refusal, is_name};
+use tripdeck_plugin_host::{LARGEST_PLUGIN, Refusal};
 use tripdeck_protocol::text;
 
-use crate::sys::{Code, Host, PluginAction, Problem, Result, Suggestion, files};
+use super::first_party;
+use crate::sys::{Code, Host, PluginAction, Problem, Result, Suggestion};
 
 /// Curl's exit code for a file over `--max-filesize`.
 const CURL_TOO_LARGE: i32 = 63;
@@ -16,7 +17,7 @@ const CURL_TOO_LARGE: i32 = 63;
 pub(super) enum Source {
     Address(String),
     File(PathBuf),
-    FirstParty { name: String, file: PathBuf },
+    FirstParty(String),
 }
 
 impl Source {
@@ -32,52 +33,33 @@ impl Source {
             None => {}
         }
         let path = base.join(host.expand(Path::new(given)));
-        let own = first_party(host);
+        let own = first_party::names(host);
         // No file of a repository can pass itself off as one of Tripdeck's own.
-        if let Some((name, file)) = own.iter().find(|(name, _)| name == given).cloned() {
-            return Ok(Self::FirstParty { name, file });
+        if own.iter().any(|name| name == given) {
+            return Ok(Self::FirstParty(given.to_owned()));
         }
         if path.is_file() {
             return dunce::canonicalize(&path).map(Self::File).map_err(Problem::at(&path));
         }
-        let names: Vec<&str> = own.iter().map(|(name, _)| name.as_str()).collect();
-        let hint = if names.is_empty() {
-            "Give a .wasm file or an HTTPS address. `npm run build:plugins` builds Tripdeck's own.".to_owned()
-        } else {
-            format!("Give a .wasm file, an HTTPS address, or one of {}.", text::listed(&names))
-        };
+        let hint = format!("Give a .wasm file, an HTTPS address, or one of {}.", text::listed(&own));
         Err(Problem::new(Code::NotFound, format!("{} is not a file.", path.display())).hint(hint))
     }
 
     /// What [`parse`](Self::parse) reads back from anywhere.
     pub fn label(&self) -> String {
         match self {
-            Self::Address(label) | Self::FirstParty { name: label, .. } => label.clone(),
+            Self::Address(label) | Self::FirstParty(label) => label.clone(),
             Self::File(path) => path.display().to_string(),
         }
     }
 
-    pub fn read(&self) -> Result<Vec<u8>> {
+    pub fn read(&self, host: &Host) -> Result<Vec<u8>> {
         match self {
             Self::Address(address) => download(address),
-            Self::File(file) | Self::FirstParty { file, .. } => {
-                File::open(file).and_then(within_reason).map_err(Problem::at(file))
-            }
+            Self::File(file) => File::open(file).and_then(within_reason).map_err(Problem::at(file)),
+            Self::FirstParty(name) => first_party::read(host, name),
         }
     }
-}
-
-/// The names and files of the plugins that come with this program, as it is built or as it is installed.
-pub fn first_party(host: &Host) -> Vec<(String, PathBuf)> {
-    let program = dunce::canonicalize(&host.program).unwrap_or_else(|_| host.program.clone());
-    let folders =
-        program.ancestors().nth(2).map(|root| [root.join("lib/tripdeck/plugins"), root.join("plugins")]);
-    let named = |file: PathBuf| {
-        let name = files::name_of(&file).strip_suffix(".wasm").filter(|name| is_name(name))?.to_owned();
-        Some((name, file))
-    };
-    let folder = folders.into_iter().flatten().find(|folder| folder.is_dir());
-    folder.iter().flat_map(|folder| files::readable_entries(folder)).filter_map(named).collect()
 }
 
 /// One byte more than a plugin may have, which is enough to refuse it.
