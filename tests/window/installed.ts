@@ -28,14 +28,17 @@ test.each(["deb/usr", "path", "git"])("the program in %s runs a trip, and merges
   expect(readFileSync(join(root, "greeting.txt"), "utf8")).toBe("Hello\n");
 });
 
-test.each(["deb/usr", "path", "git"])("the program in %s installs and syncs the plugins that come with it", (prefix) => {
-  const [home, program] = [emptyHome(), installed(`${prefix}/bin/tripdeck`)];
-  expect(call(home, home.path, [program, "plugin", "install", "secret-scan", "--yes"])).toContain(
-    "Installed secret-scan",
-  );
-  writeFileSync(join(home.path, "tripdeck.toml"), "[plugins.coverage]\n");
-  expect(call(home, home.path, [program, "plugin", "sync", "--yes"])).toContain("Installed coverage");
-});
+test.each(["deb/usr", "path", "git"])(
+  "the program in %s installs and syncs the plugins that come with it",
+  (prefix) => {
+    const [home, program] = [emptyHome(), installed(`${prefix}/bin/tripdeck`)];
+    expect(call(home, home.path, [program, "plugin", "install", "secret-scan", "--yes"])).toContain(
+      "Installed secret-scan",
+    );
+    writeFileSync(join(home.path, "tripdeck.toml"), "[plugins.coverage]\n");
+    expect(call(home, home.path, [program, "plugin", "sync", "--yes"])).toContain("Installed coverage");
+  },
+);
 
 test("the package has its desktop entry, its completions and its man page", () => {
   const home = emptyHome();

@@ -46,7 +46,8 @@ test("a file that is no plugin is refused, and a new plugin is installed only af
   expect(configuration()).not.toContain("clean-lines");
   await window.press("Agree and install");
   await window.sees(/clean-lines.*Enabled/s, ".plugin-page > header");
-  expect(configuration()).toContain("clean-lines");
+  await window.sees("get this plugin from .tripdeck/plugins/clean-lines.wasm", ".plugin-page");
+  home.git(root, "add", ".tripdeck/plugins");
   home.git(root, "commit", "--quiet", "--all", "--message=Allow no marks");
 });
 

@@ -118,7 +118,7 @@ fn find(settings: &Settings) -> Result<Option<Found>> {
         _ => ([ON_GITHUB, ON_GITLAB].concat(), None),
     };
     for path in places {
-        let Some(text) = base::text(path)? else { continue };
+        let Some(text) = base::text(path)?.map(|text| text.replace('\r', "\n")) else { continue };
         let is_gitlab = !path.starts_with(".github/")
             && (path.starts_with(".gitlab/")
                 || file::has_gitlab_syntax(&text)

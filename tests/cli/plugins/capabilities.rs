@@ -26,10 +26,12 @@ fn the_last_gate_sees_the_checks_their_files_the_evidence_the_commits_and_the_tu
     ] {
         has(&seen, part);
     }
+}
 
-    project.plugin(&["enable", "onlooker", "at=merge"]).exits(0);
-    project.run(&["approve", NAME]).exits(0);
-    project.run(&["resume", NAME, "--reload"]).exits(0);
+#[test]
+fn a_merge_is_the_users_act() {
+    let project = Project::new("").with_plugin("onlooker", "at = 'merge'");
+    project.start().exits(0);
     project.run(&["merge", NAME]).says("now the user");
 }
 

@@ -30,8 +30,8 @@ fn one_model_in_both_roles_stops_any_kind_of_run_before_its_first_turn() {
 #[test]
 fn a_fallback_with_the_builders_model_does_not_judge() {
     let limited = r#"if (!process.env.SPARE) write("usage", '{"limited_until": "2099-01-01T00:00:00Z"}');"#;
-    let project = with_roles(limited, "lead = 'spare'");
-    project.own_settings("[agents.mine]\nfallback = 'spare'\n[limits]\nwait_for_provider = false");
+    let project = with_roles(limited, "lead = 'spare'\n[limits]\nwait_for_provider = false");
+    project.own_settings("[agents.mine]\nfallback = 'spare'");
     project.run(&["loop", "init", "Greet the visitor", "--dir", NAME]).exits(0);
     project.run(&["loop", "run", "--dir", NAME]).exits(4).says("Resume then.");
     assert_eq!(project.turns("evaluate").len(), 1);

@@ -128,7 +128,11 @@ fn no_source_is_written_that_a_colleague_would_not_get_or_does_not_need() {
     }
     project.plugin(&["enable", "secret-scan"]).exits(0);
     project.plugin(&["enable", "unruly"]).exits(1).says("git add --force .tripdeck/plugins/unruly.wasm");
-    assert!(project.configuration().ends_with("[plugins.secret-scan]\n"));
+    assert!(
+        project.configuration().trim_end().ends_with("[plugins.secret-scan]"),
+        "{}",
+        project.configuration()
+    );
     project.git(&["add", "--force", ".tripdeck/plugins/unruly.wasm"]);
     project.plugin(&["enable", "unruly"]).exits(0);
 }

@@ -66,6 +66,11 @@ export function Configuration({ repository, plugin: { manifest }, table, onSave 
               onChange={(value) => setEdit(new Map(values).set(setting.name, value))}
             />
           ))}
+          {table?.source && !table.source.startsWith("https://") && (
+            <p className="card-body muted">
+              Your colleagues get this plugin from <code>{table.source}</code>, so keep that file committed.
+            </p>
+          )}
           <footer className="dialog-footer">
             {save.isError && <Failure error={save.error} />}
             <p className="muted settings-standing" role="status">
