@@ -1,4 +1,4 @@
-//! Tells code from other text, for a file that no report names.
+//! Finds the new code that a report would not show: in a file that it does not name, or behind an exclusion.
 
 use tripdeck_plugin::FileChange;
 
@@ -37,6 +37,34 @@ const INERT: [&str; 13] = [
     "struct ",
     "export type ",
 ];
+
+/// What tools take for an order to leave lines out of their report, in lower case and without spaces.
+const EXCLUSIONS: [&str; 14] = [
+    "pragma:nocover",
+    "pragmanocover",
+    "istanbulignore",
+    "c8ignore",
+    "v8ignore",
+    "coverageignore",
+    "coverage:ignore",
+    "node:coveragedisable",
+    "lcov_excl_",
+    "gcovr_excl_",
+    "coverage(off)",
+    "not(tarpaulin_include)",
+    "excludefromcodecoverage",
+    ":nocov:",
+];
+
+/// The added lines that exclude code. One that was only moved within the file is not new.
+pub fn new_exclusions(file: &FileChange) -> Vec<u32> {
+    let squeezed = |line: &str| line.to_lowercase().replace([' ', '\t'], "");
+    let excludes = |line: &str| EXCLUSIONS.iter().any(|mark| line.contains(mark));
+    let mut old: Vec<String> = file.removed_lines().map(|(_, line)| squeezed(line)).collect();
+    old.retain(|line| excludes(line));
+    let added = file.added_lines().map(|(number, line)| (number, squeezed(line)));
+    added.filter(|(_, line)| excludes(line) && !old.contains(line)).map(|(number, _)| number).collect()
+}
 
 pub fn language(path: &str) -> Option<&'static str> {
     let (_, ending) = path.rsplit_once('.')?;

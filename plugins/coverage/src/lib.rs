@@ -48,7 +48,10 @@ impl Plugin for Coverage {
                 80.0,
                 "The percentage of the changed lines that the tests must run",
             ))
-            .setting(Setting::severity("unmeasured", "What new code is in a file that no report names"))
+            .setting(Setting::severity(
+                "unmeasured",
+                "What new code is that no report shows: in a file that none names, or marked to be left out",
+            ))
             .setting(Setting::texts(
                 "ignore",
                 &[],
@@ -184,15 +187,21 @@ fn judge(settings: &Settings, changed: &[&FileChange], measured: &BTreeMap<&str,
     let mut missed = Vec::new();
     let mut total = 0;
     for file in changed {
+        let is_measured = code::language(&file.path).is_some_and(|language| languages.contains(language));
+        for line in if is_measured { code::new_exclusions(file) } else { Vec::new() } {
+            let finding = Finding::new(
+                settings.severity("unmeasured"),
+                "This line keeps code out of the coverage report.",
+            );
+            findings.push(finding.at(&file.path, line).fix("Remove the mark, and test the code."));
+        }
         if let Some(lines) = measured.get(file.path.as_str()) {
             let mut numbers: Vec<u32> = file.added_lines().map(|(number, _)| number).collect();
             numbers.retain(|number| lines.contains_key(number));
             total += numbers.len();
             numbers.retain(|number| !lines[number]);
             missed.push((&file.path, numbers));
-        } else if code::language(&file.path).is_some_and(|language| languages.contains(language))
-            && let Some(line) = code::first_to_run(file)
-        {
+        } else if is_measured && let Some(line) = code::first_to_run(file) {
             let finding =
                 Finding::new(settings.severity("unmeasured"), "No coverage report names this file.");
             findings.push(finding.at(&file.path, line).fix("Add a test that loads and runs its new code."));

@@ -59,3 +59,20 @@ fn no_agent_is_paid_while_no_check_produces_a_report() {
     project.start().exits(4).says("No check produces a coverage report.");
     assert!(project.turn_ids().is_empty());
 }
+
+#[test]
+fn a_ticket_is_held_to_it_too() {
+    let project = measured(&format!(r#"if (turn.task === "develop") fs.writeFileSync("pay.js", {CODE:?})"#));
+    project.write("tripdeck.toml", &format!("{}[limits]\nticket_cycles = 1\n", project.configuration()));
+    project.run(&["ticket", "start", "SHOP-1", "Take payments", "--kind", "feature"]).exits(4);
+    project.run(&["check", "SHOP-1"]).exits(1).says("pay.js:1: No coverage report names this file.");
+}
+
+#[test]
+fn a_merge_without_review_measures_the_users_edit_first() {
+    let project = measured("");
+    project.start().exits(0);
+    fs::write(project.worktree().join("pay.js"), CODE).unwrap();
+    project.sh(&format!("cd {:?} && git add pay.js && git commit -qm Pay", project.worktree()));
+    project.run(&["merge", NAME, "--without-review"]).exits(1).says("No coverage report names this file.");
+}
