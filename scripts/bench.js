@@ -1,5 +1,5 @@
 // Measures the release builds, and prints one table. Run it on a quiet machine.
-// `--runner`, `--sandbox`, `--setup`, `--backlog`, `--memory`, `--plugins` and `--window` measure only those.
+// `--runner`, `--sandbox`, `--setup`, `--backlog`, `--memory`, `--plugins`, `--rules` and `--window` measure only those.
 
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -8,6 +8,7 @@ import { buildRelease, setUp } from "./lib/build.js";
 import { TARGET } from "./lib/paths.js";
 import { measurePlugins } from "./lib/plugin-speed.js";
 import { buildPlugins } from "./lib/plugins.js";
+import { measureRules } from "./lib/rules-speed.js";
 import { main, run, ScriptError } from "./lib/run.js";
 import { measureMemory } from "./lib/runner-memory.js";
 import { measureRunner } from "./lib/runner-speed.js";
@@ -24,6 +25,10 @@ const PARTS = {
   "--plugins": () => {
     buildPlugins();
     return measurePlugins();
+  },
+  "--rules": () => {
+    buildPlugins();
+    return measureRules();
   },
   "--window": () => {
     const file = join(TARGET, "window-figures.json");

@@ -31,7 +31,14 @@ fn given(page: &str) -> &'static str {
         "reviewing.md" => {
  "mkdir src; seq 50 > src/login.ts; git add src; git commit -qm Login; tripdeck trip start add-login Login"
 }
-"switching.md" => "tripdeck trip init-trip my-trip Greet",
+"rules.md" => {
+            r#"mkdir .tripdeck; touch .tripdeck/rules.toml
+            printf '%s\n' '[[rule]]' 'name="a"' 'forbid="log"' 'message="No."' 'fix="Drop it."' 'catches=["log"]' 'passes=["a"]' > draft.toml
+            printf '%s\n' 'if (turn.task === "implement") fs.writeFileSync("login.js", "log\n".repeat(40));' > ../agent/script.js
+            echo "if (turn.task === 'rule') write('rule', \`$(cat draft.toml)\`);" >> ../agent/script.js
+            tripdeck trip start add-login Login"#
+        }
+        "switching.md" => "tripdeck trip init-trip my-trip Greet",
         "plugins.md" | "evidence.md" => "git update-ref refs/remotes/origin/main main",
         "tickets.md" => {
             "mkdir ../team; cp tripdeck.toml ../team; cd ../team; tripdeck ticket paths --init
@@ -62,7 +69,7 @@ fn the_commands_of_each_page_work_in_their_order() {
         }
         let project = Project::new("");
         // A run that waits for its user has worked, and nobody is there to agree to a plugin.
-        let prelude = r#"tripdeck() { case "$1 $2" in "plugin install") set -- "$@" --yes;; esac; "$0" "$@" || [ $? = 3 ]; }"#;
+        let prelude = r#"tripdeck() { case "$1 $2" in "plugin install"|never-again*) set -- "$@" --yes;; esac; "$0" "$@" || [ $? = 3 ]; }"#;
         project.sh(&format!("{prelude}\nln -s shop ../your-project\n{}\n{}", given(name), lines.join("\n")));
         count += lines.len();
     }
@@ -88,7 +95,10 @@ fn the_help_of_each_command_says_what_its_arguments_are() {
 fn each_example_of_the_configuration_is_valid() {
     let project = Project::new("");
     for (path, page) in pages() {
-        for example in blocks(&page, "toml").filter(|text| !text.contains("[[case]]")) {
+        // The plugin `rules` loads the examples of its own file.
+        for example in
+            blocks(&page, "toml").filter(|text| !text.contains("[[case]]") && !text.contains("[[rule]]"))
+        {
             project.write("tripdeck.toml", example);
             let ran = project.run(&["init"]);
             assert_eq!(ran.code, 0, "{}: {}", path.display(), ran.stderr);

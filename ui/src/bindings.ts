@@ -75,10 +75,25 @@ export type AddAgent = {
 	name: string,
 };
 
+/**  Adds it to the rules of the repository that the comment is in, and installs and enables `rules` if need be. */
+export type AddRule = {
+	folder: EnginePath,
+	run: string,
+	comment: Comment,
+	rule: string,
+};
+
 /**  All are added, or none. Answers with their names. */
 export type AddTasks = {
 	folder: EnginePath,
 	tasks: NewTask[],
+};
+
+export type AddedRule = {
+	/**  The repository's files that colleagues and CI need, from its root. */
+	to_commit: string[],
+	/**  Those of them that git ignores. */
+	ignored: string[],
 };
 
 export type AddedTasks = {
@@ -494,6 +509,14 @@ export type Dispute = {
 	accepted: boolean,
 };
 
+/**  Has an agent draft the rule that would have spared a comment on code. Nothing is written. */
+export type DraftRule = {
+	folder: EnginePath,
+	run: string,
+	comment: Comment,
+	agent: string | null,
+};
+
 export type DropTasks = {
 	folder: EnginePath,
 	tasks: string[],
@@ -874,6 +897,18 @@ export type HandoffFile = {
 /**  Which API this is. */
 export type Hello = Record<string, never>;
 
+/**  A finding, or a role policy's objection to one path. */
+export type Hit = {
+	kind: HitKind,
+	file: string | null,
+	line: number | null,
+	/**  The start of that line, with what looks like a secret masked. */
+	text: string | null,
+	message: string,
+};
+
+export type HitKind = "error" | "warning" | "ask" | "deny";
+
 export type Hold = "user" | 
 /**  An agent has proposed it. */
 "proposed";
@@ -1219,6 +1254,9 @@ export type Methods = {
 	set_plugin: Signature<SetPlugin, null>,
 	disable_plugin: Signature<DisablePlugin, null>,
 	try_plugin: Signature<TryPlugin, PluginTrial>,
+	replay_plugin: Signature<ReplayPlugin, Replay>,
+	try_rule: Signature<TryRule, RuleTrial>,
+	add_rule: Signature<AddRule, AddedRule>,
 	validate_run: Signature<ValidateRun, PluginFinding[]>,
 	check_branch: Signature<CheckBranch, BranchCheck>,
 	new_plugin: Signature<NewPlugin, string>,
@@ -1238,6 +1276,7 @@ export type Methods = {
 	rehearse: Signature<Rehearse, Started>,
 	rehearse_night: Signature<RehearseNight, RepositoryInfo>,
 	propose_tasks: Signature<ProposeTasks, AddedTasks>,
+	draft_rule: Signature<DraftRule, RuleDraft>,
 	make_move: Signature<MakeMove, null>,
 	carry_on: Signature<CarryOn, string[]>,
 	adjust: Signature<Adjust, null>,
@@ -1753,6 +1792,36 @@ export type RemovePlugin = {
 	name: string,
 };
 
+export type Replay = {
+	/**  How many commits the plugin has seen. */
+	commits: number,
+	/**  How many of those it has something against. */
+	commits_with_hits: number,
+	hits: number,
+	/**  Newest first, with the first 1,000 hits. */
+	listed: ReplayedCommit[],
+	/**  What the plugin reads in a run, and could not be given here. */
+	note: string | null,
+};
+
+/**
+ *  What it would have said of each of the latest commits on `HEAD`: 200, unless `commits` says otherwise.
+ *  `settings` replace those of its table, and `assignments` change single ones, each as `KEY=VALUE`.
+ */
+export type ReplayPlugin = {
+	folder: EnginePath,
+	name: string,
+	settings: string | null,
+	assignments: string[] | null,
+	commits: number | null,
+};
+
+export type ReplayedCommit = {
+	commit: string,
+	subject: string,
+	hits: Hit[],
+};
+
 export type Report = {
 	version: number,
 	/**  `None` for all time. */
@@ -1961,6 +2030,23 @@ export type RollbackView = {
 	support: number,
 	/**  Whether the user's vote decides it, whatever the agents say. */
 	user_decides: boolean,
+};
+
+/**  An agent's answer to a comment that should become a rule. */
+export type RuleDraft = {
+	/**  The rule in TOML, which loads and catches the change. If `is_rule` is false, why no rule can say this. */
+	text: string,
+	is_rule: boolean,
+	cost_usd: number | null,
+};
+
+/**  What the user sees of a rule before they agree to it. */
+export type RuleTrial = {
+	/**  Where it catches what the comment is about. Only a rule that the user wrote may catch nothing. */
+	caught: Hit[],
+	replay: Replay,
+	/**  What agreeing does, in a sentence each. */
+	effects: string[],
 };
 
 /**  The `folder` and the `run` that other calls take. */
@@ -2521,6 +2607,14 @@ export type TryPlugin = {
 	name: string,
 	settings: string | null,
 	run: string,
+};
+
+/**  Tries a rule, in TOML, on the change that a comment is about and on the latest commits. */
+export type TryRule = {
+	folder: EnginePath,
+	run: string,
+	comment: Comment,
+	rule: string,
 };
 
 /**  The product, as `[worktree] run` starts it. */

@@ -166,13 +166,20 @@ impl Rule {
 
 /// For each rule, where a change breaks it. The lines of `rules_file` break none, since its examples are meant to.
 pub fn hits<'a>(rules: &[&Rule], diff: &'a Diff, rules_file: &str) -> Result<Vec<Vec<Hit<'a>>>> {
-    let files: Vec<&FileChange> = diff.files.iter().filter(|file| file.path != rules_file).collect();
+    let files: Vec<&FileChange> =
+        diff.files.iter().filter(|file| file.path != rules_file && !is_run_document(&file.path)).collect();
     let mut all = line_hits(rules, &files, Scope::includes)?;
     let changed: Vec<&str> = diff.paths().collect();
     for (rule, hits) in rules.iter().zip(&mut all) {
         hits.extend(rule.hits_among(&changed));
     }
     Ok(all)
+}
+
+/// A branch carries its run's plans and reviews, which quote what the code must not have.
+fn is_run_document(path: &str) -> bool {
+    let folders = [".workaholic/.trips/", ".tripdeck/fixes/", ".tripdeck/loops/"];
+    path.ends_with(".md") && folders.iter().any(|folder| path.starts_with(folder))
 }
 
 /// Whether the lines of one file break a rule. `anywhere` leaves its path out of account.

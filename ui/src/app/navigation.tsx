@@ -1,5 +1,5 @@
 import { createContext, type ReactNode, useContext, useMemo, useState } from "react";
-import type { RunId } from "../backend";
+import type { Comment, RunId } from "../backend";
 
 export type Tab =
   | "result"
@@ -43,6 +43,7 @@ export type Overlay =
   | { kind: "edit-task"; root: string; name: string }
   | { kind: "adjust"; run: RunId; limit?: string }
   | { kind: "redo"; turn: string }
+  | { kind: "never-again"; comment: Comment }
   | { kind: "merge"; way: "merge" | "pull-request" }
   | { kind: "remove" | "discard" | "revert"; run: RunId }
   | { kind: "install-plugin"; origin: PluginOrigin | null }

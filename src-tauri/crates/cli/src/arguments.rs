@@ -191,6 +191,8 @@ pub enum Command {
     },
     #[command(flatten)]
     Threads(crate::threads::Threads),
+    /// Turn a comment on code into a rule for every agent and for CI
+    NeverAgain(crate::never_again::NeverAgain),
     #[command(flatten)]
     Tryout(crate::tryout::Tryout),
     #[command(flatten)]

@@ -102,6 +102,7 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
             Ok(Exit::Success)
         }
         Command::Threads(command) => threads::run(context, command),
+        Command::NeverAgain(command) => crate::never_again::run(context, command),
         Command::Publish(command) => publish::run(context, command),
         Command::Resolve { run, target, following } => {
             let run = context.find(&run)?;

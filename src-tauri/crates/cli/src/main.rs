@@ -13,6 +13,7 @@ mod help;
 mod inspect;
 mod interrupt;
 mod loops;
+mod never_again;
 mod plugin;
 mod publish;
 mod queue;

@@ -1,7 +1,9 @@
 //! `tripdeck comment` and `tripdeck threads`.
 
 use clap::{Args, Subcommand};
-use tripdeck_engine::{Code, Comment, JSON_VERSION, Problem, Request, Result, RunDetail, calls, ticket};
+use tripdeck_engine::{
+    Code, Comment, JSON_VERSION, Problem, Request, Result, RunDetail, Thread, calls, ticket,
+};
 
 use crate::arguments::{Following, Format};
 use crate::context::Context;
@@ -77,7 +79,7 @@ pub fn run(context: &Context, command: Threads) -> Result<Exit> {
 }
 
 fn request_for(run: &RunDetail, new: &NewComment) -> Result<Request> {
-    if let Some(id) = new.on.strip_prefix("thread-").and_then(|number| number.parse().ok()) {
+    if let Some(id) = number(&new.on) {
         return reply(run, id, &new.text);
     }
     let is_artifact =
@@ -85,21 +87,35 @@ fn request_for(run: &RunDetail, new: &NewComment) -> Result<Request> {
     if is_artifact || (run.ticket.is_some() && new.on == ticket::PLAN) {
         return Ok(Request::Comments { comments: vec![Comment::on(&new.on, &new.text)] });
     }
-    let place = new.on.rsplit_once(':').and_then(|(path, range)| {
+    let comment = Comment { deleted: new.deleted, ..on_code(&new.on, &new.text) };
+    Ok(Request::Changes { text: String::new(), comments: vec![comment] })
+}
+
+/// The number in `thread-3`.
+pub fn number(on: &str) -> Option<u32> {
+    on.strip_prefix("thread-")?.parse().ok()
+}
+
+/// `on` is a path, with or without lines.
+pub fn on_code(on: &str, text: &str) -> Comment {
+    let place = on.rsplit_once(':').and_then(|(path, range)| {
         let (first, last) = range.split_once('-').unwrap_or((range, range));
         Some((path, (first.parse().ok()?, last.parse().ok()?)))
     });
     let (path, lines) = place.unzip();
-    let comment = Comment { lines, deleted: new.deleted, ..Comment::on(path.unwrap_or(&new.on), &new.text) };
-    Ok(Request::Changes { text: String::new(), comments: vec![comment] })
+    Comment { lines, ..Comment::on(path.unwrap_or(on), text) }
+}
+
+pub fn find(run: &RunDetail, id: u32) -> Result<&Thread> {
+    let name = &run.summary.name;
+    run.threads.iter().find(|thread| thread.id == id).ok_or_else(|| {
+        Problem::new(Code::NotFound, format!("`{name}` has no thread {id}."))
+            .hint(format!("`tripdeck threads {name}` lists them."))
+    })
 }
 
 fn reply(run: &RunDetail, id: u32, text: &str) -> Result<Request> {
-    let name = &run.summary.name;
-    let Some(thread) = run.threads.iter().find(|thread| thread.id == id) else {
-        return Err(Problem::new(Code::NotFound, format!("`{name}` has no thread {id}."))
-            .hint(format!("`tripdeck threads {name}` lists them.")));
-    };
+    let thread = find(run, id)?;
     let comment = Comment { text: text.to_owned(), thread: Some(id), ..thread.comment.clone() };
     Ok(match thread.anchor {
         Some(_) => Request::Changes { text: String::new(), comments: vec![comment] },

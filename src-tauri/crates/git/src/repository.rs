@@ -135,6 +135,12 @@ impl Repository {
             .map(CommitId::new)
     }
 
+    /// Those of these paths that `git add` would refuse in the primary checkout.
+    pub fn ignored_among(&self, paths: &[String]) -> Result<Vec<String>> {
+        let arguments = ["ls-files", "--others", "--ignored", "--exclude-standard", "-z", "--"];
+        Git::new(&self.root).list(arguments.into_iter().chain(paths.iter().map(String::as_str)))
+    }
+
     pub fn current_branch(&self) -> Option<String> {
         self.git().run(["symbolic-ref", "--quiet", "--short", "HEAD"]).ok()
     }

@@ -1,5 +1,7 @@
 import "../comments/comments.css";
+import type { ReactNode } from "react";
 import { useMoves } from "../../app/navigation";
+import type { Remark } from "../../backend";
 import { Markdown } from "../../markdown/Markdown";
 import { Freshness } from "../../runs/badges";
 import { RoleName } from "../../runs/RoleName";
@@ -7,12 +9,18 @@ import { toRole } from "../../runs/roles";
 import { reviewTitle } from "../../trip/documents";
 import { PluginFindingCard } from "../findings/PluginFindingCard";
 import { RemarkCard } from "../remarks/RemarkCard";
+import { NeverAgainButton } from "../rules/NeverAgainButton";
 import type { Finding } from "./findings";
+
+/** A colleague's comment on a pull request can become a rule too. */
+function neverAgain({ is_ci, path, lines, text }: Remark): ReactNode {
+  return !is_ci && path && <NeverAgainButton comment={{ on: path, lines, quote: null, text }} />;
+}
 
 export function FindingCard({ finding }: { finding: Finding }) {
   const { setOverlay } = useMoves();
   if ("byPlugin" in finding) return <PluginFindingCard finding={finding.byPlugin} />;
-  if ("remark" in finding) return <RemarkCard remark={finding.remark} />;
+  if ("remark" in finding) return <RemarkCard remark={finding.remark} action={neverAgain(finding.remark)} />;
   const { review, concern, proposal } = finding;
   return (
     <div className="card comment finding" data-role={toRole(review.reviewer)}>

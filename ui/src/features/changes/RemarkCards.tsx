@@ -3,6 +3,7 @@ import { Badge } from "../../components/Badge";
 import { RoleName } from "../../runs/RoleName";
 import { DraftCard } from "../comments/DraftCard";
 import { ThreadCard } from "../comments/ThreadCard";
+import { NeverAgainButton } from "../rules/NeverAgainButton";
 import { FindingCard } from "./FindingCard";
 import type { Review } from "./review";
 import type { LineRemark } from "./useRemarks";
@@ -14,7 +15,12 @@ export function RemarkCards({ remarks, review: { id, drafts, writable } }: { rem
   const card = (remark: LineRemark) => {
     const { key } = remark;
     if ("finding" in remark) return <FindingCard key={key} finding={remark.finding} />;
-    if ("draft" in remark) return <DraftCard key={key} comment={remark.draft} drafts={drafts} />;
+    if ("draft" in remark)
+      return (
+        <DraftCard key={key} comment={remark.draft} drafts={drafts}>
+          <NeverAgainButton comment={remark.draft} />
+        </DraftCard>
+      );
     if ("thread" in remark)
       return (
         <ThreadCard
@@ -31,6 +37,8 @@ export function RemarkCards({ remarks, review: { id, drafts, writable } }: { rem
         <div className="row">
           <RoleName name="person" />
           <Badge label="Sent" tone="neutral" icon={Hourglass} />
+          <span className="push" />
+          <NeverAgainButton comment={remark.sent} />
         </div>
         <p className="verbatim">{remark.sent.text}</p>
       </div>

@@ -1,4 +1,5 @@
 import { CircleDashed, Pencil, Trash2 } from "lucide-react";
+import type { ReactNode } from "react";
 import { Badge } from "../../components/Badge";
 import { IconButton } from "../../components/Button";
 import { RoleIcon } from "../../runs/RoleName";
@@ -13,9 +14,11 @@ interface Props {
   quoted?: boolean;
   /** Inside a form, which cannot hold the editor's own. */
   fixed?: boolean;
+  /** Further buttons. */
+  children?: ReactNode;
 }
 
-export function DraftCard({ comment, drafts, quoted, fixed }: Props) {
+export function DraftCard({ comment, drafts, quoted, fixed, children }: Props) {
   const place = placeOfComment(comment);
   const quote = quoted ? comment.quote : null;
   if (drafts.isOpen(comment.id) && !fixed) return <Composer draft={comment} drafts={drafts} quote={quote} />;
@@ -27,6 +30,7 @@ export function DraftCard({ comment, drafts, quoted, fixed }: Props) {
         <Badge label="Not sent" tone="warn" icon={CircleDashed} />
         <code className="muted truncate">{place}</code>
         <span className="push" />
+        {children}
         {!fixed && <IconButton icon={Pencil} label="Edit the comment" onClick={() => drafts.open(comment.id)} />}
         <IconButton icon={Trash2} label="Delete the comment" onClick={() => drafts.remove(comment.id)} />
       </div>

@@ -9,6 +9,7 @@ import { Button } from "../../components/Button";
 import { Markdown } from "../../markdown/Markdown";
 import { RoleName } from "../../runs/RoleName";
 import { minute } from "../../text/format";
+import { NeverAgainButton } from "../rules/NeverAgainButton";
 import { DraftCard } from "./DraftCard";
 import { placeOfComment } from "./place";
 import type { Drafts } from "./useDrafts";
@@ -75,6 +76,7 @@ export function ThreadCard({ id, thread, drafts, writable, isChanged, onShow }: 
           </button>
         )}
         <span className="push" />
+        {anchor && <NeverAgainButton comment={comment} />}
         {writable && replies.length === 0 && (
           <Button variant="quiet" onClick={() => drafts.begin({ ...comment, text: "", thread: thread.id })}>
             Reply

@@ -6,6 +6,7 @@ import { Form } from "../../components/Form";
 import { Panel } from "../../components/Panel";
 import { Failure } from "../../components/states";
 import { useStored } from "../../components/useStored";
+import { ReplayPanel } from "../rules/ReplayPanel";
 import { SettingField } from "./SettingField";
 import { faultOf, settingsOf, type Typed, toJson, toValues, type Values } from "./schema";
 import { Trial } from "./Trial";
@@ -93,6 +94,7 @@ export function Configuration({ repository, plugin: { manifest }, table, onSave 
         </Form>
       </Panel>
       <Trial root={root} name={manifest.name} readSettings={read} />
+      <ReplayPanel root={root} name={manifest.name} readSettings={read} />
     </>
   );
 }

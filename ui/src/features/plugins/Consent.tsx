@@ -27,7 +27,9 @@ export function Consent({ repository, offer, table: current, onBack }: Props) {
   const [table] = useState(current);
   const upgrade = isUpgrade(offer, table);
   const canEnable = !table && !settingsOf(schema).some(({ required }) => required);
-  const [enable, setEnable] = useState(!replaces);
+  // It cannot be enabled before its file is written.
+  const readsFile = settingsOf(schema).some((setting) => setting.name.endsWith("_file"));
+  const [enable, setEnable] = useState(!replaces && !readsFile);
   const install = useAction(
     async () => {
       if (upgrade) await call("upgrade_plugin", { folder: root, digest: plugin.digest });

@@ -11,9 +11,11 @@ const LOG_LINES = 6;
 export function RemarkCard({
   remark: { is_ci, author, text, url, handled },
   children,
+  action,
 }: {
   remark: Remark;
   children?: ReactNode;
+  action?: ReactNode;
 }) {
   return (
     <div className="card comment colleagues">
@@ -26,6 +28,7 @@ export function RemarkCard({
         />
         {handled && <Badge label="Handled" tone="neutral" icon={Check} />}
         <span className="push" />
+        {action}
         <Link url={url}>Open</Link>
       </div>
       {is_ci ? (

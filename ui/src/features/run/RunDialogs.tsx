@@ -6,6 +6,7 @@ import { MergeDialog } from "../finish/MergeDialog";
 import { RedoDialog } from "../hands-on/RedoDialog";
 import { RewindDialog } from "../hands-on/RewindDialog";
 import { RemarksDialog } from "../remarks/RemarksDialog";
+import { NeverAgainDialog } from "../rules/NeverAgainDialog";
 import { ApproveDialog } from "./ApproveDialog";
 import { CorrectDialog } from "./CorrectDialog";
 import { DocumentSheet } from "./DocumentSheet";
@@ -19,6 +20,8 @@ export function RunDialogs({ id, overlay }: { id: RunId; overlay: Overlay }) {
   switch (overlay.kind) {
     case "redo":
       return <RedoDialog id={id} turn={overlay.turn} />;
+    case "never-again":
+      return <NeverAgainDialog id={id} comment={overlay.comment} />;
     case "rewind":
       return <RewindDialog id={id} />;
     case "remarks":

@@ -65,6 +65,19 @@ pub enum Plugin {
         #[command(flatten)]
         format: Format,
     },
+    /// Show what a plugin would have found in the latest commits, before you switch it on; changes nothing
+    Replay {
+        /// The plugin's name
+        name: String,
+        /// Settings to try, on top of those in tripdeck.toml, as in 'paths=["infra/**"]'
+        #[arg(value_name = "KEY=VALUE")]
+        settings: Vec<String>,
+        /// How many commits to look at, merges aside [default: 200]
+        #[arg(long, value_name = "N")]
+        commits: Option<u32>,
+        #[command(flatten)]
+        format: Format,
+    },
     /// Uninstall a plugin; runs that began with it keep their copy
     Remove {
         /// The plugin's name

@@ -57,6 +57,12 @@ pub fn run(context: &Context, command: Plugin) -> Result<Exit> {
             })?;
             if format.json { json(&trial) } else { report::trial(&name, &run.name(), &trial) }
         }
+        Plugin::Replay { name, settings, commits, format } => {
+            let (folder, assignments) = (context.here(), Some(settings));
+            let replay =
+                context.call(calls::ReplayPlugin { folder, name, settings: None, assignments, commits })?;
+            if format.json { json(&replay) } else { crate::render::replay::all(&replay) }
+        }
         Plugin::Remove { name } => remove(context, &name)?,
         Plugin::New { project } => {
             let name =

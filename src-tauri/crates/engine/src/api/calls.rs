@@ -209,6 +209,16 @@ calls! {
         /// What an installed plugin would say of a run. Without `settings`, those of its table apply.
         "try_plugin" TryPlugin { folder: EnginePath, name: String, settings: Option<String>, run: String } -> PluginTrial =
             ops::plugin_trials::on_run(&session.run(&folder, &run)?, &name, settings.as_deref());
+        /// What it would have said of each of the latest commits on `HEAD`: 200, unless `commits` says otherwise.
+        /// `settings` replace those of its table, and `assignments` change single ones, each as `KEY=VALUE`.
+        "replay_plugin" ReplayPlugin { folder: EnginePath, name: String, settings: Option<String>, assignments: Option<Vec<String>>, commits: Option<u32> } -> Replay =
+            ops::replay::run(&session.repository(&folder)?, &name, settings.as_deref(), &assignments.unwrap_or_default(), commits);
+        /// Tries a rule, in TOML, on the change that a comment is about and on the latest commits.
+        "try_rule" TryRule { folder: EnginePath, run: String, comment: Comment, rule: String } -> RuleTrial =
+            ops::never_again::try_out(&session.run(&folder, &run)?, &comment, &rule);
+        /// Adds it to the rules of the repository that the comment is in, and installs and enables `rules` if need be.
+        "add_rule" AddRule { folder: EnginePath, run: String, comment: Comment, rule: String } -> AddedRule =
+            ops::never_again::add(&session.run(&folder, &run)?, &comment, &rule);
         /// What the validators that are switched on now find in a run. They do not see another tool's.
         "validate_run" ValidateRun { folder: EnginePath, run: String } -> Vec<PluginFinding> =
             ops::plugin_trials::validate(&session.subject(&folder, &run)?);
@@ -265,6 +275,9 @@ calls! {
         /// Has an agent split a goal into tasks, which are held until they are released.
         "propose_tasks" ProposeTasks { folder: EnginePath, goal: String, options: TaskOptions } -> AddedTasks =
             backlog::proposal::run(&session.repository(&folder)?, &goal, &options);
+        /// Has an agent draft the rule that would have spared a comment on code. Nothing is written.
+        "draft_rule" DraftRule { folder: EnginePath, run: String, comment: Comment, agent: Option<String> } -> RuleDraft =
+            ops::never_again::draft(&session.run(&folder, &run)?, &comment, agent);
         /// For the dispatcher.
         "make_move" MakeMove { folder: EnginePath, kind: MoveKind, name: String } -> () = backlog::moves::make(&session.repository(&folder)?, kind, &name);
         /// Resumes every interrupted run, and a backlog that was cut short. Answers with those runs.

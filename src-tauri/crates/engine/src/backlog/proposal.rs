@@ -7,33 +7,18 @@ use super::import;
 use crate::ops::consult;
 use crate::ops::start::{self, NewRun};
 use crate::repository::Repository;
+use crate::run::Descriptor;
 use crate::run::backlog::Hold;
-use crate::run::past::Outcome;
-use crate::run::{CodePlace, Descriptor, DocumentPlace};
-use crate::sys::{Problem, Result, clock};
+use crate::sys::{Problem, Result};
 use crate::turn::templates;
 use crate::wire::{AddedTasks, TaskOptions};
 
-/// The kind that a proposal's cost is stored under.
-pub(super) const KIND: &str = "tasks";
 const MOST_PROPOSED: usize = 50;
 
 static CONSULTATION: Consultation =
-    Consultation { name: KIND, role: "planner", title: "Propose tasks", fault };
+    Consultation { name: "tasks", role: "planner", title: "Propose tasks", fault };
 
-static DESCRIPTOR: Descriptor = Descriptor {
-    protocol: &CONSULTATION,
-    roles: &[],
-    builder: "Planner",
-    documents: DocumentPlace::Workspace,
-    code: CodePlace::Branch,
-    prompts: templates!["tasks/turn.md"],
-    asking_tasks: &[],
-    screenshot_tasks: &[],
-    building_tasks: &[],
-    judging_tasks: &[],
-    layout: &consult::Bare,
-};
+static DESCRIPTOR: Descriptor = consult::descriptor(&CONSULTATION, "Planner", templates!["tasks/turn.md"]);
 
 /// The agent in `options` also makes the proposal.
 pub fn run(repository: &Repository, goal: &str, options: &TaskOptions) -> Result<AddedTasks> {
@@ -42,7 +27,6 @@ pub fn run(repository: &Repository, goal: &str, options: &TaskOptions) -> Result
     }
     // Whatever the options would be refused for is refused before anything is paid.
     super::tasks::check_options(repository, options)?;
-    let started_at = clock::instant();
     let new = NewRun {
         kind: &DESCRIPTOR,
         name: "tripdeck-plan",
@@ -51,17 +35,6 @@ pub fn run(repository: &Repository, goal: &str, options: &TaskOptions) -> Result
     };
     let (answer, spent) = consult::ask(repository, new, &CONSULTATION)?;
 
-    let outcome = Outcome {
-        name: "_proposals".to_owned(),
-        kind: KIND.to_owned(),
-        costs: Vec::from_iter(spent.usd.map(|usd| (started_at.clone(), usd))),
-        is_cost_estimated: spent.is_estimate,
-        last_without_cost: spent.is_partial.then(|| started_at.clone()),
-        updated_at: clock::instant(),
-        started_at,
-        ..Outcome::default()
-    };
-    outcome.store(&repository.git.common_dir)?;
     let mut added = import::from_list(
         repository,
         &task_list::parse(&answer).map_err(Problem::refused)?,

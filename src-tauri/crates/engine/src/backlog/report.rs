@@ -7,8 +7,9 @@ use jiff::ZonedDateTime;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{figures, proposal, times, view};
+use super::{figures, times, view};
 use crate::exec::notice;
+use crate::ops::consult;
 use crate::query::{conflicts, list, outcome};
 use crate::repository::Repository;
 use crate::run::Store;
@@ -60,14 +61,14 @@ pub fn of(repository: &Repository, since: Option<&str>, is_look: bool) -> Result
     let reported = |wanted: &dyn Fn(&Outcome, Option<&RunSummary>) -> bool| {
         let found = outcomes
             .iter()
-            .filter(|(outcome, summary)| outcome.kind != proposal::KIND && wanted(outcome, *summary));
+            .filter(|(outcome, summary)| outcome.kind != consult::KIND && wanted(outcome, *summary));
         found.map(|(outcome, summary)| places.describe(outcome, *summary)).collect()
     };
     let at_rest =
         outcomes.iter().filter(|(_, summary)| summary.is_none_or(|run| run.status != Status::Running));
     let counted: Vec<&Outcome> = at_rest
         .map(|(outcome, _)| outcome)
-        .filter(|outcome| outcome.kind != proposal::KIND && is_since(outcome, &since))
+        .filter(|outcome| outcome.kind != consult::KIND && is_since(outcome, &since))
         .collect();
     let costs: Vec<(f64, bool)> = outcomes
         .iter()
@@ -122,7 +123,7 @@ pub fn history(repository: &Repository) -> Result<Vec<RunOutcome>> {
     let summaries = list::runs(repository)?;
     let all = outcomes(repository, &summaries).into_iter();
     Ok(all
-        .filter(|(outcome, _)| outcome.kind != proposal::KIND && !outcome.kind.is_empty())
+        .filter(|(outcome, _)| outcome.kind != consult::KIND && !outcome.kind.is_empty())
         .map(describe)
         .collect())
 }

@@ -1,10 +1,13 @@
 //! Finds the values that a run must keep out of what it prints and publishes.
 
+use std::path::Path;
+
 use tripdeck_protocol::pattern;
 use tripdeck_sandbox::{Machine, Registries, is_credential};
 
+use crate::config::Config;
 use crate::run::Run;
-use crate::sys::{Secrets, env_file, files};
+use crate::sys::{Host, Secrets, env_file, files};
 
 pub struct Masks {
     /// For all that is printed.
@@ -15,20 +18,21 @@ pub struct Masks {
 
 impl Masks {
     pub fn of(run: &Run) -> Self {
-        let registries = Registries::of(&Machine::new(run.host.home.clone()));
-        let mut in_files = Vec::new();
-        for lane in run.lanes() {
-            let table = &lane.config.worktree;
-            let named = table.copy.iter().chain(&table.link).map(String::as_str).chain(env_file::USUAL);
-            for path in named.map(|path| lane.git.root.join(path)) {
-                if files::name_of(&path).contains(".env") {
-                    in_files.extend(env_file::read(&path).into_iter().flat_map(spellings));
-                }
-            }
-        }
+        let lanes = run.lanes();
+        let in_files = lanes.iter().flat_map(|lane| in_env_files(&lane.git.root, &lane.config));
+        Self::new(&run.host, &run.config, in_files.collect())
+    }
+
+    /// For what is shown of a project outside any run.
+    pub fn of_project(host: &Host, root: &Path, config: &Config) -> Self {
+        Self::new(host, config, in_env_files(root, config))
+    }
+
+    fn new(host: &Host, config: &Config, in_files: Vec<(String, String)>) -> Self {
+        let registries = Registries::of(&Machine::new(host.home.clone()));
         let own = std::env::vars_os()
             .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
-        let of_agents = run.config.agents.values().flat_map(|agent| agent.env.values());
+        let of_agents = config.agents.values().flat_map(|agent| agent.env.values());
         let credentials: Vec<String> = own
             .chain(of_agents)
             .chain(in_files.clone())
@@ -48,9 +52,16 @@ impl Masks {
     }
 }
 
+fn in_env_files(root: &Path, config: &Config) -> Vec<(String, String)> {
+    let table = &config.worktree;
+    let named = table.copy.iter().chain(&table.link).map(String::as_str).chain(env_file::USUAL);
+    let paths = named.map(|path| root.join(path)).filter(|path| files::name_of(path).contains(".env"));
+    paths.flat_map(|path| env_file::read(&path)).flat_map(spellings).collect()
+}
+
 /// Such as that of a file with credentials.
 fn is_path(value: &str) -> bool {
-    value.starts_with('/') && std::path::Path::new(value).exists()
+    value.starts_with('/') && Path::new(value).exists()
 }
 
 /// A value as it is written and as a program gets it. One of several lines, such as a private key, is masked by line.

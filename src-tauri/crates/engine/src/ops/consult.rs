@@ -4,22 +4,51 @@ use std::path::Path;
 use std::sync::Arc;
 
 use tripdeck_agents::Watchdog;
-use tripdeck_protocol::{Consultation, Documents};
+use tripdeck_protocol::{Consultation, Documents, Submission, Turn};
 
 use super::passing_run;
 use super::start::{self, NewRun};
 use crate::checks::Benches;
+use crate::config::Trust;
 use crate::exec::{Executor, Halt, Spent};
-use crate::plugins::PluginGate;
+use crate::plugins::{PluginGate, pin};
 use crate::repository::Repository;
-use crate::run::{Depth, Layout, Record, Run};
+use crate::run::past::Outcome;
+use crate::run::{CodePlace, Depth, Descriptor, DocumentPlace, Layout, Record, Run};
 use crate::storage::{Storage, StorageHooks};
-use crate::sys::{Result, threads};
+use crate::sys::{Result, clock, threads};
 use crate::turn::{TurnHooks, Turns};
 use crate::worktree::{Worktrees, scratch};
 
-/// The layout of a consultation's descriptor. It has no documents, and adds nothing to its turn.
-pub struct Bare;
+/// The kind that a consultation's cost is stored under.
+pub const KIND: &str = "tasks";
+
+/// Says why an answer is sent back, from more than its text.
+pub type Check<'a> = &'a (dyn Fn(&str) -> Result<Option<String>> + Sync);
+
+/// `builder` is the title of its role, and `prompts` has its `NAME/turn.md`.
+pub const fn descriptor(
+    consultation: &'static Consultation,
+    builder: &'static str,
+    prompts: &'static [(&'static str, &'static str)],
+) -> Descriptor {
+    Descriptor {
+        protocol: consultation,
+        roles: &[],
+        builder,
+        documents: DocumentPlace::Workspace,
+        code: CodePlace::Branch,
+        prompts,
+        asking_tasks: &[],
+        screenshot_tasks: &[],
+        building_tasks: &[],
+        judging_tasks: &[],
+        layout: &Bare,
+    }
+}
+
+/// A consultation has no documents.
+struct Bare;
 
 impl Layout for Bare {
     fn needed_roles<'a>(&self, _: &'a Record) -> Vec<&'a str> {
@@ -32,15 +61,38 @@ impl Layout for Bare {
 }
 
 impl StorageHooks for Bare {}
-impl TurnHooks for Bare {}
+
+struct Checked<'a>(&'a Consultation, Check<'a>);
+
+impl StorageHooks for Checked<'_> {}
+
+impl TurnHooks for Checked<'_> {
+    fn faults(&self, _: &Turn, work: &Submission) -> Result<Vec<String>> {
+        let Self(consultation, check) = self;
+        check(consultation.answer_in(work)).map(Vec::from_iter)
+    }
+}
 
 /// Returns the answer, and what that took. The agent sees the code of `HEAD`.
 pub fn ask(repository: &Repository, new: NewRun, consultation: &Consultation) -> Result<(String, Spent)> {
+    ask_checked(repository, &repository.git.root, new, consultation, &|_| Ok(None))
+}
+
+/// The same for an answer that must also pass `check`. `home` has the settings.
+pub fn ask_checked(
+    repository: &Repository,
+    home: &Path,
+    new: NewRun,
+    consultation: &Consultation,
+    check: Check,
+) -> Result<(String, Spent)> {
+    let started_at = clock::instant();
     let Repository { engine, git, .. } = repository;
     let (base, _) = start::starting_point(git, None)?;
-    passing_run::with_own(repository, new, base, engine.snapshot(&git.root, None)?, |run| {
+    passing_run::with_own(repository, new, base, engine.snapshot(home, None)?, |run| {
         engine.check_config(&run.config)?;
         run.check_trust()?;
+        Trust::of(&engine.host, home).check(&engine.project_config(home)?)?;
         run.agent(consultation.role).command()?;
 
         let executor = Arc::new(Executor::new(run)?);
@@ -50,8 +102,10 @@ pub fn ask(repository: &Repository, new: NewRun, consultation: &Consultation) ->
         let _watchdog = Watchdog::start(None);
         let storage = Storage::new(&worktrees, &Bare);
         let benches = Benches::new(&worktrees);
+        pin::copy_to(&run.host, &run.record.settings.plugins, &run.store.plugins())?;
         let plugins = PluginGate::new(run);
-        let turns = Turns::new(&storage, &benches, &plugins, &Bare)?;
+        let hooks = Checked(consultation, check);
+        let turns = Turns::new(&storage, &benches, &plugins, &hooks)?;
 
         let hear = || {
             if executor.signals.poll() {
@@ -59,6 +113,8 @@ pub fn ask(repository: &Repository, new: NewRun, consultation: &Consultation) ->
             }
         };
         let outcome = threads::watched(hear, || turns.consult(&consultation.turn()));
+        let spent = executor.budget.spent();
+        store_cost(&git.common_dir, started_at, &spent)?;
         scratch::remove_now(worktrees.first())?;
         // There is no run to resume, or to grant anything to.
         let work = outcome.map_err(|halt| Halt {
@@ -66,6 +122,21 @@ pub fn ask(repository: &Repository, new: NewRun, consultation: &Consultation) ->
             suggestions: Vec::new(),
             ..halt
         })?;
-        Ok((consultation.answer_in(&work).to_owned(), executor.budget.spent()))
+        Ok((consultation.answer_in(&work).to_owned(), spent))
     })
+}
+
+/// Also of one that brought no answer.
+fn store_cost(common_dir: &Path, started_at: String, spent: &Spent) -> Result<()> {
+    let outcome = Outcome {
+        name: "_proposals".to_owned(),
+        kind: KIND.to_owned(),
+        costs: Vec::from_iter(spent.usd.map(|usd| (started_at.clone(), usd))),
+        is_cost_estimated: spent.is_estimate,
+        last_without_cost: spent.is_partial.then(|| started_at.clone()),
+        updated_at: clock::instant(),
+        started_at,
+        ..Outcome::default()
+    };
+    outcome.store(common_dir)
 }

@@ -19,7 +19,13 @@ pub fn enable(repository: &Repository, name: &str, settings: &str) -> Result<()>
 
 pub fn set(repository: &Repository, name: &str, assignments: &[String]) -> Result<()> {
     let before = table_of(repository, name)?;
-    let mut settings = before.clone().unwrap_or_default().settings;
+    let settings = assigned(before.clone().unwrap_or_default().settings, assignments)?;
+    // With nothing to set, what is wanted of a table that is there already is its source.
+    enable_with(repository, name, before.is_none() || assignments.is_empty(), before, settings)
+}
+
+/// Each assignment is a `KEY=VALUE`.
+pub(super) fn assigned(mut settings: Table, assignments: &[String]) -> Result<Table> {
     for assignment in assignments {
         let (key, value) = assignment.split_once('=').ok_or_else(|| {
             Problem::new(Code::Config, format!("`{assignment}` is not a setting."))
@@ -30,8 +36,7 @@ pub fn set(repository: &Repository, name: &str, assignments: &[String]) -> Resul
             toml::from_str::<Table>(&format!("it = {value}")).ok().and_then(|mut it| it.remove("it"));
         settings.insert(key.trim().to_owned(), parsed.unwrap_or_else(|| value.trim().into()));
     }
-    // With nothing to set, what is wanted of a table that is there already is its source.
-    enable_with(repository, name, before.is_none() || assignments.is_empty(), before, settings)
+    Ok(settings)
 }
 
 pub fn disable(repository: &Repository, name: &str) -> Result<()> {

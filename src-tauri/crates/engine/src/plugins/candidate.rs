@@ -56,6 +56,24 @@ impl Candidate {
         &self.bytes
     }
 
+    /// The version with this digest or else the latest, if it is installed.
+    pub fn installed(host: &Host, name: &str, sha256: Option<&str>) -> Result<Option<Self>> {
+        let offer = |plugin| PluginOffer { plugin, replaces: None, new_capabilities: Vec::new() };
+        Ok(Library::of(host)
+            .intact(name, sha256)?
+            .map(|(plugin, bytes)| Self { offer: offer(plugin), bytes }))
+    }
+
+    /// The project's file that fills one of its settings, if there is one.
+    pub fn file_for(&self, host: &Host, setting: &str, settings: &Table) -> Result<Option<String>> {
+        let plugin =
+            compile(host, &self.bytes).map_err(|refusal| refused(&self.offer.plugin.source, &refusal))?;
+        match plugin.file_settings().iter().find(|pair| pair.text == setting) {
+            Some(pair) => super::file_settings::path_of(&plugin.manifest.name, pair, settings),
+            None => Ok(None),
+        }
+    }
+
     /// Grants what it asks for. It does nothing until a repository switches it on.
     pub fn install(&self, host: &Host) -> Result<()> {
         Library::of(host).add(&self.offer.plugin, &self.bytes)

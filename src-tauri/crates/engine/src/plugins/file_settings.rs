@@ -24,6 +24,13 @@ pub trait ProjectFiles {
 
     /// Where they are, in words that follow a file's name.
     fn place(&self) -> String;
+
+    /// The same however the file was saved.
+    fn text(&self, path: &str) -> Result<Option<String>> {
+        let not_text =
+            || Problem::new(Code::Config, format!("{path} is not text.")).hint("Save it as UTF-8.");
+        self.read(path)?.map(|bytes| text::decode(&bytes).ok_or_else(not_text)).transpose()
+    }
 }
 
 /// The files as they are in a checkout, or in a workspace's folder.
@@ -39,8 +46,8 @@ impl ProjectFiles for InFolder<'_> {
         let file = self.0.join(path);
         match file.metadata() {
             Ok(found) if !found.is_file() => Err(not_a_file(path)),
-            Ok(found) if found.len() > LARGEST_FILE => Err(too_large(path)),
-            _ => files::read(&file),
+            Ok(found) => check_file_size(path, found.len()).and_then(|()| files::read(&file)),
+            Err(_) => files::read(&file),
         }
     }
 
@@ -54,9 +61,7 @@ impl ProjectFiles for InCommit<'_> {
         let Self(objects, commit) = self;
         refuse_links(path, |part| objects.link(commit, part).is_some())?;
         let Some(entry) = objects.entry(commit, path) else { return Ok(None) };
-        if objects.size(&entry).is_some_and(|size| size > LARGEST_FILE) {
-            return Err(too_large(path));
-        }
+        check_file_size(path, objects.size(&entry).unwrap_or(0))?;
         objects.file(commit, path).map(Some).ok_or_else(|| not_a_file(path))
     }
 
@@ -76,14 +81,11 @@ pub(super) fn filled(plugin: &Plugin, mut settings: Table, project: &dyn Project
             return Err(wrong(cause, format!("Move it into the file that `{file_key}` names.")));
         }
         let Some(path) = path_of(name, &setting, &settings)? else { continue };
-        let bytes = project.read(&path)?.ok_or_else(|| {
+        let content = project.text(&path)?.ok_or_else(|| {
             let cause =
                 format!("The plugin `{name}` needs {path}, and there is no such file {}.", project.place());
             Problem::new(Code::Config, cause)
                 .hint(format!("Add that file, or name another with the plugin's setting `{file_key}`."))
-        })?;
-        let content = text::decode(&bytes).ok_or_else(|| {
-            Problem::new(Code::Config, format!("{path} is not text.")).hint("Save it as UTF-8.")
         })?;
         settings.insert(text_key.clone(), content.into());
         settings.insert(file_key.clone(), path.into());
@@ -138,10 +140,13 @@ fn not_a_file(path: &str) -> Problem {
     Problem::new(Code::Config, format!("{path} is not a file.")).hint("Name a file in the plugin's settings.")
 }
 
-fn too_large(path: &str) -> Problem {
+pub fn check_file_size(path: &str, size: u64) -> Result<()> {
+    if size <= LARGEST_FILE {
+        return Ok(());
+    }
     let cause =
         format!("{path} is larger than the {} kB that a plugin's file may have.", LARGEST_FILE / 1024);
-    Problem::new(Code::Config, cause).hint("Shorten it.")
+    Err(Problem::new(Code::Config, cause).hint("Shorten it."))
 }
 
 #[cfg(test)]

@@ -423,6 +423,9 @@ impl Attempt<'_> {
         let mut findings = self
             .storage()
             .ask(|protocol, documents, facts| protocol.validate(documents, facts, turn, work))?;
+        if findings.is_empty() {
+            findings = self.task.turns.hooks.faults(turn, work)?;
+        }
         let strays = protocol.strays(turn, work);
         if let Some((checkout, edit)) = edited
             && !strays.is_empty()

@@ -59,6 +59,11 @@ pub trait TurnHooks: StorageHooks {
         Ok(())
     }
 
+    /// Why work that the protocol accepts is sent back all the same.
+    fn faults(&self, _turn: &Turn, _work: &Submission) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
     fn after_turn(&self, _lane: &Lane, _turn: &Turn) -> Result<()> {
         Ok(())
     }
