@@ -72,7 +72,8 @@ enum List {
     Many(Vec<String>),
 }
 
-pub fn read(text: &str) -> Result<Vec<Rule>> {
+/// Every call reads the file again, so it names the severities that it needs.
+pub fn read(text: &str, is_wanted: impl Fn(Level) -> bool) -> Result<Vec<Rule>> {
     let file: File = toml::from_str(text).map_err(|error| {
         let mut cause = error.message().trim_end_matches('.').replace(" field ", " key ");
         if cause.contains("escape") {
@@ -84,7 +85,7 @@ pub fn read(text: &str) -> Result<Vec<Rule>> {
         Mistake { offset: error.span().map_or(0, |span| span.start), cause }
     })?;
     let mut rules: Vec<Rule> = Vec::new();
-    for written in file.rule {
+    for written in file.rule.into_iter().filter(|rule| is_wanted(rule.get_ref().severity)) {
         let offset = written.span().start;
         if rules.len() == MOST_RULES {
             return Err(Mistake { offset, cause: format!("a file can have {MOST_RULES} rules at most") });

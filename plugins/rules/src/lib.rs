@@ -84,7 +84,8 @@ impl RolePolicy for Rules {
 
     /// Questions wait until the work is done, so that the user is asked once, and about the final code.
     fn judge_gate(context: &Context, gate: &str, run: &Diff) -> Result<Vec<Decision>> {
-        if !finishes(gate) || is_check(context) {
+        let is_due = if is_check(context) { gate == "merge" } else { finishes(gate) };
+        if !is_due {
             return Ok(Vec::new());
         }
         // A protected path that is changed by now is the user's edit, or older than the rule.
@@ -93,7 +94,7 @@ impl RolePolicy for Rules {
             _ => rule.level == Level::Ask,
         };
         let rules_file = context.settings.text("rules_file");
-        let rules = load(&context.settings)?;
+        let rules = load_some(&context.settings, |level| level == Level::Ask || !is_check(context))?;
         let rules: Vec<&Rule> = rules.iter().filter(asks).collect();
         let mut questions = Vec::new();
         for (rule, hits) in rules.iter().zip(rule::hits(&rules, run, rules_file)?) {
@@ -102,18 +103,22 @@ impl RolePolicy for Rules {
             }
         }
         if run.paths().any(|path| path == rules_file) {
-            questions.push(Decision::ask("The run changes the team's rules.").about([rules_file]));
+            questions.push(Decision::ask("This changes the team's rules.").about([rules_file]));
         }
         Ok(questions)
     }
 }
 
 fn load(settings: &Settings) -> Result<Vec<Rule>> {
-    let text = settings.text("rules");
-    file::read(text).map_err(|mistake| mistake.in_words(settings.text("rules_file"), text))
+    load_some(settings, |_| true)
 }
 
-/// Outside a run there is no turn to undo and nobody to ask, so the findings say everything.
+fn load_some(settings: &Settings, is_wanted: impl Fn(Level) -> bool) -> Result<Vec<Rule>> {
+    let text = settings.text("rules");
+    file::read(text, is_wanted).map_err(|mistake| mistake.in_words(settings.text("rules_file"), text))
+}
+
+/// Outside a run there is no role, and no turn to undo.
 fn is_check(context: &Context) -> bool {
     context.protocol == "check"
 }

@@ -178,7 +178,7 @@ pub fn hits<'a>(rules: &[&Rule], diff: &'a Diff, rules_file: &str) -> Result<Vec
 
 /// A branch carries its run's plans and reviews, which quote what the code must not have.
 fn is_run_document(path: &str) -> bool {
-    let folders = [".workaholic/.trips/", ".tripdeck/fixes/", ".tripdeck/loops/"];
+    let folders = [".workaholic/.trips/", ".tripdeck/fixes/", ".tripdeck/loops/", ".tripdeck/runs/"];
     path.ends_with(".md") && folders.iter().any(|folder| path.starts_with(folder))
 }
 
