@@ -101,7 +101,7 @@ function largeBranch(space, count) {
  */
 function replays(space) {
   space.timed(".", "git", "clone", "--quiet", "--no-local", ROOT, "history");
-  const replay = ["plugin", "replay", "rules"];
+  const replay = ["plugin", "replay", "rules", `--commits=${COMMITS}`];
   const log = ["log", "-p", "--no-merges", `--max-count=${COMMITS}`];
 
   return [1, 10, 100].map((count) => {
