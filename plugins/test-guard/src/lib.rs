@@ -2,6 +2,9 @@
 
 mod compare;
 mod find;
+mod kept;
+mod twins;
+mod words;
 
 use compare::{Harm, Version};
 use tripdeck_plugin::{
@@ -52,9 +55,20 @@ impl Validator for TestGuard {
                 findings.push(gone.in_file(&file.path).fix("Restore it, and make it pass."));
             }
         }
-        findings.extend(
-            compare::harms(before, after).into_iter().map(|(harm, it)| finding(&context.settings, harm, &it)),
-        );
+        let mut twins = twins::Search::new(diff, &ignored);
+        for (harm, it) in compare::harms(before, after) {
+            let twin = if harm == Harm::Deleted { twins.file_with(&it)? } else { None };
+            findings.push(match twin {
+                Some(twin) => {
+                    let message =
+                        format!("The test `{}` was deleted, and {twin} has the same test.", it.test.name);
+                    Finding::warning(message)
+                        .in_file(it.path)
+                        .fix("Make sure that it runs there in the same way.")
+                }
+                None => finding(&context.settings, harm, &it),
+            });
+        }
         Ok(findings)
     }
 }
