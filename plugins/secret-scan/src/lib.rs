@@ -3,6 +3,7 @@
 mod assignments;
 mod scan;
 mod tokens;
+mod vendored;
 
 use tripdeck_plugin::{
     Context, Diff, Document, Finding, Globs, Manifest, Plugin, Result, Setting, Settings, Severity,
@@ -55,6 +56,7 @@ impl Validator for SecretScan {
 }
 
 fn findings(settings: &Settings, path: &str, first_line: u32, text: &str, fix: &str) -> Vec<Finding> {
+    let bundled = vendored::minified_lines(path, text);
     let finding = |secret: scan::Secret| {
         if settings.texts("allow").iter().any(|allowed| secret.text.contains(allowed)) {
             return None;
@@ -64,6 +66,11 @@ fn findings(settings: &Settings, path: &str, first_line: u32, text: &str, fix: &
             "warning" if secret.is_guess => Severity::Warning,
             _ => Severity::Error,
         };
+        if secret.is_guess && bundled.contains(&secret.line) {
+            let message = format!("This minified, vendored code has what looks like {}.", secret.what);
+            let fix = "If the file is as its makers published it, the value is public already.";
+            return Some(Finding::warning(message).at(path, first_line + secret.line).fix(fix));
+        }
         let message = format!("This line holds a secret: {}.", secret.what);
         Some(Finding::new(severity, message).at(path, first_line + secret.line).fix(fix))
     };
