@@ -33,7 +33,7 @@ main(() => {
   run(["cargo", "clippy", ...fuzzer, "--locked", "--target-dir", join(TARGET, "fuzz"), "--", "-D", "warnings"]);
   if (full) {
     run([ensureProgram("cargo-deny"), "--locked", "check", "licenses", "sources"]);
-    run([ensureProgram("actionlint")]);
+    run([ensureProgram("actionlint"), ".github/workflows/ci.yml", "docs/examples/tripdeck.yml"]);
   }
   buildAll();
   checkPlugins();

@@ -39,7 +39,15 @@ fn given(page: &str) -> &'static str {
             tripdeck trip start add-login Login"#
         }
         "switching.md" => "tripdeck trip init-trip my-trip Greet",
-        "plugins.md" | "evidence.md" => "git update-ref refs/remotes/origin/main main",
+        "plugins.md" | "evidence.md" | "ci.md" => "git update-ref refs/remotes/origin/main main",
+        "waivers.md" => {
+            r#"printf 'def test_legacy():\n    assert cheque()\n' > test_pay.py; git add test_pay.py; git commit -qm Test
+            git update-ref refs/remotes/origin/main main
+            printf '[ci]\nwaivers = true\n[plugins.test-guard]\n' >> tripdeck.toml; tripdeck plugin install test-guard
+            echo 'if (turn.task === "lead") fs.writeFileSync("test_pay.py", "")' > ../agent/script.js
+            tripdeck fix 'Remove the legacy test' --name cheques || :
+            git checkout -qb mine; git rm -q test_pay.py; git commit -qm Remove"#
+        }
         "tickets.md" => {
             "mkdir ../team; cp tripdeck.toml ../team; cd ../team; tripdeck ticket paths --init
             for repo in api web; do git clone -q ../your-project $repo; git -C $repo remote remove origin; done"

@@ -242,16 +242,36 @@ export type BacklogView = {
 	kinds: string[],
 };
 
-/**  What the validators and the checks say of a branch. */
+/**  What the plugins and the checks say of a branch. */
 export type BranchCheck = {
+	/**  The commit whose rules applied. `None` if `tripdeck.toml` is not tracked, so that the checkout's did. */
+	rules: string | null,
+	/**  The files with rules in them that the branch changes, to no effect here. */
+	changed_rules: string[],
 	/**  The names of those that were asked. */
 	validators: string[],
-	findings: PluginFinding[],
+	policies: string[],
+	/**  What only a run can apply, a clause each. */
+	skipped: string[],
+	/**  Those that count. */
+	findings: BranchFinding[],
+	/**  Those that a waiver lets through. */
+	waived: BranchFinding[],
+	/**  The branch's waivers whose findings have gone or changed. */
+	unused_waivers: Waiver[],
 	/**  `None` unless it was asked for. It has no verdict if a check fails, or if the branch changes nothing. */
 	evidence: Evidence | null,
 	/**  Each with how it failed, and the end of its output. */
 	failed_checks: string[],
 };
+
+export type BranchFinding = {
+	/**  What to waive it by. */
+	id: string,
+	source: FindingSource,
+	/**  The branch's waiver of it, whether or not that `applies`. */
+	waiver: Waiver | null,
+} & PluginFinding;
 
 export type BuildPlugin = {
 	project: EnginePath,
@@ -333,11 +353,15 @@ export type Check = {
 	command: string,
 };
 
-/**  The same for what `HEAD` has changed since it left `base`. With `evidence`, the base's checks judge it too. */
+/**
+ *  The same for what `HEAD` has changed since it left `base`. With `evidence`, the base's checks judge it too.
+ *  The rules are those of `base`, unless `rules` names another commit.
+ */
 export type CheckBranch = {
 	folder: EnginePath,
 	base: string,
 	evidence: boolean | null,
+	rules: string | null,
 };
 
 export type CheckEnding = "passed" | 
@@ -675,6 +699,12 @@ export type Finding = {
 	message: string,
 };
 
+export type FindingSource = "validator" | 
+/**  A role policy denies the change. */
+"deny" | 
+/**  A role policy would ask the user. */
+"ask";
+
 export type FirstPartyPlugins = Record<string, never>;
 
 /**  Takes back every agreement and grant there, and forgets the hosts that were learned. */
@@ -727,6 +757,12 @@ export type GetFileDiff = {
 	folder: EnginePath,
 	run: string,
 	query: FileQuery,
+};
+
+/**  The same with the change that plugins hold back, if there is one. */
+export type GetHeldDiff = {
+	folder: EnginePath,
+	run: string,
 };
 
 /**  What came of every run, and what it took. Discarded ones are among them. */
@@ -1191,6 +1227,7 @@ export type Methods = {
 	proof: Signature<GetProof, Proof>,
 	changes: Signature<GetChanges, Changes>,
 	diff: Signature<GetDiff, string>,
+	held_diff: Signature<GetHeldDiff, string>,
 	file_diff: Signature<GetFileDiff, FileDiff>,
 	mark_looked: Signature<MarkLooked, null>,
 	mark_seen: Signature<MarkSeen, null>,
@@ -1259,6 +1296,8 @@ export type Methods = {
 	add_rule: Signature<AddRule, AddedRule>,
 	validate_run: Signature<ValidateRun, PluginFinding[]>,
 	check_branch: Signature<CheckBranch, BranchCheck>,
+	waive_on_branch: Signature<WaiveOnBranch, Waiver>,
+	withdraw_on_branch: Signature<WithdrawOnBranch, null>,
 	new_plugin: Signature<NewPlugin, string>,
 	build_plugin: Signature<BuildPlugin, PluginVersion>,
 	test_plugin: Signature<TestPlugin, CaseResult[]>,
@@ -1283,6 +1322,8 @@ export type Methods = {
 	resume: Signature<Resume, null>,
 	ask: Signature<Ask, null>,
 	grant: Signature<GrantAccess, boolean>,
+	waive: Signature<Waive, Waived>,
+	withdraw_waiver: Signature<WithdrawWaiver, null>,
 	take_over: Signature<TakeOver, null>,
 	hand_back: Signature<HandBack, null>,
 	redo: Signature<Redo, string>,
@@ -1307,9 +1348,13 @@ export type MissingPlugin = {
 	problem: Problem | null,
 };
 
-/**  Inspects each one that the `tripdeck.toml` of this repository or folder names, and that is not installed. */
+/**
+ *  Inspects each one that the `tripdeck.toml` of this repository or folder names, and that is not installed.
+ *  With `base`, those of that commit, as `check_branch` needs them.
+ */
 export type MissingPlugins = {
 	folder: EnginePath,
+	base: string | null,
 };
 
 /**  What the dispatcher has an operation do. */
@@ -2077,6 +2122,8 @@ export type RunDetail = {
 	threads: Thread[],
 	/**  What plugins have found, oldest first. */
 	findings: RunFinding[],
+	/**  Oldest first, with those whose findings have gone or changed. */
+	waivers: Waiver[],
 	/**  What plugins ask the user, while the run needs `policy`. */
 	questions: PolicyQuestion[],
 	/**  Every attempt at every turn, and every run of checks or set-up, oldest first. */
@@ -2098,6 +2145,8 @@ export type RunDetail = {
 
 /**  A plugin's finding in the course of a run. */
 export type RunFinding = {
+	/**  What to waive it by. It is empty if it cannot be waived until plugins look again. */
+	id: string,
 	finding: PluginFinding,
 	/**  The turn or the checks that it came up in. */
 	turn: string,
@@ -2109,6 +2158,7 @@ export type RunFinding = {
 	/**  Whether it still held when the plugin last looked. */
 	open: boolean,
 	found_at: string,
+	waiver: Waiver | null,
 };
 
 /**  The same for a loop that is listed. */
@@ -2395,7 +2445,9 @@ export type Suggestion = { kind: "act"; action: Action; run: string } |
 /**  Have its conflicts with a branch resolved. */
 { kind: "resolve"; run: string; into: string | null } | { kind: "merge-without-review"; run: string } | 
 /**  Make the same request again, with this set. */
-{ kind: "retry"; option: RequestOption; value: string | null } | { kind: "show"; run: string } | { kind: "show-diff"; run: string } | { kind: "follow"; run: string } | { kind: "list-turns"; run: string } | { kind: "list-runs" } | 
+{ kind: "retry"; option: RequestOption; value: string | null } | { kind: "show"; run: string } | { kind: "show-diff"; run: string } | 
+/**  The same with the change that plugins hold back. */
+{ kind: "show-held"; run: string } | { kind: "follow"; run: string } | { kind: "list-turns"; run: string } | { kind: "list-runs" } | 
 /**  Begin a run with its documents in this folder. */
 { kind: "begin"; folder: string } | 
 /**  Agree to the project's sandbox settings. */
@@ -2404,6 +2456,8 @@ export type Suggestion = { kind: "act"; action: Action; run: string } |
 { kind: "grant"; run: string; 
 /**  Empty for what it waits for. */
 what?: string[] } | 
+/**  Let one of its plugins' findings through. */
+{ kind: "waive"; run: string } | 
 /**  See which tools and agents are installed. */
 { kind: "diagnose" } | 
 /**  Make a folder of repositories a workspace. */
@@ -2694,6 +2748,46 @@ export type VoteView = {
 	body: string,
 };
 
+/**  Lets one of its findings through, by its id. A run that only findings block goes on once none is left. */
+export type Waive = {
+	folder: EnginePath,
+	run: string,
+	finding: string,
+	reason: string,
+};
+
+/**  Lets one of its findings through, with a commit on `HEAD` that changes no file. */
+export type WaiveOnBranch = {
+	folder: EnginePath,
+	base: string,
+	finding: string,
+	reason: string,
+	evidence: boolean | null,
+};
+
+/**  What came of waiving one of a run's findings. */
+export type Waived = {
+	waiver: Waiver,
+	/**  How many errors are neither fixed nor waived. */
+	errors_left: number,
+	/**  Whether the run was resumed, since nothing else blocked it. */
+	goes_on: boolean,
+};
+
+export type Waiver = {
+	/**  The id that its finding had. */
+	id: string,
+	plugin: string,
+	/**  The finding's place and message. */
+	finding: string,
+	reason: string,
+	/**  The git identity of whoever gave it. */
+	by: string,
+	at: string,
+	/**  Whether it lets a finding through now. */
+	applies: boolean,
+};
+
 /**  Starts a dispatcher in the place of one that has died. */
 export type WakeBacklog = {
 	folder: EnginePath,
@@ -2709,6 +2803,19 @@ export type Widening = {
 	text: string,
 	/**  An agreement names this, so that it holds for nothing but what was shown. */
 	digest: string,
+};
+
+export type WithdrawOnBranch = {
+	folder: EnginePath,
+	base: string,
+	waiver: string,
+};
+
+/**  The finding blocks the run and its merge again. */
+export type WithdrawWaiver = {
+	folder: EnginePath,
+	run: string,
+	waiver: string,
 };
 
 export type WorkspaceInfo = {

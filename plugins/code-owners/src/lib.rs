@@ -65,7 +65,8 @@ impl RolePolicy for Owners {
     }
 
     fn judge_changes(context: &Context, turn: &Diff, run: &Diff) -> Result<Vec<Decision>> {
-        if context.settings.text("others") != "deny" {
+        // A branch in CI may be a person's, and the forge asks the owners.
+        if context.settings.text("others") != "deny" || context.protocol == "check" {
             return Ok(Vec::new());
         }
         // A turn may put a file back as the base has it.

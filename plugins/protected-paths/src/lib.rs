@@ -49,13 +49,16 @@ impl RolePolicy for ProtectedPaths {
     }
 
     fn judge_changes(context: &Context, turn: &Diff, _run: &Diff) -> Result<Vec<Decision>> {
+        if is_check(context) {
+            return Ok(Vec::new());
+        }
         let paths = protected(context, turn.paths())?;
         Ok(if paths.is_empty() { Vec::new() } else { vec![refusal(&paths).about(paths)] })
     }
 
     /// What is found here is a person's edit, or older than the rule. No agent may undo it, so a person decides.
     fn judge_gate(context: &Context, gate: &str, run: &Diff) -> Result<Vec<Decision>> {
-        if !finishes(gate) {
+        if !finishes(gate) || is_check(context) {
             return Ok(Vec::new());
         }
         let paths = protected(context, run.paths())?;
@@ -66,11 +69,16 @@ impl RolePolicy for ProtectedPaths {
 
 impl Validator for ProtectedPaths {
     fn check_diff(context: &Context, diff: &Diff) -> Result<Vec<Finding>> {
-        let in_run = context.protocol != "check";
-        let severity = if in_run { Severity::Warning } else { context.settings.severity("in_check") };
+        let severity =
+            if is_check(context) { context.settings.severity("in_check") } else { Severity::Warning };
         let finding = |path| Finding::new(severity, "This path is protected.").in_file(path);
         Ok(protected(context, diff.paths())?.into_iter().map(finding).collect())
     }
+}
+
+/// Outside a run the findings say everything, as `in_check` has them.
+fn is_check(context: &Context) -> bool {
+    context.protocol == "check"
 }
 
 fn protected<'a>(context: &Context, paths: impl Iterator<Item = &'a str>) -> Result<Vec<&'a str>> {

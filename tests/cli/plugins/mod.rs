@@ -3,6 +3,7 @@
 mod authoring;
 mod branches;
 mod capabilities;
+mod ci;
 mod code_owners;
 mod coverage;
 mod faults;
@@ -15,6 +16,7 @@ mod rules;
 mod second_opinion;
 mod sharing;
 mod validators;
+mod waivers;
 
 use std::fs;
 use std::path::PathBuf;

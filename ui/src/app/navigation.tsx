@@ -44,6 +44,7 @@ export type Overlay =
   | { kind: "adjust"; run: RunId; limit?: string }
   | { kind: "redo"; turn: string }
   | { kind: "never-again"; comment: Comment }
+  | { kind: "waive"; finding?: string }
   | { kind: "merge"; way: "merge" | "pull-request" }
   | { kind: "remove" | "discard" | "revert"; run: RunId }
   | { kind: "install-plugin"; origin: PluginOrigin | null }

@@ -102,6 +102,7 @@ export function detail(part: Partial<RunDetail> = {}): RunDetail {
     criteria: [],
     threads: [],
     findings: [],
+    waivers: [],
     questions: [],
     attempts: [],
     commits: [],

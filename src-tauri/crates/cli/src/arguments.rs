@@ -158,6 +158,8 @@ pub enum Command {
         #[command(flatten)]
         following: Following,
     },
+    /// Let one finding of a plugin through, with your reason, or withdraw that
+    Waive(crate::waive::Waive),
     /// Propose that a trip returns to planning and keeps its code; the agents vote, then you decide
     Rollback {
         run: String,
@@ -202,7 +204,12 @@ pub enum Command {
     #[command(flatten)]
     Rewind(crate::rewind::Rewind),
     /// Print a run's code diff, without its documents
-    Diff { run: String },
+    Diff {
+        run: String,
+        /// Include the uncommitted change that plugins hold back
+        #[arg(long)]
+        held: bool,
+    },
     #[command(flatten)]
     Publish(crate::publish::Publish),
     /// Have the coding role resolve a run's merge conflicts
@@ -234,15 +241,11 @@ pub enum Command {
         /// A run's name, or any trip folder or mailbox [default: every run]
         #[arg(value_name = "RUN|FOLDER")]
         run: Option<String>,
-        /// Instead of a run, validate the commits of this branch since it left REF, as in CI
+        /// Instead of a run, check the commits of this branch since it left REF by REF's rules, as in CI
         #[arg(long, value_name = "REF", conflicts_with = "run")]
         base: Option<String>,
-        /// Also run the checks of REF, and say whether they prove the change. It fails if they fail or dispute it.
-        #[arg(long, requires = "base")]
-        evidence: bool,
-        /// Print JSON
-        #[arg(long, requires = "base")]
-        json: bool,
+        #[command(flatten)]
+        options: crate::branch::BranchOptions,
     },
     /// Show which agents and tools are installed and logged in, and how to get the others
     Doctor {

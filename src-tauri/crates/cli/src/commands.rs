@@ -52,10 +52,8 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
         }
         Command::Log { run, runner: true, .. } => inspect::runner_log(context, &context.find(&run)?),
         Command::Log { run, turn, .. } => inspect::log(context, &context.find(&run)?, turn.as_deref()),
-        Command::Diff { run } => finish::diff(context, &context.find(&run)?),
-        Command::Check { base: Some(base), evidence, json, .. } => {
-            inspect::check_branch(context, &base, evidence, json)
-        }
+        Command::Diff { run, held } => finish::diff(context, &context.find(&run)?, held),
+        Command::Check { base: Some(base), options, .. } => crate::branch::check(context, &base, options),
         Command::Check { run: Some(run), .. } => inspect::check_one(context, &run),
         Command::Check { .. } => inspect::check_all(context),
         Command::Open { path } => window::open(context, path.as_deref()),
@@ -79,6 +77,7 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
         Command::Revise { run, text, following } => {
             ask(context, &context.find(&run)?, Request::Revise { text }, following)
         }
+        Command::Waive(options) => crate::waive::run(context, options),
         Command::Rollback { run, reason, following } => {
             ask(context, &context.find(&run)?, Request::Rollback { reason }, following)
         }

@@ -11,8 +11,12 @@ use crate::render::output::{error_line, heading, json, line, safe, table};
 
 const MOST_LISTED: usize = 10;
 
-pub fn diff(context: &Context, run: &Run) -> Result<Exit> {
-    let diff = context.call(calls::GetDiff { folder: run.folder(), run: run.name() })?;
+pub fn diff(context: &Context, run: &Run, with_held: bool) -> Result<Exit> {
+    let diff = if with_held {
+        context.call(calls::GetHeldDiff { folder: run.folder(), run: run.name() })?
+    } else {
+        context.call(calls::GetDiff { folder: run.folder(), run: run.name() })?
+    };
     if diff.trim().is_empty() {
         error_line(format!("{run} has changed no code."));
     } else if std::io::stdout().is_terminal() {

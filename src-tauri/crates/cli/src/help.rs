@@ -12,6 +12,7 @@ const GROUPS: &[(&str, &[&str])] = &[
             "approve",
             "revise",
             "grant",
+            "waive",
             "followup",
             "note",
             "comment",

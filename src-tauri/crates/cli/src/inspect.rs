@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use tripdeck_engine::{Code, JSON_VERSION, Problem, Result, RunSummary, Verdict, calls};
+use tripdeck_engine::{Code, JSON_VERSION, Problem, Result, RunSummary, calls};
 
 use tripdeck_engine::Needs;
 
@@ -10,15 +10,8 @@ use crate::arguments::Format;
 use crate::context::{Context, Run};
 use crate::queue;
 use crate::render::output::{error_line, json, line, safe, screen_width};
-use crate::render::{evidence, report, status};
+use crate::render::{report, status};
 use crate::{Exit, plugin};
-
-#[derive(serde::Serialize)]
-struct Versioned<T> {
-    version: u32,
-    #[serde(flatten)]
-    rest: T,
-}
 
 #[derive(serde::Serialize)]
 struct Listing {
@@ -103,23 +96,6 @@ pub fn check_all(context: &Context) -> Result<Exit> {
         worst = worst.max(check(context, &run, &summary.name)?);
     }
     Ok(worst)
-}
-
-pub fn check_branch(context: &Context, base: &str, with_evidence: bool, as_json: bool) -> Result<Exit> {
-    let request =
-        calls::CheckBranch { folder: context.here(), base: base.to_owned(), evidence: Some(with_evidence) };
-    let check = context.call(request)?;
-    if as_json {
-        json(&Versioned { version: JSON_VERSION, rest: &check });
-    } else {
-        if !with_evidence || !check.validators.is_empty() {
-            plugin::branch(base, &check);
-        }
-        check.evidence.iter().for_each(|found| line(evidence::of_branch(found, &check.failed_checks)));
-    }
-    let is_disputed = check.evidence.is_some_and(|found| found.verdict == Some(Verdict::Disputed));
-    let fails = is_disputed || !check.failed_checks.is_empty() || plugin::has_errors(&check.findings);
-    Ok(if fails { Exit::Error } else { Exit::Success })
 }
 
 fn check(context: &Context, run: &Run, label: &str) -> Result<Exit> {

@@ -3,6 +3,7 @@
 mod access;
 mod arguments;
 mod backlog;
+mod branch;
 mod commands;
 mod context;
 mod editor;
@@ -27,6 +28,7 @@ mod takeover;
 mod threads;
 mod tickets;
 mod tryout;
+mod waive;
 mod window;
 
 use std::process::ExitCode;

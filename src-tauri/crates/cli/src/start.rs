@@ -20,7 +20,7 @@ pub fn fix(context: &Context, new: NewFix, following: Following) -> Result<Exit>
     let summary = context.call(calls::StartFix { folder: context.here(), new })?;
     let exit = follow(context, context.here(), &summary, following)?;
     if exit == Exit::Success && !following.detach {
-        finish::diff(context, &Run::new(context.here(), &summary.name))?;
+        finish::diff(context, &Run::new(context.here(), &summary.name), false)?;
     }
     Ok(exit)
 }

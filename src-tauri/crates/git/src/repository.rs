@@ -150,6 +150,12 @@ impl Repository {
         ["GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"].iter().all(|who| self.git().run(["var", who]).is_ok())
     }
 
+    /// Who the user commits as, as in `Ada <ada@example.org>`.
+    pub fn identity(&self) -> Option<String> {
+        let with_time = self.git().run(["var", "GIT_AUTHOR_IDENT"]).ok()?;
+        Some(with_time[..=with_time.rfind('>')?].to_owned())
+    }
+
     /// The user's own ignore file for all repositories, if they named one.
     pub fn global_excludes(&self) -> Option<PathBuf> {
         self.git().run(["config", "--path", "core.excludesFile"]).ok().map(PathBuf::from)
@@ -226,6 +232,11 @@ impl Repository {
         self.git().run(["update-ref", "--create-reflog", name, commit.as_str()]).map(drop)
     }
 
+    /// Moves a ref, or the branch that `HEAD` is on, unless somebody else has moved it meanwhile.
+    pub fn advance(&self, name: &str, from: &CommitId, to: &CommitId) -> Result<()> {
+        self.git().run(["update-ref", "-m", "commit", name, to.as_str(), from.as_str()]).map(drop)
+    }
+
     /// Has `git branch -d` take a branch for merged as long as this ref has all of it. Its own upstream comes first.
     pub fn mark_merged_by(&self, branch: &str, name: &str) -> Result<()> {
         let [remote, merge] = ["remote", "merge"].map(|key| format!("branch.{branch}.{key}"));
@@ -269,6 +280,15 @@ impl Repository {
             commit.as_str(),
             "--",
         ])
+    }
+
+    /// The same for the commits that `base` lacks, oldest first.
+    pub fn messages_since(&self, base: &CommitId, tip: &CommitId, words: &str) -> Result<Vec<String>> {
+        let options =
+            ["-z", "--no-show-signature", "--format=%B", "--topo-order", "--reverse", "--fixed-strings"];
+        let choice = [format!("--grep={words}"), format!("{base}..{tip}")];
+        let choice = choice.iter().map(String::as_str);
+        self.git().list(["log", "--encoding=UTF-8"].into_iter().chain(options).chain(choice).chain(["--"]))
     }
 
     /// Whether the ignore rules of the primary checkout cover a path.

@@ -10,7 +10,7 @@ import { Empty } from "../../components/states";
 import { parsePlace } from "../../runs/places";
 import type { RunProps } from "../../runs/props";
 import type { Drafts } from "../comments/useDrafts";
-import { placeOf } from "../findings/looks";
+import { placeOf, stands } from "../findings/looks";
 import { FileList } from "./FileList";
 import { FileSection, guessedHeight } from "./FileSection";
 import type { LineChoice, Review } from "./review";
@@ -87,7 +87,7 @@ export function Files({ id, run, changes, layout, drafts, writable, onSeen }: Pr
 
   // A change that a plugin holds back opens on the reason.
   const objection = run.findings.find(
-    ({ open, document, finding }) => open && !document && finding.file !== null,
+    (found) => stands(found) && !found.document && found.finding.file !== null,
   )?.finding;
   const wanted = focus ?? (changes.held && objection ? placeOf(objection) : null);
   const goTo = useEffectEvent((name: string) => {

@@ -1,13 +1,14 @@
 import "../comments/comments.css";
 import type { ReactNode } from "react";
 import { useMoves } from "../../app/navigation";
-import type { Remark } from "../../backend";
+import type { Remark, RunId } from "../../backend";
 import { Markdown } from "../../markdown/Markdown";
 import { Freshness } from "../../runs/badges";
 import { RoleName } from "../../runs/RoleName";
 import { toRole } from "../../runs/roles";
 import { reviewTitle } from "../../trip/documents";
 import { PluginFindingCard } from "../findings/PluginFindingCard";
+import { WaiverButton } from "../findings/Waivers";
 import { RemarkCard } from "../remarks/RemarkCard";
 import { NeverAgainButton } from "../rules/NeverAgainButton";
 import type { Finding } from "./findings";
@@ -17,9 +18,16 @@ function neverAgain({ is_ci, path, lines, text }: Remark): ReactNode {
   return !is_ci && path && <NeverAgainButton comment={{ on: path, lines, quote: null, text }} />;
 }
 
-export function FindingCard({ finding }: { finding: Finding }) {
+export function FindingCard({ id, finding }: { id: RunId; finding: Finding }) {
   const { setOverlay } = useMoves();
-  if ("byPlugin" in finding) return <PluginFindingCard finding={finding.byPlugin} />;
+  if ("byPlugin" in finding) {
+    const found = finding.byPlugin;
+    return (
+      <PluginFindingCard finding={found.finding} waiver={found.waiver}>
+        <WaiverButton id={id} found={found} />
+      </PluginFindingCard>
+    );
+  }
   if ("remark" in finding) return <RemarkCard remark={finding.remark} action={neverAgain(finding.remark)} />;
   const { review, concern, proposal } = finding;
   return (

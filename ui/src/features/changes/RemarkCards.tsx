@@ -14,7 +14,7 @@ export function RemarkCards({ remarks, review: { id, drafts, writable } }: { rem
 
   const card = (remark: LineRemark) => {
     const { key } = remark;
-    if ("finding" in remark) return <FindingCard key={key} finding={remark.finding} />;
+    if ("finding" in remark) return <FindingCard key={key} id={id} finding={remark.finding} />;
     if ("draft" in remark)
       return (
         <DraftCard key={key} comment={remark.draft} drafts={drafts}>

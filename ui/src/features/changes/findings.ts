@@ -1,4 +1,4 @@
-import type { Concern, PluginFinding, Remark, ReviewView, RunDetail, TripView } from "../../backend";
+import type { Concern, Remark, ReviewView, RunDetail, RunFinding, TripView } from "../../backend";
 import { placesIn } from "../../runs/places";
 import { splitQuote } from "../../text/gist";
 
@@ -13,7 +13,7 @@ interface ReviewFinding extends Spot, Concern {
   review: ReviewView;
 }
 
-export type Finding = ReviewFinding | (Spot & ({ byPlugin: PluginFinding } | { remark: Remark }));
+export type Finding = ReviewFinding | (Spot & ({ byPlugin: RunFinding } | { remark: Remark }));
 
 /** A user's comment opens with its place, which may be a whole file. */
 const OPENING = /^\s*`([^`\n]+)`\s*\n/;
@@ -37,9 +37,10 @@ export function reviewFindingsOf(trip: TripView): ReviewFinding[] {
 
 /** What belongs on the lines of the code. A plugin's finding leaves once it is resolved, as its line may be gone. */
 export function findingsOf({ trip, findings, remarks }: Pick<RunDetail, "trip" | "findings" | "remarks">): Finding[] {
-  const byPlugins = findings.flatMap(({ finding, open, document }): Finding[] => {
+  const byPlugins = findings.flatMap((found): Finding[] => {
+    const { finding, open, document } = found;
     const { file, line } = finding;
-    return open && !document && file ? [{ path: file, lines: line ? [line, line] : null, byPlugin: finding }] : [];
+    return open && !document && file ? [{ path: file, lines: line ? [line, line] : null, byPlugin: found }] : [];
   });
   const byColleagues = remarks.flatMap((remark) =>
     remark.path ? [{ path: remark.path, lines: remark.lines, remark }] : [],

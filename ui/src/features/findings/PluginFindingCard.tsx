@@ -2,21 +2,24 @@ import "../comments/comments.css";
 import "./findings.css";
 import { Puzzle } from "lucide-react";
 import type { ReactNode } from "react";
-import type { PluginFinding } from "../../backend";
+import type { PluginFinding, Waiver } from "../../backend";
 import { Badge } from "../../components/Badge";
 import { Spans } from "../../components/Spans";
-import { RESOLVED, SEVERITY } from "./looks";
+import { RESOLVED, SEVERITY, WAIVED } from "./looks";
+import { WaiverNote } from "./Waivers";
 
 interface Props {
   finding: PluginFinding;
   resolved?: boolean;
   quote?: string | null;
+  waiver?: Waiver | null;
   /** Where it was found, if what surrounds the card does not say. */
   children?: ReactNode;
 }
 
-export function PluginFindingCard({ finding: { plugin, severity, message, fix }, resolved, quote, children }: Props) {
-  const look = resolved ? RESOLVED : SEVERITY[severity];
+export function PluginFindingCard({ finding, resolved, quote, waiver, children }: Props) {
+  const { plugin, severity, message, fix } = finding;
+  const look = waiver ? WAIVED : resolved ? RESOLVED : SEVERITY[severity];
   return (
     <div className="card comment plugin-finding" data-tone={look.tone}>
       <div className="row">
@@ -36,7 +39,8 @@ export function PluginFindingCard({ finding: { plugin, severity, message, fix },
       <p className="verbatim">
         <Spans text={message} />
       </p>
-      {fix && (
+      {waiver && <WaiverNote waiver={waiver} />}
+      {fix && !waiver && (
         <p className="verbatim">
           <strong>Fix:</strong> <Spans text={fix} />
         </p>

@@ -1,4 +1,4 @@
-import { Check, CircleX, TriangleAlert } from "lucide-react";
+import { Check, CircleX, ShieldOff, TriangleAlert } from "lucide-react";
 import type { PluginFinding, RunFinding } from "../../backend";
 import type { Look } from "../../components/Badge";
 
@@ -9,10 +9,21 @@ export const SEVERITY: Record<PluginFinding["severity"], Look> = {
 
 export const RESOLVED: Look = { label: "Resolved", tone: "good", icon: Check };
 
-/** The gravest of the findings that still hold. */
+export const WAIVED: Look = { label: "Waived", tone: "neutral", icon: ShieldOff };
+
+/** Whether it is neither fixed nor waived. */
+export function stands({ open, waiver }: RunFinding): boolean {
+  return open && waiver === null;
+}
+
+export function blocks(found: RunFinding): boolean {
+  return stands(found) && found.finding.severity === "error";
+}
+
+/** The gravest of the findings that still stand. */
 export function findingsLook(findings: RunFinding[]): Look {
-  const open = findings.filter(({ open }) => open).map(({ finding }) => finding.severity);
-  if (open.length === 0) return RESOLVED;
+  const open = findings.filter(stands).map(({ finding }) => finding.severity);
+  if (open.length === 0) return findings.some(({ waiver }) => waiver) ? WAIVED : RESOLVED;
   return open.includes("error") ? SEVERITY.error : SEVERITY.warning;
 }
 

@@ -6,6 +6,7 @@ import { VERDICT } from "../../runs/badges";
 import type { RunProps } from "../../runs/props";
 import { briefList, count } from "../../text/format";
 import { useDrafts } from "../comments/useDrafts";
+import { blocks } from "../findings/looks";
 
 /** The user's own comments that are not settled. */
 export interface LooseEnds {
@@ -27,6 +28,22 @@ interface Item {
   text: string;
   /** Where to look, if it is not clear. */
   tab?: Tab;
+}
+
+/** Only a run that has any is troubled with these. */
+function findingItems({ findings, waivers, trip }: RunDetail): Item[] {
+  const items: Item[] = [];
+  const waived = waivers.filter(({ applies }) => applies).map(({ plugin }) => plugin);
+  if (waived.length > 0) {
+    const text = `${count(waived.length, "finding")} of ${briefList([...new Set(waived)])} let through.`;
+    items.push({ title: "Waivers", isClear: false, text, tab: "result" });
+  }
+  const errors = findings.filter((found) => blocks(found) && !found.document).length;
+  if (errors > 0) {
+    const text = `${count(errors, "error")} neither fixed nor waived.`;
+    items.push({ title: "Findings", isClear: false, text, tab: trip ? "reviews" : "findings" });
+  }
+  return items;
 }
 
 interface Props extends RunProps {
@@ -55,6 +72,7 @@ export function Checklist({ id, run, proposal, into, loose: { threads, unsent, t
           : "None for the code as it is now.",
       tab: "result",
     },
+    ...findingItems(run),
     {
       title: "Open threads",
       isClear: threads === 0,

@@ -28,8 +28,8 @@ export function RecentFindings({ root, name }: { root: string; name: string }) {
   }
   return (
     <div className="threads recent-findings">
-      {found.slice(0, FINDINGS).map(({ finding, open, quote, found_at, run }, index) => (
-        <PluginFindingCard key={index} finding={finding} resolved={!open} quote={quote}>
+      {found.slice(0, FINDINGS).map(({ finding, open, quote, found_at, waiver, run }, index) => (
+        <PluginFindingCard key={index} finding={finding} resolved={!open} quote={quote} waiver={waiver}>
           <button
             type="button"
             className="text-button truncate"

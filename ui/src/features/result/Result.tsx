@@ -5,6 +5,7 @@ import { Spans } from "../../components/Spans";
 import { outlineOf } from "../../runs/outline";
 import type { RunProps } from "../../runs/props";
 import { ThreadList } from "../comments/ThreadList";
+import { Waivers } from "../findings/Waivers";
 import { Judges } from "../overview/Judges";
 import { Timeline } from "../overview/Timeline";
 import { Concerns } from "./Concerns";
@@ -26,6 +27,7 @@ export function Result({ id, run }: RunProps) {
     <Scroll label="Result" className="padded stack result">
       {hasDisputes && isDisputeOpen && <Disputes id={id} run={run} />}
       <WhatWasBuilt run={run} />
+      {run.waivers.length > 0 && <Waivers id={id} run={run} />}
       {threads.length > 0 && <ThreadList id={id} run={run} />}
       {run.criteria.length > 0 && <Criteria id={id} run={run} />}
       {summary.own && (

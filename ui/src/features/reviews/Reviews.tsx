@@ -1,13 +1,13 @@
 import "./reviews.css";
 import { MessagesSquare } from "lucide-react";
 import { Fragment, type ReactNode, useState } from "react";
-import type { RunFinding, TripView } from "../../backend";
+import type { TripView } from "../../backend";
 import { type Look, Mark } from "../../components/Badge";
 import { Boundary } from "../../components/Boundary";
 import { Scroll } from "../../components/Scroll";
 import { Empty } from "../../components/states";
 import { resultLook } from "../../runs/badges";
-import type { TripProps } from "../../runs/props";
+import type { RunProps, TripProps } from "../../runs/props";
 import { RoleIcon } from "../../runs/RoleName";
 import { authorOfReport, reviewTitle } from "../../trip/documents";
 import { decisionLook } from "../../trip/looks";
@@ -57,15 +57,16 @@ function itemsOf(trip: TripView): Item[] {
   ];
 }
 
-function findingItems(findings: RunFinding[]): Item[] {
+function findingItems({ id, run }: RunProps): Item[] {
+  const { findings } = run;
   if (findings.length === 0) return [];
-  const content = <RunFindings findings={findings} />;
+  const content = <RunFindings id={id} run={run} />;
   return [{ key: "findings", group: "Plugins", title: "Findings", look: findingsLook(findings), content }];
 }
 
-export function Reviews({ run, trip }: TripProps) {
+export function Reviews({ id, run, trip }: TripProps) {
   const [chosen, setChosen] = useState<string | null>(null);
-  const items = [...findingItems(run.findings), ...itemsOf(trip)];
+  const items = [...findingItems({ id, run }), ...itemsOf(trip)];
   const latest = items.findLast(({ group }) => group.endsWith("reviews"));
   const [first] = useState(run.findings.length > 0 ? items[0]?.key : latest?.key);
   const shown = items.find(({ key }) => key === (chosen ?? first)) ?? items[0];

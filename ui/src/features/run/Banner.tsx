@@ -88,7 +88,7 @@ export function Banner({ id, run, tab }: RunProps & { tab: Tab }) {
     if (suggestion.kind === "reload") return allows(run, "resume");
     if (!("run" in suggestion) || suggestion.run !== id.name) return true;
     if (suggestion.kind === "resolve") return !offersUpdate;
-    if (suggestion.kind === "show-diff") return tab !== "changes" && read?.tab !== "changes";
+    if (["show-diff", "show-held"].includes(suggestion.kind)) return tab !== "changes" && read?.tab !== "changes";
     if (suggestion.kind !== "act") return !["show", "answer", "grant"].includes(suggestion.kind);
     const hasButton = suggestion.action === "update" ? offersUpdate : BUTTONS.includes(suggestion.action);
     return !hasButton && allows(run, suggestion.action);

@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import type { Overlay } from "../../app/navigation";
 import type { RunId } from "../../backend";
 import { detailQuery } from "../../backend/queries";
+import { WaiveDialog } from "../findings/WaiveDialog";
 import { MergeDialog } from "../finish/MergeDialog";
 import { RedoDialog } from "../hands-on/RedoDialog";
 import { RewindDialog } from "../hands-on/RewindDialog";
@@ -22,6 +23,8 @@ export function RunDialogs({ id, overlay }: { id: RunId; overlay: Overlay }) {
       return <RedoDialog id={id} turn={overlay.turn} />;
     case "never-again":
       return <NeverAgainDialog id={id} comment={overlay.comment} />;
+    case "waive":
+      return <WaiveDialog id={id} run={run} first={overlay.finding} />;
     case "rewind":
       return <RewindDialog id={id} />;
     case "remarks":

@@ -18,7 +18,7 @@ import { Ticket } from "../ticket/Ticket";
 import { tabsOf, tabTitle } from "./tabs";
 
 function viewOf(tab: Tab, props: RunProps): ReactNode {
-  const { trip, loop, ticket, findings, summary } = props.run;
+  const { trip, loop, ticket, summary } = props.run;
   switch (tab) {
     case "overview":
       return <Overview {...props} />;
@@ -35,7 +35,7 @@ function viewOf(tab: Tab, props: RunProps): ReactNode {
     case "findings":
       return (
         <Scroll label="Findings" className="padded stack review-page">
-          <RunFindings findings={findings} />
+          <RunFindings {...props} />
         </Scroll>
       );
     case "result":

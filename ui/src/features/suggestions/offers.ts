@@ -99,6 +99,7 @@ export function offerFor(suggestion: Suggestion, root?: string, asked?: string):
     case "show":
       return onRun(suggestion.run, `Show ${suggestion.run}`);
     case "show-diff":
+    case "show-held":
       return onRun(suggestion.run, "See the changes", { tab: "changes" });
     case "follow":
     case "list-turns":
@@ -114,6 +115,8 @@ export function offerFor(suggestion: Suggestion, root?: string, asked?: string):
       return root ? { kind: "trust", text: "Review and agree…", root } : null;
     case "grant":
       return onRun(suggestion.run, "See what was refused");
+    case "waive":
+      return onRun(suggestion.run, "Waive a finding…", { overlay: { kind: "waive" } });
     case "diagnose":
       return { kind: "start-page", text: "See the agents and tools" };
     case "begin":

@@ -43,7 +43,13 @@ pub enum Plugin {
         consent: Consent,
     },
     /// Install the plugins that tripdeck.toml names and you lack
-    Sync(Consent),
+    Sync {
+        /// Read tripdeck.toml and plugin files from REF, as `tripdeck check --base REF` does
+        #[arg(long, value_name = "REF")]
+        base: Option<String>,
+        #[command(flatten)]
+        consent: Consent,
+    },
     /// Switch a plugin on in tripdeck.toml, or change its settings
     Enable {
         /// The plugin's name

@@ -7,7 +7,7 @@ use std::path::Path;
 
 pub use arguments::Plugin;
 use arguments::{Consent, Digest};
-pub use report::{branch, findings};
+pub use report::findings;
 use tripdeck_engine::{
     Code, EnginePath, JSON_VERSION, PluginEntry, PluginFinding, PluginOffer, PluginVersion, Problem, Result,
     Severity, calls,
@@ -31,7 +31,7 @@ pub fn run(context: &Context, command: Plugin) -> Result<Exit> {
         Plugin::Upgrade { name, source, digest, consent } => {
             upgrade(context, &name, source, digest, consent)?
         }
-        Plugin::Sync(consent) => return sync(context, consent),
+        Plugin::Sync { base, consent } => return sync(context, base, consent),
         Plugin::Enable { name, settings } => {
             context.call(calls::SetPlugin {
                 folder: context.here(),
@@ -178,9 +178,9 @@ fn say_what_to_commit(context: &Context, name: &str) {
 }
 
 /// One that cannot be had does not keep the others from being installed.
-fn sync(context: &Context, consent: Consent) -> Result<Exit> {
+fn sync(context: &Context, base: Option<String>, consent: Consent) -> Result<Exit> {
     let mut exit = Exit::Success;
-    for missing in context.call(calls::MissingPlugins { folder: context.here() })? {
+    for missing in context.call(calls::MissingPlugins { folder: context.here(), base })? {
         let failure = match missing.offer {
             Some(offer) => install(context, &offer, consent).err(),
             None => missing.problem,

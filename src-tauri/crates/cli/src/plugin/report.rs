@@ -6,7 +6,7 @@ use console::style;
 use serde_json::Value;
 use tripdeck_engine::text::{listed, one_line};
 use tripdeck_engine::{
-    BranchCheck, CaseResult, PluginEntry, PluginFinding, PluginOffer, PluginTrial, PluginVersion, Severity,
+    CaseResult, PluginEntry, PluginFinding, PluginOffer, PluginTrial, PluginVersion, Severity,
 };
 
 use crate::render::output::{heading, line, safe, table};
@@ -89,15 +89,6 @@ pub fn findings(run: Option<&str>, findings: &[PluginFinding]) {
             Severity::Warning => style("warning").yellow(),
         };
         line(format!("{severity}: {run}{} [{}]", safe(&one_line(&finding.to_string())), finding.plugin));
-    }
-}
-
-pub fn branch(base: &str, check: &BranchCheck) {
-    findings(None, &check.findings);
-    if check.validators.is_empty() {
-        line("No validator is switched on in tripdeck.toml, so nothing was checked.");
-    } else if check.findings.is_empty() {
-        line(format!("{} found nothing in the commits since {}.", listed(&check.validators), safe(base)));
     }
 }
 

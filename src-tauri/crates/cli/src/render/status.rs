@@ -303,8 +303,14 @@ fn rows(detail: &RunDetail, kind_rows: Rows) -> Rows {
     for concern in &run.concerns {
         rows.push(("Concern", Some(format!("{} ({})", excerpt(&concern.text, 300), concern.role))));
     }
-    for found in detail.findings.iter().filter(|found| found.open) {
-        rows.push(("Finding", Some(format!("{}: {}", found.finding.plugin, found.finding))));
+    for found in detail.findings.iter().filter(|found| found.open && found.waiver.is_none()) {
+        let text = format!("{}: {} {}", found.finding.plugin, found.finding, found.id);
+        rows.push(("Finding", Some(text.trim_end().to_owned())));
+    }
+    for tripdeck_engine::Waiver { id, plugin, finding, reason, by, at, applies } in &detail.waivers {
+        let label = if *applies { "Waived" } else { "Unused waiver" };
+        rows.push((label, Some(format!("{plugin}: {finding} {id}"))));
+        rows.push(("", Some(format!("By {by} on {at}: {reason}"))));
     }
     for refusal in &detail.refused_access {
         let command = format!("tripdeck grant {} {}", run.name, quoted(&refusal.grant.value));

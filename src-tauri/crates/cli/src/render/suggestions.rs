@@ -71,6 +71,9 @@ fn advice_for(suggestion: &Suggestion) -> Vec<Advice> {
         Suggestion::Retry { option, value } => retry(*option, value.as_deref()),
         Suggestion::Show { run } => Advice::command(format!("show {run}"), "shows its status"),
         Suggestion::ShowDiff { run } => Advice::command(format!("diff {run}"), "prints its diff"),
+        Suggestion::ShowHeld { run } => {
+            Advice::command(format!("diff {run} --held"), "prints its diff with that work")
+        }
         Suggestion::Follow { run } => Advice::command(format!("follow {run}"), "watches it"),
         Suggestion::ListTurns { run } => Advice::command(format!("rewind {run}"), "lists the steps"),
         Suggestion::ListRuns => Advice::command("list", "shows the runs here"),
@@ -85,6 +88,10 @@ fn advice_for(suggestion: &Suggestion) -> Vec<Advice> {
                 "grants it for this repository, and --always for all. For a team, add it under [sandbox] in tripdeck.toml",
             )
         }
+        Suggestion::Waive { run } => Advice::command(
+            format!("waive {run} ID --reason TEXT"),
+            "lets one finding through, by the id that `tripdeck show` gives it",
+        ),
         Suggestion::Diagnose => Advice::command("doctor", "lists the agents and the tools"),
         Suggestion::MakeWorkspace => {
             Advice::command("ticket paths --init", "makes a folder of repositories a workspace")

@@ -53,7 +53,9 @@ calls! {
         "changes" GetChanges { folder: EnginePath, run: String, scope: ChangeScope } -> Changes =
             query::changes::list(&*session.run(&folder, &run)?, &scope);
         /// All of its code as one unified diff.
-        "diff" GetDiff { folder: EnginePath, run: String } -> String = query::changes::diff(&*session.run(&folder, &run)?);
+        "diff" GetDiff { folder: EnginePath, run: String } -> String = query::changes::diff(&*session.run(&folder, &run)?, false);
+        /// The same with the change that plugins hold back, if there is one.
+        "held_diff" GetHeldDiff { folder: EnginePath, run: String } -> String = query::changes::diff(&*session.run(&folder, &run)?, true);
         "file_diff" GetFileDiff { folder: EnginePath, run: String, query: FileQuery } -> FileDiff =
             crate::query::changes::file_diff(&*session.run(&folder, &run)?, &query);
         /// Remembers the commit up to which the user has looked at the code.
@@ -190,7 +192,9 @@ calls! {
         "inspect_plugin" InspectPlugin { folder: Option<EnginePath>, source: String, sha256: Option<String>, name: Option<String> } -> PluginOffer =
             session.inspect_plugin(&folder, &source, sha256.as_deref(), name.as_deref());
         /// Inspects each one that the `tripdeck.toml` of this repository or folder names, and that is not installed.
-        "missing_plugins" MissingPlugins { folder: EnginePath } -> Vec<MissingPlugin> = session.missing_plugins(&folder);
+        /// With `base`, those of that commit, as `check_branch` needs them.
+        "missing_plugins" MissingPlugins { folder: EnginePath, base: Option<String> } -> Vec<MissingPlugin> =
+            session.missing_plugins(&folder, base.as_deref());
         /// Installs the very bytes that this session has inspected.
         "install_plugin" InstallPlugin { digest: String } -> () = session.inspected(&digest)?.install(&session.engine().host);
         /// The same, and moves the repository's `source` and `sha256` to this version.
@@ -223,8 +227,14 @@ calls! {
         "validate_run" ValidateRun { folder: EnginePath, run: String } -> Vec<PluginFinding> =
             ops::plugin_trials::validate(&session.subject(&folder, &run)?);
         /// The same for what `HEAD` has changed since it left `base`. With `evidence`, the base's checks judge it too.
-        "check_branch" CheckBranch { folder: EnginePath, base: String, evidence: Option<bool> } -> BranchCheck =
-            ops::branch_check::run(&session.repository(&folder)?, &base, evidence == Some(true));
+        /// The rules are those of `base`, unless `rules` names another commit.
+        "check_branch" CheckBranch { folder: EnginePath, base: String, evidence: Option<bool>, rules: Option<String> } -> BranchCheck =
+            ops::branch_check::run(&session.repository(&folder)?, &base, rules.as_deref(), evidence == Some(true));
+        /// Lets one of its findings through, with a commit on `HEAD` that changes no file.
+        "waive_on_branch" WaiveOnBranch { folder: EnginePath, base: String, finding: String, reason: String, evidence: Option<bool> } -> Waiver =
+            ops::branch_check::waive::give(&session.repository(&folder)?, &base, &finding, &reason, evidence == Some(true));
+        "withdraw_on_branch" WithdrawOnBranch { folder: EnginePath, base: String, waiver: String } -> () =
+            ops::branch_check::waive::withdraw(&session.repository(&folder)?, &base, &waiver);
         /// Writes a working plugin into an empty folder, and answers with its name.
         "new_plugin" NewPlugin { project: EnginePath } -> String = crate::plugins::author::new_plugin(&session.path(&project)?);
         "build_plugin" BuildPlugin { project: EnginePath } -> PluginVersion =
@@ -295,6 +305,12 @@ calls! {
         /// Grants what its sandbox has refused. Answers with whether it goes on, since it waited for just that.
         "grant" GrantAccess { folder: EnginePath, run: String, grants: Vec<Grant>, scope: GrantScope } -> bool =
             ops::access::grant(&session.repository(&folder)?, &run, &grants, scope);
+        /// Lets one of its findings through, by its id. A run that only findings block goes on once none is left.
+        "waive" Waive { folder: EnginePath, run: String, finding: String, reason: String } -> Waived =
+            ops::waivers::give(&session.repository(&folder)?, &run, &finding, &reason);
+        /// The finding blocks the run and its merge again.
+        "withdraw_waiver" WithdrawWaiver { folder: EnginePath, run: String, waiver: String } -> () =
+            ops::waivers::withdraw(&session.repository(&folder)?, &run, &waiver);
         /// The worktree is the user's once the turns in flight are over, and nothing starts until they hand it back.
         "take_over" TakeOver { folder: EnginePath, run: String } -> () = ops::takeover::begin(&session.repository(&folder)?, &run);
         /// The runner commits the user's edits as theirs, and repeats whatever those have made stale.

@@ -212,8 +212,15 @@ impl Session {
         Ok(offer)
     }
 
-    pub(super) fn missing_plugins(&self, folder: &EnginePath) -> Result<Vec<MissingPlugin>> {
-        let missing = ops::plugins::missing(&self.engine.host, &self.place(folder)?)?;
+    pub(super) fn missing_plugins(
+        &self,
+        folder: &EnginePath,
+        base: Option<&str>,
+    ) -> Result<Vec<MissingPlugin>> {
+        let missing = match base {
+            Some(base) => ops::branch_check::Rules::at(&self.repository(folder)?, base)?.missing()?,
+            None => ops::plugins::missing(&self.engine.host, &self.place(folder)?)?,
+        };
         let describe = |found| match found {
             Ok(candidate) => MissingPlugin { offer: Some(self.keep_inspected(candidate)), problem: None },
             Err(problem) => MissingPlugin { offer: None, problem: Some(problem) },

@@ -61,6 +61,7 @@ pub struct Config {
     pub commits: CommitsTable,
     pub publish: PublishTable,
     pub merge: MergeTable,
+    pub ci: CiTable,
     pub gates: Gates,
     pub sandbox: SandboxTable,
     pub ticket: TicketTable,

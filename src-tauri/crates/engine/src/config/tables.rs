@@ -209,6 +209,26 @@ pub struct PublishTable {
     pub branch: Option<String>,
 }
 
+/// What `tripdeck check --base` does. It is read from the base.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct CiTable {
+    /// Whether the waivers in a branch's commits let their findings through.
+    pub waivers: bool,
+    /// What a role policy's question counts as, since nobody can answer it there.
+    pub ask: AskInCi,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum AskInCi {
+    #[default]
+    Warning,
+    Error,
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]

@@ -88,7 +88,7 @@ impl UserConfig {
         let file = path.display().to_string();
         let keys = toml::from_str::<toml::Table>(text).unwrap_or_default();
         if let Some(key) =
-            ["checks", "plugins", "gates", "merge"].into_iter().find(|key| keys.contains_key(*key))
+            ["checks", "plugins", "gates", "merge", "ci"].into_iter().find(|key| keys.contains_key(*key))
         {
             return Err(Problem::new(
                 Code::Config,

@@ -6,7 +6,8 @@ use tripdeck_protocol::text::capitalize;
 use crate::config::{Config, LeastEvidence};
 use crate::run::Run;
 use crate::run::evidence::RunEvidence;
-use crate::run::records::{Asked, Decisions, StandIns, Threads};
+use crate::run::records::{Asked, Decisions, StandIns, Threads, Waiver};
+use crate::run::waivers::Findings;
 use crate::sys::Result;
 
 /// Each is a clause, such as `its evidence is unchecked`.
@@ -33,6 +34,9 @@ pub fn of(run: &Run) -> Result<Vec<String>> {
     }
     if !run.store.get_or_default::<Decisions>()?.answers.is_empty() {
         doubts.push("a rule had to ask you".to_owned());
+    }
+    for Waiver { id, plugin, .. } in Findings::of(run)?.in_force() {
+        doubts.push(format!("a finding of {plugin} is waived ({id})"));
     }
     if run.store.get_or_default::<Threads>()?.open_count() > 0 {
         doubts.push("a comment of yours is not resolved".to_owned());

@@ -5,10 +5,24 @@ use tripdeck_protocol::message::Message;
 
 use super::remote::Destination;
 use super::{LaneRemote, Reviewed, message};
+use crate::plugins::waiving;
 use crate::run::Lane;
 use crate::run::records::Summaries;
+use crate::run::waivers::{self, trailers};
 use crate::sys::files::{self, Durability};
 use crate::sys::{Problem, RequestOption, Result, Suggestion};
+
+/// The lane's commit, after one more if the user has given or withdrawn a waiver since its last.
+pub(super) fn with_waivers(lane: &Lane, tip: &CommitId) -> Result<CommitId> {
+    let owed = waivers::owed(lane, Some(tip))?;
+    if owed.is_empty() {
+        return Ok(tip.clone());
+    }
+    let template = lane.config.commits.subject.as_deref();
+    let commit = waiving::empty_commit(&lane.git, tip, "Record the waivers", template, &owed)?;
+    lane.git.advance(&format!("refs/heads/{}", lane.branch), tip, &commit)?;
+    Ok(commit)
+}
 
 pub(super) struct Outgoing<'a> {
     lane: &'a Lane,
@@ -99,18 +113,22 @@ impl<'a> Outgoing<'a> {
         own_message: Option<&str>,
     ) -> Result<CommitId> {
         let objects = &self.lane.git.objects;
+        let waivers = waivers::owed(self.lane, earlier.as_ref())?;
         let parents = match &earlier {
             None => vec![onto],
             Some(commit) if !objects.contains(commit, onto) => vec![commit, onto],
-            Some(commit) if objects.tree_of(commit)? == *tree => return Ok(commit.clone()),
+            Some(commit) if objects.tree_of(commit)? == *tree && waivers.is_empty() => {
+                return Ok(commit.clone());
+            }
             Some(commit) => vec![commit],
         };
         let message = match message::users(own_message)? {
             Some(message) => message,
             None => self.usual_message(earlier.is_some())?,
         };
+        let message = trailers::added_to(&format!("{message}\n"), &waivers);
         let file = self.lane.run.store.dir.join("message.txt");
-        files::write(&file, format!("{message}\n").as_bytes(), Durability::Cached)?;
+        files::write(&file, message.as_bytes(), Durability::Cached)?;
         self.lane.git.commit_tree(tree, &parents, &file).map_err(|error| {
             Problem::from(error)
                 .hint("Nothing was pushed. Give another message.")

@@ -3,12 +3,12 @@
 use tripdeck_git::CommitId;
 
 use super::approval::Approved;
-use super::outgoing::Outgoing;
+use super::outgoing::{self, Outgoing};
 use super::{LaneRemote, Target, leaves_history_out, merged, message};
 use crate::plugins::PluginGate;
 use crate::run::evidence::RunEvidence;
 use crate::run::records::Finish;
-use crate::run::{Depth, Lane, Run, facts};
+use crate::run::{Depth, Lane, Run, facts, waivers};
 use crate::sys::{Action, Problem, RequestOption, Result, Suggestion, forge};
 
 #[derive(Debug, Clone, Default)]
@@ -30,7 +30,7 @@ impl Description {
             run.protocol().describe(&run.documents().read(Depth::Whole)?, &facts::committed(run)?);
         Ok(Self {
             title: message::of(run)?.subject,
-            body: run.with_issue(&RunEvidence::of(run)?.added_to(&body)),
+            body: waivers::described(run, &run.with_issue(&RunEvidence::of(run)?.added_to(&body)))?,
         })
     }
 
@@ -135,6 +135,7 @@ pub fn open(
         .suggest(Suggestion::retry(RequestOption::Branch)));
     }
 
+    let tip = &if shape.code_only { tip.clone() } else { outgoing::with_waivers(lane, tip)? };
     let outgoing = Outgoing::new(lane, tip, &route.base_remote, base)?;
     let commit = if shape.code_only {
         outgoing.code_only(&destination, options.message.as_deref())?
@@ -143,7 +144,7 @@ pub fn open(
     };
     remote.push(&destination, &commit, shape.code_only)?;
 
-    let mut body = description.body.clone();
+    let mut body = waivers::described(&lane.run, &description.body)?;
     if shape.code_only && options.message.is_none() {
         body += &format!(
             "\n\nThis is one commit, without the run's documents. They are on the run's own branch, `{}`, which is not pushed.",

@@ -35,6 +35,7 @@ pub mod shell;
 pub mod start;
 pub mod takeover;
 pub mod update;
+pub mod waivers;
 
 use std::time::{Duration, Instant};
 

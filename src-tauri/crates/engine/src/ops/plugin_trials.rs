@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use super::plugin_tables;
-use crate::plugins::{Candidate, InFolder, PluginSet, Scene, Span, author, pin, table};
+use crate::plugins::{
+    Candidate, InFolder, PluginSet, Scene, Span, author, fingerprint, ids_in, pin, table, unwaived,
+};
 use crate::query::Subject;
 use crate::repository::{Engine, OwnRun};
 use crate::run::{Depth, Run, facts};
@@ -51,7 +53,7 @@ pub fn test(
     Ok(author::test_plugin(&plugin, host, project, usual)?.into_iter().map(result).collect())
 }
 
-pub(super) fn switched_on(engine: &Engine, root: &Path) -> Result<PluginSet> {
+fn switched_on(engine: &Engine, root: &Path) -> Result<PluginSet> {
     PluginSet::installed(
         &engine.host,
         &pin::all(&engine.host, &engine.project_config(root)?, &InFolder(root))?,
@@ -64,18 +66,16 @@ fn findings(plugins: &PluginSet, run: &Run) -> Result<Vec<PluginFinding>> {
     }
     let mut findings = Vec::new();
     for lane in run.lanes() {
-        findings.extend(plugins.diff(&Scene::of(&lane), &Span::of(&lane)?)?);
+        let span = Span::of(&lane)?;
+        let found = plugins.diff(&Scene::of(&lane), &span)?;
+        findings.extend(unwaived(run, &found, &ids_in(&lane, &span, &found)?)?);
     }
     let first = run.first_lane();
     let span = Span::of(&first)?;
     for document in run.protocol().published(&run.documents().read(Depth::Whole)?, &facts::committed(run)?) {
-        findings.extend(plugins.document(
-            &Scene::of(&first),
-            &document.kind,
-            &document.path,
-            &document.text,
-            &span,
-        )?);
+        let found =
+            plugins.document(&Scene::of(&first), &document.kind, &document.path, &document.text, &span)?;
+        findings.extend(unwaived(run, &found, &fingerprint::of_document(&document.text, &found))?);
     }
     Ok(findings.convert())
 }

@@ -67,25 +67,26 @@ pub fn missing(host: &Host, place: &Place) -> Result<Vec<Result<Candidate>>> {
         Err(_) if place.folder.join(FILE_NAME).exists() => place.folder.clone(),
         repository => repository.clone()?.git.root,
     };
-    let fetch = |name: &String, table: &Enabled| {
-        if table.source.is_none() && !first_party(host).contains(name) {
-            let cause = format!("[plugins.{name}] does not say where the plugin comes from");
-            return Err(wrong(
-                cause,
-                "Install it from its file. Enabling it again then adds its source for the team.",
-            )
-            .suggest(Suggestion::plugin(PluginAction::Install, None)));
-        }
-        Candidate::read(host, &root, table.source.as_ref().unwrap_or(name), table.sha256.as_deref())?
-            .named(name)
-    };
     let mut missing = Vec::new();
     for (name, table) in table::all(&root)? {
         if Library::of(host).intact(&name, table.sha256.as_deref())?.is_none() {
-            missing.push(fetch(&name, &table));
+            missing.push(fetch(host, &root, &name, &table));
         }
     }
     Ok(missing)
+}
+
+/// Reads a plugin from where its table says.
+pub(super) fn fetch(host: &Host, root: &Path, name: &str, table: &Enabled) -> Result<Candidate> {
+    if table.source.is_none() && !first_party(host).iter().any(|own| own == name) {
+        let cause = format!("[plugins.{name}] does not say where the plugin comes from");
+        return Err(wrong(
+            cause,
+            "Install it from its file. Enabling it again then adds its source for the team.",
+        )
+        .suggest(Suggestion::plugin(PluginAction::Install, None)));
+    }
+    Candidate::read(host, root, table.source.as_deref().unwrap_or(name), table.sha256.as_deref())?.named(name)
 }
 
 pub fn remove(host: &Host, name: &str) -> Result<()> {

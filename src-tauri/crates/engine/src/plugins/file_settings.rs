@@ -37,7 +37,6 @@ pub trait ProjectFiles {
 pub struct InFolder<'a>(pub &'a Path);
 
 /// The files as a commit has them.
-#[allow(dead_code)]
 pub struct InCommit<'a>(pub &'a Objects, pub &'a ObjectId);
 
 impl ProjectFiles for InFolder<'_> {

@@ -2,6 +2,7 @@
 //!
 //! Validators see each document before it is published, and the diff after each change and among the checks.
 
+use std::collections::HashSet;
 use std::sync::OnceLock;
 
 use tripdeck_git::ObjectId;
@@ -9,14 +10,18 @@ use tripdeck_protocol::CheckResult;
 use tripdeck_protocol::text::excerpt;
 
 use super::actors::Acting;
-use super::{PluginSet, PolicyResult, Scene, Span, ask_user};
-use crate::run::records::{Answers, Decisions, PluginFinding, RunFinding, Severity};
+use super::{Objection, PluginSet, PolicyResult, Scene, Span, ask_user, fingerprint};
+use crate::run::records::{Answers, Decisions, PluginFinding, RunFinding, Severity, Waivers, unnumbered};
 use crate::run::store::Accepted;
+use crate::run::waivers::{Findings, id_in};
 use crate::run::{Lane, Needs, Run, Status};
 use crate::sys::{Action, Code, Problem, Result, Suggestion, clock};
 
 /// An agent is told of this many errors at once.
 const MOST_TOLD: usize = 30;
+
+/// What stands for the turn in a finding that came up at a gate.
+const AT_GATE: &str = "gate";
 
 /// Whose work is looked at.
 #[derive(Clone, Copy)]
@@ -69,9 +74,36 @@ impl PluginGate {
                 scene = scene.by(Acting::User);
             }
             let rulings = self.plugins()?.gate(&scene, gate, &span)?;
-            result.add(&self.answers()?, subject, rulings, |_| format!("{gate} {}", span.to));
+            let mut own = PolicyResult::default();
+            own.add(&self.answers()?, subject, rulings, |_| format!("{gate} {}", span.to));
+            // The user may propose a rollback while a runner is writing the record.
+            if gate != "rollback" {
+                // What the user has refused goes back to the agents, and is no finding.
+                result.denials.extend(own.denials.extract_if(.., |denial| denial.refusal.is_some()));
+                let origin = Origin { turn: AT_GATE, role: "lead" };
+                self.sift(&lane, origin, &span, Vec::new(), &mut own.denials, |known| known.turn == AT_GATE)?;
+            }
+            result.denials.append(&mut own.denials);
+            result.questions.append(&mut own.questions);
+        }
+        if !["plan", "rollback"].contains(&gate) {
+            result.denials.extend(self.no_longer_waived()?);
         }
         Ok(result)
+    }
+
+    /// The checks may have passed while these were waived.
+    fn no_longer_waived(&self) -> Result<Vec<Objection>> {
+        let findings = Findings::of(&self.run)?;
+        let withdrawn =
+            findings.blocking().filter(|found| !found.document && findings.waivers.was_withdrawn(&found.id));
+        let objection = |RunFinding { finding, .. }: &RunFinding| Objection {
+            plugin: finding.plugin.clone(),
+            reason: format!("{finding} Its waiver was withdrawn."),
+            paths: Vec::new(),
+            refusal: None,
+        };
+        Ok(withdrawn.map(objection).collect())
     }
 
     /// For a gate that the user opens themselves. A question joins their queue, and fails the request.
@@ -80,7 +112,8 @@ impl PluginGate {
         let result = self.judge_gate(gate)?;
         if let Some(denial) = result.denials.first() {
             return Err(Problem::refused(format!("The gate `{gate}` of `{name}` is blocked. {denial}"))
-                .hint("Change the code, or change the plugin's settings and reload them.")
+                .hint("Change the code, waive the finding, or change the plugin's settings and reload them.")
+                .suggest(Suggestion::waive(name))
                 .suggest(Suggestion::reload(name)));
         }
         // Whoever proposes a rollback has answered any question about it.
@@ -106,42 +139,91 @@ impl PluginGate {
             let Some(text) = accepted.work.files.get(&output.file) else { continue };
             let path = output.target.as_ref().unwrap_or(&output.file);
             let found = self.plugins()?.document(scene, &output.kind, path, text, span)?;
-            feedback.extend(Self::errors(&found));
-            let entries = found.into_iter().map(|finding| {
+            let ids = fingerprint::of_document(text, &found);
+            feedback.extend(Self::errors(&unwaived(&self.run, &found, &ids)?));
+            let entries = found.into_iter().zip(ids).map(|(finding, id)| {
                 let finding = PluginFinding { file: Some(path.clone()), ..finding };
-                RunFinding { document: true, ..entry(origin, finding, Some(text.as_bytes())) }
+                RunFinding { id, document: true, ..entry(origin, finding, Some(text.as_bytes())) }
             });
-            self.record(entries.collect(), |known| {
-                known.document && known.finding.file.as_ref() == Some(path)
-            })?;
+            let is_here = |known: &RunFinding| known.document && known.finding.file.as_ref() == Some(path);
+            self.record(entries.collect(), is_here, &HashSet::new())?;
         }
         Ok(feedback)
     }
 
-    /// Records what validators find in the code, beside `denials`, and returns the former.
+    /// Records what validators find in the code, beside `denials`. What is waived is left out of both.
     pub fn validate_code(
         &self,
         lane: &Lane,
         origin: Origin,
         scene: &Scene,
         span: &Span,
-        denials: Vec<PluginFinding>,
+        denials: &mut Vec<Objection>,
     ) -> Result<Vec<PluginFinding>> {
-        let found = self.plugins()?.diff(scene, span)?;
+        self.sift(lane, origin, span, self.plugins()?.diff(scene, span)?, denials, |_| true)
+    }
+
+    /// `found` and `denials` are all that there is now of the lane's findings that `covers` picks out.
+    fn sift(
+        &self,
+        lane: &Lane,
+        origin: Origin,
+        span: &Span,
+        found: Vec<PluginFinding>,
+        denials: &mut Vec<Objection>,
+        covers: impl Fn(&RunFinding) -> bool,
+    ) -> Result<Vec<PluginFinding>> {
+        let denied = denials.iter().flat_map(|Objection { plugin, reason, paths, .. }| {
+            PluginFinding::on_each(plugin, Severity::Error, reason, paths)
+        });
+        let all: Vec<PluginFinding> = found.iter().cloned().chain(denied).collect();
+        let ids = ids_in(lane, span, &all)?;
+        let waivers: Waivers = self.run.store.get_or_default()?;
+
         let prefix = lane.prefix();
-        let entries = found.iter().cloned().chain(denials).map(|finding| {
+        let entries = all.into_iter().zip(&ids).enumerate().map(|(index, (finding, id))| {
             let content = finding
                 .line
                 .and(finding.file.as_ref())
                 .and_then(|file| lane.git.objects.file(&span.to, file));
             let file = finding.file.as_ref().map(|file| format!("{prefix}{file}"));
-            entry(origin, PluginFinding { file, ..finding }, content.as_deref())
+            let entry = entry(origin, PluginFinding { file, ..finding }, content.as_deref());
+            RunFinding { id: id.clone(), is_denial: index >= found.len(), ..entry }
         });
         let is_here = |known: &RunFinding| {
-            !known.document && known.finding.file.as_ref().is_none_or(|file| file.starts_with(&prefix))
+            let place = known.finding.file.as_ref().unwrap_or(&known.id);
+            !known.document && (place.is_empty() || place.starts_with(&prefix)) && covers(known)
         };
-        self.record(entries.collect(), is_here)?;
-        Ok(found)
+        self.record(entries.collect(), is_here, &self.lasting_denials(lane, span, &waivers)?)?;
+
+        // In the order of `all`.
+        let mut waived = waivers.of_each(&ids).into_iter();
+        let mut next_stands = || waived.next().flatten().is_none();
+        let standing = found.into_iter().filter(|_| next_stands()).collect();
+        denials.retain_mut(|denial| {
+            if denial.paths.is_empty() {
+                return next_stands();
+            }
+            denial.paths.retain(|_| next_stands());
+            !denial.paths.is_empty()
+        });
+        Ok(standing)
+    }
+
+    /// A policy judges each turn once. So a denial that was waived stays open for as long as its change is there.
+    fn lasting_denials(&self, lane: &Lane, span: &Span, waivers: &Waivers) -> Result<HashSet<String>> {
+        let policies = self.plugins()?.policy_names();
+        let mut known = self.run.store.get_or_default::<Decisions>()?.findings;
+        known.retain(|it| {
+            it.open && it.is_denial && waivers.knows(&it.id) && policies.contains(&it.finding.plugin)
+        });
+        let in_lane = |RunFinding { finding, .. }: &RunFinding| PluginFinding {
+            file: finding.file.as_ref().and_then(|file| id_in(lane, file)).map(str::to_owned),
+            ..finding.clone()
+        };
+        let ids = ids_in(lane, span, &known.iter().map(in_lane).collect::<Vec<_>>())?;
+        let unchanged = known.into_iter().zip(ids).filter(|(it, now)| unnumbered(&it.id) == unnumbered(now));
+        Ok(unchanged.map(|(it, _)| it.id).collect())
     }
 
     /// The validators as one of the checks, if there are any plugins.
@@ -150,7 +232,8 @@ impl PluginGate {
             return Ok(None);
         }
         let origin = Origin { turn: id, role: "lead" };
-        let found = self.validate_code(lane, origin, &Scene::of(lane), &Span::to(lane, code)?, Vec::new())?;
+        let span = Span::to(lane, code)?;
+        let found = self.validate_code(lane, origin, &Scene::of(lane), &span, &mut Vec::new())?;
         let errors = Self::errors(&found);
         self.run.store.update(|decisions: &mut Decisions| decisions.held.remove(&lane.id))?;
         Ok(Some(CheckResult {
@@ -171,8 +254,13 @@ impl PluginGate {
             .collect()
     }
 
-    /// `fresh` is all that is found now of what `covers` picks out.
-    fn record(&self, mut fresh: Vec<RunFinding>, covers: impl Fn(&RunFinding) -> bool) -> Result<()> {
+    /// `fresh` is all that is found now of what `covers` picks out. The ids in `kept` stay open all the same.
+    fn record(
+        &self,
+        mut fresh: Vec<RunFinding>,
+        covers: impl Fn(&RunFinding) -> bool,
+        kept: &HashSet<String>,
+    ) -> Result<()> {
         self.run.store.update(|decisions: &mut Decisions| {
             for known in decisions.findings.iter_mut().filter(|known| known.open && covers(known)) {
                 // Lines move as the code around them changes.
@@ -181,8 +269,11 @@ impl PluginGate {
                         && known.finding == PluginFinding { line: known.finding.line, ..new.finding.clone() }
                 };
                 match fresh.iter().position(is_same) {
-                    Some(index) => known.finding = fresh.remove(index).finding,
-                    None => known.open = false,
+                    Some(index) => {
+                        let RunFinding { id, finding, is_denial, .. } = fresh.remove(index);
+                        *known = RunFinding { id, finding, is_denial, ..known.clone() };
+                    }
+                    None => known.open = kept.contains(&known.id),
                 }
             }
             decisions.findings.append(&mut fresh);
@@ -190,9 +281,23 @@ impl PluginGate {
     }
 }
 
+/// Those of a run's findings that the user has not let through. `ids` has the id of each.
+pub fn unwaived(run: &Run, findings: &[PluginFinding], ids: &[String]) -> Result<Vec<PluginFinding>> {
+    let waivers: Waivers = run.store.get_or_default()?;
+    let all = findings.iter().zip(waivers.of_each(ids));
+    Ok(all.filter(|(_, waiver)| waiver.is_none()).map(|(finding, _)| finding.clone()).collect())
+}
+
+/// The ids of findings in a lane's code, as its run knows them.
+pub fn ids_in(lane: &Lane, span: &Span, findings: &[PluginFinding]) -> Result<Vec<String>> {
+    Ok(lane.prefixed(&fingerprint::of_code(span, findings)?))
+}
+
 fn entry(origin: Origin, finding: PluginFinding, content: Option<&[u8]>) -> RunFinding {
     let line = || content?.split(|byte| *byte == b'\n').nth(finding.line?.checked_sub(1)? as usize);
     RunFinding {
+        id: String::new(),
+        is_denial: false,
         quote: line().map(|line| excerpt(&String::from_utf8_lossy(line), 200)),
         finding,
         turn: origin.turn.to_owned(),
@@ -223,7 +328,7 @@ mod tests {
                 fix: None,
             };
             let fresh = entry(Origin { turn: "build-1", role: "builder" }, finding, Some(content.as_bytes()));
-            gate.record(vec![fresh], |_| true).unwrap();
+            gate.record(vec![fresh], |_| true, &HashSet::new()).unwrap();
             let all = run.store.get_or_default::<Decisions>().unwrap().findings;
             all.iter().map(|known| (known.finding.line.unwrap(), known.open)).collect::<Vec<_>>()
         };

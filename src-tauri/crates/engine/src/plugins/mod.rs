@@ -10,6 +10,7 @@ pub mod checked;
 mod compile;
 mod decisions;
 mod file_settings;
+pub mod fingerprint;
 pub mod first_party;
 mod gate;
 mod library;
@@ -21,12 +22,12 @@ mod sight;
 mod source;
 mod span;
 pub mod table;
+pub mod waiving;
 
 pub use candidate::Candidate;
 pub use decisions::{Objection, PolicyResult, Ruling, answer_questions, ask_user};
-#[allow(unused_imports)]
 pub use file_settings::{InCommit, InFolder, ProjectFiles, check_file_size};
-pub use gate::{Origin, PluginGate};
+pub use gate::{Origin, PluginGate, ids_in, unwaived};
 pub use library::Library;
 pub use manifest::{PluginCapability, PluginManifest, PluginOffer, PluginVersion};
 pub use probe::{Objections, Probe};

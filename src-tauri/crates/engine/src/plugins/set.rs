@@ -103,6 +103,10 @@ impl PluginSet {
         self.validators().map(|active| active.name().to_owned()).collect()
     }
 
+    pub fn policy_names(&self) -> Vec<String> {
+        self.policies().map(|active| active.name().to_owned()).collect()
+    }
+
     fn validators(&self) -> impl Iterator<Item = &Active> {
         self.0.iter().filter(|active| active.plugin.is_validator())
     }

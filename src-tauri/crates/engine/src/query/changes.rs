@@ -95,11 +95,15 @@ pub(super) fn changed_file(change: FileChange, prefix: &str, seen: &Seen) -> Cha
     }
 }
 
-pub fn diff(run: &Run) -> Result<String> {
+pub fn diff(run: &Run, with_held: bool) -> Result<String> {
     let folder = std::env::temp_dir();
     let mut file = tempfile::tempfile().map_err(Problem::writing(&folder))?;
+    let held = if with_held { run.store.get_or_default::<Decisions>()?.held } else { Default::default() };
     for lane in run.lanes() {
-        let Span { git, from, to } = Span::of(&lane)?;
+        let Span { git, from, to } = match held.get(&lane.id).filter(|tree| lane.git.objects.has(tree)) {
+            Some(tree) => Span::to(&lane, tree)?,
+            None => Span::of(&lane)?,
+        };
         git.diff(&from, &to).write_text(&file, &lane.prefix())?;
     }
     let mut bytes = Vec::new();

@@ -9,9 +9,10 @@ use crate::landing::built;
 use crate::repository::{Engine, Folder, Kind, OwnRun, Repository, Views};
 use crate::run::records::{Decisions, Remarks};
 use crate::run::store::AttemptState;
+use crate::run::waivers::Findings;
 use crate::run::{Attachments, Depth, facts, history};
 use crate::sys::{Code, Problem, Result, files};
-use crate::wire::{Attempt, Convert, Needs, Progress, Refusal, RunDetail, RunSummary, Status};
+use crate::wire::{Attempt, Convert, Needs, Progress, Refusal, RunDetail, RunSummary, Status, Waiver};
 
 pub enum Subject {
     Own(Box<OwnRun>),
@@ -125,7 +126,10 @@ impl Subject {
 
 fn add_records(run: &OwnRun, detail: &mut RunDetail) -> Result<()> {
     let decisions: Decisions = run.store.get_or_default()?;
-    detail.findings = decisions.findings.convert();
+    let findings = Findings::of(run)?;
+    let given = findings.waivers.given.iter();
+    detail.waivers = given.map(|waiver| Waiver::of(waiver.clone(), findings.applies(waiver))).collect();
+    detail.findings = findings.all.convert();
     if detail.summary.needs == Some(Needs::Policy) {
         detail.questions = Vec::from_iter(decisions.questions.into_values()).convert();
     }

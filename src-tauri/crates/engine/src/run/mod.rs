@@ -24,6 +24,7 @@ pub mod store;
 mod survey;
 pub mod threads;
 pub mod uncommitted;
+pub mod waivers;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};

@@ -24,9 +24,11 @@ pub(super) fn pass(storage: &Storage, plugins: &PluginGate, step: &Step) -> Flow
     };
     let Some((key, text)) = denial.refusal.clone() else {
         let reason = format!(
-            "The gate `{gate}` is blocked. {denial}\nSend the work back, or change the plugin's settings, then reload the settings and resume."
+            "The gate `{gate}` is blocked. {denial}\nSend the work back, waive the finding, or change the plugin's settings, then reload the settings and resume."
         );
-        return Err(Halt::blocked(reason).suggest(Suggestion::reload(run.name())));
+        return Err(Halt::blocked(reason)
+            .suggest(Suggestion::waive(run.name()))
+            .suggest(Suggestion::reload(run.name())));
     };
 
     let is_plan = gate == "plan";

@@ -122,6 +122,10 @@ pub enum Suggestion {
     ShowDiff {
         run: String,
     },
+    /// The same with the change that plugins hold back.
+    ShowHeld {
+        run: String,
+    },
     Follow {
         run: String,
     },
@@ -141,6 +145,10 @@ pub enum Suggestion {
         /// Empty for what it waits for.
         #[serde(default)]
         what: Vec<String>,
+    },
+    /// Let one of its plugins' findings through.
+    Waive {
+        run: String,
     },
     /// See which tools and agents are installed.
     Diagnose,
@@ -167,6 +175,10 @@ impl Suggestion {
 
     pub fn show(run: &str) -> Self {
         Self::Show { run: run.to_owned() }
+    }
+
+    pub fn waive(run: &str) -> Self {
+        Self::Waive { run: run.to_owned() }
     }
 
     pub fn reload(run: &str) -> Self {

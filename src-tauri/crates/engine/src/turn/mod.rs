@@ -147,7 +147,7 @@ impl<'a> Turns<'a> {
             if lacks_writer || !halts.iter().all(Halt::lets_others_publish) {
                 continue;
             }
-            match self.publisher().publish_recorded(&accepted) {
+            match self.publisher().publish_recorded(&accepted, false) {
                 Ok(feedback) => {
                     lock(&self.owed_feedback).insert(accepted.turn.id, Vec::from_iter(feedback));
                 }
@@ -188,7 +188,10 @@ impl<'a> Turns<'a> {
                 return Ok(Some(accepted));
             }
             let _worktrees = worktrees.lock();
-            let Some(reason) = self.publisher().publish_recorded(&accepted)? else { return Ok(None) };
+            let goes_on_here = writes_worktree(turn) && !company.shares_folder;
+            let Some(reason) = self.publisher().publish_recorded(&accepted, goes_on_here)? else {
+                return Ok(None);
+            };
             feedback = vec![reason];
         }
 

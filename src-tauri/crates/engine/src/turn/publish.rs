@@ -5,7 +5,7 @@ use tripdeck_protocol::text::capitalize;
 use tripdeck_protocol::{Next, Turn};
 
 use super::review::Review;
-use super::{disputes, junk, replies, scenarios};
+use super::{disputes, junk, replies, retries, scenarios};
 use crate::exec::{AttemptLog, Flow};
 use crate::plugins::PluginGate;
 use crate::run::records::{Summaries, TurnSummary};
@@ -33,7 +33,9 @@ impl Publisher<'_> {
     }
 
     /// For a turn whose code, if it has any, is not in the worktree yet. Returns feedback if it must be done again.
-    pub fn publish_recorded(&self, accepted: &Accepted) -> Flow<Option<String>> {
+    ///
+    /// With `goes_on_here`, the next attempt follows at once in the worktree, so code that plugins object to stays there.
+    pub fn publish_recorded(&self, accepted: &Accepted, goes_on_here: bool) -> Flow<Option<String>> {
         let turn = &accepted.turn;
         let store = &self.storage.run.store;
         let checkout = WorkdirCheckout::of(self.storage.worktrees.main_of(turn));
@@ -51,6 +53,10 @@ impl Publisher<'_> {
         }
 
         let reason = objections.join("\n");
+        if goes_on_here && retries::is_waivable(&objections) {
+            store.accepted().forget(&turn.id)?;
+            return Ok(Some(reason));
+        }
         let Some(saved) = store.accepted().give_up(&turn.id)? else { return Ok(Some(reason)) };
         if checkout.git.is_users {
             return Ok(Some(reason));

@@ -4,11 +4,13 @@ use tripdeck_protocol::text::{capitalize, counted, excerpt};
 use tripdeck_protocol::{Note, Submission};
 
 use super::attempt::{Attempt, Verdict, last_words};
+use super::review::ONLY_USER_WAIVES;
 use super::task::Task;
 use super::{admission, disputes, stand_in, unfinished};
 use crate::exec::{AttemptLog, Flow, Halt, NewAttempt};
 use crate::plugins::actors;
 use crate::run::store::{Accepted, AttemptState};
+use crate::run::waivers::Findings;
 use crate::storage::user_edits;
 use crate::sys::{Action, Suggestion};
 
@@ -108,7 +110,11 @@ pub(super) fn until_accepted(task: &Task, mut feedback: Vec<String>) -> Flow<Opt
                 if objections.is_empty() {
                     return Ok(None);
                 }
-                store.accepted().forget(&turn.id)?;
+                // The last attempt stays on record, so that a waiver needs no agent to do it again.
+                let is_last = number >= storage.run.config.limits.attempts + u32::from(is_disputed);
+                if !is_last || !is_waivable(&objections) {
+                    store.accepted().forget(&turn.id)?;
+                }
                 rejected = accepted.work;
                 (AttemptState::Rejected, objections)
             }
@@ -144,6 +150,10 @@ fn publish(task: &Task, accepted: &Accepted, log: &AttemptLog, is_disputed: &mut
     saved
 }
 
+pub(super) fn is_waivable(feedback: &[String]) -> bool {
+    feedback.iter().any(|line| line.contains(ONLY_USER_WAIVES))
+}
+
 /// An exit code says little, so an agent that exited is quoted by its last line. `said` begins with a heading.
 fn main_cause(feedback: &[String], said: &str) -> String {
     let finding = feedback.first().map_or("", String::as_str);
@@ -159,6 +169,14 @@ fn give_up(task: &Task, agent: &str, feedback: &[String], said: &str) -> Flow<Ha
     let times = counted(run.config.limits.attempts as usize, "attempt");
     let impact = format!("The {role} did not finish in {times}");
     run.store.note(Note::TURN_FAILED, &turn.id, impact, "Log a turn that used up its attempts")?;
+
+    if is_waivable(feedback) {
+        let name = run.name();
+        return Ok(Halt::blocked(Findings::of(run)?.why_held_back())
+            .suggest(Suggestion::ShowHeld { run: name.to_string() })
+            .suggest(Suggestion::waive(name))
+            .suggest(Suggestion::reload(name)));
+    }
 
     let findings: String = feedback.iter().map(|finding| format!("\n- {}", excerpt(finding, 400))).collect();
     Ok(Halt::blocked(format!(

@@ -3,6 +3,7 @@
 //! The turn is on record by then, so a question or a failing plugin costs no attempt.
 
 use tripdeck_git::{CommitId, ObjectId, TreeId};
+use tripdeck_protocol::Place;
 use tripdeck_protocol::text::listed_briefly;
 
 use super::task::the_role;
@@ -10,13 +11,17 @@ use crate::exec::{AttemptLog, Flow, Halt};
 use crate::landing;
 use crate::plugins::{self, Objection, Origin, PluginGate, PolicyResult, Ruling, Scene, Span};
 use crate::run::Needs;
-use crate::run::records::{Decisions, PluginFinding, Severity};
+use crate::run::records::{Decisions, PluginFinding};
 use crate::run::store::Accepted;
 use crate::sys::Result;
 use crate::worktree::{Author, Edit, WorkdirCheckout, Worktree, users_checkout};
 
 /// Both the kind of an output that proposes one, and the gate that plugins know it by.
 const ROLLBACK: &str = "rollback";
+
+/// Ends feedback that the user could overrule.
+pub(super) const ONLY_USER_WAIVES: &str = "If the task itself calls for what a plugin objects to, do not work around the \
+     plugin. Keep that change and say why in your report. Only the user can waive a finding.";
 
 pub(super) struct Review<'a> {
     pub plugins: &'a PluginGate,
@@ -66,14 +71,14 @@ impl Review<'_> {
                 contents,
             );
             let origin = Origin { turn: &turn.id, role: &turn.role };
-            let denials = result.denials.iter().flat_map(as_findings).collect();
-            let found = self.plugins.validate_code(lane, origin, &scene, &whole, denials)?;
+            let found = self.plugins.validate_code(lane, origin, &scene, &whole, &mut result.denials)?;
             // An error in a file that the turn did not touch is not its to fix. The checks bring it up.
             let is_own = |finding: &&PluginFinding| {
                 finding.file.as_ref().is_none_or(|file| work.changed.contains(file))
             };
             feedback.extend(PluginGate::errors(found.iter().filter(is_own)));
         }
+        let is_waivable = !feedback.is_empty() || !result.denials.is_empty();
         let mut denied = work.changed.clone();
         denied.retain(|path| {
             result.denials.iter().any(|denial| denial.paths.is_empty() || denial.paths.contains(path))
@@ -94,6 +99,9 @@ impl Review<'_> {
         self.hold_back(if is_clear { None } else { code })?;
         if let (Some(tree), Some(denial), false) = (self.tree, result.denials.first(), denied.is_empty()) {
             feedback.push(self.undo(tree, &denied, denial)?);
+        }
+        if is_waivable && result.denials.iter().all(|denial| denial.refusal.is_none()) {
+            feedback.push(ONLY_USER_WAIVES.to_owned());
         }
         // The user is not troubled with work that goes back anyway.
         if feedback.is_empty() && !result.questions.is_empty() {
@@ -118,10 +126,13 @@ impl Review<'_> {
     /// So that the user sees the change that they are asked about.
     fn hold_back(&self, code: Option<TreeId>) -> Result<()> {
         let lane = &self.worktree.lane;
+        let turn = &self.accepted.turn;
+        // A turn that wrote nothing beside the one that is held back does not take its place.
+        let replaces = turn.access.keeps_changes() && (self.tree.is_some() || turn.place == Place::Worktree);
         lane.run.store.update(|decisions: &mut Decisions| {
             if let Some(code) = code {
                 decisions.held.insert(lane.id.clone(), code);
-            } else if self.accepted.turn.access.keeps_changes() {
+            } else if replaces {
                 decisions.held.remove(&lane.id);
             }
         })
@@ -139,22 +150,5 @@ impl Review<'_> {
         self.worktree.lane.run.store.accepted().forget(&turn.id)?;
         let cause = format!("it changed {}. {denial}", listed_briefly(denied));
         Err(users_checkout::void(&checkout, &edit, author, cause.trim_end_matches('.'))?)
-    }
-}
-
-/// A denial shows on each file that it is about.
-fn as_findings(denial: &Objection) -> Vec<PluginFinding> {
-    let finding = |file| PluginFinding {
-        plugin: denial.plugin.clone(),
-        severity: Severity::Error,
-        file,
-        line: None,
-        message: denial.reason.clone(),
-        fix: None,
-    };
-    if denial.paths.is_empty() {
-        vec![finding(None)]
-    } else {
-        denial.paths.iter().cloned().map(Some).map(finding).collect()
     }
 }

@@ -46,6 +46,15 @@ impl Convert<Dispute> for (tripdeck_evidence::Dispute, bool) {
     }
 }
 
+impl Convert<RunFinding> for (records::RunFinding, Option<records::Waiver>) {
+    fn convert(self) -> RunFinding {
+        let (records::RunFinding { id, finding, turn, role, document, quote, open, found_at, .. }, waiver) =
+            self;
+        let waiver = waiver.map(|waiver| Waiver::of(waiver, true));
+        RunFinding { id, finding: finding.convert(), turn, role, document, quote, open, found_at, waiver }
+    }
+}
+
 impl Convert<config::Choices> for Choices {
     fn convert(self) -> config::Choices {
         let Self { agent, roles, budget_usd, ask_plan, ask_rollback, ask_release } = self;
@@ -126,7 +135,6 @@ structs! {
     run::anchor::Anchor => Anchor { path, lines, is_changed }
     run::Built => Built { subject, files, additions, deletions }
     records::Removal => Removal { saved_ref, kept }
-    records::RunFinding => RunFinding { finding, turn, role, document, quote, open, found_at }
     config::EnvironmentCheck => EnvironmentCheck { name, status, details, action }
     config::RoleChoice => RoleChoice { role, agent, model }
     landing::message::MergeMessages => MergeMessages { merge, squash, code_only }

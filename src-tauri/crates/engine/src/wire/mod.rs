@@ -17,6 +17,7 @@ mod settings;
 mod start;
 mod threads;
 mod upload;
+mod waivers;
 
 pub use access::*;
 pub use backlog::*;
@@ -33,6 +34,7 @@ pub use settings::*;
 pub use start::*;
 pub use threads::*;
 pub use upload::Upload;
+pub use waivers::*;
 
 /// The version of the API, and of the JSON that `show` and `list` print. Fields are added, never changed.
 pub const JSON_VERSION: u32 = 1;

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use super::Evidence;
+use super::{Evidence, Waiver};
 use crate::sys::Problem;
 
 /// All that is known under one name.
@@ -105,12 +105,45 @@ pub struct PluginTrial {
     pub rulings: Vec<PluginRuling>,
 }
 
-/// What the validators and the checks say of a branch.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "kebab-case")]
+pub enum FindingSource {
+    Validator,
+    /// A role policy denies the change.
+    Deny,
+    /// A role policy would ask the user.
+    Ask,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+pub struct BranchFinding {
+    /// What to waive it by.
+    pub id: String,
+    #[serde(flatten)]
+    pub finding: PluginFinding,
+    pub source: FindingSource,
+    /// The branch's waiver of it, whether or not that `applies`.
+    pub waiver: Option<Waiver>,
+}
+
+/// What the plugins and the checks say of a branch.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
 pub struct BranchCheck {
+    /// The commit whose rules applied. `None` if `tripdeck.toml` is not tracked, so that the checkout's did.
+    pub rules: Option<String>,
+    /// The files with rules in them that the branch changes, to no effect here.
+    pub changed_rules: Vec<String>,
     /// The names of those that were asked.
     pub validators: Vec<String>,
-    pub findings: Vec<PluginFinding>,
+    pub policies: Vec<String>,
+    /// What only a run can apply, a clause each.
+    pub skipped: Vec<String>,
+    /// Those that count.
+    pub findings: Vec<BranchFinding>,
+    /// Those that a waiver lets through.
+    pub waived: Vec<BranchFinding>,
+    /// The branch's waivers whose findings have gone or changed.
+    pub unused_waivers: Vec<Waiver>,
     /// `None` unless it was asked for. It has no verdict if a check fails, or if the branch changes nothing.
     pub evidence: Option<Evidence>,
     /// Each with how it failed, and the end of its output.

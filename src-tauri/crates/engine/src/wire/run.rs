@@ -154,6 +154,8 @@ pub struct RunDetail {
     pub threads: Vec<Thread>,
     /// What plugins have found, oldest first.
     pub findings: Vec<RunFinding>,
+    /// Oldest first, with those whose findings have gone or changed.
+    pub waivers: Vec<super::Waiver>,
     /// What plugins ask the user, while the run needs `policy`.
     pub questions: Vec<PolicyQuestion>,
     /// Every attempt at every turn, and every run of checks or set-up, oldest first.
@@ -176,6 +178,8 @@ pub struct RunDetail {
 /// A plugin's finding in the course of a run.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
 pub struct RunFinding {
+    /// What to waive it by. It is empty if it cannot be waived until plugins look again.
+    pub id: String,
     pub finding: PluginFinding,
     /// The turn or the checks that it came up in.
     pub turn: String,
@@ -187,6 +191,7 @@ pub struct RunFinding {
     /// Whether it still held when the plugin last looked.
     pub open: bool,
     pub found_at: String,
+    pub waiver: Option<super::Waiver>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]

@@ -7,6 +7,7 @@ use super::Worktree;
 use super::hooks::run_git_as_user;
 use crate::exec::{Flow, Halt};
 use crate::run::Needs;
+use crate::run::waivers::{self, trailers};
 use crate::sys::fail_points;
 
 pub enum Refusal {
@@ -85,9 +86,10 @@ pub fn commit(worktree: &Worktree, new: &NewCommit) -> Committed {
 
 fn commit_staged(worktree: &Worktree, new: &NewCommit) -> Committed {
     let Worktree { checkout, executor, .. } = worktree;
+    let waivers = waivers::owed(&worktree.lane, Some(&worktree.head()))?;
     // With no signer to wait for or to end, watching it would only double the time.
     if worktree.commits_plainly()? {
-        let committed = checkout.commit(new.message);
+        let committed = checkout.commit(&trailers::added_to(new.message, &waivers));
         fail_points::reach("ran git in", &checkout.path);
         return committed.map_err(|error| Refusal::Other(executor.masks.output.mask(&error.to_string())));
     }
@@ -96,6 +98,8 @@ fn commit_staged(worktree: &Worktree, new: &NewCommit) -> Committed {
     }
     let hooks = worktree.hooks();
     let message = hooks.pass_own_message(new.message, "message")?.map_err(Refusal::Other)?;
+    // After the hooks, which an agent may have changed.
+    let message = trailers::added_to(&message, &waivers);
     if let Some(output) = run_git_as_user(executor, checkout, checkout.commit_command()?, &message)? {
         return Err(Refusal::Other(output));
     }

@@ -1,72 +1,129 @@
-//! Holds a branch that belongs to no run against the validators and the checks, as a team's CI would.
+//! Holds a branch that belongs to no run against the plugins and the checks, as a team's CI would.
 
-use tripdeck_git::CommitId;
-use tripdeck_protocol::text;
+mod findings;
+mod rules;
+pub mod waive;
+
+use tripdeck_git::{CommitId, Repository as Git};
 
 use super::passing_run;
-use super::plugin_trials::switched_on;
 use crate::checks::{self, branch::JudgedBranch};
-use crate::config::{Config, FILE_NAME};
-use crate::plugins::{Scene, Span};
+use crate::plugins::{PluginSet, Scene, Sight, Span};
 use crate::repository::Repository;
+use crate::run::Run;
+use crate::run::records::Waivers;
+use crate::run::waivers::trailers;
 use crate::sys::{Code, Problem, Result};
-use crate::wire::{BranchCheck, Convert};
+use crate::wire::{BranchCheck, BranchFinding, Convert, Waiver};
+use findings::Found;
+pub use rules::Rules;
 
-pub fn run(repository: &Repository, base: &str, with_evidence: bool) -> Result<BranchCheck> {
-    let git = &repository.git;
-    let hint = "Name a branch, tag or commit. In CI, fetch it with its history first.";
-    let commit = |revision: &str| {
-        git.resolve(revision).ok_or_else(|| {
-            Problem::new(Code::NotFound, format!("`{revision}` is not a commit here.")).hint(hint)
-        })
-    };
-    let start = commit(base)?;
-    let head = commit("HEAD")?;
-    let shared = git.objects.merge_base(&start, &head);
-    let shared = shared
-        .ok_or_else(|| Problem::refused(format!("`{base}` and HEAD have no commit in common.")).hint(hint))?;
+const FETCH_IT: &str = "Name a branch, tag or commit. In CI, fetch it with its history first.";
 
-    let plugins = switched_on(&repository.engine, &git.root)?;
-    let mut scene = Scene {
-        run: git.current_branch().unwrap_or_else(|| "HEAD".to_owned()),
-        protocol: "check".to_owned(),
-        ..Scene::default()
-    };
-    let span =
-        Span { git: git.clone(), from: git.objects.tree_of(&shared)?, to: git.objects.tree_of(&head)? };
+/// The commits of `HEAD` since it left a base.
+struct Branch<'a> {
+    git: &'a Git,
+    base: CommitId,
+    /// Where they part.
+    shared: CommitId,
+    head: CommitId,
+}
+
+impl<'a> Branch<'a> {
+    fn since(git: &'a Git, name: &str) -> Result<Self> {
+        let base = commit_named(git, name)?;
+        let head = commit_named(git, "HEAD")?;
+        let shared = git.objects.merge_base(&base, &head).ok_or_else(|| {
+            Problem::refused(format!("`{name}` and HEAD have no commit in common.")).hint(FETCH_IT)
+        })?;
+        Ok(Self { git, base, shared, head })
+    }
+
+    fn scene(&self) -> Scene {
+        let run = self.git.current_branch().unwrap_or_else(|| "HEAD".to_owned());
+        let sight = Sight { commits: Some((self.shared.clone(), self.head.clone())), ..Sight::default() };
+        Scene { run, protocol: "check".to_owned(), sight, ..Scene::default() }
+    }
+
+    fn span(&self) -> Result<Span> {
+        let Self { git, shared, head, .. } = self;
+        Ok(Span { git: (*git).clone(), from: git.objects.tree_of(shared)?, to: git.objects.tree_of(head)? })
+    }
+
+    /// A waiver that the base has already was for another change.
+    fn waivers(&self) -> Result<Waivers> {
+        Ok(Waivers { given: trailers::since(self.git, &self.base, &self.head)?, ..Waivers::default() })
+    }
+}
+
+fn commit_named(git: &Git, revision: &str) -> Result<CommitId> {
+    git.resolve(revision).ok_or_else(|| {
+        Problem::new(Code::NotFound, format!("`{revision}` is not a commit here.")).hint(FETCH_IT)
+    })
+}
+
+/// `rules` names the commit whose rules apply, if that is not the base.
+pub fn run(
+    repository: &Repository,
+    base: &str,
+    rules: Option<&str>,
+    with_evidence: bool,
+) -> Result<BranchCheck> {
+    let branch = Branch::since(&repository.git, base)?;
+    let rules = Rules::at(repository, rules.unwrap_or(base))?;
+    let plugins = rules.plugins()?;
+    let (judged, found) = examine(repository, &branch, &rules, &plugins, with_evidence)?;
     let mut check = BranchCheck {
+        rules: (!rules.is_local).then(|| rules.commit.to_string()),
+        changed_rules: rules.changed_since(&branch.shared)?,
         validators: plugins.validator_names(),
+        policies: plugins.policy_names(),
+        skipped: findings::skipped(&plugins),
         findings: Vec::new(),
+        waived: Vec::new(),
+        unused_waivers: Vec::new(),
         evidence: None,
         failed_checks: Vec::new(),
     };
-    scene.sight.commits = Some((shared.clone(), head.clone()));
-    // The checks are first, since plugins may read what they show.
-    if with_evidence {
-        let JudgedBranch { evidence, failed, seen } = judge(repository, &start, shared, &head)?;
+    add_findings(&mut check, found, &branch.waivers()?, rules.config.ci.waivers);
+    if let Some(JudgedBranch { evidence, failed, .. }) = judged {
         check.evidence = Some(evidence.convert());
         check.failed_checks =
             failed.iter().map(|result| format!("{}: {}", result.name, result.complaint())).collect();
-        scene.sight.known = seen;
     }
-    check.findings = plugins.diff(&scene, &span)?.convert();
     Ok(check)
 }
 
-/// `rules` is the commit whose configuration counts.
-fn judge(repository: &Repository, rules: &CommitId, base: CommitId, head: &CommitId) -> Result<JudgedBranch> {
-    let git = &repository.git;
-    // A branch cannot choose its own checks, or switch the sandbox off. An untracked file is the user's own.
-    let is_tracked =
-        git.objects.entry(head, FILE_NAME).is_some() || git.objects.entry(rules, FILE_NAME).is_some();
-    let project = if is_tracked {
-        Config::parse(&text::decode_lossy(&git.objects.file(rules, FILE_NAME).unwrap_or_default()))?
-    } else {
-        Config::load(&git.root)?
-    };
-    let mut settings = passing_run::settings(repository, project)?;
-    settings.complete(git, rules, None);
-    passing_run::with(repository, base, settings, |run| checks::branch::judge(run, head))
+fn add_findings(check: &mut BranchCheck, found: Vec<Found>, waivers: &Waivers, honours_waivers: bool) {
+    let matched = waivers.of_each(&found.iter().map(|it| &it.id).collect::<Vec<_>>());
+    let unused = waivers.given.iter().filter(|waiver| !matched.contains(&Some(waiver)));
+    check.unused_waivers = unused.map(|waiver| Waiver::of(waiver.clone(), false)).collect();
+    for (Found { id, finding, source }, waiver) in found.into_iter().zip(matched) {
+        let waiver = waiver.map(|waiver| Waiver::of(waiver.clone(), honours_waivers));
+        let list = if waiver.is_some() && honours_waivers { &mut check.waived } else { &mut check.findings };
+        list.push(BranchFinding { id, finding: finding.convert(), source, waiver });
+    }
+}
+
+/// The checks are first, since plugins may read what they show.
+fn examine(
+    repository: &Repository,
+    branch: &Branch,
+    rules: &Rules,
+    plugins: &PluginSet,
+    with_evidence: bool,
+) -> Result<(Option<JudgedBranch>, Vec<Found>)> {
+    let mut scene = branch.scene();
+    let mut judged = None;
+    if with_evidence {
+        // A branch cannot choose its own checks, or switch the sandbox off.
+        let mut settings = passing_run::settings(repository, rules.config.clone())?;
+        settings.complete(&repository.git, &rules.commit, None);
+        let judge = |run: &Run| checks::branch::judge(run, &branch.head);
+        let judged = judged.insert(passing_run::with(repository, branch.shared.clone(), settings, judge)?);
+        scene.sight.known = std::mem::take(&mut judged.seen);
+    }
+    Ok((judged, findings::all(plugins, &scene, &branch.span()?, &rules.config.ci)?))
 }
 
 #[cfg(test)]

@@ -39,7 +39,7 @@ fn project(suite: &Suite) -> Shop {
 fn judged(shop: &Shop, breakage: &str, script: &str) -> BranchCheck {
     shop.sh(&format!("git checkout -q --detach main; git clean -qfdx\nbroken() {{ {breakage}; }}\n{script}"));
     shop.sh("git add -A; git commit -qm Change");
-    super::run(&shop.repository(), "main", true).unwrap()
+    super::run(&shop.repository(), "main", None, true).unwrap()
 }
 
 fn assert_verdicts(text: &str, pick: impl Fn(&Suite) -> Vec<(&Cases, Option<Verdict>)>) {

@@ -16,7 +16,8 @@ use crate::query::stack;
 use crate::repository::{Operation, OwnRun, Repository};
 use crate::run::backlog::BacklogFiles;
 use crate::run::operation::OperationKind;
-use crate::run::records::Threads;
+use crate::run::records::{Threads, Waiver};
+use crate::run::waivers::Findings;
 use crate::run::{Run, Store, history};
 use crate::sys::{Lock, Result};
 use crate::wire::{Convert, MergeOptions, Merged};
@@ -60,13 +61,16 @@ fn merge(
     for approved in &lanes {
         stack::check_merged(run, Some(&Target::of(&approved.lane, options.into.as_deref())?.commit))?;
         let Some(mut plan) = Plan::of(approved, options)? else { continue };
-        plan.choose_message(users_message.as_deref(), &usual, is_waived);
+        plan.choose_message(users_message.as_deref(), &usual, is_waived)?;
         operation.announce(&plan.description()?)?;
         plans.push(plan);
     }
     let open_threads = run.store.get_or_default::<Threads>()?.open_count();
     if open_threads > 0 {
         operation.announce(&format!("It has {}.", counted(open_threads, "open thread")))?;
+    }
+    for Waiver { plugin, finding, by, .. } in Findings::of(run)?.in_force() {
+        operation.announce(&format!("{by} has waived a finding of {plugin}: {finding}"))?;
     }
     plans.iter().try_for_each(|plan| plan.check(operation, is_waived))?;
     may_commit(run)?;

@@ -16,6 +16,7 @@ use crate::repository::Operation;
 use crate::run::Lane;
 use crate::run::operation::{Intent, PendingMerge};
 use crate::run::records::{Finish, Merged};
+use crate::run::waivers::{self, trailers};
 use crate::sys::{Action, Code, Problem, Result, Suggestion};
 use crate::wire::MergeOptions;
 use crate::worktree::scratch;
@@ -111,7 +112,7 @@ impl<'a> Plan<'a> {
             tree,
             has_history: false,
             is_code_only: true,
-            message,
+            message: trailers::defused(&message),
             is_users_message: false,
             is_revert: true,
         };
@@ -119,12 +120,14 @@ impl<'a> Plan<'a> {
         Ok(Some(plan))
     }
 
-    pub fn choose_message(&mut self, users: Option<&str>, usual: &Message, is_waived: bool) {
+    pub fn choose_message(&mut self, users: Option<&str>, usual: &Message, is_waived: bool) -> Result<()> {
         self.is_users_message = users.is_some();
-        self.message = match users {
+        let message = match users {
             Some(text) => text.to_owned(),
             None => MergeMessages::of(self.lane, usual, is_waived).pick(!self.has_history, self.is_code_only),
         };
+        self.message = trailers::added_to(&message, &waivers::owed(self.lane, None)?);
+        Ok(())
     }
 
     pub fn description(&self) -> Result<String> {

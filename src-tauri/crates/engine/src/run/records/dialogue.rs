@@ -48,6 +48,12 @@ pub struct Decisions {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct RunFinding {
+    /// What a waiver of it is bound to, after its lane's prefix. It may be empty until plugins look again.
+    #[serde(default)]
+    pub id: String,
+    /// Whether a role policy has denied the change, which it judges only once.
+    #[serde(default)]
+    pub is_denial: bool,
     pub finding: PluginFinding,
     pub turn: String,
     pub role: String,
@@ -65,6 +71,25 @@ pub struct PluginFinding {
     pub line: Option<u32>,
     pub message: String,
     pub fix: Option<String>,
+}
+
+impl PluginFinding {
+    /// A role policy's objection shows on each file that it is about.
+    pub fn on_each(plugin: &str, severity: Severity, reason: &str, paths: &[String]) -> Vec<Self> {
+        let finding = |file| Self {
+            plugin: plugin.to_owned(),
+            severity,
+            file,
+            line: None,
+            message: reason.to_owned(),
+            fix: None,
+        };
+        if paths.is_empty() {
+            vec![finding(None)]
+        } else {
+            paths.iter().cloned().map(Some).map(finding).collect()
+        }
+    }
 }
 
 /// `file:line: message fix`, as compilers write it.

@@ -5,6 +5,7 @@ mod dialogue;
 mod evidence;
 mod landing;
 mod threads;
+mod waivers;
 mod worktree;
 
 pub use access::*;
@@ -12,6 +13,7 @@ pub use dialogue::*;
 pub use evidence::*;
 pub use landing::*;
 pub use threads::*;
+pub use waivers::*;
 pub use worktree::*;
 
 use serde::Serialize;
@@ -60,4 +62,5 @@ stored! {
     Summaries => "summaries.json",
     Threads => "threads.json",
     Uncounted => "uncounted.json",
+    Waivers => "waivers.json",
 }

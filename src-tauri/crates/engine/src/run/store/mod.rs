@@ -37,6 +37,7 @@
 //!   tryout/        the lock and the log of the product, while the user tries it
 //!   seen.json      how much of the code the user has looked at
 //!   rulings.json   what plugins have found and asked, and the user's answers; `plugins/` has their bytes
+//!   waivers.json   the findings that the user has let through
 //!   journal.json   a step whose documents git does not hold, while those are being written
 //!   documents/     copies of those documents; `memory/` likewise
 //!   borrowed.json  which changes in the user's checkout are the run's; `index/` is its own git index
