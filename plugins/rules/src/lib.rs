@@ -52,7 +52,8 @@ impl Validator for Rules {
         for (rule, hits) in rules.iter().zip(rule::hits(&rules, diff, rules_file)?) {
             findings.extend(as_findings(context, rule, &hits));
         }
-        if diff.paths().any(|path| path == rules_file) {
+        // The check of a branch says that itself.
+        if !is_check(context) && diff.paths().any(|path| path == rules_file) {
             let message = "This changes the team's rules. The new ones apply once it is merged.";
             findings.push(Finding::warning(message).in_file(rules_file));
         }
