@@ -192,3 +192,21 @@ fn a_pull_request_names_the_waiver_and_its_commits_have_it() {
         assert_honoured(&project, &format!("origin/{branch}"));
     }
 }
+
+#[test]
+fn a_finding_in_a_document_can_be_waived() {
+    let project = Project::new("").with_plugin("artifact-sections", "sections = { design = ['Risks'] }");
+    project.start().exits(4).says("is held back");
+    let drafts = project.turns("draft").len();
+    waive(&project, "has no section").exits(0);
+    assert_eq!((project.show()["status"].clone(), project.turns("draft").len()), (json!("done"), drafts));
+}
+
+#[test]
+fn a_denial_at_a_gate_can_be_waived() {
+    let project = Project::new("").with_plugin("unruly", "at = 'done'\ndoes = 'deny'");
+    project.start().exits(4).says("The gate `done` is blocked");
+    waive(&project, "Not at done").exits(0);
+    assert_eq!(project.show()["status"], "done");
+    project.run(&["merge", NAME]).exits(0).says("has waived a finding of unruly");
+}

@@ -1,4 +1,4 @@
-import { Check, CircleX, ShieldOff, TriangleAlert } from "lucide-react";
+import { Check, CircleX, Stamp, TriangleAlert } from "lucide-react";
 import type { PluginFinding, RunFinding } from "../../backend";
 import type { Look } from "../../components/Badge";
 
@@ -9,7 +9,7 @@ export const SEVERITY: Record<PluginFinding["severity"], Look> = {
 
 export const RESOLVED: Look = { label: "Resolved", tone: "good", icon: Check };
 
-export const WAIVED: Look = { label: "Waived", tone: "neutral", icon: ShieldOff };
+export const WAIVED: Look = { label: "Waived", tone: "neutral", icon: Stamp };
 
 /** Whether it is neither fixed nor waived. */
 export function stands({ open, waiver }: RunFinding): boolean {
