@@ -82,6 +82,19 @@ fn a_trip_survives_a_kill_at_every_point() {
     survives_every_kill(NAME, "", Project::start);
 }
 
+#[test]
+#[ignore = "is slow; `npm run test:full` runs it"]
+fn a_workflow_with_a_race_survives_a_kill_at_every_point() {
+    survives_every_kill(NAME, "[checks]\nsays = \"test -s README.md\"", |project| {
+        project.script(
+            r#"if (turn.role.startsWith("builder")) fs.writeFileSync("greeting.txt", `${turn.id}\n`);
+            if (output("choice")) write("choice", "WINNER: builder-b");
+            if (turn.id === "review-1-referee") write("verdict", "VERDICT: ITERATE");"#,
+        );
+        project.run(&["workflow", "start", "race", NAME, "Greet"])
+    });
+}
+
 /// A project with a stand-in for `program` that runs `pause` the first time its words match.
 fn pausing(program: &str, pattern: &str, pause: &str) -> Project {
     let project = Project::new("").with_own_programs();

@@ -40,4 +40,5 @@ mod straight_path;
 mod threads;
 mod tickets;
 mod week;
+mod workflows;
 mod worktree_setup;

@@ -38,7 +38,8 @@ fn given(page: &str) -> &'static str {
             echo "if (turn.task === 'rule') write('rule', \`$(cat draft.toml)\`);" >> ../agent/script.js
             tripdeck trip start add-login Login"#
         }
-        "switching.md" => "tripdeck trip init-trip my-trip Greet",
+        "workflows.md" => r#"echo 'if (turn.task === "build") fs.writeFileSync("reset.js", "1");' > ../agent/script.js"#,
+"switching.md" => "tripdeck trip init-trip my-trip Greet",
         "plugins.md" | "evidence.md" | "ci.md" => "git update-ref refs/remotes/origin/main main",
         "waivers.md" => {
             r#"printf 'def test_legacy():\n    assert cheque()\n' > test_pay.py; git add test_pay.py; git commit -qm Test
@@ -107,8 +108,10 @@ fn each_example_of_the_configuration_is_valid() {
         for example in
             blocks(&page, "toml").filter(|text| !text.contains("[[case]]") && !text.contains("[[rule]]"))
         {
-            project.write("tripdeck.toml", example);
-            let ran = project.run(&["init"]);
+            let is_workflow = example.contains("[[steps]]");
+            project.write(if is_workflow { "example.toml" } else { "tripdeck.toml" }, example);
+            let ran =
+                project.run(if is_workflow { &["workflow", "check", "example.toml"] } else { &["init"] });
             assert_eq!(ran.code, 0, "{}: {}", path.display(), ran.stderr);
         }
     }

@@ -98,6 +98,9 @@ pub enum Command {
         #[command(flatten)]
         following: Following,
     },
+    /// Run your team's own roles and steps, or one of secure, tests-first and race
+    #[command(subcommand)]
+    Workflow(crate::workflows::Workflow),
     /// Queue tasks that start, run and merge automatically, for example overnight
     #[command(subcommand)]
     Backlog(crate::backlog::Backlog),
@@ -105,8 +108,9 @@ pub enum Command {
     Summary(crate::summary::Summary),
     /// Watch a scripted agent play a whole run, or a night's backlog, in a scratch repository
     Rehearse {
+        /// trip, loop, ticket, night, or a workflow's name or .toml file
         #[arg(default_value = "trip")]
-        kind: Rehearsal,
+        kind: String,
         #[command(flatten)]
         following: Following,
     },
@@ -342,14 +346,6 @@ impl From<ChoiceOptions> for Choices {
     fn from(options: ChoiceOptions) -> Self {
         Self { agent: options.agent, budget_usd: options.budget, ..Self::default() }
     }
-}
-
-#[derive(ValueEnum, Clone, Copy)]
-pub enum Rehearsal {
-    Trip,
-    Loop,
-    Ticket,
-    Night,
 }
 
 #[derive(Args, Clone, Copy)]

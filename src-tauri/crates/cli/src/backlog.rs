@@ -115,7 +115,7 @@ pub struct Names {
 
 #[derive(Args)]
 pub struct Options {
-    /// fix, loop, trip or ticket [default: fix]
+    /// fix, loop, trip, ticket, or a workflow's name [default: fix]
     #[arg(long)]
     kind: Option<String>,
     /// A task whose code it needs; may be given several times

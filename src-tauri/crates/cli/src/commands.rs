@@ -9,7 +9,7 @@ use crate::render::output::line;
 use crate::render::{init, status};
 use crate::{
     Exit, access, backlog, finish, follow, generate, inspect, loops, plugin, publish, resume, rewind,
-    scripts, start, summary, takeover, threads, tickets, tryout, window,
+    scripts, start, summary, takeover, threads, tickets, tryout, window, workflows,
 };
 
 pub fn run(arguments: Arguments) -> Result<Exit> {
@@ -37,13 +37,14 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
             let new = NewFix { name, text, base, material: material.read(context)?, choices: choices.into() };
             start::fix(context, new, following)
         }
-        Command::Rehearse { kind, following } => start::rehearse(context, kind, following),
+        Command::Rehearse { kind, following } => start::rehearse(context, &kind, following),
         Command::Backlog(command) => backlog::run(context, command),
         Command::Summary(options) => summary::run(context, options),
         Command::Trip(Trip::Script(script)) => scripts::run(context, script),
         Command::Loop(command) => loops::run(context, command),
         Command::Ticket(command) => tickets::run(context, command),
 
+        Command::Workflow(command) => workflows::run(context, command),
         Command::List(format) => inspect::list(context, format),
         Command::Show { run, format } => inspect::show(context, &context.find_run_or_folder(&run)?, format),
         Command::Follow { run } => {

@@ -4,7 +4,7 @@ use clap::Command;
 
 /// The most used first, among the groups and within each.
 const GROUPS: &[(&str, &[&str])] = &[
-    ("Start work", &["fix", "loop", "ticket", "trip", "backlog", "rehearse"]),
+    ("Start work", &["fix", "loop", "ticket", "trip", "workflow", "backlog", "rehearse"]),
     ("See what is going on", &["list", "summary", "show", "follow", "diff", "log", "open", "try", "check"]),
     (
         "Answer and steer",

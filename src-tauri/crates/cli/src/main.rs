@@ -30,6 +30,7 @@ mod tickets;
 mod tryout;
 mod waive;
 mod window;
+mod workflows;
 
 use std::process::ExitCode;
 

@@ -1,8 +1,8 @@
 //! Starting a trip, a quick fix or a rehearsal, and what every start prints.
 
-use tripdeck_engine::{EnginePath, Kind, NewFix, NewTrip, Result, RunSummary, Started, calls};
+use tripdeck_engine::{Code, EnginePath, Kind, NewFix, NewTrip, Problem, Result, RunSummary, Started, calls};
 
-use crate::arguments::{Following, Rehearsal};
+use crate::arguments::Following;
 use crate::context::{Context, Run};
 use crate::follow::Follower;
 use crate::render::output::line;
@@ -28,14 +28,24 @@ pub fn fix(context: &Context, new: NewFix, following: Following) -> Result<Exit>
 const REHEARSAL: &str =
     "This is a rehearsal: the agents' words are scripted, and no model runs. All else is real.";
 
-pub fn rehearse(context: &Context, what: Rehearsal, following: Following) -> Result<Exit> {
-    let kind = match what {
-        Rehearsal::Trip => Kind::Trip,
-        Rehearsal::Loop => Kind::Loop,
-        Rehearsal::Ticket => Kind::Ticket,
-        Rehearsal::Night => return rehearse_night(context, following),
-    };
-    let Started { repository, run } = context.call(calls::Rehearse { kind })?;
+pub fn rehearse(context: &Context, what: &str, following: Following) -> Result<Exit> {
+    let Started { repository, run } = match what {
+        "trip" => context.call(calls::Rehearse { kind: Kind::Trip }),
+        "loop" => context.call(calls::Rehearse { kind: Kind::Loop }),
+        "ticket" => context.call(calls::Rehearse { kind: Kind::Ticket }),
+        "workflow" => context.call(calls::Rehearse { kind: Kind::Workflow }),
+        "night" => return rehearse_night(context, following),
+        _ => context
+            .call(calls::RehearseWorkflow { folder: context.here(), workflow: what.to_owned() })
+            .map_err(|problem| {
+                let others = "You can also rehearse trip, loop, ticket and night.";
+                if problem.code == Code::NotFound {
+                    Problem { hint: problem.hint.as_ref().map(|hint| format!("{hint} {others}")), ..problem }
+                } else {
+                    problem
+                }
+            }),
+    }?;
     line(REHEARSAL);
     let exit = follow(context, EnginePath::of(&repository.root), &run, following)?;
     say_where(&repository.root);

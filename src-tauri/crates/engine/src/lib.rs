@@ -51,6 +51,6 @@ pub use tripdeck_agents::{Entry, EntryKind, Login, LoginState};
 pub use tripdeck_protocol::loops::LoopView;
 pub use tripdeck_protocol::{
     AcceptanceCriterion, Comment, CriterionState, Event, Finding, OpenConcern, Request, StepState, StepView,
-    TRIPDECK, text, ticket, trip,
+    TRIPDECK, text, ticket, trip, workflow,
 };
 pub use wire::*;

@@ -67,6 +67,7 @@ pub fn turn(id: &str, access: Access) -> Turn {
         access,
         commands: true,
         merges: None,
+        adopts: None,
         inputs: Vec::new(),
         outputs: Vec::new(),
         brief: Default::default(),
@@ -130,6 +131,7 @@ impl Shop {
             choices: Choices::default(),
             settings: self.settings(),
             workspace: None,
+            workflow: None,
         };
         let run = Run::new(&self.host, &self.git, &TOY, record);
         run.make_state_private().unwrap();

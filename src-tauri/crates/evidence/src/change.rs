@@ -97,6 +97,17 @@ impl<'a> Change<'a> {
         self
     }
 
+    /// Another tree with the test files that this change adds or alters. `None` if there are none.
+    pub fn new_tests_on(&self, other: &TreeId) -> Result<Option<TreeId>> {
+        let tests = self.with_role(|role| role == Role::Test).filter(|file| file.new.is_some());
+        let paths: Vec<String> = tests.map(|file| file.path().to_owned()).collect();
+        if paths.is_empty() {
+            Ok(None)
+        } else {
+            self.objects.with_paths_of(other, &paths, &self.tree).map(Some)
+        }
+    }
+
     /// Whether one of the checks runs this file, or compares with it.
     pub(crate) fn is_used_by_checks(&self, path: &str) -> bool {
         self.checks.iter().any(|(_, reach)| reach.role_of(path, false).is_some())

@@ -22,12 +22,14 @@ pub enum Purpose {
     NewTests,
     Spoiled,
     SpoiledBase,
+    /// One entry of a race, under another's new tests.
+    OthersTests,
 }
 
 impl Purpose {
-    /// Whether a failure is what the judge hopes for, and so needs no second run.
+    /// Whether a failure is no surprise, and so needs no second run.
     pub fn expects_failure(self) -> bool {
-        matches!(self, Self::NewTests | Self::Spoiled | Self::SpoiledBase)
+        matches!(self, Self::NewTests | Self::Spoiled | Self::SpoiledBase | Self::OthersTests)
     }
 
     pub fn description(self) -> &'static str {
@@ -38,6 +40,7 @@ impl Purpose {
             Self::NewTests => "the base's code, with the new tests. They should fail",
             Self::Spoiled => "the new code, with the changed files spoiled. They should fail",
             Self::SpoiledBase => "the base, with the same files spoiled",
+            Self::OthersTests => "one entry's code, with another's new tests",
         }
     }
 }

@@ -8,7 +8,10 @@ use crate::loops::LoopFacts;
 use crate::text::Language;
 use crate::ticket::TicketFacts;
 use crate::trip::TripFacts;
-use crate::{AcceptanceCriterion, Event, Finding, OpenConcern, Published, Request, Submission, Turn};
+use crate::workflow::WorkflowFacts;
+use crate::{
+    AcceptanceCriterion, Entrant, Event, Finding, OpenConcern, Published, Request, Standing, Submission, Turn,
+};
 
 /// A run's files: path within the run's folder, with `/`, to text with `\n` line ends.
 pub type Documents = BTreeMap<String, String>;
@@ -43,6 +46,11 @@ pub trait Protocol: Sync {
         false
     }
 
+    /// Whether a comment on this file is for a later turn to answer, since this one may not change it.
+    fn leaves_to_later_turn(&self, _turn: &Turn, _path: &str) -> bool {
+        false
+    }
+
     /// Whether the change must bring a test that fails on the base's code.
     fn needs_failing_test(&self, _documents: &Documents, _facts: &Facts) -> bool {
         false
@@ -68,6 +76,11 @@ pub trait Protocol: Sync {
 
     /// The step that publishes the results of the [`Chore`] that is due, or a [`CheckResult::dispute`].
     fn checked(&self, documents: &Documents, facts: &Facts, results: &[CheckResult]) -> Step;
+
+    /// The step that publishes the results of a [`Chore::Trial`].
+    fn tried(&self, _documents: &Documents, _facts: &Facts, _standings: &[Standing]) -> Step {
+        Step::default()
+    }
 
     /// The step that logs what the runner observed.
     fn noted(&self, documents: &Documents, facts: &Facts, notes: &[Note]) -> Step;
@@ -131,6 +144,7 @@ pub struct Facts {
     pub trip: TripFacts,
     pub mailbox: LoopFacts,
     pub ticket: TicketFacts,
+    pub workflow: WorkflowFacts,
 }
 
 impl Facts {
@@ -180,6 +194,8 @@ pub enum Remedy {
 pub enum Chore {
     /// Run the configured checks.
     Checks,
+    /// Run them on each entry, and each entry's new tests on the others' code.
+    Trial(Vec<Entrant>),
     /// Commit each lane, and open its pull request where that can be done.
     Release { message: String, title: String, body: String },
     /// Wait for the CI of these pull requests, each with its repository.
@@ -194,6 +210,9 @@ pub enum Question {
     Direction,
     Cap,
     Release,
+    /// A workflow's own question, and the same as its last step.
+    Approval,
+    LastApproval,
 }
 
 /// One lasting change: the files to write in the run's folder, whole, and the commits that go with them.
@@ -234,6 +253,9 @@ pub struct CheckResult {
 }
 
 impl CheckResult {
+    /// The name of the result that fails since no test fails on the base's code.
+    pub const MISSING_TEST: &'static str = "regression test";
+
     /// Sends finished code back to its builder like a failed check, but no cap counts that.
     pub fn dispute(repo: Option<String>, log: String) -> Self {
         Self {

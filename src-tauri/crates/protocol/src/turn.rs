@@ -24,6 +24,9 @@ pub struct Turn {
     pub commands: bool,
     /// A commit that is merged into the turn's folder first, conflicts and all, and into its commit.
     pub merges: Option<String>,
+    /// An earlier turn that worked [`Place::Apart`]. Its code and its outputs are this turn's first attempt.
+    #[serde(default)]
+    pub adopts: Option<String>,
     pub inputs: Vec<Input>,
     pub outputs: Vec<Output>,
     /// Values for the task's prompt, which also say how to publish its outputs.
@@ -37,6 +40,8 @@ pub enum Place {
     Worktree,
     /// A checkout of its own, because another turn writes to the worktree.
     Scratch,
+    /// A checkout of its own, whose code is kept apart from the run's.
+    Apart,
     /// A folder with no code in it.
     Empty,
 }
@@ -72,6 +77,8 @@ pub enum Input {
     ChangesSince {
         tree: String,
     },
+    /// The diff of a turn that worked apart.
+    Entry(crate::Entrant),
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -113,6 +120,7 @@ impl Turn {
             access: Access::Read,
             commands: true,
             merges: None,
+            adopts: None,
             inputs: Vec::new(),
             outputs: Vec::new(),
             brief: BTreeMap::new(),

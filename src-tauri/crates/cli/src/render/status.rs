@@ -4,6 +4,7 @@ use console::style;
 use tripdeck_engine::text::{counted, excerpt, one_line};
 use tripdeck_engine::ticket::{TicketSummary, TicketView};
 use tripdeck_engine::trip::TripView;
+use tripdeck_engine::workflow::{NodeKind, WorkflowView};
 use tripdeck_engine::{
     Action, AttemptState, Availability, LoopView, Needs, OperationKind, OperationStatus, RunDetail,
     RunSummary, Status, StepState, StepView, Suggestion, Verdict,
@@ -34,6 +35,8 @@ pub fn position(run: &RunSummary) -> String {
         format!("iteration {iteration}{cap}")
     } else if let Some(ticket) = &run.ticket {
         ticket.stage.clone()
+    } else if let Some(workflow) = &run.workflow {
+        workflow.step.iter().fold(workflow.name.clone(), |name, step| format!("{name}/{step}"))
     } else {
         "-".to_owned()
     };
@@ -116,7 +119,7 @@ fn outcome_lines(run: &RunSummary, actions: &[Availability]) -> Vec<String> {
     lines.extend(run.reason.as_deref().map(safe));
     lines.extend(threads::open(&run.name, run.open_threads));
     lines.extend(further_advice(run, &offers));
-    if matches!(run.needs, Some(Needs::Plan | Needs::Vote | Needs::Release)) {
+    if matches!(run.needs, Some(Needs::Plan | Needs::Vote | Needs::Release | Needs::Approval)) {
         lines.push(format!("The documents are in {}", safe(&run.path)));
     }
     lines.extend(offers.iter().map(|offer| format!("  {}", style(&offer.command).cyan())));
@@ -168,6 +171,7 @@ fn offers(run: &RunSummary) -> Vec<Offer> {
             Needs::Plan
             | Needs::HumanCheck
             | Needs::Release
+            | Needs::Approval
             | Needs::Policy
             | Needs::Evidence
             | Needs::Access,
@@ -269,6 +273,8 @@ fn steps_and_rows(detail: &RunDetail) -> (&[StepView], Rows) {
         (&view.steps, loop_rows(view))
     } else if let (Some(view), Some(summary)) = (&detail.ticket, &detail.summary.ticket) {
         (&view.steps, ticket_rows(view, summary))
+    } else if let Some(view) = &detail.workflow {
+        (&view.steps, workflow_rows(view))
     } else {
         (&[], Vec::new())
     }
@@ -404,6 +410,36 @@ fn ticket_rows(view: &TicketView, summary: &TicketSummary) -> Rows {
         }
     }
     rows.extend(summary.missing.iter().map(|reason| ("Gate shut", Some(reason.clone()))));
+    rows
+}
+
+fn workflow_rows(view: &WorkflowView) -> Rows {
+    let mut rows = Rows::new();
+    for race in &view.races {
+        for entry in &race.entries {
+            let result = match &entry.standing {
+                _ if entry.withdrawn => "did not finish",
+                Some(standing) if !standing.failures.is_empty() => "fails the checks",
+                Some(standing) => standing.verdict.as_deref().unwrap_or("unchecked"),
+                None => "not compared yet",
+            };
+            let place = if race.winner.as_ref() == Some(&entry.role) { ", the winner" } else { "" };
+            rows.push(("Entry", Some(format!("{}: {result}{place}", entry.role))));
+        }
+    }
+    for node in view.nodes.iter().filter(|node| node.kind == NodeKind::Judge) {
+        for judge in &node.roles {
+            let last = view
+                .records
+                .iter()
+                .rfind(|it| it.kind == "verdict" && it.step == node.name && it.author == *judge);
+            let verdict = last.map(|record| {
+                let word = record.body.lines().next().unwrap_or_default().trim_start_matches("VERDICT: ");
+                marked_if_stale(format!("{judge}: {word}"), record.current)
+            });
+            rows.push(("Verdict", verdict));
+        }
+    }
     rows
 }
 

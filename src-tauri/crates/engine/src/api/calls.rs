@@ -5,7 +5,7 @@
 use tripdeck_protocol::{Comment, Finding, Request};
 
 use super::declare::calls;
-use crate::kinds::{loops, rehearsal, ticket, trip};
+use crate::kinds::{loops, rehearsal, ticket, trip, workflow};
 use crate::wire::*;
 use crate::{backlog, ops, query};
 
@@ -245,6 +245,12 @@ calls! {
             ops::plugin_trials::test(&session.engine().host, &session.path(&project)?, plugin, &trip::example_scene())
         };
 
+        /// The project's own, and those that come with Tripdeck.
+        "workflows" ListWorkflows { folder: EnginePath } -> Vec<WorkflowInfo> = Ok(workflow::list(&session.repository(&folder)?));
+        /// Loads one by its name, or from a `.toml` file. It is refused if it is unsound.
+        "workflow" GetWorkflow { folder: EnginePath, workflow: String } -> WorkflowInfo =
+            crate::kinds::workflow::check(session.repository(&folder).ok().as_ref(), &session.path(&folder)?, &workflow);
+
         /// The workspace around a folder. With `ensure`, its folders are made.
         "workspace" GetWorkspace { folder: EnginePath, ensure: bool } -> WorkspaceInfo =
             ticket::workspace_info(&session.engine().host, &session.path(&folder)?, ensure);
@@ -273,12 +279,19 @@ calls! {
         /// `folder` may be a workspace's own. The first lane's repository keeps the run.
         "start_ticket" StartTicket { folder: EnginePath, new: NewTicket } -> Started =
             ticket::start(session.engine(), &session.path(&folder)?, &new);
+        "start_workflow" StartWorkflow { folder: EnginePath, new: NewWorkflowRun } -> RunSummary =
+            workflow::start(&session.repository(&folder)?, &new);
         /// Has the reviewer review a pull request, in a detached worktree at its head.
         "review_pull_request" ReviewPullRequest { folder: EnginePath, repo: Option<String>, number: u32, choices: Choices } -> Started =
             ticket::review_pull_request(session.engine(), &session.path(&folder)?, repo.as_deref(), number, choices);
         /// Makes a scratch repository, and starts a scripted run in it.
         "rehearse" Rehearse { kind: Kind } -> Started = rehearsal::start(session.engine(), kind);
 
+        /// The same for any workflow, which is a name or a `.toml` file.
+        "rehearse_workflow" RehearseWorkflow { folder: EnginePath, workflow: String } -> Started = {
+            let found = crate::kinds::workflow::check(session.repository(&folder).ok().as_ref(), &session.path(&folder)?, &workflow)?;
+            rehearsal::start_workflow(session.engine(), &found.name, &found.text)
+        };
         /// The same with a backlog of scripted tasks, which it sets going.
         "rehearse_night" RehearseNight {} -> RepositoryInfo = rehearsal::start_night(session.engine());
 

@@ -58,6 +58,7 @@ struct Task {
     /// Lower-case letters, digits and hyphens. Needed only if another task comes after it.
     name: Option<String>,
     /// `fix`, the default, is one coding turn and one review. `loop`, `ticket` and `trip` do more, and cost more.
+    /// A workflow's name, such as `secure`, is a kind too.
     kind: Option<String>,
     /// The names of the tasks whose code it needs.
     #[serde(default)]

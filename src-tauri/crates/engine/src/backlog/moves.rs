@@ -43,7 +43,12 @@ fn start(repository: &Repository, name: &str) -> Result<()> {
         material: Material { files: Vec::new(), issue: task.issue.clone() },
         choices: task.choices.clone().convert(),
     };
-    match repository.engine.kind_of_task(&task.kind)?.control.start_task(repository, run) {
+    match repository
+        .engine
+        .kind_of_task(&repository.git.root, &task.kind)?
+        .control
+        .start_task(repository, run)
+    {
         // A killed dispatcher's move has got there first.
         Err(problem) if problem.code == Code::Name && is_started(repository, &task)? => Ok(()),
         outcome => outcome,

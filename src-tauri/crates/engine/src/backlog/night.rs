@@ -12,7 +12,7 @@ use crate::exec::were_all_paused_since;
 use crate::ops::control;
 use crate::ops::start::{self, NewRun};
 use crate::query::list;
-use crate::repository::Repository;
+use crate::repository::{Kind, Repository};
 use crate::run::backlog::{Backlog, BacklogFiles, Halt, Night, Stage, Task};
 use crate::run::{self, DocumentPlace};
 use crate::sys::{Problem, Result, clock};
@@ -153,13 +153,16 @@ fn check_tasks(repository: &Repository, backlog: &Backlog, base: &str) -> Result
 }
 
 fn check_task(repository: &Repository, task: &Task, base: &str) -> Result<Option<String>> {
-    let kind = repository.engine.kind_of_task(&task.kind)?.descriptor;
+    let root = &repository.git.root;
+    let Kind { descriptor: kind, control, .. } = repository.engine.kind_of_task(root, &task.kind)?;
     // Such a run takes its settings from its workspace, which only its start finds.
     if kind.documents == DocumentPlace::Workspace {
         return Ok(None);
     }
     let new = NewRun { kind, name: &task.name, instruction: &task.text, choices: task.choices.clone() };
-    let run = repository.run_of(new.record(repository, Some(base))?)?;
+    let mut record = new.record(repository, Some(base))?;
+    control.complete_record(root, &task.kind, &mut record)?;
+    let run = repository.run_of(record)?;
     start::check_can_run(&run)?;
     Ok((task.merge && run.config.checks.is_empty()).then(|| {
         "This project has no checks, so no task can merge automatically. Each will wait for your review."

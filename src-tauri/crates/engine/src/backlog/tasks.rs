@@ -114,11 +114,12 @@ impl<'a> Adding<'a> {
         }
         let engine = &self.repository.engine;
         let kind = options.kind.as_deref().unwrap_or(DEFAULT_KIND).trim().to_lowercase();
-        engine.kind_of_task(&kind)?.control.check_name(name)?;
+        let root = &self.repository.git.root;
+        engine.kind_of_task(root, &kind)?.control.check_name(name)?;
         let choices = start::choices(&options.choices);
         choices.check()?;
         if choices.agent.is_some() || !choices.roles.is_empty() {
-            engine.check_config(&self.config.with(&choices))?;
+            engine.check_config(root, &self.config.with(&choices))?;
         }
 
         let after: IndexSet<String> = options.after.iter().map(|name| name.trim().to_owned()).collect();

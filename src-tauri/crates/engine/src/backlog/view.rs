@@ -77,7 +77,7 @@ pub fn of(repository: &Repository) -> Result<BacklogView> {
         queue: backlog.queue.into_iter().filter_map(entry).collect(),
         night: backlog.night.map(night),
         pid: if stored.is_dispatching() { pid() } else { None },
-        kinds: repository.engine.task_kinds().into_iter().map(str::to_owned).collect(),
+        kinds: repository.engine.task_kinds(&repository.git.root),
     })
 }
 

@@ -227,7 +227,7 @@ pub(super) fn demand_failing_test(storage: &Storage, benches: &Benches) -> Flow<
         if lane.store.update(is_first)? {
             results.push(CheckResult {
                 repo: lane.id.repo(),
-                name: "regression test".to_owned(),
+                name: CheckResult::MISSING_TEST.to_owned(),
                 command: "the checks, on the base's code with the new tests".to_owned(),
                 failure: Some("is missing".to_owned()),
                 log: format!("{UNTESTED} Add one that the checks run. If there can be none, write why in your `reason`."),

@@ -14,6 +14,7 @@ mod lazy_log;
 mod merged;
 mod passes;
 mod produced;
+pub mod race;
 mod reuse;
 pub mod scenarios;
 mod trial;

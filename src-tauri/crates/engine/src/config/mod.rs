@@ -34,7 +34,7 @@ pub use check::{CheckTable, patterns};
 pub use choices::{Choices, RoleChoice};
 pub use completion::untracked_hooks;
 pub use environment::{EnvironmentCheck, check_environment, is_port_taken};
-pub use mistakes::{FILE_NAME, suggest, wrong};
+pub use mistakes::{FILE_NAME, explain, suggest, wrong};
 pub use sandbox::{AgentEnv, SandboxTable};
 pub use snapshot::{ConfigSnapshot, Pin};
 pub use tables::*;
@@ -43,7 +43,6 @@ pub use user::UserConfig;
 pub use validate::{as_digest, check_roles, validate};
 
 use crate::sys::{Result, files};
-use mistakes::explain;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]

@@ -6,6 +6,7 @@ pub mod ticket;
 #[cfg(test)]
 mod toy;
 pub mod trip;
+pub mod workflow;
 
 use crate::repository::Kind;
 
@@ -14,6 +15,7 @@ pub static KINDS: &[&Kind] = &[
     &trip::KIND,
     &loops::KIND,
     &ticket::KIND,
+    &workflow::KIND,
     #[cfg(test)]
     &toy::KIND,
 ];

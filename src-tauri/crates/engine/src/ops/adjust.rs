@@ -1,5 +1,6 @@
 //! Changes one run's budget, limits or agents, and goes on. The team's file stays as it is.
 
+use indexmap::IndexSet;
 use serde_json::Value;
 
 use super::{control, perform, reload};
@@ -19,7 +20,7 @@ pub fn run(repository: &Repository, name: &str, adjustment: &Adjustment, reloads
         add(&mut all, wanted.clone());
         let settings = repository.engine.config(&run.home())?;
         all.limits_over(&settings.limits)?;
-        repository.engine.check_config(&settings.with(&all))?;
+        repository.engine.check_config(&run.home(), &settings.with(&all))?;
 
         let lock = lock_when_paused(operation, run)?;
         if let Some(cap) = adjustment.cap
@@ -44,10 +45,10 @@ fn choices(adjustment: &Adjustment, run: &OwnRun) -> Result<Choices> {
     match (adjustment.role.as_ref().map(|role| role.to_lowercase()), adjustment.agent.clone()) {
         (None, agent) => choices.agent = agent,
         (Some(role), Some(agent)) => {
-            let known = [run.kind.roles, &run.roles()].concat();
+            let known = Vec::from_iter(IndexSet::<&str>::from_iter([run.kind.roles, &run.roles()].concat()));
             if !known.contains(&role.as_str()) {
                 let cause = format!("`{}` has no role `{role}`.", run.name());
-                return Err(Problem::refused(cause).hint(config::suggest(&role, run.kind.roles)));
+                return Err(Problem::refused(cause).hint(config::suggest(&role, &known)));
             }
             choices.roles.push(RoleChoice { role, agent, model: None });
         }

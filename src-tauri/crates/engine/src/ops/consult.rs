@@ -90,7 +90,7 @@ pub fn ask_checked(
     let Repository { engine, git, .. } = repository;
     let (base, _) = start::starting_point(git, None)?;
     passing_run::with_own(repository, new, base, engine.snapshot(home, None)?, |run| {
-        engine.check_config(&run.config)?;
+        engine.check_config(home, &run.config)?;
         run.check_trust()?;
         Trust::of(&engine.host, home).check(&engine.project_config(home)?)?;
         run.agent(consultation.role).command()?;

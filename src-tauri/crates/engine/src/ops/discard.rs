@@ -15,8 +15,8 @@ use crate::wire::Discarded;
 use crate::worktree::{creation, irreplaceable, removal, scratch};
 
 /// The refs that a run may have under `refs/tripdeck/`, with those that hold work first.
-const WORK_REFS: [&str; 4] = ["saved", "lanes", "landed", "rewound"];
-const OTHER_REFS: [&str; 4] = ["bases", "published", "reviews", "visits"];
+const WORK_REFS: &[&str] = &["saved", "lanes", "landed", "rewound", "entries"];
+const OTHER_REFS: &[&str] = &["bases", "published", "reviews", "visits"];
 
 pub fn run(repository: &Repository, name: &str) -> Result<Discarded> {
     // The folder that this was asked from may be the one that goes.
@@ -138,7 +138,7 @@ fn keep_work(lane: &Lane, name: &str) -> Result<()> {
     let uncommitted = lane.finish()?.removed.and_then(|removal| git.refs.get(&removal.saved_ref?));
     let mut all: Vec<CommitId> = uncommitted.into_iter().chain(lane.tip().ok()).collect();
     all.extend(lane.branch_name().and_then(|branch| git.refs.branch(branch)));
-    all.extend(refs(lane, &WORK_REFS)?.iter().filter_map(|name| git.refs.get(name)));
+    all.extend(refs(lane, WORK_REFS)?.iter().filter_map(|name| git.refs.get(name)));
 
     let base = lane.base_branch.as_ref().and_then(|branch| git.refs.branch(branch));
     let mut heads: Vec<&CommitId> = Vec::new();

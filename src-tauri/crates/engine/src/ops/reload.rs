@@ -5,7 +5,7 @@ use tripdeck_protocol::text::listed;
 use super::start;
 use crate::config::{Choices, Config, ConfigSnapshot, FILE_NAME, UserConfig};
 use crate::repository::OwnRun;
-use crate::run::Run;
+use crate::run::{Record, Run};
 use crate::sys::Result;
 
 /// Reads `[agents]`, `[roles]` and `[limits]` again, or with `everything` the rest too. Needs the run's lock.
@@ -36,14 +36,15 @@ pub fn apply_with(run: &OwnRun, everything: bool, choose: impl FnOnce(&mut Choic
             ..old.clone()
         }
     };
-    let next = run.changed(|record| {
-        record.choices = choices;
-        record.settings = settings;
-    });
+    let mut record = Record { choices, settings, ..Record::clone(&run.record) };
+    if takes_all {
+        run.control().complete_record(&run.home(), run.control().task_kind_of(run), &mut record)?;
+    }
+    let next = run.changed(|stored| *stored = record);
     start::check_can_run(&next)?;
 
     if everything {
-        note_reload(&next, old)?;
+        note_reload(&next, &run.record)?;
     }
     if takes_all { start::store_record(&next) } else { next.store.put_record(&next.record) }?;
     Ok(next)
@@ -97,7 +98,8 @@ fn choices_left(chosen: &Choices, before: &Config, now: &Config, takes_gates: bo
     choices
 }
 
-fn note_reload(run: &Run, old: &ConfigSnapshot) -> Result<()> {
+fn note_reload(run: &Run, earlier: &Record) -> Result<()> {
+    let old = &earlier.settings;
     let new = &run.record.settings;
     let [before, after] = [old, new].map(|settings| {
         let mut stored = settings.clone();
@@ -110,6 +112,7 @@ fn note_reload(run: &Run, old: &ConfigSnapshot) -> Result<()> {
         ("system safety", new.system != old.system),
         ("the prompts", (&new.prompts, &new.roles, &new.profile) != (&old.prompts, &old.roles, &old.profile)),
         ("the plugins' versions or settings", new.plugins != old.plugins),
+        ("the workflow", run.record.workflow != earlier.workflow),
     ];
     changed.extend(others.iter().filter(|(_, differs)| *differs).map(|(what, _)| (*what).to_owned()));
     let changed = if changed.is_empty() { "nothing".to_owned() } else { listed(&changed) };

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use tripdeck_git::{CommitId, Repository as Git, folders};
-use tripdeck_protocol::Documents;
+use tripdeck_protocol::{Documents, text};
 
 use super::log_to;
 use crate::config::{self, ConfigSnapshot, FILE_NAME, UserConfig};
@@ -74,12 +74,24 @@ impl NewRun<'_> {
             reviews_name_base: true,
             choices: self.choices,
             workspace: None,
+            workflow: None,
             base,
             base_branch,
             stacked,
             settings,
         })
     }
+}
+
+/// Refuses a name that is not fit for a branch and a folder. `what` is a noun.
+pub fn check_plain_name(name: &str, what: &str) -> Result<()> {
+    text::check_plain_name(name).map_err(|rule| {
+        let words = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+        let near = words.collect::<Vec<_>>().join("-").to_lowercase();
+        let example = if text::check_plain_name(&near).is_ok() { &near } else { "add-login" };
+        Problem::new(Code::Name, format!("{name:?} cannot name a {what}: {rule}."))
+            .hint(format!("Try `{example}`."))
+    })
 }
 
 pub fn choices(chosen: &Choices) -> config::Choices {
@@ -121,7 +133,7 @@ pub fn attachments(root: &Path, material: &Material) -> Result<Attachments> {
 
 /// Whether its settings are sound, and all that its runner needs is there.
 pub fn check_can_run(run: &OwnRun) -> Result<()> {
-    run.repository.engine.check_config(&run.config)?;
+    run.repository.engine.check_config(&run.home(), &run.config)?;
     run.check_trust()?;
     check_ready(run, &run.roles())
 }

@@ -103,6 +103,7 @@ pub(super) fn of(views: &dyn Views, detail: &RunDetail, settings: SettingsNow) -
         Needs::HumanCheck,
         Needs::Answers,
         Needs::Release,
+        Needs::Approval,
         Needs::Policy,
         Needs::Evidence,
         Needs::Access,

@@ -53,6 +53,10 @@ pub fn list(run: &Run, scope: &ChangeScope) -> Result<Changes> {
             (ChangeScope::Commit { commit }, _) => {
                 ends_of_step(&lane, commit)?.unwrap_or((accepted.clone(), accepted))
             }
+            (ChangeScope::Entry { turn }, _) => {
+                let (start, commit) = lane.entry(turn)?;
+                (start.into(), commit.into())
+            }
             // In the user's own checkout, what is uncommitted may be theirs.
             (ChangeScope::Live, _) if lane.has_worktree() && !lane.is_in_place() => {
                 (lane.diff_base()?.into(), uncommitted::present_tree(&lane)?.into())

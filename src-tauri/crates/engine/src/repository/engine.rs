@@ -52,16 +52,19 @@ impl Engine {
     }
 
     /// The kind of run that a task of this kind becomes.
-    pub fn kind_of_task(&self, name: &str) -> Result<&'static Kind> {
-        let found = self.kinds.iter().copied().find(|kind| kind.control.task_kinds().contains(&name));
-        found.ok_or_else(|| {
+    pub fn kind_of_task(&self, root: &Path, name: &str) -> Result<&'static Kind> {
+        let has_it = |kind: &&Kind| kind.control.task_kinds(root).iter().any(|known| known == name);
+        self.kinds.iter().copied().find(has_it).ok_or_else(|| {
+            let known = self.task_kinds(root);
             Problem::refused(format!("There is no kind of task `{name}`."))
-                .hint(config::suggest(name, &self.task_kinds()))
+                .hint(config::suggest(name, &known.iter().map(String::as_str).collect::<Vec<_>>()))
         })
     }
 
-    pub fn task_kinds(&self) -> Vec<&'static str> {
-        self.kinds.iter().flat_map(|kind| kind.control.task_kinds()).copied().collect()
+    pub fn task_kinds(&self, root: &Path) -> Vec<String> {
+        let kinds: IndexSet<String> =
+            self.kinds.iter().flat_map(|kind| kind.control.task_kinds(root)).collect();
+        kinds.into_iter().collect()
     }
 
     /// Those of every kind, each once.
@@ -71,15 +74,27 @@ impl Engine {
         roles.into_iter().collect()
     }
 
-    pub fn check_config(&self, config: &Config) -> Result<()> {
+    /// The project's further files are read only if a role is not built in.
+    fn check_roles(&self, root: &Path, config: &Config) -> Result<()> {
+        if config::check_roles(config, &self.roles()).is_ok() {
+            return Ok(());
+        }
+        let mut known: IndexSet<String> = self.roles().into_iter().map(str::to_owned).collect();
+        for kind in self.kinds {
+            known.extend(kind.control.project_roles(root)?);
+        }
+        config::check_roles(config, &known.iter().map(String::as_str).collect::<Vec<_>>())
+    }
+
+    pub fn check_config(&self, root: &Path, config: &Config) -> Result<()> {
         config::validate(config)?;
-        config::check_roles(config, &self.roles())
+        self.check_roles(root, config)
     }
 
     /// The project's file alone.
     pub fn project_config(&self, root: &Path) -> Result<Config> {
         let config = Config::load(root)?;
-        config::check_roles(&config, &self.roles())?;
+        self.check_roles(root, &config)?;
         Ok(config)
     }
 
@@ -87,8 +102,7 @@ impl Engine {
     pub fn config(&self, root: &Path) -> Result<Config> {
         self.project_config(root)?;
         let config = UserConfig::applied(&self.host, root)?;
-        config::check_roles(&config, &self.roles())
-            .map_err(|problem| UserConfig::blame(&self.host, problem))?;
+        self.check_roles(root, &config).map_err(|problem| UserConfig::blame(&self.host, problem))?;
         Ok(config)
     }
 

@@ -8,7 +8,7 @@ use tripdeck_protocol::{Documents, Facts, Request};
 
 use super::{Operation, OwnRun, Repository};
 use crate::config::{Config, ConfigSnapshot};
-use crate::run::{Depth, Descriptor, Lane, Run};
+use crate::run::{Depth, Descriptor, Lane, Record, Run};
 use crate::runner::Enter;
 use crate::sys::{Action, Host, Problem, Result, files};
 use crate::wire::{Availability, Choices, Material, RunDetail, RunSummary, StartPreview};
@@ -153,13 +153,23 @@ pub trait Views: Sync {
 /// What a kind adds to the operations on its runs.
 pub trait Control: Sync {
     /// The kinds of task that become such a run.
-    fn task_kinds(&self) -> &'static [&'static str] {
-        &[]
+    fn task_kinds(&self, _root: &Path) -> Vec<String> {
+        Vec::new()
     }
 
     /// Which of those a run would be.
     fn task_kind_of<'a>(&self, run: &'a Run) -> &'a str {
         &run.record.kind
+    }
+
+    /// The roles that a project's own files add to those of its descriptor.
+    fn project_roles(&self, _root: &Path) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
+    /// Adds to a record what a run of this kind of task takes from the project's files, as they are now.
+    fn complete_record(&self, _root: &Path, _task_kind: &str, _record: &mut Record) -> Result<()> {
+        Ok(())
     }
 
     /// Refuses a name that no such run can have.

@@ -242,6 +242,24 @@ impl Lane {
         self.own_ref("lanes")
     }
 
+    /// The ref with the code of a turn that worked apart.
+    pub fn entry_ref(&self, turn: &str) -> String {
+        format!("{}/{turn}", self.own_ref("entries"))
+    }
+
+    /// The commit that such a turn began with, and the one with its code.
+    pub fn entry(&self, turn: &str) -> Result<(CommitId, CommitId)> {
+        let commit = self.git.refs.get(&self.entry_ref(turn));
+        let parent = commit.as_ref().and_then(|commit| self.git.objects.read_commit(commit).ok()?.parent);
+        parent.zip(commit).ok_or_else(|| {
+            Problem::new(
+                Code::NotFound,
+                format!("The entry `{turn}` is gone from {}.", self.own_ref("entries")),
+            )
+            .hint("Bring that ref back, or discard the run.")
+        })
+    }
+
     /// The ref that has the branch as it was merged, so that the user can delete that.
     pub fn landed_ref(&self) -> String {
         self.own_ref("landed")

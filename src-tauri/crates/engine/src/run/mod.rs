@@ -39,7 +39,7 @@ pub use documents::{Depth, RunDocuments};
 pub use ids::{LaneId, RunName};
 pub use lane::{Lane, OUTBOX};
 pub use preview::Preview;
-pub use record::{LaneRecord, Record, WorkspacePaths, WorkspaceRecord};
+pub use record::{LaneRecord, Record, WorkflowRecord, WorkspacePaths, WorkspaceRecord};
 pub use stack::{Layer, Stack};
 pub use status::{Built, Needs, State, Status};
 pub use store::Store;

@@ -54,6 +54,17 @@ pub struct Record {
     pub settings: ConfigSnapshot,
     #[serde(rename = "ticket")]
     pub workspace: Option<WorkspaceRecord>,
+    #[serde(default)]
+    pub workflow: Option<WorkflowRecord>,
+}
+
+/// Of a run that follows a file of the team's. It keeps its own copy, so that no agent can change its steps.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct WorkflowRecord {
+    pub name: String,
+    pub text: String,
+    /// Those that take a turn.
+    pub roles: Vec<String>,
 }
 
 /// Of a run that works in a folder of repositories.

@@ -35,6 +35,7 @@ pub enum Needs {
     Base,
     Evidence,
     Access,
+    Approval,
     Merge,
     Update,
     Comments,
@@ -49,6 +50,7 @@ impl From<Question> for Needs {
             Question::Direction => Self::Direction,
             Question::Cap => Self::Cap,
             Question::Release => Self::Release,
+            Question::Approval | Question::LastApproval => Self::Approval,
         }
     }
 }

@@ -15,7 +15,9 @@ use crate::sys::{Result, threads};
 fn is_at_end(storage: &Storage, next: &Next) -> bool {
     match next {
         Next::Step(step) => step.gate.as_deref().is_some_and(|gate| gate != "plan"),
-        Next::Wait(Question::Release, _) | Next::Chore(_, Chore::Release { .. }) => true,
+        Next::Wait(Question::Release | Question::LastApproval, _) | Next::Chore(_, Chore::Release { .. }) => {
+            true
+        }
         // What changes in the user's checkout after the end is the user's.
         Next::Done => !storage.run.record.in_place,
         _ => false,

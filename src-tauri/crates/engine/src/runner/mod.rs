@@ -176,6 +176,10 @@ impl Runner<'_> {
                     checks::run(storage, &benches, self.plugins, &id)?;
                     users_checkout::end_visit(storage.worktrees.first(), None)?;
                 }
+                Next::Chore(id, Chore::Trial(entrants)) => {
+                    begin_work(storage, Access::Read)?;
+                    checks::race::run(storage, &benches, self.plugins, &id, &entrants)?;
+                }
                 Next::Chore(id, chore) => self.hooks.do_chore(storage, &id, chore)?,
                 Next::Wait(question, reason) => return Err(Halt::waiting(question.into(), reason)),
                 Next::Blocked(question, reason) => {

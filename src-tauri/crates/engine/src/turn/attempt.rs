@@ -68,9 +68,14 @@ struct Prepared {
     program: Program,
     driver: Driver,
     permissions: Arc<Permissions>,
-    /// The paths that conflict in the merge that it is to finish.
-    conflicts: Vec<String>,
+    merge: Option<Merge>,
     ignored: Option<IgnoredFiles>,
+}
+
+/// A merge that a turn is to finish, as Tripdeck has laid it into the worktree.
+struct Merge {
+    tree: TreeId,
+    conflicts: Vec<String>,
 }
 
 impl Attempt<'_> {
@@ -112,7 +117,7 @@ impl Attempt<'_> {
     fn prepare(&self) -> Flow<Prepared> {
         let Task { turns, turn, workdir, .. } = *self.task;
         let outbox = Outbox::open(&workdir.folder, turn)?;
-        let conflicts = self.begin_merge()?;
+        let merge = self.begin_merge()?;
         let ignored = self.written().map(IgnoredFiles::of).transpose()?;
 
         let briefing =
@@ -144,24 +149,24 @@ impl Attempt<'_> {
             program,
             driver: self.agent.driver(wishes),
             permissions,
-            conflicts,
+            merge,
             ignored,
         })
     }
 
-    /// Lays the merge that a turn is to finish into the worktree, and returns the paths that conflict.
-    fn begin_merge(&self) -> Flow<Vec<String>> {
-        let Some(commit) = &self.task.turn.merges else { return Ok(Vec::new()) };
+    fn begin_merge(&self) -> Flow<Option<Merge>> {
+        let Some(commit) = &self.task.turn.merges else { return Ok(None) };
         let worktree = self.storage().worktrees.main_of(self.task.turn);
         let checkout = WorkdirCheckout::of(worktree);
         let trial = landing::on_base(&worktree.lane, &CommitId::new(commit))?;
         let Edit { from, to } = checkout.snapshot()?;
+        let tree = worktree.lane.with_documents_of(&trial.tree, &from)?;
         // After a rejection it is there already, with the agent's work on it.
         if from == to {
-            worktree.check_out(&from, &worktree.lane.with_documents_of(&trial.tree, &from)?)?;
+            worktree.check_out(&from, &tree)?;
             submodules::update(&checkout)?;
         }
-        Ok(trial.conflicts)
+        Ok(Some(Merge { tree, conflicts: trial.conflicts }))
     }
 
     fn run_agent(&self, prepared: &Prepared) -> Flow<Outcome> {
@@ -292,10 +297,13 @@ impl Attempt<'_> {
         findings.extend(outcome.violations);
         findings.extend(violations);
         findings.extend(self.refuse_submodule_edits(submodule_edits)?);
-        let unresolved =
-            prepared.conflicts.iter().filter(|path| has_conflict_markers(&workdir.folder.join(path)));
+        let conflicts = prepared.merge.iter().flat_map(|merge| &merge.conflicts);
+        let unresolved = conflicts.filter(|path| has_conflict_markers(&workdir.folder.join(path)));
         findings.extend(unresolved.map(|path| format!("{path} still has conflict markers.")));
-        findings.extend(self.validate(&mut work, edit.as_ref())?);
+        findings.extend(match prepared.merge.as_ref().zip(edit.as_ref()) {
+            Some((merge, edit)) => self.validate_beyond_merge(&work, merge, edit)?,
+            None => self.validate(&mut work, edit.as_ref())?,
+        });
         if let Some(edit) = &edit {
             findings.extend(scenarios::undo_edits(self.task, &work.changed, edit, self.log)?);
         }
@@ -437,6 +445,15 @@ impl Attempt<'_> {
             });
         }
         Ok(findings)
+    }
+
+    /// What a merge brings in, and its conflicts, are no change of the role's own.
+    fn validate_beyond_merge(&self, work: &Submission, merge: &Merge, edit: &Edit) -> Flow<Vec<String>> {
+        let objects = &self.storage().worktrees.main_of(self.task.turn).objects;
+        let mut changed = objects.changed_paths(&merge.tree, &edit.to)?;
+        changed.retain(|path| !merge.conflicts.contains(path));
+        let own = Edit { from: merge.tree.clone(), to: edit.to.clone() };
+        self.validate(&mut Submission { changed, ..work.clone() }, Some(&own))
     }
 
     /// Once this has returned, the turn is never paid for again.

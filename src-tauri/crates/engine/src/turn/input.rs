@@ -164,6 +164,13 @@ fn input_file(task: &Task, input: &Input, outbox: &Outbox) -> Result<Option<Inpu
             }
             Ok(())
         }),
+        Input::Entry(entrant) => {
+            let lane = &worktrees.first().lane;
+            let (start, commit) = lane.entry(&entrant.turn)?;
+            diff_file(&format!("diff-{}", entrant.role), outbox, |file| {
+                Ok(lane.git.diff(&start, &commit).write_text(file, "")?)
+            })
+        }
         Input::ChangesSince { tree: review_id } => {
             let worktree = worktrees.first();
             let reviewed = Lane::reviewed_tree(review_id);

@@ -12,6 +12,7 @@ mod admission;
 mod attempt;
 mod call_gate;
 mod disputes;
+mod entries;
 mod input;
 mod junk;
 mod outbox;

@@ -2,10 +2,11 @@
 
 use tripdeck_git::{CommitId, TreeId};
 use tripdeck_protocol::text::capitalize;
-use tripdeck_protocol::{Next, Turn};
+use tripdeck_protocol::{Next, Place, Turn};
 
+use super::questions::REASON;
 use super::review::Review;
-use super::{disputes, junk, replies, retries, scenarios};
+use super::{disputes, entries, junk, replies, retries, scenarios};
 use crate::exec::{AttemptLog, Flow};
 use crate::plugins::PluginGate;
 use crate::run::records::{Summaries, TurnSummary};
@@ -29,7 +30,11 @@ impl Publisher<'_> {
             records.give_up(&turn.id)?;
             return Ok(None);
         }
-        Ok(found)
+        if found.is_some() {
+            Ok(found)
+        } else {
+            entries::adopt(&self.storage.worktrees.main_of(turn).lane, turn)
+        }
     }
 
     /// For a turn whose code, if it has any, is not in the worktree yet. Returns feedback if it must be done again.
@@ -40,6 +45,7 @@ impl Publisher<'_> {
         let store = &self.storage.run.store;
         let checkout = WorkdirCheckout::of(self.storage.worktrees.main_of(turn));
         let objections = match &accepted.trees {
+            _ if turn.place == Place::Apart => self.publish_apart(accepted)?,
             None => self.vet_and_publish(accepted, None)?,
             Some((before, after)) => match self.apply_code(accepted, before, after, &checkout)? {
                 Ok(tree) => self.vet_and_publish(accepted, Some(&tree))?,
@@ -99,6 +105,22 @@ impl Publisher<'_> {
             Ok(()) => Ok(checkout.git.snapshot()?),
             Err(error) => Err(error.to_string()),
         })
+    }
+
+    /// Keeps the turn's code apart, and saves only its documents. The code is vetted if a later turn adopts it.
+    pub fn publish_apart(&self, accepted: &Accepted) -> Flow<Vec<String>> {
+        let worktree = self.storage.worktrees.main_of(&accepted.turn);
+        if let Some((_, tree)) = &accepted.trees {
+            let leaks = refuse_secrets(worktree, accepted, tree)?;
+            if !leaks.is_empty() {
+                return Ok(leaks);
+            }
+            entries::keep(worktree, accepted, tree)?;
+        }
+        let mut documents = Accepted { trees: None, ..accepted.clone() };
+        documents.work.changed.clear();
+        documents.work.files.remove(REASON);
+        self.vet_and_publish(&documents, None)
     }
 
     fn vet_and_publish(&self, accepted: &Accepted, tree: Option<&TreeId>) -> Flow<Vec<String>> {

@@ -13,7 +13,7 @@ use crate::sys::Result;
 
 const QUESTIONS: &str = "questions.md";
 const REPORT: &str = "report.md";
-const REASON: &str = "reason.md";
+pub(super) const REASON: &str = "reason.md";
 pub(super) const SCREENSHOTS: &str = "screenshots";
 
 /// The turns with those outputs, unless one of them waits for its answers.

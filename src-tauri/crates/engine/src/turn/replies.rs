@@ -58,7 +58,7 @@ fn is_author(run: &Run, turn: &Turn, thread: &Thread) -> bool {
     }
     let is_in_lane =
         turn.repo.is_none() || run.lane_with(on).is_some_and(|(_, lane, _)| lane.id.repo() == turn.repo);
-    is_in_lane && run.duties(&turn.task, &turn.role).builds
+    is_in_lane && run.duties(&turn.task, &turn.role).builds && !run.protocol().leaves_to_later_turn(turn, on)
 }
 
 pub(super) fn owed(run: &Run, turn: &Turn) -> Result<Vec<Owed>> {

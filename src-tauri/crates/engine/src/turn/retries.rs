@@ -1,7 +1,7 @@
 //! Starts attempts at a turn until one is accepted, or none is left.
 
 use tripdeck_protocol::text::{capitalize, counted, excerpt};
-use tripdeck_protocol::{Note, Submission};
+use tripdeck_protocol::{Note, Place, Submission};
 
 use super::attempt::{Attempt, Verdict, last_words};
 use super::review::ONLY_USER_WAIVES;
@@ -123,7 +123,14 @@ pub(super) fn until_accepted(task: &Task, mut feedback: Vec<String>) -> Flow<Opt
         said = last_words(&log);
         number += 1;
     }
-    Err(give_up(task, &agent.name, &feedback, &said)?)
+    let halt = give_up(task, &agent.name, &feedback, &said)?;
+    if turn.place != Place::Apart {
+        return Err(halt);
+    }
+    // Its protocol hears of the failure, and goes on with the others.
+    let _worktrees = storage.worktrees.lock();
+    task.clear_workdir(None)?;
+    Ok(None)
 }
 
 /// Returns feedback if the turn is not saved. It is sent back for one dispute at most.
@@ -132,6 +139,9 @@ fn publish(task: &Task, accepted: &Accepted, log: &AttemptLog, is_disputed: &mut
     let publisher = task.turns.publisher();
     let tree = accepted.trees.as_ref().map(|(_, tree)| tree);
     let mut lock = worktrees.lock();
+    if task.turn.place == Place::Apart {
+        return publisher.publish_apart(accepted);
+    }
     if let Some(objections) = publisher.refusal(accepted, tree, Some(log))? {
         return Ok(objections);
     }

@@ -16,7 +16,7 @@ pub(super) fn open<'a>(worktrees: &'a Worktrees, turn: &Turn, commits: &[CommitI
     let meant = worktrees.of_turn(turn);
     match turn.place {
         Place::Worktree => Ok(Workdir::in_worktrees(meant)),
-        Place::Scratch => {
+        Place::Scratch | Place::Apart => {
             let mut checkouts = Vec::new();
             for (worktree, commit) in worktrees.all().iter().zip(commits) {
                 if meant.iter().any(|other| other.lane.id == worktree.lane.id) {

@@ -30,6 +30,10 @@ pub enum ChangeScope {
     Commit {
         commit: String,
     },
+    /// Those of a turn that worked apart, as in a race.
+    Entry {
+        turn: String,
+    },
     /// All, with what lies in its worktrees and is not committed yet.
     Live,
 }

@@ -107,7 +107,7 @@ unchanged!(String, bool, u32, f64, (u32, u32), Entry);
 enums! {
     run::Status => Status { Running, Done, Idle, Waiting, Paused, Blocked, Stopped, Interrupted }
     run::Needs => Needs {
-        Plan, Vote, HumanCheck, Direction, Cap, Release, Policy, Claim, Resume, Answers, Base, Evidence, Access, Merge, Update, Comments
+        Plan, Vote, HumanCheck, Direction, Cap, Release, Approval, Policy, Claim, Resume, Answers, Base, Evidence, Access, Merge, Update, Comments
     }
     operation::OperationKind => OperationKind {
         Start, Resume, Request, Takeover, Redo, Rewind, Update, Merge, Revert, Propose, Remove, Restore, Discard

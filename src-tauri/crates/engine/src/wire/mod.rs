@@ -18,6 +18,7 @@ mod start;
 mod threads;
 mod upload;
 mod waivers;
+mod workflows;
 
 pub use access::*;
 pub use backlog::*;
@@ -35,6 +36,7 @@ pub use start::*;
 pub use threads::*;
 pub use upload::Upload;
 pub use waivers::*;
+pub use workflows::*;
 
 /// The version of the API, and of the JSON that `show` and `list` print. Fields are added, never changed.
 pub const JSON_VERSION: u32 = 1;

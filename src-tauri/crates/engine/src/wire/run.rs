@@ -6,6 +6,7 @@ use tripdeck_agents::Entry;
 use tripdeck_protocol::loops::{LoopSummary, LoopView};
 use tripdeck_protocol::ticket::{TicketSummary, TicketView};
 use tripdeck_protocol::trip::{TripSummary, TripView};
+use tripdeck_protocol::workflow::{WorkflowSummary, WorkflowView};
 use tripdeck_protocol::{AcceptanceCriterion, Event, OpenConcern, Request};
 
 use super::{
@@ -46,6 +47,8 @@ pub enum Needs {
     Cap,
     /// Approve a ticket's release, or revise to send it back.
     Release,
+    /// Approve what a workflow's step asks, or revise to send the work back.
+    Approval,
     /// Approve what a plugin asks about or what looks like junk, or revise to refuse it.
     Policy,
     /// Somebody else has claimed a lane, or runs a loop in the checkout. Resume when they are done.
@@ -132,10 +135,11 @@ pub struct RunSummary {
     pub removed: Option<Removal>,
     pub started_at: Option<String>,
     pub updated_at: Option<String>,
-    /// The one of these three that `kind` names is set.
+    /// The one of these four that `kind` names is set.
     pub trip: Option<TripSummary>,
     pub r#loop: Option<LoopSummary>,
     pub ticket: Option<TicketSummary>,
+    pub workflow: Option<WorkflowSummary>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, Type)]
@@ -143,10 +147,11 @@ pub struct RunDetail {
     pub summary: RunSummary,
     /// Every action, with whether it can be taken now.
     pub actions: Vec<Availability>,
-    /// The one of these three that the summary's `kind` names is set.
+    /// The one of these four that the summary's `kind` names is set.
     pub trip: Option<TripView>,
     pub r#loop: Option<LoopView>,
     pub ticket: Option<TicketView>,
+    pub workflow: Option<WorkflowView>,
     /// What its builders say of the change, below the summary's `built`. Markdown.
     pub description: Option<String>,
     pub criteria: Vec<AcceptanceCriterion>,

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use specta::Type;
 use tripdeck_protocol::ticket::TicketKind;
 
-use super::{AgentStatus, Reach, RepositoryInfo, RunSummary, Upload};
+use super::{AgentStatus, Reach, RepositoryInfo, RunSummary, Upload, WorkflowInfo};
 
 /// The kinds that have views of their own here. A summary's `kind` is one of these names.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Type)]
@@ -13,6 +13,7 @@ pub enum Kind {
     Trip,
     Loop,
     Ticket,
+    Workflow,
 }
 
 /// What a run started now would use, for the user to see first.
@@ -25,6 +26,7 @@ pub struct StartPreview {
     pub roles: Vec<RoleChoice>,
     pub loop_roles: Vec<RoleChoice>,
     pub ticket_roles: Vec<RoleChoice>,
+    pub workflows: Vec<WorkflowInfo>,
     /// The repositories that a ticket can have a lane in, this one first, and the roles for a lane.
     pub repos: Vec<String>,
     pub dev_roles: Vec<String>,

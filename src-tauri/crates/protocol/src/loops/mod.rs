@@ -27,6 +27,8 @@ pub use leader::REOPEN;
 pub use log::last_iteration;
 pub use mailbox::{DEFAULT_CAP, FILES, GOAL, LOG, STATE, init, is_in_flight, with_cap};
 pub use read::{farewell, summary, view};
+pub(crate) use validate::verdict_fault;
+pub(crate) use verdict::{Verdict, Word};
 pub use view::*;
 
 use crate::{
@@ -139,7 +141,7 @@ pub fn slice_ids(message: &str) -> impl Iterator<Item = &str> {
 
 /// Something in a file that cannot be read.
 #[derive(Debug, Clone, PartialEq)]
-struct Fault {
+pub(crate) struct Fault {
     file: &'static str,
     line: usize,
     message: String,

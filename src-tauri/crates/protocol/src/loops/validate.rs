@@ -8,7 +8,7 @@ use crate::{Facts, Submission, Turn};
 pub(super) fn findings(facts: &Facts, turn: &Turn, work: &Submission) -> Vec<String> {
     let mut findings = work.missing(turn);
     match turn.task.as_str() {
-        "evaluate" => findings.extend(verdict(work.text("verdict"))),
+        "evaluate" => findings.extend(verdict_fault(work.text("verdict"))),
         "repair" => findings.extend(Some(strays(turn, work)).filter(|paths| !paths.is_empty()).map(|paths| {
             format!(
                 "This repair may change only {}, and changed {}. If the fix needs more, change nothing and begin \
@@ -23,7 +23,7 @@ pub(super) fn findings(facts: &Facts, turn: &Turn, work: &Submission) -> Vec<Str
     findings
 }
 
-fn verdict(text: &str) -> Option<String> {
+pub(crate) fn verdict_fault(text: &str) -> Option<String> {
     match Verdict::parse(text) {
         Err(fault) => Some(fault.to_string()),
         Ok(None) if !text.is_empty() => {

@@ -11,7 +11,7 @@ use crate::text::{excerpt, lines, one_line, pattern, section};
 pub(super) const UNCOMMITTED: &str = "Evaluator also saw the person's uncommitted changes to";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Word {
+pub(crate) enum Word {
     Ship,
     Iterate,
     NeedsHuman,
@@ -32,7 +32,7 @@ impl Word {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub(super) struct Verdict {
+pub(crate) struct Verdict {
     pub word: Word,
     /// `design`, or `local:` and paths with commas between them.
     pub scope: Option<String>,

@@ -218,6 +218,14 @@ pub fn last_lines(text: &str, count: usize) -> String {
     lines[lines.len().saturating_sub(count)..].join("\n")
 }
 
+/// Why `name` cannot name a run with a branch and a folder of its own, if it cannot.
+pub fn check_plain_name(name: &str) -> Result<(), String> {
+    if pattern!(r"^[a-z0-9][a-z0-9-]{0,62}[a-z0-9]$").is_match(name) {
+        return Ok(());
+    }
+    Err("a name has 2 to 64 lower-case letters, digits and hyphens, with no hyphen at either end".to_owned())
+}
+
 /// The first few words of a description, fit for a folder or a branch. It may be empty.
 pub fn slug(description: &str) -> String {
     let words = description.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());

@@ -29,7 +29,7 @@ mod validate;
 mod view;
 
 pub use adoption::{instruction, is_finished};
-pub use names::{EVENT_LOG, FOLDERS, PLAN, ROLES, ROOTS, check_name};
+pub use names::{EVENT_LOG, FOLDERS, PLAN, ROLES, ROOTS};
 pub use read::{summary, view};
 pub use turns::ROLLBACK;
 pub use view::*;

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::Documents;
-use crate::text::{capitalize, pattern};
+use crate::text::capitalize;
 
 /// Where trips lie in a checkout. New ones go in the first.
 pub const ROOTS: [&str; 2] = [".workaholic/.trips", ".workaholic/trips"];
@@ -18,14 +18,6 @@ pub const PLAN: &str = "plan.md";
 pub const EVENT_LOG: &str = "event-log.md";
 pub(super) const LEAD: &str = "lead";
 pub(super) const PERSON: &str = "person";
-
-/// Why `name` cannot name a trip, if it cannot.
-pub fn check_name(name: &str) -> Result<(), String> {
-    if pattern!(r"^[a-z0-9][a-z0-9-]{0,62}[a-z0-9]$").is_match(name) {
-        return Ok(());
-    }
-    Err("a name has 2 to 64 lower-case letters, digits and hyphens, with no hyphen at either end".to_owned())
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Role {

@@ -109,10 +109,10 @@ fn only_an_artifacts_author_can_publish_it() {
 
 #[test]
 fn a_name_is_lower_case_letters_digits_and_inner_hyphens() {
-    assert!(["ab", "trip-10"].iter().all(|name| trip::check_name(name).is_ok()));
+    assert!(["ab", "trip-10"].iter().all(|name| tripdeck_protocol::text::check_plain_name(name).is_ok()));
     assert!(
         ["", "a", "-ab", "ab-", "Ab", "a b", "a/b", "../x", "ab\n"]
             .iter()
-            .all(|name| trip::check_name(name).is_err())
+            .all(|name| tripdeck_protocol::text::check_plain_name(name).is_err())
     );
 }

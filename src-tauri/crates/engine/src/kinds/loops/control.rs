@@ -42,8 +42,8 @@ pub(super) struct LoopControl {
 }
 
 impl Control for LoopControl {
-    fn task_kinds(&self) -> &'static [&'static str] {
-        &["fix", "loop"]
+    fn task_kinds(&self, _: &Path) -> Vec<String> {
+        ["fix", "loop"].map(str::to_owned).into()
     }
 
     fn task_kind_of<'a>(&self, run: &'a Run) -> &'a str {

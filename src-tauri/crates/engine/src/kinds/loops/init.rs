@@ -104,7 +104,7 @@ fn make(
     let place = MailboxPlace::of(&repository.git, Path::new(&new.dir))?;
 
     let run = new_run(repository, &place, &new.goal, checkout, start::choices(&new.choices))?;
-    repository.engine.check_config(&run.config)?;
+    repository.engine.check_config(&run.home(), &run.config)?;
     if pace.is_some() {
         start::check_ready(&run, &run.roles())?;
         lock::check_free(&run)?;

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::night;
+use super::{night, workflow};
 use crate::sys::{Code, Problem, Result, files};
 
 /// On everything that it writes, so that nobody takes it for a model's work.
@@ -73,6 +73,7 @@ struct Turn {
     run: String,
     protocol: String,
     id: String,
+    role: String,
     task: String,
     round: u32,
     attempt: u32,
@@ -101,7 +102,8 @@ pub fn play() -> Result<()> {
         |ending: &str| SCENES.iter().find(|(name, _)| *name == format!("{}/{id}{ending}", turn.protocol));
     let scene = find("-again").filter(|_| turn.attempt > 1).or_else(|| find(""));
     let scene = night::scene(&turn.run, &id, &turn.task).or(scene.map(|(_, text)| *text));
-    let scene = scene.map_or_else(|| improvise(&turn), str::to_owned);
+    let scene =
+        scene.map(str::to_owned).or_else(|| workflow_scene(&turn)).unwrap_or_else(|| improvise(&turn));
     let write = |path: &Path, text: &str| std::fs::write(path, text).map_err(Problem::at(path));
     for (cue, text) in format!("\n{scene}").split("\n@@ ").filter_map(|part| part.split_once('\n')) {
         if cue == "say" {
@@ -110,6 +112,7 @@ pub fn play() -> Result<()> {
                 std::thread::sleep(beat);
             }
         } else if let Some(name) = cue.strip_prefix("file ") {
+            files::make_parent(&Path::new(".").join(name))?;
             write(Path::new(name), &format!("{}\n", text.trim_end()))?;
         }
         for (name, folder) in cue
@@ -132,11 +135,18 @@ pub fn play() -> Result<()> {
     Ok(())
 }
 
+fn workflow_scene(turn: &Turn) -> Option<String> {
+    let choice = turn.outputs.iter().find(|output| output.kind == "choice");
+    let finalists = choice.map_or(&[][..], |output| &output.about);
+    let part = workflow::Part { step: &turn.task, role: &turn.role, round: turn.round, finalists };
+    (turn.protocol == "workflow").then(|| workflow::scene(&part))?
+}
+
 fn labelled(kind: &str, text: &str) -> String {
     match kind {
         "summary" => text.to_owned(),
         // These begin with their decision.
-        "verdict" => text.replacen('\n', &format!("\n\n{LABEL}\n"), 1),
+        "verdict" | "choice" => text.replacen('\n', &format!("\n\n{LABEL}\n"), 1),
         "response" | "vote" | "test-report" => format!("{}\n\n{LABEL}\n", text.trim_end()),
         _ => format!("{LABEL}\n\n{text}"),
     }

@@ -2,8 +2,11 @@
 
 mod agent;
 mod night;
+mod workflow;
 
 use std::path::PathBuf;
+
+use tripdeck_protocol::workflow::SHIPPED;
 
 pub use agent::play as play_agent;
 
@@ -15,7 +18,9 @@ use crate::exec::sandbox::Sandboxes;
 use crate::repository::{Engine, Repository};
 use crate::sys::files::{self, Durability};
 use crate::sys::{Problem, Result};
-use crate::wire::{Kind, NewLoop, NewTicket, NewTrip, NightOptions, RepositoryInfo, Started};
+use crate::wire::{
+    Kind, NewLoop, NewTicket, NewTrip, NewWorkflowRun, NightOptions, RepositoryInfo, RunSummary, Started,
+};
 
 const PROJECT: [(&str, &str); 3] = [
     ("README.md", include_str!("../../../rehearsal/project/README.md")),
@@ -23,15 +28,17 @@ const PROJECT: [(&str, &str); 3] = [
     ("test.sh", include_str!("../../../rehearsal/project/test.sh")),
 ];
 
+const RUN: &str = "split-the-bill";
+const INSTRUCTION: &str = "Let people split the bill between friends.";
+
 pub fn start(engine: &Engine, kind: Kind) -> Result<Started> {
-    let root = make_project(engine, &PROJECT)?;
-    let repository = Repository::open(engine, &root)?;
-    let instruction = "Let people split the bill between friends.".to_owned();
-    let run = match kind {
-        Kind::Trip => trip::start(
-            &repository,
-            &NewTrip { name: "split-the-bill".to_owned(), instruction, ..NewTrip::default() },
-        )?,
+    let open = || Repository::open(engine, &make_project(engine, &PROJECT)?);
+    let instruction = INSTRUCTION.to_owned();
+    match kind {
+        Kind::Trip => {
+            let new = NewTrip { name: RUN.to_owned(), instruction, ..NewTrip::default() };
+            begin_in(open()?, |repository| trip::start(repository, &new))
+        }
         Kind::Loop => {
             let new = NewLoop {
                 dir: "loop-split".to_owned(),
@@ -39,15 +46,39 @@ pub fn start(engine: &Engine, kind: Kind) -> Result<Started> {
                 worktree: true,
                 ..NewLoop::default()
             };
-            loops::start(&repository, &new, false)?
+            begin_in(open()?, |repository| loops::start(repository, &new, false))
         }
         Kind::Ticket => {
             let new =
                 NewTicket { key: Some("TIP-7".to_owned()), description: instruction, ..NewTicket::default() };
-            ticket::start(engine, &root, &new)?.run
+            begin_in(open()?, |repository| Ok(ticket::start(engine, &repository.git.root, &new)?.run))
         }
+        Kind::Workflow => {
+            let (name, text) = SHIPPED.into_iter().find(|(name, _)| *name == "secure").unwrap_or_default();
+            start_workflow(engine, name, text)
+        }
+    }
+}
+
+/// `text` is the workflow's TOML.
+pub fn start_workflow(engine: &Engine, name: &str, text: &str) -> Result<Started> {
+    let file = format!("{}/{name}.toml", super::workflow::FOLDER);
+    let root =
+        make_project(engine, &[PROJECT[0], PROJECT[1], ("test.sh", workflow::TEST_SCRIPT), (&file, text)])?;
+    let new = NewWorkflowRun {
+        workflow: name.to_owned(),
+        name: RUN.to_owned(),
+        instruction: INSTRUCTION.to_owned(),
+        ..NewWorkflowRun::default()
     };
-    Ok(Started { repository: repository.info(), run })
+    begin_in(Repository::open(engine, &root)?, |repository| super::workflow::start(repository, &new))
+}
+
+fn begin_in(
+    repository: Repository,
+    start: impl FnOnce(&Repository) -> Result<RunSummary>,
+) -> Result<Started> {
+    Ok(Started { run: start(&repository)?, repository: repository.info() })
 }
 
 /// Six tasks, which between them merge, conflict, stack, cheat and wait.

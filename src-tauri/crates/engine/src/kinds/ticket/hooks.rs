@@ -62,7 +62,7 @@ impl RunnerHooks for TicketHooks {
                 release::run(storage, id, &message, Description { title, body })
             }
             Chore::Ci(pull_requests) => ci::wait(storage, id, &pull_requests),
-            Chore::Checks => Err(crate::runner::unknown_chore(id)),
+            Chore::Checks | Chore::Trial(_) => Err(crate::runner::unknown_chore(id)),
         }
     }
 

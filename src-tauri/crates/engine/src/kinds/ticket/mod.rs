@@ -89,8 +89,8 @@ fn dev_roles_of(record: &Record) -> impl Iterator<Item = &String> {
 struct TicketControl;
 
 impl Control for TicketControl {
-    fn task_kinds(&self) -> &'static [&'static str] {
-        &["ticket"]
+    fn task_kinds(&self, _: &Path) -> Vec<String> {
+        ["ticket"].map(str::to_owned).into()
     }
 
     fn check_name(&self, name: &str) -> Result<()> {

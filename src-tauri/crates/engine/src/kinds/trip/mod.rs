@@ -133,8 +133,8 @@ impl TurnHooks for Trips {}
 impl RunnerHooks for Trips {}
 
 impl Control for Trips {
-    fn task_kinds(&self) -> &'static [&'static str] {
-        &["trip"]
+    fn task_kinds(&self, _: &Path) -> Vec<String> {
+        ["trip"].map(str::to_owned).into()
     }
 
     fn check_name(&self, name: &str) -> Result<()> {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 use tripdeck_git::CommitId;
 use tripdeck_protocol::text;
-use tripdeck_protocol::trip::{self, EVENT_LOG, FOLDERS, PLAN, ROOTS, by_hand};
+use tripdeck_protocol::trip::{EVENT_LOG, FOLDERS, PLAN, ROOTS, by_hand};
 
 use super::{branch_of, start};
 use crate::config::{Config, EnvironmentCheck, check_environment, detect};
@@ -159,7 +159,8 @@ impl Scripts<'_> {
 
     fn init_trip(&self, name: &str, instruction: &str) -> Answer {
         require(&[name], "trip name is required")?;
-        trip::check_name(name).map_err(|rule| refusal(&format!("invalid trip name: {rule}"), None))?;
+        tripdeck_protocol::text::check_plain_name(name)
+            .map_err(|rule| refusal(&format!("invalid trip name: {rule}"), None))?;
         let root = self.root()?;
         let [folder, later] = ROOTS.map(|trips| root.join(trips).join(name));
         files::make_parent(&folder)?;

@@ -53,13 +53,7 @@ pub(super) fn start_at(repository: &Repository, new: &NewTrip, base: StartingPoi
 }
 
 pub(super) fn check_name(name: &str) -> Result<()> {
-    trip::check_name(name).map_err(|rule| {
-        let words = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-        let near = words.collect::<Vec<_>>().join("-").to_lowercase();
-        let example = if trip::check_name(&near).is_ok() { &near } else { "add-login" };
-        Problem::new(Code::Name, format!("{name:?} cannot name a trip: {rule}."))
-            .hint(format!("Try `{example}`."))
-    })
+    start::check_plain_name(name, "trip")
 }
 
 fn check_no_earlier_trip(run: &OwnRun) -> Result<()> {

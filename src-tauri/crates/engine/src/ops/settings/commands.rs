@@ -19,7 +19,7 @@ pub fn of_run(run: &OwnRun) -> Result<Vec<Commands>> {
 /// Writes those that differ from `before` to the settings of the run's repository, or of its workspace.
 pub fn save(run: &OwnRun, before: &[Commands], after: &[Commands]) -> Result<()> {
     let in_use = reload::settings_now(run)?.config;
-    let check = |text: &str| run.repository.engine.check_config(&Config::parse(text)?);
+    let check = |text: &str| run.repository.engine.check_config(&run.home(), &Config::parse(text)?);
     config::edit::file(&Config::path(&run.home()), check, |text| apply(text, &in_use, before, after))
 }
 

@@ -44,7 +44,7 @@ pub(super) fn edit_project(
     repository: &Repository,
     change: impl FnOnce(&str) -> Result<String>,
 ) -> Result<()> {
-    let check = |text: &str| repository.engine.check_config(&Config::parse(text)?);
+    let check = |text: &str| repository.engine.check_config(&repository.git.root, &Config::parse(text)?);
     config::edit::file(&Config::path(&repository.git.root), check, change)
 }
 

@@ -28,7 +28,7 @@ pub fn save_text(engine: &Engine, root: Option<&Path>, before: &str, after: &str
             .hint("Copy your text, and open the file again."));
     }
     match root {
-        Some(_) => engine.check_config(&Config::parse(after)?)?,
+        Some(root) => engine.check_config(root, &Config::parse(after)?)?,
         None => drop(UserConfig::parse(&path, after)?),
     }
     files::write(&path, &encode_like(&bytes, after), Durability::OnDisk)
