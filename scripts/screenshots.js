@@ -19,6 +19,8 @@ const BEST = {
   "loop.png": "light-loop.png",
   "ticket.png": "dark-ticket.png",
   "plugins.png": "light-plugins.png",
+  "workflow.png": "light-workflow.png",
+  "race.png": "light-race.png",
   "backlog.png": "light-night.png",
 };
 

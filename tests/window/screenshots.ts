@@ -13,6 +13,7 @@ import { playMorning, tourMorning } from "./support/morning";
 import { playNight, raiseBudget, rehearseNight } from "./support/night";
 import { tourCorpus, tourLoop, tourNewTrip, tourPlugins, tourRun, tourTicket, type Visit } from "./support/tour";
 import { WEEK, weekRepository } from "./support/week";
+import { playVeto, rehearseRace } from "./support/workflow";
 import { correctWorkspace } from "./support/workspace";
 
 const FOLDER = join(ROOT, "target/screenshots");
@@ -99,6 +100,18 @@ test.each<Theme>(["light", "dark"])("photograph a night in %s", (theme) =>
     await rehearseNight(window, shoot);
     await playNight(window, home, shoot);
     await raiseBudget(window, home, shoot);
+  }),
+);
+
+test.each<Theme>(["light", "dark"])("photograph workflows in %s", (theme) =>
+  photograph(theme, async (window, home, shoot) => {
+    const root = home.repository("shop");
+    home.tripdeck(root, "trust");
+    await window.openRepository(root);
+    await window.press("New run");
+    await window.press("Workflow");
+    await playVeto(window, home, shoot);
+    await rehearseRace(window, home, shoot);
   }),
 );
 

@@ -318,6 +318,8 @@ export type ChangeScope = { kind: "all" } |
 { kind: "since-look" } | 
 /**  Those of one of its code's steps. */
 { kind: "commit"; commit: string } | 
+/**  Those of a turn that worked apart, as in a race. */
+{ kind: "entry"; turn: string } | 
 /**  All, with what lies in its worktrees and is not committed yet. */
 { kind: "live" };
 
@@ -481,6 +483,13 @@ export type Criterion = {
 export type CriterionState = "passed" | "failed" | "not-tested" | 
 /**  No report says anything of this one. */
 "unreported";
+
+/**  One entry's code under another's tests. */
+export type CrossTest = {
+	/**  Whose tests they are. */
+	role: string,
+	failure: string | null,
+};
 
 export type Decision = 
 /**  A bare approval. A person or another tool may give one; an agent's is sent back. */
@@ -864,6 +873,12 @@ export type GetWidenings = {
 	all: boolean,
 };
 
+/**  Loads one by its name, or from a `.toml` file. It is refused if it is unsound. */
+export type GetWorkflow = {
+	folder: EnginePath,
+	workflow: string,
+};
+
 /**  The workspace around a folder. With `ensure`, its folders are made. */
 export type GetWorkspace = {
 	folder: EnginePath,
@@ -1047,7 +1062,7 @@ export type JoinQueue = {
 };
 
 /**  The kinds that have views of their own here. A summary's `kind` is one of these names. */
-export type Kind = "trip" | "loop" | "ticket";
+export type Kind = "trip" | "loop" | "ticket" | "workflow";
 
 export type LaneSummary = {
 	repo: string,
@@ -1084,6 +1099,11 @@ export type ListPlugins = {
 export type ListRuns = {
 	folder: EnginePath,
 	workspace: boolean,
+};
+
+/**  The project's own, and those that come with Tripdeck. */
+export type ListWorkflows = {
+	folder: EnginePath,
 };
 
 /**  This walks every worktree to measure it, so it is slow. */
@@ -1301,6 +1321,8 @@ export type Methods = {
 	new_plugin: Signature<NewPlugin, string>,
 	build_plugin: Signature<BuildPlugin, PluginVersion>,
 	test_plugin: Signature<TestPlugin, CaseResult[]>,
+	workflows: Signature<ListWorkflows, WorkflowInfo[]>,
+	workflow: Signature<GetWorkflow, WorkflowInfo>,
 	workspace: Signature<GetWorkspace, WorkspaceInfo>,
 	init_workspace: Signature<InitWorkspace, WorkspaceInfo>,
 	init: Signature<Init, Initialized>,
@@ -1311,8 +1333,10 @@ export type Methods = {
 	run_mailbox: Signature<RunMailbox, RunSummary | null>,
 	run_loop: Signature<RunLoop, null>,
 	start_ticket: Signature<StartTicket, Started>,
+	start_workflow: Signature<StartWorkflow, RunSummary>,
 	review_pull_request: Signature<ReviewPullRequest, Started>,
 	rehearse: Signature<Rehearse, Started>,
+	rehearse_workflow: Signature<RehearseWorkflow, Started>,
 	rehearse_night: Signature<RehearseNight, RepositoryInfo>,
 	propose_tasks: Signature<ProposeTasks, AddedTasks>,
 	draft_rule: Signature<DraftRule, RuleDraft>,
@@ -1383,6 +1407,8 @@ export type Needs =
 "cap" | 
 /**  Approve a ticket's release, or revise to send it back. */
 "release" | 
+/**  Approve what a workflow's step asks, or revise to send the work back. */
+"approval" | 
 /**  Approve what a plugin asks about or what looks like junk, or revise to refuse it. */
 "policy" | 
 /**  Somebody else has claimed a lane, or runs a loop in the checkout. Resume when they are done. */
@@ -1472,6 +1498,16 @@ export type NewTrip = {
 	choices: Choices,
 };
 
+export type NewWorkflowRun = {
+	workflow: string,
+	name: string,
+	instruction: string,
+	/**  The commit to start from; `HEAD` if absent. */
+	base: string | null,
+	material: Material,
+	choices: Choices,
+};
+
 export type Night = {
 	base: string,
 	/**  Whether the next night has that base too, unless it names another. */
@@ -1502,6 +1538,10 @@ export type NightOptions = {
 	/**  Whether what the last night has spent counts toward the budget, even if that night has ended. */
 	keeps_spending: boolean,
 };
+
+export type NodeKind = "build" | 
+/**  A role works, and changes no code. */
+"report" | "race" | "checks" | "failing-checks" | "judge" | "ask";
 
 export type OpenConcern = {
 	role: string,
@@ -1742,6 +1782,22 @@ export type QueueEntry = {
 	pull_request: string | null,
 };
 
+export type RaceEntry = {
+	role: string,
+	/**  The id by which its code is asked for, once it has handed that in. */
+	turn: string | null,
+	/**  Whether it has used up its attempts. */
+	withdrawn: boolean,
+	standing: Standing | null,
+	finalist: boolean,
+};
+
+export type RaceView = {
+	step: string,
+	entries: RaceEntry[],
+	winner: string | null,
+};
+
 /**  What agents can reach, in a line each. */
 export type Reach = {
 	files: string,
@@ -1795,6 +1851,12 @@ export type Rehearse = {
 
 /**  The same with a backlog of scripted tasks, which it sets going. */
 export type RehearseNight = Record<string, never>;
+
+/**  The same for any workflow, which is a name or a `.toml` file. */
+export type RehearseWorkflow = {
+	folder: EnginePath,
+	workflow: string,
+};
 
 /**  Accepts those that were proposed, lets go of those that were held, and tries again those that were given up. */
 export type ReleaseTasks = {
@@ -2111,10 +2173,11 @@ export type RunDetail = {
 	summary: RunSummary,
 	/**  Every action, with whether it can be taken now. */
 	actions: Availability[],
-	/**  The one of these three that the summary's `kind` names is set. */
+	/**  The one of these four that the summary's `kind` names is set. */
 	trip: TripView | null,
 	loop: LoopView | null,
 	ticket: TicketView | null,
+	workflow: WorkflowView | null,
 	/**  What its builders say of the change, below the summary's `built`. Markdown. */
 	description: string | null,
 	criteria: AcceptanceCriterion[],
@@ -2255,10 +2318,11 @@ export type RunSummary = {
 	removed: Removal | null,
 	started_at: string | null,
 	updated_at: string | null,
-	/**  The one of these three that `kind` names is set. */
+	/**  The one of these four that `kind` names is set. */
 	trip: TripSummary | null,
 	loop: LoopSummary | null,
 	ticket: TicketSummary | null,
+	workflow: WorkflowSummary | null,
 };
 
 /**  Writes those that differ to the settings of its repository or its workspace. The run takes them at a reload. */
@@ -2358,6 +2422,21 @@ export type Signature<Params, Answer> = {
 	answer: Answer,
 };
 
+export type Standing = {
+	role: string,
+	/**  How each of the checks and of the team's rules that it fails does so. */
+	failures: string[],
+	/**  Its evidence, if it passes the checks. */
+	verdict: string | null,
+	/**  What that rests on, and what is in dispute. */
+	grounds: string[],
+	files: number,
+	additions: number,
+	deletions: number,
+	/**  One for each other entry that has new tests and passes them itself. */
+	tested_by: CrossTest[],
+};
+
 /**  A loop with a worktree, no plan and one iteration. */
 export type StartFix = {
 	folder: EnginePath,
@@ -2380,6 +2459,7 @@ export type StartPreview = {
 	roles: RoleChoice[],
 	loop_roles: RoleChoice[],
 	ticket_roles: RoleChoice[],
+	workflows: WorkflowInfo[],
 	/**  The repositories that a ticket can have a lane in, this one first, and the roles for a lane. */
 	repos: string[],
 	dev_roles: string[],
@@ -2404,6 +2484,11 @@ export type StartTicket = {
 export type StartTrip = {
 	folder: EnginePath,
 	new: NewTrip,
+};
+
+export type StartWorkflow = {
+	folder: EnginePath,
+	new: NewWorkflowRun,
 };
 
 /**  A run that may be in another repository than the one that it was started from. */
@@ -2816,6 +2901,73 @@ export type WithdrawWaiver = {
 	folder: EnginePath,
 	run: string,
 	waiver: string,
+};
+
+export type WorkflowInfo = {
+	name: string,
+	description: string | null,
+	/**  `None` if it comes with Tripdeck. */
+	file: string | null,
+	/**  Its TOML. */
+	text: string,
+	nodes: WorkflowNode[],
+	/**  Who would take each role. */
+	roles: RoleChoice[],
+	/**  Why it cannot be started, if it cannot. It then has no nodes and no roles. */
+	problem: Problem | null,
+};
+
+/**  One of a workflow's steps, as its file has it. */
+export type WorkflowNode = {
+	name: string,
+	kind: NodeKind,
+	/**  Those who take a turn in it. A race's referee is last. */
+	roles: string[],
+	question: string | null,
+	/**  It is skipped while the run changes none of these. With none, it is never skipped. */
+	paths: string[],
+	on_fail: string | null,
+	/**  `None` if nothing fails in it but by the user's word. */
+	max: number | null,
+};
+
+/**  One of the run's documents. */
+export type WorkflowRecord = {
+	path: string,
+	/**  As in `report`, `checks`, `verdict`, `approval` or `request`. */
+	kind: string,
+	/**  Empty if it belongs to no step. */
+	step: string,
+	/**  A role, `person` or `tripdeck`. */
+	author: string,
+	round: number,
+	/**  `passed`, `failed`, `disputed`, `needs-human` or `blocked`. */
+	outcome: string | null,
+	/**  Whether it is about the code as it is now, if it is about any. */
+	current: boolean | null,
+	/**  Markdown. */
+	body: string,
+};
+
+/**  The fields of a workflow's run that `show --json` and `list --json` have. */
+export type WorkflowSummary = {
+	name: string,
+	/**  The step that it is at, or `done`. */
+	step: string | null,
+};
+
+export type WorkflowView = {
+	/**  These three have one entry for each step. */
+	nodes: WorkflowNode[],
+	steps: StepView[],
+	/**  How many failures count against its cap. */
+	failures: number[],
+	/**  Oldest first. */
+	records: WorkflowRecord[],
+	races: RaceView[],
+	/**  Whether a role has written any of the run's code. */
+	has_code: boolean,
+	events: Event[],
 };
 
 export type WorkspaceInfo = {

@@ -64,7 +64,7 @@ fn tests_first_keeps_its_tests_from_the_builder_even_while_it_resolves_a_conflic
     assert_eq!(project.turn_ids(), ["tests-1", "tests-2", "build-1", "build-1", "review-1-reviewer"]);
     assert_eq!(project.show()["evidence"]["verdict"], "proved");
 
-    project.commit("greeting.txt", "hello from main\n");
+    project.commit("greeting.txt", "bye from main\n");
     project.commit("tests/more.sh", "true\n");
     project.run(&["resolve", NAME]).exits(0);
     project.run(&["merge", NAME]).exits(0);

@@ -61,7 +61,7 @@ if (script.crash) {
   process.exit(1);
 }
 
-if (["implement", "lead", "develop"].includes(turn.task)) {
+if (["implement", "lead", "develop", "build"].includes(turn.task)) {
   if (script.files) writeAll(script.files);
   else await build();
   while (existsSync(join(hold, "../unfinished"))) await sleep(50);
@@ -69,7 +69,8 @@ if (["implement", "lead", "develop"].includes(turn.task)) {
 for (const output of turn.outputs) {
   const wanted =
     output.required || ARTIFACTS.includes(output.kind) || (output.kind === "usage" && turn.role === "planner");
-  const scripted = script.texts?.[`${turn.task} ${output.kind}`] ?? script.texts?.[output.kind];
+  const keys = [`${turn.task} ${output.kind}`, `${turn.role} ${output.kind}`, output.kind];
+  const scripted = keys.map((key) => script.texts?.[key]).find((text) => text !== undefined);
 
   if (scripted !== undefined) {
     writeFileSync(output.path, `${scripted}\n`);

@@ -15,7 +15,7 @@
 /**
  * @typedef {object} Script
  * @property {Record<string, string>} [files] What the builder writes.
- * @property {Record<string, string>} [texts] By an output's kind, or by the task and the kind.
+ * @property {Record<string, string>} [texts] By an output's kind, or by the task or the role and the kind.
  * @property {string} [crash] What every turn prints before it fails.
  */
 

@@ -9,6 +9,7 @@ export type Tab =
   | "rollbacks"
   | "loop"
   | "ticket"
+  | "workflow"
   | "findings"
   | "changes"
   | "activity";

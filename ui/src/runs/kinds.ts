@@ -1,10 +1,11 @@
-import { type LucideIcon, Repeat, Route, Ticket } from "lucide-react";
+import { type LucideIcon, Repeat, Route, Ticket, Workflow } from "lucide-react";
 import type { Kind } from "../backend";
 
 export const KINDS: Record<Kind, { title: string; icon: LucideIcon }> = {
   trip: { title: "Trip", icon: Route },
   loop: { title: "Loop", icon: Repeat },
   ticket: { title: "Ticket", icon: Ticket },
+  workflow: { title: "Workflow", icon: Workflow },
 };
 
 export const KIND_OPTIONS = Object.entries(KINDS).map(([value, { title }]) => ({ value: value as Kind, label: title }));
@@ -12,7 +13,7 @@ export const KIND_OPTIONS = Object.entries(KINDS).map(([value, { title }]) => ({
 /** A kind of run as the user chooses it. A quick fix is a loop with no plan. */
 export type Choice = Kind | "fix";
 
-/** The cheapest first. `turns` is how many it takes if nothing is sent back. */
+/** The cheapest first, and then the team's own. `turns` is how many it takes if nothing is sent back. */
 export const CHOICES: { value: Choice; title: string; purpose: string; turns: number }[] = [
   {
     value: "fix",
@@ -37,6 +38,12 @@ export const CHOICES: { value: Choice; title: string; purpose: string; turns: nu
     title: "Trip",
     purpose: "A change whose design is open. Three agents agree on a plan first.",
     turns: 11,
+  },
+  {
+    value: "workflow",
+    title: "Workflow",
+    purpose: "Your team's own steps and judges, or tests first, or a race.",
+    turns: 3,
   },
 ];
 

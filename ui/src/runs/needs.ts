@@ -8,6 +8,7 @@ export const NEEDS: Record<Needs, { label: string; call: string }> = {
   direction: { label: "Needs direction", call: "needs you to say how to continue" },
   cap: { label: "Cap reached", call: "has used all its iterations" },
   release: { label: "Release", call: "is ready to release" },
+  approval: { label: "Approve step", call: "waits for your approval" },
   policy: { label: "Policy question", call: "has a policy question for you" },
   claim: { label: "Claimed", call: "waits for somebody else's claim" },
   answers: { label: "Questions", call: "has questions for you" },

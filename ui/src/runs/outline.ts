@@ -3,6 +3,7 @@ import type { Look } from "../components/Badge";
 import { loopOutline } from "../loop/outline";
 import { ticketOutline } from "../ticket/outline";
 import { tripOutline } from "../trip/outline";
+import { workflowOutline } from "../workflow/outline";
 
 /** Any Markdown file of a run, ready to be read on its own. */
 export interface RunDocument {
@@ -42,7 +43,8 @@ export interface Outline {
 
 const UNREADABLE: Outline = { steps: [], events: [], cast: [], builder: "the team", documents: [], judges: [] };
 
-export function outlineOf({ summary, trip, loop, ticket }: RunDetail): Outline {
+export function outlineOf({ summary, trip, loop, ticket, workflow }: RunDetail): Outline {
+  if (workflow) return workflowOutline(workflow);
   if (loop) return loopOutline(loop);
   if (ticket) return ticketOutline(ticket, summary.ticket?.lanes ?? []);
   return trip ? tripOutline(trip) : UNREADABLE;

@@ -45,9 +45,9 @@ export function runLook(summary: RunSummary): Look {
 }
 
 /** The step that a running run is at. */
-export function stageOf({ trip, loop, ticket, quick }: RunSummary): string {
+export function stageOf({ trip, loop, ticket, workflow, quick }: RunSummary): string {
   const iteration = loop?.iteration && !quick ? `iteration ${loop.iteration}` : "running";
-  return trip?.phase ?? ticket?.stage.replace("-", " ") ?? iteration;
+  return trip?.phase ?? workflow?.step ?? ticket?.stage.replace("-", " ") ?? iteration;
 }
 
 /** A reason's first line, with the next one if the first only leads up to that. */

@@ -42,9 +42,9 @@ export function Changes({ id, run }: RunProps) {
 
   // Until the user chooses, the diff is live for as long as somebody builds.
   const [chosen, setChosen] = useState("live");
+  const tasks = run.workflow?.nodes.filter(({ kind }) => kind === "build").map(({ name }) => name) ?? BUILDING_TASKS;
   const isBuilding =
-    !run.summary.in_place &&
-    run.attempts.some(({ state, task }) => state === "running" && BUILDING_TASKS.includes(task));
+    !run.summary.in_place && run.attempts.some(({ state, task }) => state === "running" && tasks.includes(task));
   const shown = chosen === "live" && !isBuilding ? "all" : chosen;
   const scope = scopeOf(shown);
   // A comment on the first build is kept until there is code to send it with.

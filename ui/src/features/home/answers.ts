@@ -30,6 +30,7 @@ function toQuestion(id: RunId, summary: RunSummary): RowAnswer[] | null {
     case "vote":
       return [...suggested(id, summary), ...read];
     case "human-check":
+    case "approval":
     case "evidence":
     case "policy":
     case "release":

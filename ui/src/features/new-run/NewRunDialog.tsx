@@ -25,6 +25,7 @@ import { MaterialFields } from "./MaterialFields";
 import { startRun } from "./start";
 import { TeamFields } from "./TeamFields";
 import { useDraft } from "./useDraft";
+import { WorkflowField } from "./WorkflowField";
 
 const PROMPTS: Record<Choice, { label: string; placeholder: string }> = {
   fix: { label: "What should change?", placeholder: "A change that one turn can make" },
@@ -37,6 +38,7 @@ const PROMPTS: Record<Choice, { label: string; placeholder: string }> = {
     label: "What is the ticket about?",
     placeholder: "What is wanted or, for a bug, what happens and what should",
   },
+  workflow: { label: "What should the team do?", placeholder: "The outcome that you want, and what counts as done" },
 };
 
 export function NewRunDialog({ repositories }: { repositories: RepositoryInfo[] }) {
@@ -167,6 +169,7 @@ function NewRunForm({ repositories, firstRoot }: { repositories: RepositoryInfo[
         {error && <Failure error={error} retry={refetch} />}
         {!error && !preview && <Loading what="the settings" />}
         {preview && kind === "ticket" && <LaneFields preview={preview} {...fields} />}
+        {preview && kind === "workflow" && <WorkflowField preview={preview} {...fields} />}
         {preview && <TeamFields preview={preview} {...fields} />}
         {preview && <Consequences draft={draft} preview={preview} />}
       </div>

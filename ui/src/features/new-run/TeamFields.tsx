@@ -47,7 +47,7 @@ export function TeamFields({ draft, preview, faults, onChange }: DraftProps & { 
         />
       </Field>
       <div className="gates">
-        {kind !== "loop" && (
+        {(kind === "trip" || kind === "ticket") && (
           <Checkbox
             name="ask-plan"
             checked={draft.askPlan ?? preview.ask_plan}

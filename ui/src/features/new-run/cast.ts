@@ -1,4 +1,4 @@
-import type { AgentStatus, Choices, NewLane, RoleChoice, StartPreview } from "../../backend";
+import type { AgentStatus, Choices, NewLane, RoleChoice, StartPreview, WorkflowInfo } from "../../backend";
 import { amount } from "../../text/numbers";
 import { TEAM } from "../../trip/roles";
 import type { Draft } from "./draft";
@@ -7,9 +7,16 @@ export function lanesOf({ lanes }: Draft, { repos, dev_roles }: StartPreview): N
   return lanes ?? repos.slice(0, 1).map((repo) => ({ repo, role: dev_roles[0] ?? null }));
 }
 
+/** The chosen one, or else the project's first, or else `secure`. */
+export function workflowOf({ workflow }: Draft, { workflows }: StartPreview): WorkflowInfo | undefined {
+  const named = (wanted: string | null): WorkflowInfo | undefined => workflows.find(({ name }) => name === wanted);
+  return named(workflow) ?? workflows.find(({ file }) => file !== null) ?? named("secure");
+}
+
 /** The roles that the run would have, as `tripdeck.toml` casts them. */
 export function castOf(draft: Draft, preview: StartPreview): RoleChoice[] {
   if (draft.kind === "loop") return preview.loop_roles;
+  if (draft.kind === "workflow") return workflowOf(draft, preview)?.roles ?? [];
   if (draft.kind === "trip") return TEAM.flatMap((name) => preview.roles.filter(({ role }) => role === name));
   const lanes = lanesOf(draft, preview);
   return preview.ticket_roles.filter(

@@ -24,6 +24,7 @@ export interface Draft {
   key: string;
   ticketKind: TicketKind;
   lanes: NewLane[] | null;
+  workflow: string | null;
 }
 
 export type Faults = Partial<Record<"instruction" | "name" | "budget" | "cap" | "key" | "lanes", string>>;
@@ -54,6 +55,7 @@ export const BLANK: Draft = {
   key: "",
   ticketKind: "feature",
   lanes: null,
+  workflow: null,
 };
 
 const FILLER = new Set(["a", "an", "the", "to", "of", "for", "in", "on", "and", "that", "with"]);

@@ -1,5 +1,5 @@
 import { call, type RunId, type StartPreview } from "../../backend";
-import { lanesOf, toChoices } from "./cast";
+import { lanesOf, toChoices, workflowOf } from "./cast";
 import { type Draft, nameOf } from "./draft";
 
 export async function startRun(root: string, draft: Draft, preview: StartPreview): Promise<RunId> {
@@ -31,6 +31,12 @@ export async function startRun(root: string, draft: Draft, preview: StartPreview
         choices,
       };
       const { name } = await call("start_loop", { folder: root, new: loop, once: draft.once });
+      return { root, name };
+    }
+    case "workflow": {
+      const workflow = workflowOf(draft, preview)?.name ?? "";
+      const run = { workflow, name: nameOf(draft), instruction: text, base, material, choices };
+      const { name } = await call("start_workflow", { folder: root, new: run });
       return { root, name };
     }
     case "ticket": {

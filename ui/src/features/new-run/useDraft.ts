@@ -7,7 +7,7 @@ import { useAttached } from "./useAttached";
 type Stored = Omit<Draft, "files" | "agents"> & { agents: [string, string][]; root: string | null };
 
 /** What a form has that makes sense in one repository only. */
-const UNPLACED = { base: null, agents: [], lanes: null };
+const UNPLACED = { base: null, agents: [], lanes: null, workflow: null };
 
 interface KeptDraft {
   root: string;

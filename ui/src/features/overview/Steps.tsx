@@ -2,7 +2,7 @@ import { Circle, CircleCheck, CircleDot, CircleMinus } from "lucide-react";
 import type { StepState, StepView } from "../../backend";
 import { type Look, Mark } from "../../components/Badge";
 
-const LOOKS: Record<StepState, Look> = {
+export const STEP_LOOKS: Record<StepState, Look> = {
   done: { label: "Done", tone: "good", icon: CircleCheck },
   current: { label: "Current step", tone: "active", icon: CircleDot },
   skipped: { label: "Not needed", tone: "neutral", icon: CircleMinus },
@@ -14,7 +14,7 @@ export function Steps({ steps }: { steps: StepView[] }) {
     <ol className="steps" aria-label="Steps">
       {steps.map(({ label, state }) => (
         <li key={label} data-state={state} aria-current={state === "current" ? "step" : undefined}>
-          <Mark {...LOOKS[state]} />
+          <Mark {...STEP_LOOKS[state]} />
           {label}
         </li>
       ))}

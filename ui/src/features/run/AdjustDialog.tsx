@@ -14,10 +14,12 @@ import { amount, type TypedNumber, wholeNumber } from "../../text/numbers";
 import { runKey } from "../sidebar/queue";
 import { Operation, useOperation } from "./Operation";
 
-const CAPS: Record<Kind, string> = {
+/** A workflow has a cap for each step, in its file. */
+const CAPS: Record<Kind, string | null> = {
   loop: "Iterations in all",
   trip: "Coding iterations per plan",
   ticket: "Cycles per stage",
+  workflow: null,
 };
 
 const LIMITS: Record<string, string> = {
@@ -45,6 +47,7 @@ export function AdjustDialog({ id, limit = "" }: { id: RunId; limit?: string }) 
     role: "",
   });
   const otherLabel = LIMITS[limit];
+  const capLabel = run ? CAPS[run.summary.kind] : "Cap";
   const spent = run?.summary.cost_usd ?? 0;
   const budget = above(amount(fields.budget), spent, `It has cost ${dollars(spent)}. Give a higher amount.`);
   const used = run?.summary.loop?.iteration ?? 0;
@@ -92,15 +95,17 @@ export function AdjustDialog({ id, limit = "" }: { id: RunId; limit?: string }) 
           error={budget.error}
           onChange={(text) => change({ budget: text })}
         />
-        <TextField
-          label={run ? CAPS[run.summary.kind] : "Cap"}
-          name="cap"
-          data-autofocus={limit === "cap" || limit === "ticket_cycles" || undefined}
-          placeholder={used > 0 ? `${used} used` : undefined}
-          value={fields.cap}
-          error={cap.error}
-          onChange={(text) => change({ cap: text })}
-        />
+        {capLabel && (
+          <TextField
+            label={capLabel}
+            name="cap"
+            data-autofocus={limit === "cap" || limit === "ticket_cycles" || undefined}
+            placeholder={used > 0 ? `${used} used` : undefined}
+            value={fields.cap}
+            error={cap.error}
+            onChange={(text) => change({ cap: text })}
+          />
+        )}
       </div>
       <div className="thirds">
         <AgentField root={id.root} value={fields.agent} otherwise="As it is" onChange={(agent) => change({ agent })} />

@@ -61,7 +61,7 @@ function Facts({ run: { summary, attempts } }: { run: RunDetail }) {
   const now = useNow(status === "running");
   const took = (status === "running" ? now : Date.parse(updated_at ?? "")) - Date.parse(started_at ?? "");
   const facts = [
-    summary.quick ? "quick fix" : ticket?.kind,
+    summary.quick ? "quick fix" : (ticket?.kind ?? summary.workflow?.name),
     in_place ? "in your checkout" : branch,
     trip?.iteration ? `iteration ${trip.iteration}` : null,
     loop?.iteration && !summary.quick

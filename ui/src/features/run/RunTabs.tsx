@@ -15,10 +15,11 @@ import { Result } from "../result/Result";
 import { Reviews } from "../reviews/Reviews";
 import { Rollbacks } from "../rollbacks/Rollbacks";
 import { Ticket } from "../ticket/Ticket";
+import { Workflow } from "../workflow/Workflow";
 import { tabsOf, tabTitle } from "./tabs";
 
 function viewOf(tab: Tab, props: RunProps): ReactNode {
-  const { trip, loop, ticket, summary } = props.run;
+  const { trip, loop, ticket, workflow, summary } = props.run;
   switch (tab) {
     case "overview":
       return <Overview {...props} />;
@@ -32,6 +33,8 @@ function viewOf(tab: Tab, props: RunProps): ReactNode {
       return loop && <Loop {...props} loop={loop} />;
     case "ticket":
       return ticket && summary.ticket && <Ticket {...props} ticket={ticket} standing={summary.ticket} />;
+    case "workflow":
+      return workflow && <Workflow {...props} workflow={workflow} />;
     case "findings":
       return (
         <Scroll label="Findings" className="padded stack review-page">

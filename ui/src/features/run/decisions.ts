@@ -63,6 +63,12 @@ const DECISIONS: Partial<Record<Needs, Decision>> = {
     approve: "Release",
     revise: { request: "send-back", label: "Send back" },
   },
+  approval: {
+    headline: "It waits for your approval",
+    read: { tab: "workflow", label: "Read the steps" },
+    approve: "Approve",
+    revise: { request: "redirect", label: "Send back" },
+  },
   policy: {
     headline: "This needs your approval",
     read: { tab: "changes", label: "See the change" },
@@ -71,11 +77,14 @@ const DECISIONS: Partial<Record<Needs, Decision>> = {
   },
 };
 
-export function decisionOf({ needs, status, taken_over }: RunSummary): Decision | undefined {
+export function decisionOf({ kind, needs, status, taken_over }: RunSummary): Decision | undefined {
   const decision = needs && !taken_over ? DECISIONS[needs] : undefined;
   if (!decision) return undefined;
 
   // A trip at its rollback cap takes a vote too, and its reason says why.
   if (needs === "vote" && status === "blocked") return { ...decision, detail: undefined };
+  if (needs === "human-check" && kind === "workflow") {
+    return { ...decision, detail: undefined, read: { tab: "workflow", label: "Read the steps" } };
+  }
   return decision;
 }

@@ -7,6 +7,7 @@ const TABS: Record<Kind, [Tab, ...Tab[]]> = {
   trip: ["overview", "artifacts", "reviews", "changes", "rollbacks", "activity"],
   loop: ["loop", "overview", "changes", "activity"],
   ticket: ["ticket", "artifacts", "overview", "changes", "activity"],
+  workflow: ["workflow", "overview", "changes", "activity"],
 };
 
 /** A trip has its plugins' findings under Reviews. The others get a tab with the first one. */

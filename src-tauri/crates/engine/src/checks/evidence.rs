@@ -16,7 +16,8 @@ use crate::worktree::{Worktree, Worktrees};
 
 const TITLE: &str = "Test the evidence";
 const UNTESTED: &str =
-    "No test fails on the base's code, so nothing shows that the bug was there and is gone.";
+    "No test fails on the base's code, so no test shows that this change was needed and works.";
+const UNTESTED_KEY: &str = "untested";
 pub const TAKE_BACK_OR_EXPLAIN: &str = "If the request does not call for that, take it back and make the code pass \
      without it. If it does, keep it and say why in your `reason`. The user then decides.";
 
@@ -163,7 +164,7 @@ pub fn unheard(worktree: &Worktree) -> Result<Option<CheckResult>> {
     if open.is_empty() && judged.was_sent_back {
         lane.store.update(|judged: &mut Judged| judged.was_sent_back = false)?;
     }
-    open.retain(|it| it.text != UNTESTED && !it.files.iter().any(|path| judged.answered.contains(path)));
+    open.retain(|it| it.key != UNTESTED_KEY && !it.files.iter().any(|path| judged.answered.contains(path)));
 
     let Some(Subject { base, tree, .. }) = &judged.subject else { return Ok(None) };
     if open.is_empty() || judged.was_sent_back || !judged.reasons.is_empty() {
@@ -200,10 +201,10 @@ fn dispute_missing_test(storage: &Storage) -> Result<()> {
     for Worktree { lane, .. } in storage.worktrees.all() {
         lane.store.update(|judged: &mut Judged| {
             let disputes = &mut judged.evidence.disputes;
-            disputes.retain(|dispute| dispute.text != UNTESTED);
+            disputes.retain(|dispute| dispute.key != UNTESTED_KEY);
             if first.as_ref() == Some(&lane.id) {
                 disputes.push(Dispute {
-                    key: "untested".to_owned(),
+                    key: UNTESTED_KEY.to_owned(),
                     text: UNTESTED.to_owned(),
                     ..Dispute::default()
                 });
