@@ -39,16 +39,16 @@ test("once the judge approves the new code, it merges", async () => {
   await window.press("Redirect");
   await window.type("[role=dialog] textarea", "Check the order's owner.");
   await window.press("Send direction");
-  await window.reaches("Ready to merge");
+  await window.reaches("Done");
   await window.tab("result");
   await window.sees(/Review: Security.*Approved.*Current code/s, "[aria-label='Checks and reviews']");
   home.tripdeck(root, "merge", "orders");
-  await window.reaches("Merged");
+  await window.sees("Merged into main", ".banner");
 });
 
 test("a race's entries stand side by side, with each one's code and the others' tests", async () => {
   await rehearseRace(window, home);
-  await window.sees(/Builder-a\s*Winner/, ".race");
-  await window.sees(/Tests of Builder-a\s*Its own\s*Passes\s*Fails/, ".race");
+  await window.sees(/Builder A\s*Winner/, ".race");
+  await window.sees(/Tests of Builder A\s*Its own\s*Passes\s*Fails/, ".race");
   expect(await window.accessibilityFaults()).toEqual([]);
 });

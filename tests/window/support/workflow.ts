@@ -21,7 +21,7 @@ export async function playVeto(window: AppWindow, home: Home, visit?: Visit): Pr
   await window.type("[name=name]", "orders");
   await visit?.("new-workflow");
   await window.press("Start workflow");
-  await window.reaches("Needs direction");
+  await window.reaches("Blocked");
   await window.sees("Failed 3 of 3", "[data-step=review]");
   await visit?.("workflow");
 }

@@ -21,5 +21,5 @@ export function toRole(name: string | null): string {
 
 export function roleTitle(name: string): string {
   const role = toRole(name);
-  return TITLES.get(role) ?? capitalize(role.replace(/-dev$/, " dev"));
+  return TITLES.get(role) ?? capitalize(role.replace(/-\w$/, (letter) => letter.toUpperCase()).replaceAll("-", " "));
 }

@@ -12,7 +12,9 @@ export function WorkflowField({ draft, preview, onChange }: DraftProps & { previ
       <Field label="Workflow">
         <select name="workflow" value={chosen?.name} onChange={(event) => onChange({ workflow: event.target.value })}>
           {preview.workflows.map(({ name }) => (
-            <option key={name}>{name}</option>
+            <option key={name} value={name}>
+              {name}
+            </option>
           ))}
         </select>
       </Field>

@@ -2,6 +2,7 @@ import { Check, CircleDashed, CircleStop, Trophy, X } from "lucide-react";
 import type { RaceEntry, RaceView, Verdict } from "../../backend";
 import { Badge, type Look } from "../../components/Badge";
 import { Size } from "../../components/Size";
+import { Spans } from "../../components/Spans";
 import { VERDICT } from "../../runs/badges";
 import { RoleName } from "../../runs/RoleName";
 import { roleTitle } from "../../runs/roles";
@@ -21,7 +22,9 @@ function CrossResult({ entry, author }: { entry: RaceEntry; author: string }) {
   return (
     <>
       <Badge label="Fails" tone="bad" icon={X} />
-      <small className="verbatim muted">{tested.failure}</small>
+      <small className="verbatim muted">
+        <Spans text={tested.failure} />
+      </small>
     </>
   );
 }
@@ -50,7 +53,9 @@ export function RaceTable({ race: { entries, winner } }: { race: RaceView }) {
           {entries.map((entry) => (
             <td key={entry.role}>
               <Badge {...evidenceLook(entry)} />
-              <small className="verbatim muted">{entry.standing?.failures[0]}</small>
+              <small className="verbatim muted">
+                <Spans text={entry.standing?.failures[0] ?? ""} />
+              </small>
             </td>
           ))}
         </tr>
