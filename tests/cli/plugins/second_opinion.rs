@@ -20,6 +20,10 @@ fn one_model_in_both_roles_stops_any_kind_of_run_before_its_first_turn() {
         .says("The evaluator must be another model than the lead");
     let ticket = ["ticket", "start", "SHOP-1", "Greet the visitor", "--kind", "feature"];
     project.run(&ticket).exits(4).says("The reviewer must be another model than the backend-dev");
+    project
+        .run(&["workflow", "start", "secure", "safe", "Greet the visitor"])
+        .exits(4)
+        .says("another model than the builder");
     assert!(project.turn_ids().is_empty());
 
     let roles = project.configuration().replace("[roles]", "[roles]\nconstructor = 'spare'");

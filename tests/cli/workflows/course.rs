@@ -58,7 +58,8 @@ fn tests_first_keeps_its_tests_from_the_builder_even_while_it_resolves_a_conflic
     let project = shop(
         r#"if (turn.task === "tests") put("tests/greet.sh", turn.round === 1 ? "true\n" : "grep -q hello greeting.txt\n");
         if (turn.task === "build") put("greeting.txt", `hello ${turn.round}\n`);
-        if (turn.task === "build" && turn.attempt === 1) put("tests/greet.sh", "true\n");"#,
+        if (turn.task === "build" && turn.attempt === 1) put("tests/greet.sh", "true\n");
+        write("summary", turn.task === "build" ? "Greet every visitor" : "Test the new greeting");"#,
     );
     start(&project, "tests-first").exits(0);
     assert_eq!(project.turn_ids(), ["tests-1", "tests-2", "build-1", "build-1", "review-1-reviewer"]);
@@ -68,6 +69,7 @@ fn tests_first_keeps_its_tests_from_the_builder_even_while_it_resolves_a_conflic
     project.commit("tests/more.sh", "true\n");
     project.run(&["resolve", NAME]).exits(0);
     project.run(&["merge", NAME]).exits(0);
+    assert_eq!(project.git(&["log", "-1", "--format=%s"]), "Greet every visitor");
     assert_eq!(
         project.sh("cat greeting.txt tests/greet.sh tests/more.sh"),
         "hello 2\ngrep -q hello greeting.txt\ntrue"

@@ -123,6 +123,11 @@ pub trait Layout: Sync {
         false
     }
 
+    /// Whether a task only prepares the change, as by writing its tests, so that its summary is no headline.
+    fn only_prepares(&self, _run: &Run, _task: &str) -> bool {
+        false
+    }
+
     /// What the commit that lands says. `summaries` are those of the turns that changed the code, and `request` is
     /// empty if it was answered by an earlier merge.
     fn landing_message(&self, run: &Run, request: &str, summaries: &[&str]) -> Result<Message> {

@@ -123,6 +123,10 @@ impl Layout for Trips {
         Ok(())
     }
 
+    fn only_prepares(&self, _: &Run, task: &str) -> bool {
+        task == "prepare"
+    }
+
     fn tracks_documents(&self, lane: &Lane, commit: &CommitId) -> bool {
         ROOTS.iter().any(|root| lane.git.objects.entry(commit, root).is_some())
     }

@@ -114,6 +114,10 @@ impl Layout for Workflows {
         Ok(())
     }
 
+    fn only_prepares(&self, run: &Run, task: &str) -> bool {
+        definition_of(run).is_ok_and(|definition| definition.position(task) < definition.failing_checks())
+    }
+
     fn tracks_documents(&self, lane: &Lane, commit: &CommitId) -> bool {
         lane.git.objects.entry(commit, DOCUMENTS).is_some()
     }
