@@ -40,7 +40,10 @@ pub enum Workflow {
         workflow: Option<String>,
     },
     /// Print a workflow's TOML, to start your own from
-    Show { workflow: String },
+    Show {
+        /// One of those that `tripdeck workflow list` shows
+        workflow: String,
+    },
 }
 
 pub fn run(context: &Context, command: Workflow) -> Result<Exit> {
