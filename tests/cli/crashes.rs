@@ -44,6 +44,8 @@ fn survives_every_kill(name: &str, config: &str, start: impl Fn(&Project) -> Ran
     }
     ran.exits(0);
     let reached = std::fs::read_to_string(&points).unwrap();
+    // A turn that adopts an entry has a record, and starts no agent.
+    starts.retain(|_, count| *count > 0);
     assert!(reached.lines().count() > 40 && starts.len() == calm.turn_ids().len(), "{reached}");
     assert_same_lines(outcome(&stormy, name), &outcome(&calm, name), name);
     stormy.git(&["fsck", "--no-dangling"]);
