@@ -8,10 +8,11 @@ const ITERATES: &str = r#"if (turn.id === "evaluate-1") write("verdict", "VERDIC
     if (turn.task === "lead") { fs.writeFileSync("b.txt", "b"); write("plan", plan({ a: ["greeting.txt"], b: ["b.txt"] }, 1)); }
     if (["lead", "repair", "develop", "implement"].includes(turn.task)) fs.writeFileSync("greeting.txt", `hello ${turn.iteration}\n`);"#;
 
-/// What a run leaves, less times and ids.
+/// What a run leaves, less times, ids, and the order in which turns side by side have finished.
 fn outcome(project: &Project, name: &str) -> Vec<String> {
     let shown = project.shown(name);
-    let script = "git log --format=%s \"$2\"; git ls-tree -r \"$2\" | grep -v '\\.md$'; cd \"$1\"; find . -type f; \
+    let script = "git log --format=%s \"$2\"; git ls-tree -r \"$2\" | grep -v '\\.md$'; cd \"$1\"; \
+                  find . -type f | sed 's,/steps/[0-9]*,/steps/,'; \
                   cat LOG.md event-log.md tripdeck/*/event-log.md 2>/dev/null | grep -v claim-withdrawn | sed 's/20[0-9-]*T[0-9:+]*//'";
     let (path, branch) = (shown["path"].as_str().unwrap(), shown["branch"].as_str().unwrap());
     let printed = Ran::of(project.command("sh").args(["-c", script, "sh", path, branch])).stdout;
