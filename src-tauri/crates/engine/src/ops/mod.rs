@@ -14,6 +14,7 @@ pub mod init;
 pub mod merge;
 mod merge_commit;
 pub mod never_again;
+pub mod own_branch;
 mod passing_run;
 mod plugin_sharing;
 pub mod plugin_tables;

@@ -6,13 +6,12 @@ use tripdeck_protocol::trip::{self, FOLDERS, ROOTS};
 
 use super::{DESCRIPTOR, branch_of};
 use crate::config::Choices;
+use crate::ops::control;
+use crate::ops::own_branch::OwnBranch;
 use crate::ops::start::{self, Creation, NewRun, StartingPoint};
-use crate::ops::{self, control};
-use crate::query::status;
 use crate::repository::{Folder, Operation, OwnRun, Repository};
-use crate::run::operation::OperationKind;
 use crate::run::{Record, place};
-use crate::sys::{Code, Problem, Result, files};
+use crate::sys::{Problem, Result, files};
 use crate::wire::{NewTrip, RunSummary};
 use crate::worktree::creation;
 
@@ -21,51 +20,22 @@ pub fn start(repository: &Repository, new: &NewTrip) -> Result<RunSummary> {
 }
 
 pub(super) fn start_at(repository: &Repository, new: &NewTrip, base: StartingPoint) -> Result<RunSummary> {
-    let name = &new.name;
-    check_name(name)?;
-    if new.instruction.trim().is_empty() {
-        return Err(Problem::refused("The instruction is blank.").hint("Say what the trip should build."));
-    }
-    let attachments = start::attachments(&repository.git.root, &new.material)?;
-    let begun = NewRun {
-        kind: &DESCRIPTOR,
-        name,
-        instruction: &new.instruction,
-        choices: start::choices(&new.choices),
+    let NewTrip { name, instruction, material, choices, .. } = new;
+    let trip = OwnBranch {
+        new: NewRun { kind: &DESCRIPTOR, name, instruction, choices: start::choices(choices) },
+        noun: "trip",
+        material,
+        base,
+        branch: branch_of(name),
+        roots: &ROOTS,
+        folders: &FOLDERS,
+        workflow: None,
     };
-    let record = Record {
-        issue: attachments.issue.clone(),
-        documents: Some(format!("{}/{name}", ROOTS[0])),
-        ..begun.record_from(repository, base)?
-    };
-    let run = repository.run_of(start::with_worktree(repository, record, branch_of(name))?)?;
-    start::check_can_run(&run)?;
-
-    ops::perform_as(repository, run.name(), OperationKind::Start, |operation| {
-        start::check_free(&run)?;
-        check_no_earlier_trip(&run)?;
-        let make_folders =
-            || FOLDERS.iter().try_for_each(|folder| files::make_dir(&run.documents().dir().join(folder)));
-        Creation { attachments, ..Creation::default() }
-            .create(operation, &run, make_folders, || control::launch(&run))
-    })?;
-    status::for_list(&run)
+    trip.start(repository)
 }
 
 pub(super) fn check_name(name: &str) -> Result<()> {
     start::check_plain_name(name, "trip")
-}
-
-fn check_no_earlier_trip(run: &OwnRun) -> Result<()> {
-    let name = run.name();
-    let exists = |folder: &String| {
-        run.git.objects.entry(&run.record.base, folder).is_some() || run.git.root.join(folder).exists()
-    };
-    let Some(folder) = ROOTS.map(|root| format!("{root}/{name}")).into_iter().find(exists) else {
-        return Ok(());
-    };
-    Err(Problem::new(Code::Name, format!("The name `{name}` is taken by an earlier trip in {folder}."))
-        .hint("Choose another name."))
 }
 
 /// A trip that was begun elsewhere as a run, of which nothing is stored yet.
