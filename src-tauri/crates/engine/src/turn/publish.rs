@@ -5,8 +5,8 @@ use tripdeck_protocol::text::capitalize;
 use tripdeck_protocol::{Next, Place, Turn};
 
 use super::questions::REASON;
-use super::review::Review;
-use super::{disputes, entries, junk, replies, retries, scenarios};
+use super::review::{Objections, Review};
+use super::{disputes, entries, junk, replies, scenarios};
 use crate::exec::{AttemptLog, Flow};
 use crate::plugins::PluginGate;
 use crate::run::records::{Summaries, TurnSummary};
@@ -51,15 +51,16 @@ impl Publisher<'_> {
                 Ok(tree) => self.vet_and_publish(accepted, Some(&tree))?,
                 Err(cause) => {
                     vec![format!("Your earlier changes no longer apply to the code as it is now ({cause}).")]
+                        .into()
                 }
             },
         };
-        if objections.is_empty() {
+        if objections.feedback.is_empty() {
             return Ok(None);
         }
 
-        let reason = objections.join("\n");
-        if goes_on_here && retries::is_waivable(&objections) {
+        let reason = objections.feedback.join("\n");
+        if goes_on_here && objections.are_waivable {
             store.accepted().forget(&turn.id)?;
             return Ok(Some(reason));
         }
@@ -108,12 +109,12 @@ impl Publisher<'_> {
     }
 
     /// Keeps the turn's code apart, and saves only its documents. The code is vetted if a later turn adopts it.
-    pub fn publish_apart(&self, accepted: &Accepted) -> Flow<Vec<String>> {
+    pub fn publish_apart(&self, accepted: &Accepted) -> Flow<Objections> {
         let worktree = self.storage.worktrees.main_of(&accepted.turn);
         if let Some((_, tree)) = &accepted.trees {
             let leaks = refuse_secrets(worktree, accepted, tree)?;
             if !leaks.is_empty() {
-                return Ok(leaks);
+                return Ok(leaks.into());
             }
             entries::keep(worktree, accepted, tree)?;
         }
@@ -123,8 +124,8 @@ impl Publisher<'_> {
         self.vet_and_publish(&documents, None)
     }
 
-    fn vet_and_publish(&self, accepted: &Accepted, tree: Option<&TreeId>) -> Flow<Vec<String>> {
-        self.refusal(accepted, tree, None)?.map_or_else(|| self.publish(accepted, tree), Ok)
+    fn vet_and_publish(&self, accepted: &Accepted, tree: Option<&TreeId>) -> Flow<Objections> {
+        self.refusal(accepted, tree, None)?.map_or_else(|| self.publish(accepted, tree).map(Into::into), Ok)
     }
 
     /// `None` if a turn with the code in `tree` may be saved. Otherwise feedback, of which there is none if the
@@ -134,26 +135,26 @@ impl Publisher<'_> {
         accepted: &Accepted,
         tree: Option<&TreeId>,
         log: Option<&AttemptLog>,
-    ) -> Flow<Option<Vec<String>>> {
+    ) -> Flow<Option<Objections>> {
         let turn = &accepted.turn;
         let worktree = self.storage.worktrees.main_of(turn);
         if !self.is_still_due(turn)? {
             self.storage.worktrees.workdir().stash_changes(&turn.id, log)?;
             self.storage.run.store.accepted().give_up(&turn.id)?;
-            return Ok(Some(Vec::new()));
+            return Ok(Some(Objections::default()));
         }
 
-        let mut objections = Vec::new();
         if let Some(tree) = tree {
-            objections = refuse_secrets(worktree, accepted, tree)?;
-            if objections.is_empty() {
-                objections = junk::refuse(worktree, accepted, tree)?;
+            let mut feedback = refuse_secrets(worktree, accepted, tree)?;
+            if feedback.is_empty() {
+                feedback = junk::refuse(worktree, accepted, tree)?;
+            }
+            if !feedback.is_empty() {
+                return Ok(Some(feedback.into()));
             }
         }
-        if objections.is_empty() {
-            objections = Review { plugins: self.plugins, worktree, accepted, tree, log }.objections()?;
-        }
-        Ok(Some(objections).filter(|objections| !objections.is_empty()))
+        let objections = Review { plugins: self.plugins, worktree, accepted, tree, log }.objections()?;
+        Ok(Some(objections).filter(|objections| !objections.feedback.is_empty()))
     }
 
     /// Saves a turn that was not refused. Its code is in its worktree. Returns feedback if a hook rejects that.
@@ -267,7 +268,7 @@ mod tests {
         let accepted =
             Accepted { turn: turn("build-1", Access::Write), work, trees: Some((before, after.clone())) };
         let publisher = Publisher { storage: &storage, plugins: &PluginGate::new(&worktree.lane.run) };
-        let feedback = publisher.vet_and_publish(&accepted, Some(&after)).unwrap();
+        let feedback = publisher.vet_and_publish(&accepted, Some(&after)).unwrap().feedback;
         (feedback.join("\n"), shop.sh("git diff --name-only main toy/demo -- ':!.toy'"))
     }
 

@@ -4,7 +4,7 @@ use tripdeck_protocol::text::{capitalize, counted, excerpt};
 use tripdeck_protocol::{Note, Place, Submission};
 
 use super::attempt::{Attempt, Verdict, last_words};
-use super::review::ONLY_USER_WAIVES;
+use super::review::Objections;
 use super::task::Task;
 use super::{admission, disputes, stand_in, unfinished};
 use crate::exec::{AttemptLog, Flow, Halt, NewAttempt};
@@ -32,6 +32,7 @@ pub(super) fn until_accepted(task: &Task, mut feedback: Vec<String>) -> Flow<Opt
     let mut rejected = Submission::default();
     let mut number = 1;
     let mut is_disputed = false;
+    let mut is_held_back = false;
     // A dispute is no fault of form, so it costs no attempt.
     while number <= storage.run.config.limits.attempts + u32::from(is_disputed) {
         let clean: Vec<_> =
@@ -107,23 +108,24 @@ pub(super) fn until_accepted(task: &Task, mut feedback: Vec<String>) -> Flow<Opt
                     return Ok(Some(*accepted));
                 }
                 let objections = publish(task, &accepted, &log, &mut is_disputed)?;
-                if objections.is_empty() {
+                if objections.feedback.is_empty() {
                     return Ok(None);
                 }
                 // The last attempt stays on record, so that a waiver needs no agent to do it again.
                 let is_last = number >= storage.run.config.limits.attempts + u32::from(is_disputed);
-                if !is_last || !is_waivable(&objections) {
+                is_held_back = is_last && objections.are_waivable;
+                if !is_held_back {
                     store.accepted().forget(&turn.id)?;
                 }
                 rejected = accepted.work;
-                (AttemptState::Rejected, objections)
+                (AttemptState::Rejected, objections.feedback)
             }
         };
         log.end(state, &feedback)?;
         said = last_words(&log);
         number += 1;
     }
-    let halt = give_up(task, &agent.name, &feedback, &said)?;
+    let halt = give_up(task, &agent.name, &feedback, &said, is_held_back)?;
     if turn.place != Place::Apart {
         return Err(halt);
     }
@@ -134,7 +136,7 @@ pub(super) fn until_accepted(task: &Task, mut feedback: Vec<String>) -> Flow<Opt
 }
 
 /// Returns feedback if the turn is not saved. It is sent back for one dispute at most.
-fn publish(task: &Task, accepted: &Accepted, log: &AttemptLog, is_disputed: &mut bool) -> Flow<Vec<String>> {
+fn publish(task: &Task, accepted: &Accepted, log: &AttemptLog, is_disputed: &mut bool) -> Flow<Objections> {
     let worktrees = task.turns.storage.worktrees;
     let publisher = task.turns.publisher();
     let tree = accepted.trees.as_ref().map(|(_, tree)| tree);
@@ -151,17 +153,13 @@ fn publish(task: &Task, accepted: &Accepted, log: &AttemptLog, is_disputed: &mut
         let feedback = disputes::send_back(task.turns.benches, worktrees.main_of(task.turn), accepted)?;
         if !feedback.is_empty() {
             *is_disputed = true;
-            return Ok(feedback);
+            return Ok(feedback.into());
         }
         lock = worktrees.lock();
     }
     let saved = publisher.publish(accepted, tree);
     drop(lock);
-    saved
-}
-
-pub(super) fn is_waivable(feedback: &[String]) -> bool {
-    feedback.iter().any(|line| line.contains(ONLY_USER_WAIVES))
+    Ok(saved?.into())
 }
 
 /// An exit code says little, so an agent that exited is quoted by its last line. `said` begins with a heading.
@@ -172,7 +170,7 @@ fn main_cause(feedback: &[String], said: &str) -> String {
     excerpt(cause, 200)
 }
 
-fn give_up(task: &Task, agent: &str, feedback: &[String], said: &str) -> Flow<Halt> {
+fn give_up(task: &Task, agent: &str, feedback: &[String], said: &str, is_held_back: bool) -> Flow<Halt> {
     let run = task.turns.storage.run;
     let turn = task.turn;
     let role = capitalize(&turn.role);
@@ -180,7 +178,7 @@ fn give_up(task: &Task, agent: &str, feedback: &[String], said: &str) -> Flow<Ha
     let impact = format!("The {role} did not finish in {times}");
     run.store.note(Note::TURN_FAILED, &turn.id, impact, "Log a turn that used up its attempts")?;
 
-    if is_waivable(feedback) {
+    if is_held_back {
         let name = run.name();
         return Ok(Halt::blocked(Findings::of(run)?.why_held_back())
             .suggest(Suggestion::ShowHeld { run: name.to_string() })
@@ -189,12 +187,13 @@ fn give_up(task: &Task, agent: &str, feedback: &[String], said: &str) -> Flow<Ha
     }
 
     let findings: String = feedback.iter().map(|finding| format!("\n- {}", excerpt(finding, 400))).collect();
-    Ok(Halt::blocked(format!(
+    let reason = format!(
         "The {role} (agent `{agent}`) did not finish: {}\nIt could not complete \"{}\" in {times}:{findings}\n{said}\
          Fix the agent or choose another, then resume.",
         main_cause(feedback, said),
         turn.title
- ))
- .suggest(Suggestion::act(Action::Adjust, run.name()))
-.suggest(Suggestion::reload(run.name())))
+    );
+    Ok(Halt::blocked(reason)
+        .suggest(Suggestion::act(Action::Adjust, run.name()))
+        .suggest(Suggestion::reload(run.name())))
 }

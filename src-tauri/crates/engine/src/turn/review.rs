@@ -20,8 +20,22 @@ use crate::worktree::{Author, Edit, WorkdirCheckout, Worktree, users_checkout};
 const ROLLBACK: &str = "rollback";
 
 /// Ends feedback that the user could overrule.
-pub(super) const ONLY_USER_WAIVES: &str = "If the task itself calls for what a plugin objects to, do not work around the \
+const ONLY_USER_WAIVES: &str = "If the task itself calls for what a plugin objects to, do not work around the \
      plugin. Keep that change and say why in your report. Only the user can waive a finding.";
+
+/// Why a turn goes back to its agent.
+#[derive(Default)]
+pub(super) struct Objections {
+    pub feedback: Vec<String>,
+    /// Whether the user could overrule that with waivers.
+    pub are_waivable: bool,
+}
+
+impl From<Vec<String>> for Objections {
+    fn from(feedback: Vec<String>) -> Self {
+        Self { feedback, are_waivable: false }
+    }
+}
 
 pub(super) struct Review<'a> {
     pub plugins: &'a PluginGate,
@@ -33,11 +47,11 @@ pub(super) struct Review<'a> {
 }
 
 impl Review<'_> {
-    /// As feedback. What a policy denies is undone.
-    pub fn objections(&self) -> Flow<Vec<String>> {
+    /// What a policy denies is undone.
+    pub fn objections(&self) -> Flow<Objections> {
         let plugins = self.plugins.plugins()?;
         if plugins.is_empty() {
-            return Ok(Vec::new());
+            return Ok(Objections::default());
         }
         let Accepted { turn, work, .. } = self.accepted;
         let lane = &self.worktree.lane;
@@ -78,7 +92,7 @@ impl Review<'_> {
             };
             feedback.extend(PluginGate::errors(found.iter().filter(is_own)));
         }
-        let is_waivable = !feedback.is_empty() || !result.denials.is_empty();
+        let has_findings = !feedback.is_empty() || !result.denials.is_empty();
         let mut denied = work.changed.clone();
         denied.retain(|path| {
             result.denials.iter().any(|denial| denial.paths.is_empty() || denial.paths.contains(path))
@@ -100,14 +114,15 @@ impl Review<'_> {
         if let (Some(tree), Some(denial), false) = (self.tree, result.denials.first(), denied.is_empty()) {
             feedback.push(self.undo(tree, &denied, denial)?);
         }
-        if is_waivable && result.denials.iter().all(|denial| denial.refusal.is_none()) {
+        let are_waivable = has_findings && result.denials.iter().all(|denial| denial.refusal.is_none());
+        if are_waivable {
             feedback.push(ONLY_USER_WAIVES.to_owned());
         }
         // The user is not troubled with work that goes back anyway.
         if feedback.is_empty() && !result.questions.is_empty() {
             return Err(Halt::waiting(Needs::Policy, plugins::ask_user(&lane.run.store, result)?));
         }
-        Ok(feedback)
+        Ok(Objections { feedback, are_waivable })
     }
 
     /// The turn's own change, and the run's with it. What a merge brings in is in neither.
