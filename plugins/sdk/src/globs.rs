@@ -7,7 +7,7 @@ use crate::Result;
 /// Patterns as in `.gitignore`, and `{a,b}`.
 ///
 /// One without an inner `/` matches at any depth, one that matches a folder matches all in it, `!` makes
-/// an exception, and the last that matches decides.
+/// an exception, and the last that matches decides. Brackets also match themselves, as in `app/[id]`.
 pub struct Globs(Vec<(Pattern, bool)>);
 
 impl Globs {
@@ -15,7 +15,7 @@ impl Globs {
         let mut all = Vec::new();
         for written in patterns.iter().map(|pattern| pattern.as_ref().trim()) {
             let (pattern, matches) = written.strip_prefix('!').map_or((written, true), |rest| (rest, false));
-            for pattern in alternatives(pattern) {
+            for pattern in alternatives(&pattern.replace("\\[", "[").replace("\\]", "]")) {
                 let pattern = pattern.trim_end_matches('/');
                 let from_root = pattern.trim_start_matches("./").trim_start_matches('/');
                 if from_root.is_empty() {
@@ -28,6 +28,7 @@ impl Globs {
                     compiled.map_err(|error| format!("`{written}` is no pattern: {}", error.msg))?,
                     matches,
                 ));
+                all.extend(with_literal_brackets(&whole).map(|literal| (literal, matches)));
             }
         }
         Ok(Self(all))
@@ -41,12 +42,19 @@ impl Globs {
     }
 }
 
+fn with_literal_brackets(pattern: &str) -> Option<Pattern> {
+    let escape = |c: char| if "[]".contains(c) { format!("[{c}]") } else { c.to_string() };
+    pattern.contains('[').then(|| Pattern::new(&pattern.chars().map(escape).collect::<String>()).ok())?
+}
+
 fn alternatives(pattern: &str) -> Vec<String> {
     let innermost = pattern.split_once('}').and_then(|(head, tail)| Some((head.rsplit_once('{')?, tail)));
     match innermost {
-        Some(((head, choices), tail)) => {
-            choices.split(',').flat_map(|choice| alternatives(&format!("{head}{choice}{tail}"))).collect()
-        }
+        Some(((head, choices), tail)) => choices
+            .split(',')
+            .map(str::trim)
+            .flat_map(|choice| alternatives(&format!("{head}{choice}{tail}")))
+            .collect(),
         None => vec![pattern.to_owned()],
     }
 }
@@ -68,6 +76,11 @@ mod tests {
             (&["src/*.rs"], "src/a/b.rs", false),
             (&["**"], "a/b", true),
             (&["*.{yml,yaml}"], ".github/ci.yaml", true),
+            (&["*.{js, py}"], "a.py", true),
+            (&["app/[post-id]/**"], "app/[post-id]/page.tsx", true),
+            (&["app/[[...slug]]"], "app/[[...slug]]/page.tsx", true),
+            (&[r"app/\[id\]/*"], "app/[id]/page.tsx", true),
+            (&["*.[ch]"], "a.h", true),
             (&["infra", "!*.md"], "infra/README.md", false),
         ] {
             assert_eq!(Globs::new(patterns).unwrap().matches(path), expected, "{patterns:?} {path}");

@@ -1,7 +1,8 @@
 //! One entry of `[checks]`: a shell line, or a table that also says where it runs and what it is about.
 
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use globset::{GlobSet, GlobSetBuilder};
 use serde::{Deserialize, Serialize};
+use tripdeck_protocol::workflow::path_globs;
 
 use super::tables::text_or_table;
 use super::{Timeout, wrong};
@@ -36,7 +37,11 @@ pub fn patterns(paths: &[String]) -> std::result::Result<GlobSet, globset::Error
     for path in paths.iter().map(|path| path.trim().trim_start_matches("./").trim_matches('/')) {
         let below = if ["", "."].contains(&path) { "**".to_owned() } else { format!("{path}/**") };
         for pattern in [path, &below] {
-            set.add(GlobBuilder::new(pattern).literal_separator(true).build()?);
+            let (glob, literal) = path_globs(pattern)?;
+            set.add(glob);
+            if let Some(glob) = literal {
+                set.add(glob);
+            }
         }
     }
     set.build()

@@ -93,19 +93,35 @@ pub(super) fn file_change(
     };
     // Text that takes the place of a binary file is all new.
     let texts = contents.and_then(|[old, new]| Some((as_text(old).unwrap_or_default(), as_text(new)?)));
-    let hunks = texts.as_ref().map(|(old, new)| tripdeck_git::hunks(old, new)).transpose()?;
+    let binary = texts.is_none();
+    let hunks = texts.map(|(old, new)| hunks_of_lines(old, new)).transpose()?;
     let hunk = |tripdeck_git::Hunk { old_start, removed, new_start, added }| Hunk {
         old_start,
         removed,
         new_start,
         added,
     };
-    Ok(FileChange {
-        path,
-        status,
-        binary: texts.is_none(),
-        hunks: hunks.into_iter().flatten().map(hunk).collect(),
-    })
+    Ok(FileChange { path, status, binary, hunks: hunks.into_iter().flatten().map(hunk).collect() })
+}
+
+/// A last line is the same line with or without its line break.
+fn hunks_of_lines(mut old: String, mut new: String) -> tripdeck_git::Result<Vec<tripdeck_git::Hunk>> {
+    let end = |text: &mut String| {
+        let is_open = !text.is_empty() && !text.ends_with('\n');
+        text.extend(is_open.then_some('\n'));
+        is_open.then(|| text.lines().count())
+    };
+    let open_lines = [end(&mut old), end(&mut new)];
+    let mut hunks = tripdeck_git::hunks(&old, &new)?;
+    if let Some(last) = hunks.last_mut() {
+        let sides = [(last.old_start, &mut last.removed), (last.new_start, &mut last.added)];
+        for ((start, lines), open_line) in sides.into_iter().zip(open_lines) {
+            if open_line.is_some_and(|open| start as usize + lines.lines().count() > open) {
+                lines.pop();
+            }
+        }
+    }
+    Ok(hunks)
 }
 
 /// A file's text however it was saved, with its lines numbered as git numbers them.
@@ -133,6 +149,18 @@ mod tests {
             let added: Vec<_> = hunks.iter().map(|hunk| (hunk.new_start, hunk.added.as_str())).collect();
             assert_eq!(added, [(2, "b\n")]);
         }
+    }
+
+    #[test]
+    fn a_last_line_is_not_new_for_gaining_or_losing_its_line_break() {
+        let edits = |old: &str, new: &str| {
+            let hunks = modified(old.as_bytes(), new.as_bytes()).hunks;
+            hunks.into_iter().map(|hunk| format!("{}>{}", hunk.removed, hunk.added)).collect::<Vec<_>>()
+        };
+        assert_eq!(edits("a\nb", "a\nb\nc\n"), [">c\n"]);
+        assert_eq!(edits("a\nb", "a"), ["b>"]);
+        assert_eq!(edits("a\nb", "c\nb"), ["a\n>c\n"]);
+        assert_eq!(edits("a\n", "a\nb"), [">b"]);
     }
 
     #[test]

@@ -17,7 +17,7 @@ mod view;
 pub use definition::{Action, Definition, Role, Stage};
 pub use journal::EVENT_LOG;
 pub use load::{LoadError, is_name, load, role_names};
-pub use patterns::Patterns;
+pub use patterns::{Patterns, path_globs};
 pub use view::*;
 
 use crate::{

@@ -1,6 +1,6 @@
 //! Lists of paths, written as in `.gitignore` and with `{a,b}`.
 
-use globset::{GlobBuilder, GlobMatcher};
+use globset::{Glob, GlobBuilder, GlobMatcher};
 
 use crate::text::pattern;
 
@@ -14,7 +14,20 @@ struct Pattern {
     written: String,
     /// From the repository's root.
     matcher: GlobMatcher,
+    /// The same with its brackets as plain characters.
+    literal: Option<GlobMatcher>,
     is_exception: bool,
+}
+
+/// A pattern and, if it has brackets, the one in which they match themselves. Web frameworks have folders like `[id]`.
+pub fn path_globs(pattern: &str) -> Result<(Glob, Option<Glob>), globset::Error> {
+    let build = |pattern: &str| GlobBuilder::new(pattern).literal_separator(true).build();
+    if !pattern!(r"\[.*\]").is_match(pattern) {
+        return Ok((build(pattern)?, None));
+    }
+    let literal = build(&pattern!(r"\\?([\[\]])").replace_all(pattern, "[$1]"))?;
+    // `[post-id]` is no range of characters.
+    Ok(build(pattern).map_or_else(|_| (literal.clone(), None), |glob| (glob, Some(literal.clone()))))
 }
 
 impl Patterns {
@@ -34,7 +47,7 @@ impl Patterns {
 
     pub fn matches(&self, path: &str) -> bool {
         let with_folders = || path.match_indices('/').map(|(end, _)| &path[..end]).chain([path]);
-        let last = self.0.iter().rfind(|pattern| with_folders().any(|path| pattern.matcher.is_match(path)));
+        let last = self.0.iter().rfind(|pattern| with_folders().any(|path| pattern.matches(path)));
         last.is_some_and(|pattern| !pattern.is_exception)
     }
 
@@ -69,13 +82,18 @@ impl Pattern {
             ));
         }
         let whole = if rest.contains('/') { from_root.to_owned() } else { format!("**/{from_root}") };
-        let glob = GlobBuilder::new(&whole).literal_separator(true).build();
-        let glob = glob.map_err(|error| format!("`{written}` is not a pattern: {}", error.kind()))?;
+        let (glob, literal) =
+            path_globs(&whole).map_err(|error| format!("`{written}` is not a pattern: {}", error.kind()))?;
         Ok(Self {
             written: written.to_owned(),
             matcher: glob.compile_matcher(),
+            literal: literal.map(|glob| glob.compile_matcher()),
             is_exception: written.starts_with('!'),
         })
+    }
+
+    fn matches(&self, path: &str) -> bool {
+        std::iter::once(&self.matcher).chain(&self.literal).any(|matcher| matcher.is_match(path))
     }
 
     /// Its parts up to the first wildcard.
@@ -110,6 +128,9 @@ mod tests {
             ("./src/auth/", "src/auth/a.js", true),
             ("src/auth/**", "src/authors.js", false),
             ("src/*.{js,ts}", "src/a.ts", true),
+            ("app/[id]/**", "app/[id]/page.tsx", true),
+            ("app/[post-id]", "app/[post-id]/page.tsx", true),
+            ("*.[ch]", "a.h", true),
             ("** !tests", "api/tests/a.py", false),
             ("** !tests tests/data", "tests/data/a.json", true),
         ] {
