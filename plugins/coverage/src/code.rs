@@ -80,8 +80,8 @@ fn could_run(line: &str) -> bool {
     let line = ["pub(crate) ", "pub(super) ", "pub "]
         .iter()
         .fold(line.trim(), |line, it| line.trim_start_matches(it));
-    let has_action =
-        line.contains('(') || ["return ", "def ", "if ", "raise "].iter().any(|it| line.starts_with(it));
+    let has_action = ["(", "=>", "lambda "].iter().any(|it| line.contains(it))
+        || ["return ", "def ", "if ", "raise "].iter().any(|it| line.starts_with(it));
     has_action && !INERT.iter().any(|start| line.starts_with(start))
 }
 
@@ -91,7 +91,9 @@ mod tests {
 
     #[test]
     fn declarations_and_comments_cannot_run() {
-        for line in ["  return 1", "pub fn pay() {", "total = add(1, 2)", "def pay"] {
+        for line in
+            ["  return 1", "pub fn pay() {", "total = add(1, 2)", "def pay", "exports.total = a => a.price;"]
+        {
             assert!(could_run(line), "{line}");
         }
         for line in

@@ -1,5 +1,6 @@
 //! `coverage` on the reports that Node.js really writes.
 
+use super::waivers::waive;
 use super::*;
 
 const CODE: &str =
@@ -75,4 +76,70 @@ fn a_merge_without_review_measures_the_users_edit_first() {
     fs::write(project.worktree().join("pay.js"), CODE).unwrap();
     project.sh(&format!("cd {:?} && git add pay.js && git commit -qm Pay", project.worktree()));
     project.run(&["merge", NAME, "--without-review"]).exits(1).says("No coverage report names this file.");
+}
+
+/// A project whose builders leave one branch of the code untested, however often they are sent back.
+fn half_tested(more: &str) -> Project {
+    measured(&format!(
+        r#"const builds = ["implement", "lead", "repair", "develop", "build"].includes(turn.task);
+           if (builds) {{
+             fs.writeFileSync("pay.js", {CODE:?});
+             fs.writeFileSync("pay.test.js", {:?});
+             {more}
+           }}"#,
+        test_of("pay(0);")
+    ))
+}
+
+fn builds(project: &Project) -> usize {
+    ["implement", "lead", "repair", "develop", "build"].iter().map(|task| project.turns(task).len()).sum()
+}
+
+#[test]
+fn after_a_waiver_of_what_failed_the_checks_no_builder_is_paid() {
+    let ticket = ["ticket", "start", NAME, "Take payments", "--kind", "feature"];
+    let starts: [(&[&str], i32); 4] = [
+        (&["trip", "start", NAME, "Take payments"], 0),
+        (&["fix", "Take payments", "--name", NAME], 0),
+        (&["workflow", "start", "secure", NAME, "Take payments"], 0),
+        (&ticket, 3),
+    ];
+    for (start, code) in starts {
+        let project = half_tested("");
+        project.run(start);
+        let before = builds(&project);
+        waive(&project, "No test runs").exits(code);
+        assert_eq!(builds(&project), before, "{start:?}");
+        project.run(&["check", NAME]).exits(0);
+    }
+}
+
+#[test]
+fn a_waiver_at_the_cap_lets_the_run_go_on_and_outlasts_a_move_of_its_lines() {
+    let project = half_tested(r#"fs.writeFileSync("notes.txt", `${turn.iteration}`);"#);
+    project.write("tripdeck.toml", &format!("{}[limits]\ncoding_iterations = 1\n", project.configuration()));
+    project.start().exits(4);
+    let before = builds(&project);
+    waive(&project, "No test runs").exits(0);
+    assert_eq!(builds(&project), before);
+
+    let moved = format!("// Payments\n{CODE}");
+    project.script(&format!(r#"if (turn.task === "implement") fs.writeFileSync("pay.js", {moved:?})"#));
+    project.run(&["followup", NAME, "constructor: Add a heading"]).exits(0);
+    assert_eq!((project.committed("pay.js").trim(), builds(&project)), (moved.trim(), before + 1));
+}
+
+#[test]
+fn each_entry_of_a_race_is_measured_by_its_own_checks() {
+    let project = measured(&format!(
+        r#"if (turn.role.startsWith("builder-")) {{
+             fs.writeFileSync("pay.js", {CODE:?});
+             fs.writeFileSync("pay.test.js", turn.role === "builder-b" ? {:?} : {:?});
+           }}"#,
+        test_of("pay(0); pay(1);"),
+        test_of("pay(0);")
+    ));
+    project.run(&["workflow", "start", "race", NAME, "Take payments"]).exits(0).says("builder-b wins");
+    let standings = project.sh(&format!("git grep -h -e 'No test runs' -e 'not measured' workflow/{NAME}"));
+    assert!(standings.contains("lines 3-4") && !standings.contains("not measured"), "{standings}");
 }

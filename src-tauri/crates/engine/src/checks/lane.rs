@@ -9,7 +9,7 @@ use super::bench::{Bench, Benches};
 use super::clean::SET_UP;
 use super::command::PUBLISHED_LINES;
 use super::lazy_log::LazyLog;
-use super::{base, reuse};
+use super::{base, reuse, waived};
 use crate::exec::{AttemptLog, Flow};
 use crate::plugins::PluginGate;
 use crate::run::records::{Checked, Setup};
@@ -42,10 +42,16 @@ impl LaneChecks<'_> {
         if !lane.config.checks.is_empty() || self.plugins.plugins()?.sees_checks() {
             bench.show_to_plugins(&outcomes)?;
         }
+        let waivers = waived::given(&lane.run)?;
         let validated = self.plugins.check(lane, &self.worktree.accepted(), self.id)?;
         let results: Vec<CheckResult> = validated.into_iter().chain(setup).chain(configured).collect();
-        let last = (self.worktree.survey()?.tree, results.iter().all(|result| result.failure.is_none()));
-        lane.store.update(|known: &mut Checked| known.last = Some(last))?;
+        let has_passed = results.iter().all(|result| result.failure.is_none());
+        let is_only_objection = !has_passed && outcomes.iter().all(|outcome| outcome.failure.is_none());
+        let tree = self.worktree.survey()?.tree;
+        lane.store.update(|known: &mut Checked| {
+            known.last = Some((tree, has_passed));
+            known.waivers_at_objection = is_only_objection.then_some(waivers);
+        })?;
         Ok(results)
     }
 

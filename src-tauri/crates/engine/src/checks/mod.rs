@@ -18,6 +18,7 @@ pub mod race;
 mod reuse;
 pub mod scenarios;
 mod trial;
+pub mod waived;
 
 use tripdeck_protocol::CheckResult;
 

@@ -9,7 +9,7 @@ use super::evidence::{Extent, examine};
 use super::lazy_log::LazyLog;
 use crate::exec::Flow;
 use crate::landing::line_counts;
-use crate::plugins::{PluginGate, Scene, Span};
+use crate::plugins::{PluginGate, Scene, Span, ids_in, unwaived};
 use crate::storage::Storage;
 use crate::sys::Result;
 
@@ -50,18 +50,21 @@ fn compare(
     }
 
     // Tests that fail on their own author's code say nothing of another's.
-    let authors: Vec<_> = entries.iter().filter(|(.., standing)| standing.failures.is_empty()).collect();
+    let mut authors = Vec::new();
+    for (bench, start, standing) in entries.iter().filter(|(.., standing)| standing.failures.is_empty()) {
+        authors.push((&standing.role, bench.change(start)?));
+    }
     let mut standings = Vec::new();
     for (bench, _, standing) in &entries {
         let mut standing = standing.clone();
-        for (theirs, start, author) in authors.iter().filter(|(.., author)| author.role != standing.role) {
-            let Some(tree) = theirs.change(start)?.new_tests_on(&bench.tree)? else { continue };
+        for (author, theirs) in authors.iter().filter(|(author, _)| **author != standing.role) {
+            let Some(tree) = theirs.new_tests_on(&bench.tree)? else { continue };
             let checks: Vec<&str> = bench.tables.keys().map(String::as_str).collect();
             if !checks.is_empty() {
                 let trial =
                     Trial { purpose: Purpose::OthersTests, tree: &tree, dependencies: &bench.tree, checks };
                 let failure = bench.run(&trial)?.iter().find_map(describe_failure);
-                standing.tested_by.push(CrossTest { role: author.role.clone(), failure });
+                standing.tested_by.push(CrossTest { role: author.to_string(), failure });
             }
         }
         standings.push(standing);
@@ -74,12 +77,13 @@ fn by_itself(bench: &Bench, plugins: &PluginGate) -> Flow<Standing> {
     let files = lane.git.diff(&bench.base_tree, &bench.tree).files()?;
     let (additions, deletions) = line_counts(&files);
     let mut standing = Standing {
-        failures: broken_rules(bench, plugins)?,
         files: files.len().try_into().unwrap_or(u32::MAX),
         additions,
         deletions,
         ..Standing::default()
     };
+    bench.show_to_plugins(&bench.run_all(Purpose::Change)?)?;
+    standing.failures = broken_rules(bench, plugins)?;
     match examine(bench, Extent::Verdict)? {
         Ok((evidence, _)) => {
             standing.verdict = evidence.verdict.map(|verdict| verdict.name().to_owned());
@@ -97,7 +101,8 @@ fn by_itself(bench: &Bench, plugins: &PluginGate) -> Flow<Standing> {
 fn broken_rules(bench: &Bench, plugins: &PluginGate) -> Result<Vec<String>> {
     let lane = &bench.worktree.lane;
     let span = Span { from: bench.base_tree.clone(), to: bench.tree.clone(), ..Span::of(lane)? };
-    Ok(PluginGate::errors(&plugins.plugins()?.diff(&Scene::of(lane), &span)?))
+    let found = plugins.plugins()?.diff(&Scene::of(lane), &span)?;
+    Ok(PluginGate::errors(&unwaived(&lane.run, &found, &ids_in(lane, &span, &found)?)?))
 }
 
 fn describe_failure(outcome: &Outcome) -> Option<String> {

@@ -4,13 +4,14 @@ use tripdeck_git::ObjectId;
 use tripdeck_protocol::text;
 
 use super::{control, perform_on};
+use crate::checks::waived::is_failure_waived;
 use crate::exec::Masks;
 use crate::plugins::waiving::{self, NewWaiver};
 use crate::repository::Repository;
 use crate::run::operation::OperationKind;
 use crate::run::records::{Decisions, PluginFinding, RunFinding, Waiver, Waivers};
 use crate::run::waivers::{Findings, id_in};
-use crate::run::{Run, State, Status};
+use crate::run::{Needs, Run, State, Status};
 use crate::sys::{Problem, Result, Suggestion};
 use crate::wire::{self, Waived};
 
@@ -33,8 +34,7 @@ pub fn give(repository: &Repository, name: &str, finding: &str, reason: &str) ->
 
         let findings = Findings::of(run)?;
         let errors_left = findings.blocking().count() as u32;
-        let goes_on =
-            errors_left == 0 && !run.is_taken_over() && blocked_with(run, Suggestion::waive(name))?.is_some();
+        let goes_on = errors_left == 0 && !run.is_taken_over() && has_halted_at_findings(run)?;
         if goes_on {
             control::go_on(run, false)?;
         } else {
@@ -99,6 +99,13 @@ fn sign(run: &Run, found: &RunFinding, reason: &str) -> Result<Waiver> {
         secrets: &Masks::of(run).documents,
     };
     Ok(Waiver { document: found.document, ..new.sign(&lane.git)? })
+}
+
+/// Findings that fail the checks halt a run at its cap, or with the question of a builder that leaves them.
+fn has_halted_at_findings(run: &Run) -> Result<bool> {
+    let is_at_failure = |state: State| state.status == Status::Blocked || state.needs == Some(Needs::Answers);
+    Ok(blocked_with(run, Suggestion::waive(run.name()))?.is_some()
+        || (run.store.state()?.is_some_and(is_at_failure) && is_failure_waived(run)?))
 }
 
 /// The run's state, if it is blocked and has this as a way on.

@@ -4,6 +4,7 @@
 //!
 //! | A finding | Is about |
 //! |---|---|
+//! | whose message lists lines, beginning with its own | Those lines |
 //! | with a line | That line and the block that it opens |
 //! | which says that a named thing was deleted | The block that had that name |
 //! | with a changed file | All that the change does to that file |
@@ -32,7 +33,11 @@ pub fn of_code(span: &Span, findings: &[PluginFinding]) -> Result<Vec<String>> {
 pub fn of_document(text: &str, findings: &[PluginFinding]) -> Vec<String> {
     let lines: Vec<String> = text.lines().map(str::to_owned).collect();
     let content = |finding: &PluginFinding| {
-        finding.line.and_then(|line| block(&lines, line)).unwrap_or_else(|| digest(text.as_bytes()))
+        let part = match listed_lines(&finding.message, finding.line) {
+            Some(list) => listed(&lines, list),
+            None => finding.line.and_then(|line| block(&lines, line)),
+        };
+        part.unwrap_or_else(|| digest(text.as_bytes()))
     };
     ids(findings, &findings.iter().map(content).collect::<Vec<_>>())
 }
@@ -40,7 +45,9 @@ pub fn of_document(text: &str, findings: &[PluginFinding]) -> Vec<String> {
 /// The second of identical findings gets `+2`, and so on.
 fn ids(findings: &[PluginFinding], contents: &[String]) -> Vec<String> {
     let mut counts: HashMap<String, u32> = HashMap::new();
-    let id = |(PluginFinding { plugin, file, message, .. }, content): (&PluginFinding, &String)| {
+    let id = |(PluginFinding { plugin, file, line, message, .. }, content): (&PluginFinding, &String)| {
+        let message = listed_lines(message, *line)
+            .map_or_else(|| message.clone(), |list| message.replacen(list, "", 1));
         let mut id = digest(serde_json::json!([plugin, file, message, content]).to_string().as_bytes());
         id.truncate(LENGTH);
         let count = counts.entry(id.clone()).or_default();
@@ -48,6 +55,24 @@ fn ids(findings: &[PluginFinding], contents: &[String]) -> Vec<String> {
         if *count == 1 { id } else { format!("{id}+{count}") }
     };
     findings.iter().zip(contents).map(id).collect()
+}
+
+/// The part of a message such as `lines 3-5, 9`, if that begins with the finding's own line.
+fn listed_lines(message: &str, line: Option<u32>) -> Option<&str> {
+    let lists = pattern!(r"\blines? ([0-9]+)(?:-[0-9]+)?(?:, [0-9]+(?:-[0-9]+)?)*(?: and more)?");
+    let list = lists.captures_iter(message).find(|list| line.is_some() && list[1].parse().ok() == line)?;
+    Some(list.get(0)?.as_str())
+}
+
+/// The digest of the lines in such a list, unless it leaves some out.
+fn listed(lines: &[String], list: &str) -> Option<String> {
+    let mut all = Vec::new();
+    for range in list.split_once(' ')?.1.split(", ") {
+        let (first, last) = range.split_once('-').unwrap_or((range, range));
+        let range = first.parse::<usize>().ok()?.checked_sub(1)?..last.parse().ok()?;
+        all.extend(lines.get(range)?.iter().map(|line| line.trim()));
+    }
+    Some(digest(all.join("\n").as_bytes()))
 }
 
 /// Reads each part of a change once, however many findings it has.
@@ -67,7 +92,10 @@ struct ChangedFiles {
 impl Change<'_> {
     fn content(&mut self, finding: &PluginFinding) -> Result<String> {
         let part = match (&finding.file, finding.line) {
-            (Some(path), Some(line)) => self.block_at(path, line),
+            (Some(path), Some(line)) => match listed_lines(&finding.message, finding.line) {
+                Some(list) => listed(self.new_lines(path), list),
+                None => self.block_at(path, line),
+            },
             (Some(path), None) => self.deleted_block(path, &finding.message),
             (None, _) => None,
         };
@@ -190,6 +218,21 @@ mod tests {
 
         let twice = ids_in(&shop, "run(\n  1,\n)\nrun(\n  1,\n)\n", "A key.", &[Some(1), Some(4)]);
         assert_eq!(twice, [first.clone(), format!("{first}+2")]);
+    }
+
+    #[test]
+    fn a_list_of_lines_in_a_message_stands_for_what_they_say() {
+        let shop = Shop::new("");
+        let id = |text: &str, list: &str, line| {
+            ids_in(&shop, text, &format!("No test runs the changed {list}."), &[Some(line)]).remove(0)
+        };
+        let first = id("a\nb\nc\nd\n", "lines 1-2, 4", 1);
+        assert_eq!(first, id("new\n  a\n  b\nother\nmore\nd\n", "lines 2-3, 6", 2));
+        assert_ne!(first, id("a\nb\nc\nedited\n", "lines 1-2, 4", 1));
+        assert_ne!(first, id("a\nb\nc\nd\n", "lines 1-4", 1));
+        assert_ne!(id("a\nb\n", "line 1 and more", 1), id("a\nc\n", "line 1 and more", 1));
+        assert_ne!(id("a\nb\n", "lines 1-99999999999", 1), id("a\nc\n", "lines 1-99999999999", 1));
+        assert_ne!(id("a\nb\n", "line 7", 1), id("a\nb\n", "line 8", 1));
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use tripdeck_git::ObjectId;
 use tripdeck_protocol::Facts;
 
-use super::records::{Carried, Setup};
+use super::records::{Carried, Checked, Setup};
 use super::{Lane, Run, Survey, uncommitted};
 use crate::config::Gate;
 use crate::sys::{Result, clock};
@@ -12,6 +12,7 @@ use crate::sys::{Result, clock};
 pub fn of(run: &Run, code: &[(&Lane, Survey)]) -> Result<Facts> {
     let record = &run.record;
     let mut has_checks = !record.settings.plugins.is_empty();
+    let mut revision = record.settings.revision;
     let mut trees = Vec::new();
     let mut carried = Vec::new();
     for (lane, survey) in code {
@@ -26,6 +27,8 @@ pub fn of(run: &Run, code: &[(&Lane, Survey)]) -> Result<Facts> {
         let checks_setup = lane.installs()
             && lane.store.get::<Setup>()?.is_some_and(|setup| setup.first != survey.manifests);
         has_checks |= checks_setup || !lane.config.checks.is_empty();
+        // A waiver changes what passes, as other settings do.
+        revision += lane.store.get_or_default::<Checked>()?.lapsed;
     }
     let mut facts = Facts {
         now: clock::now(),
@@ -33,7 +36,7 @@ pub fn of(run: &Run, code: &[(&Lane, Survey)]) -> Result<Facts> {
         folder: record.documents.clone().unwrap_or_default(),
         instruction: record.instruction.clone(),
         tree: trees.join(" "),
-        checks: has_checks.then_some(record.settings.revision),
+        checks: has_checks.then_some(revision),
         carried,
         unchanged: code.iter().all(|(_, survey)| survey.unchanged),
         language: record.settings.language,

@@ -146,6 +146,9 @@ impl Runner<'_> {
             if has_set_up || self.log_notes()? || requests::take_oldest(storage, self.hooks)? {
                 continue;
             }
+            if checks::waived::let_lapse(storage.run)? {
+                continue;
+            }
 
             if let Some(access) = access_of(&next)
                 && user_edits::clear_worktrees(storage, access != Access::Read)?

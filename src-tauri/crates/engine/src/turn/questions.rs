@@ -5,6 +5,7 @@
 use tripdeck_protocol::{Submission, Turn, dialogue, pattern};
 
 use super::task::{Task, the_role};
+use crate::checks::waived::is_failure_waived;
 use crate::exec::{Flow, Halt};
 use crate::run::records::{Asked, Checked};
 use crate::run::{Needs, Run, Store};
@@ -58,7 +59,8 @@ pub(super) fn reason(work: &Submission) -> Option<&str> {
 /// on that code, or a judge has heard its case once already.
 fn is_stuck(Task { turns, turn, .. }: &Task, work: &Submission) -> Result<bool> {
     let Storage { run, worktrees, .. } = turns.storage;
-    if !run.protocol().leaves_failure(turn, work) || !work.files.contains_key(REPORT) {
+    let leaves_failure = run.protocol().leaves_failure(turn, work) && work.files.contains_key(REPORT);
+    if !leaves_failure || is_failure_waived(run)? {
         return Ok(false);
     }
     let worktree = worktrees.main_of(turn);

@@ -5,7 +5,7 @@ use super::step::StepBuilder;
 use super::verdict::{Verdict, Word, key};
 use super::{Fault, history, log, slices, turns};
 use crate::text::{counted, excerpt, listed};
-use crate::{Chore, Documents, Facts, Next, Note, Question, Remedy, Step};
+use crate::{Chore, Documents, Facts, Next, Note, Question, Remedy, Step, results};
 
 /// Gains flatten after this many iterations, so from then on a standstill ends the loop.
 const PATIENCE: u32 = 3;
@@ -51,6 +51,11 @@ fn preflight(documents: &Documents, facts: &Facts) -> Result<Next, Fault> {
         if let Some(stop) = verdict.as_ref().and_then(|verdict| stop(&mailbox, facts, verdict)) {
             return Ok(stop);
         }
+        if let Some(again) =
+            verdict.as_ref().and_then(|verdict| after_lapsed_failure(&mailbox, facts, verdict))
+        {
+            return Ok(again);
+        }
         if facts.mailbox.until.is_some_and(|last| mailbox.iteration >= last) {
             let ruling = verdict.map_or("no verdict".to_owned(), |verdict| verdict.ruling());
             return Ok(Next::Idle(format!("Iteration {} ended with {ruling}.", mailbox.iteration)));
@@ -88,6 +93,17 @@ fn in_flight(mailbox: &Mailbox, facts: &Facts, task: Task) -> Next {
 fn owed_checks(mailbox: &Mailbox, facts: &Facts) -> Option<Next> {
     (facts.checks.is_some() && mailbox.checks(facts).is_none())
         .then(|| Next::Chore(turns::numbered(mailbox, "checks", "checks"), Chore::Checks))
+}
+
+/// Checks that failed may pass on the same code after a waiver, or with other settings. Then no Lead is needed.
+fn after_lapsed_failure(mailbox: &Mailbox, facts: &Facts, verdict: &Verdict) -> Option<Next> {
+    if verdict.failing_checks().is_empty() || verdict.tree() != Some(&facts.tree) {
+        return None;
+    }
+    owed_checks(mailbox, facts).or_else(|| {
+        let have_passed = mailbox.checks(facts).is_some_and(|report| results::passed(&report));
+        have_passed.then(|| Next::Step(reopen(mailbox, facts, Task::Evaluate)))
+    })
 }
 
 /// How the id begins of a step that takes up again what was finished.

@@ -14,7 +14,21 @@ pub(super) fn failures<'a>(files: &'a Files, cycle: u32) -> impl Iterator<Item =
         .all()
         .iter()
         .filter(is_about_code)
-        .filter(move |record| record.cycle() == Some(cycle) && record.fails())
+        .filter(move |record| record.cycle() == Some(cycle) && record.fails() && !has_lapsed(files, record))
+}
+
+/// Checks that failed are run again after a waiver or a reload, unless the lanes have taken that failure up.
+fn has_lapsed(files: &Files, record: &Record) -> bool {
+    if record.kind != Kind::Checks || results::is_dispute(&record.document.body) {
+        return false;
+    }
+    let configuration = |record: &Record| record.document.number("configuration");
+    let now = if record.cycle() == Some(files.cycle()) {
+        files.facts.checks
+    } else {
+        files.of(Kind::Checks).rfind(|later| later.cycle() == record.cycle()).and_then(configuration)
+    };
+    now.is_some() && now != configuration(record)
 }
 
 /// Who has yet to work in a cycle: everybody in the first, then whoever a failure names.
@@ -73,7 +87,7 @@ fn at_cap(files: &Files) -> Option<Due> {
     let floor = files.said(CHANGES).next_back().and_then(Record::cycle);
     let counts = |record: &&Record| {
         let is_dispute = record.kind == Kind::Checks && results::is_dispute(&record.document.body);
-        record.fails() && !is_dispute
+        record.fails() && !is_dispute && !has_lapsed(files, record)
     };
     failures(files, files.cycle()).filter(counts).find_map(|failure| {
         let count = files.of(failure.kind).filter(counts).filter(|record| record.cycle() > floor).count();

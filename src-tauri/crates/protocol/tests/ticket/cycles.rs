@@ -162,3 +162,14 @@ fn lanes_that_change_nothing_are_not_reviewed() {
     table.play("develop", &said("report", "Nothing to do."));
     assert!(matches!(table.next(), Next::Blocked(Some(Question::Direction), _)));
 }
+
+#[test]
+fn checks_that_failed_run_again_under_other_settings_and_count_once() {
+    let mut table = Table::at("release");
+    (table.facts.ticket.cap, table.facts.checks, table.checks_fail) = (2, Some(1), Some("api"));
+    assert_eq!(table.ids(), ["develop-2-api-backend-dev"]);
+    (table.facts.checks, table.checks_fail) = (Some(2), Some("web"));
+    assert_eq!(table.ids(), ["develop-2-web-frontend-dev"]);
+    table.facts.checks = Some(3);
+    assert!(matches!(table.next(), Next::Wait(Question::Release, _)));
+}

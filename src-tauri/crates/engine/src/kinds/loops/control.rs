@@ -7,6 +7,7 @@ use tripdeck_protocol::{Next, Question, Request, loops};
 use super::mailbox::{self, MailboxPlace, refusal};
 use super::record::{self, Checkout};
 use super::{KIND, LoopProgress, is_loop, lock};
+use crate::checks::waived::is_failure_waived;
 use crate::config::Choices;
 use crate::ops::start::{self, Creation};
 use crate::ops::{self, control, reload};
@@ -282,7 +283,7 @@ fn would_halt(run: &Run, next: Next, reloads: bool) -> Result<bool> {
         Next::Done => {
             !reloads && uncommitted::paths(run)?.is_empty() && !run.first_lane().finish()?.owes_push
         }
-        Next::Wait(..) | Next::Blocked(..) => !reloads,
+        Next::Wait(..) | Next::Blocked(..) => !reloads && !is_failure_waived(run)?,
         _ => false,
     })
 }

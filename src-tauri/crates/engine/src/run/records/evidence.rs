@@ -15,6 +15,10 @@ pub struct Checked {
     pub passed: BTreeMap<String, TreeId>,
     /// The tree that was checked last, and whether all passed.
     pub last: Option<(TreeId, bool)>,
+    /// If only plugins failed that tree: the ids of the waivers that there were.
+    pub waivers_at_objection: Option<Vec<String>>,
+    /// How many such failures have lapsed, since the user waived them.
+    pub lapsed: u32,
     /// Those that have failed and then passed on the same code.
     pub flaky: BTreeSet<String>,
     /// Those that the user is asked about, and those that they have left to the agents.
