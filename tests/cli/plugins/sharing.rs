@@ -136,3 +136,15 @@ fn no_source_is_written_that_a_colleague_would_not_get_or_does_not_need() {
     project.git(&["add", "--force", ".tripdeck/plugins/unruly.wasm"]);
     project.plugin(&["enable", "unruly"]).exits(0);
 }
+
+#[test]
+fn a_source_in_the_repository_is_the_version_in_use_even_without_a_digest() {
+    let project = Project::new("").configure("[plugins.unruly]\nsource = 'own.wasm'");
+    fs::copy(component("unruly"), project.root.join("own.wasm")).unwrap();
+    let install_another = || project.plugin(&["install", &component("unruly-mended"), "--yes"]).exits(0);
+    install_another();
+    project.start().exits(4).says("`unruly`").says("tripdeck plugin sync");
+    project.plugin(&["sync", "--yes"]).exits(0).says("Installed unruly 1.0.0");
+    install_another();
+    assert_eq!(project.plugins()[0]["installed"]["manifest"]["version"], "1.0.0");
+}

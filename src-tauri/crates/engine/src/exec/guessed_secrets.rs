@@ -9,12 +9,18 @@ const MASK: &str = "[masked]";
 pub fn mask_guesses(line: &str) -> String {
     let in_address = pattern!(r"(://[^/\s:@]*:)[^/\s]+(@)");
     let assigned = pattern!(
-        r#"(?ix) ((?:password|passwd|pwd|secret|token|(?:api|access|secret|private)[_-]?key) ["'\]\s]*
+        r#"(?ix) ((?:password|passwd|pwd|secret|token|(?:api|access|secret|private)[_-]?key) (?:[_-]\w+)? ["'\]\s]*
            (?::\s*[&\w\x20']{1,20}\s=|:=|=>|[:=]) \s*)
            (?:"[^"]{6,}"?|'[^']{6,}'?|`[^`]{6,}`?|[^\s.(\[;,]*\d[^\s.(\[;,]*\s*$)"#
     );
+    // As `.env` files, connection strings and YAML have them.
+    let bare = pattern!(
+        r#"(?ix) ((?:password|passwd|pwd|secret|token|(?:api|access|secret|private)[_-]?key) (?:[_-]\w+)? (?:=|:\x20+))
+           [^\s"'`(\[{$;,=] [^\s(\[;,]{5,} ($|[\s;])"#
+    );
     let line = in_address.replace_all(line, format!("${{1}}{MASK}${{2}}"));
     let line = assigned.replace_all(&line, format!("${{1}}{MASK}"));
+    let line = bare.replace_all(&line, format!("${{1}}{MASK}${{2}}"));
     let mask = |word: &Captures| if is_random(&word[0]) { MASK.to_owned() } else { word[0].to_owned() };
     pattern!(r"[A-Za-z0-9+/_-]{20,}").replace_all(&line, mask).into_owned()
 }
@@ -41,6 +47,10 @@ mod tests {
             (r#"{"password": "open sesame", "a": 1}"#.into(), r#"{"password": [masked], "a": 1}"#),
             (r#"const API_KEY: &str = "open sesame";"#.into(), "const API_KEY: &str = [masked];"),
             ("DB_PASSWORD=hunter2".into(), "DB_PASSWORD=[masked]"),
+            ("DB_PASSWORD=correcthorse # prod".into(), "DB_PASSWORD=[masked] # prod"),
+            ("password: correcthorse".into(), "password: [masked]"),
+            ("Server=x;Password=hunter22;Database=y".into(), "Server=x;Password=[masked];Database=y"),
+            ("SECRET_KEY_BASE = 'opensesame'".into(), "SECRET_KEY_BASE = [masked]"),
         ] {
             assert_eq!(mask_guesses(&line), expected);
         }

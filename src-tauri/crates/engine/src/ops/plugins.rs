@@ -45,7 +45,9 @@ fn entry(host: &Host, name: &str, table: Option<&Enabled>, project: &InFolder) -
         |table: &Enabled| PluginSet::installed(host, &[pin::one(host, name, table.clone(), project)?]);
     Ok(PluginEntry {
         name: name.to_owned(),
-        installed: Library::of(host).find(name, table.and_then(|table| table.sha256.as_deref()))?.convert(),
+        installed: Library::of(host)
+            .find(name, table.and_then(|table| table.wanted(project)).as_deref())?
+            .convert(),
         offered: None,
         problem: table.and_then(|table| check(table).err()).map(|problem| problem.message),
         table: table.map(|table| PluginTable {
@@ -69,7 +71,7 @@ pub fn missing(host: &Host, place: &Place) -> Result<Vec<Result<Candidate>>> {
     };
     let mut missing = Vec::new();
     for (name, table) in table::all(&root)? {
-        if Library::of(host).intact(&name, table.sha256.as_deref())?.is_none() {
+        if Library::of(host).intact(&name, table.wanted(&InFolder(&root)).as_deref())?.is_none() {
             missing.push(fetch(host, &root, &name, &table));
         }
     }

@@ -32,11 +32,12 @@ pub fn run(
             .hint("Choose a number in that range."));
     }
     let host = repository.host();
+    let project = InFolder(&repository.git.root);
     let table = table_of(repository, name)?.unwrap_or_default();
-    let plugin =
-        Candidate::installed(host, name, table.sha256.as_deref())?.ok_or_else(|| not_installed(name))?;
+    let plugin = Candidate::installed(host, name, table.wanted(&project).as_deref())?
+        .ok_or_else(|| not_installed(name))?;
     let settings = assigned(settings.map_or(Ok(table.settings), table::settings_of)?, assignments)?;
-    let probe = Probe::new(host, &plugin, settings, &InFolder(&repository.git.root))?;
+    let probe = Probe::new(host, &plugin, settings, &project)?;
     of(repository, &probe, commits, None)
 }
 
@@ -83,7 +84,7 @@ pub(super) fn of(
         if room > 0 {
             hits.truncate(room);
             add_lines(&mut hits, &span(recent), &secrets);
-            let subject = excerpt(&secrets.mask(recent.commit.subject()), LONGEST_LINE);
+            let subject = shown(recent.commit.subject(), &secrets);
             replay.listed.push(ReplayedCommit { commit: recent.commit.id.to_string(), subject, hits });
         }
     }
@@ -124,7 +125,7 @@ pub(super) fn add_lines(hits: &mut [Hit], Span { git, to, .. }: &Span, secrets: 
         for hit in in_one_file {
             let line = hit.line.and_then(|number| lines.get(number.checked_sub(1)? as usize));
             hit.text = line.map(|line| shown(line, secrets));
-            hit.message = secrets.mask(&hit.message);
+            hit.message = mask_guesses(&secrets.mask(&hit.message));
         }
     }
 }

@@ -5,7 +5,7 @@
 use std::path::Path;
 
 use tripdeck_git::{ObjectId, Objects};
-use tripdeck_plugin_host::{FileSetting, Plugin, Table};
+use tripdeck_plugin_host::{FileSetting, Plugin, Table, digest};
 use tripdeck_protocol::text;
 
 use crate::config::wrong;
@@ -24,6 +24,11 @@ pub trait ProjectFiles {
 
     /// Where they are, in words that follow a file's name.
     fn place(&self) -> String;
+
+    /// The digest of a plugin that is one of them.
+    fn digest_of(&self, _path: &str) -> Option<String> {
+        None
+    }
 
     /// The same however the file was saved.
     fn text(&self, path: &str) -> Result<Option<String>> {
@@ -52,6 +57,11 @@ impl ProjectFiles for InFolder<'_> {
 
     fn place(&self) -> String {
         format!("in {}", self.0.display())
+    }
+
+    fn digest_of(&self, path: &str) -> Option<String> {
+        let file = Some(self.0.join(inside_project(path)?)).filter(|file| file.is_file())?;
+        Some(digest(&std::fs::read(file).ok()?))
     }
 }
 

@@ -21,7 +21,9 @@ pub fn all(host: &Host, config: &Config, project: &dyn ProjectFiles) -> Result<V
 
 /// It also checks the plugin's settings.
 pub fn one(host: &Host, name: &str, table: Enabled, project: &dyn ProjectFiles) -> Result<Pin> {
-    let Enabled { sha256, settings, .. } = table;
+    let sha256 = table.wanted(project);
+    let has_own_digest = table.sha256.is_some();
+    let settings = table.settings;
     let library = Library::of(host);
     if let Some((version, bytes)) = library.intact(name, sha256.as_deref())? {
         return checked(host, to(&version, settings), &bytes, project);
@@ -29,6 +31,7 @@ pub fn one(host: &Host, name: &str, table: Enabled, project: &dyn ProjectFiles) 
     if let Some(wanted) = sha256
         && let Some(PluginVersion { digest, .. }) = library.find(name, None)?
         && wanted != digest
+        && has_own_digest
     {
         let cause = format!(
             "[plugins.{name}] has the sha256 {wanted}, but the installed plugin's digest is {digest}"

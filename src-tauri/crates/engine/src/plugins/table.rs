@@ -7,6 +7,7 @@ use serde_json::Value as Json;
 use toml_edit::{Array, DocumentMut, InlineTable, Item, Value};
 use tripdeck_plugin_host::{RESERVED_KEYS, Table};
 
+use super::ProjectFiles;
 use crate::config::edit::set;
 use crate::config::{Config, as_digest, wrong};
 use crate::sys::{Code, Problem, Result};
@@ -23,6 +24,14 @@ impl From<&Table> for Enabled {
         let mut settings = table.clone();
         let [source, sha256] = RESERVED_KEYS.map(|key| Some(settings.remove(key)?.as_str()?.to_owned()));
         Self { source, sha256: sha256.as_deref().and_then(as_digest), settings }
+    }
+}
+
+impl Enabled {
+    /// The digest that it asks for: its own, or that of its source in the repository. With none, the latest will do.
+    pub fn wanted(&self, project: &dyn ProjectFiles) -> Option<String> {
+        let file = self.source.as_deref().map(str::trim).filter(|source| source.ends_with(".wasm"));
+        self.sha256.clone().or_else(|| project.digest_of(file?))
     }
 }
 
