@@ -5,6 +5,9 @@ use tripdeck_plugin::{
     Settings, Severity, ToolCall, Validator, finishes, manifest,
 };
 
+/// Both a denial and a finding, so that a waiver from a run is good for the check of its branch.
+const PROTECTED: &str = "This path is protected.";
+
 pub struct ProtectedPaths;
 
 tripdeck_plugin::export!(ProtectedPaths: Validator, RolePolicy);
@@ -53,7 +56,7 @@ impl RolePolicy for ProtectedPaths {
             return Ok(Vec::new());
         }
         let paths = protected(context, turn.paths())?;
-        Ok(if paths.is_empty() { Vec::new() } else { vec![refusal(&paths).about(paths)] })
+        Ok(if paths.is_empty() { Vec::new() } else { vec![Decision::deny(PROTECTED).about(paths)] })
     }
 
     /// What is found here is a person's edit, or older than the rule. No agent may undo it, so a person decides.
@@ -71,7 +74,7 @@ impl Validator for ProtectedPaths {
     fn check_diff(context: &Context, diff: &Diff) -> Result<Vec<Finding>> {
         let severity =
             if is_check(context) { context.settings.severity("in_check") } else { Severity::Warning };
-        let finding = |path| Finding::new(severity, "This path is protected.").in_file(path);
+        let finding = |path| Finding::new(severity, PROTECTED).in_file(path);
         Ok(protected(context, diff.paths())?.into_iter().map(finding).collect())
     }
 }

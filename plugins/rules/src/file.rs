@@ -79,6 +79,9 @@ pub fn read(text: &str, is_wanted: impl Fn(Level) -> bool) -> Result<Vec<Rule>> 
         if cause.contains("escape") {
             cause += ". Put a pattern in single quotes, where a backslash is itself";
         }
+        if cause.contains("sequence, expected a string") {
+            cause += ". Join several patterns with |, as in 'one|two'";
+        }
         if cause.contains("map, expected a sequence") {
             cause += ". A rule begins with [[rule]], and examples are in a list";
         }
@@ -219,7 +222,7 @@ impl Written {
                 "`{key}` has only exceptions, and so matches nothing. Begin it with \"**\""
             )));
         }
-        if written.iter().any(|path| path.contains('\\')) {
+        if written.iter().any(|path| path.replace("\\[", "").replace("\\]", "").contains('\\')) {
             return Err(mistake(&format!("`{key}` has a backslash. Write paths as in .gitignore, with /")));
         }
         Ok(Paths { globs: Globs::new(&written).map_err(|cause| mistake(&cause))?, written })

@@ -103,7 +103,8 @@ impl RolePolicy for Rules {
                 questions.push(Decision::ask(titled(rule)).about(paths_of(&hits)));
             }
         }
-        if run.paths().any(|path| path == rules_file) {
+        // Tripdeck itself asks about any change in its own folder.
+        if !rules_file.starts_with(".tripdeck/") && run.paths().any(|path| path == rules_file) {
             questions.push(Decision::ask("This changes the team's rules.").about([rules_file]));
         }
         Ok(questions)
@@ -128,6 +129,11 @@ fn titled(rule: &Rule) -> String {
     format!("{} [{}]", rule.message, rule.name)
 }
 
+/// A finding on that path has the same words, so that a waiver from a run is good for the check of its branch.
+fn denial(rule: &Rule) -> String {
+    rule.fix.iter().fold(titled(rule), |words, fix| format!("{words} {fix}"))
+}
+
 fn paths_of<'a>(hits: &[Hit<'a>]) -> Vec<&'a str> {
     let mut paths: Vec<&str> = hits.iter().map(|hit| hit.path).collect();
     paths.dedup();
@@ -148,10 +154,7 @@ fn protections(context: &Context, changed: &[&str]) -> Result<Vec<Decision>> {
             continue;
         }
         match rule.level {
-            Level::Error => {
-                let fix = rule.fix.as_ref().map(|fix| format!(" {fix}")).unwrap_or_default();
-                decisions.push(Decision::deny(titled(&rule) + &fix).about(paths));
-            }
+            Level::Error => decisions.push(Decision::deny(denial(&rule)).about(paths)),
             // Only now is it known who made the change.
             Level::Ask if rule.depends_on_role() => decisions.push(Decision::ask(titled(&rule)).about(paths)),
             Level::Ask | Level::Warning => {}
@@ -171,10 +174,12 @@ fn as_findings(context: &Context, rule: &Rule, hits: &[Hit]) -> Vec<Finding> {
         (Kind::Protect { .. }, Level::Error) if !is_check(context) => (Severity::Warning, ""),
         (_, Level::Error) => (Severity::Error, ""),
     };
+    let is_denied = matches!((&rule.kind, rule.level), (Kind::Protect { .. }, Level::Error));
+    let (message, fix) = if is_denied { (denial(rule), None) } else { (titled(rule), rule.fix.clone()) };
     let finding = |hit: &Hit, remark: &str| Finding {
         line: hit.line,
-        fix: rule.fix.clone(),
-        ..Finding::new(severity, titled(rule) + remark).in_file(hit.path)
+        fix: fix.clone(),
+        ..Finding::new(severity, format!("{message}{remark}")).in_file(hit.path)
     };
     let (shown, rest) = hits.split_at(hits.len().min(MOST_FINDINGS_OF_A_RULE));
     let mut findings: Vec<Finding> = shown.iter().map(|hit| finding(hit, remark)).collect();

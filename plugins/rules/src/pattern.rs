@@ -76,7 +76,7 @@ impl Pattern {
 
 fn needs_line_break(pattern: &Hir) -> bool {
     match pattern.kind() {
-        HirKind::Literal(literal) => literal.0.contains(&b'\n'),
+        HirKind::Literal(literal) => literal.0.iter().any(|byte| b"\r\n".contains(byte)),
         HirKind::Capture(group) => needs_line_break(&group.sub),
         HirKind::Repetition(repetition) => repetition.min > 0 && needs_line_break(&repetition.sub),
         HirKind::Concat(parts) => parts.iter().any(needs_line_break),

@@ -33,7 +33,14 @@ fn in_brief(rule: &Rule) -> String {
         scope.paths.as_ref().map_or(files.to_owned(), |paths| format!("{files} in {}", listed(paths)))
     });
     let test = match &rule.kind {
-        Kind::Forbid { pattern, .. } => format!("Add no line that matches `{}` to a {place}", pattern.source),
+        Kind::Forbid { pattern, unless, .. } => {
+            let exception = unless.as_ref().map(|unless| format!(", unless it matches `{}`", unless.source));
+            format!(
+                "Add no line that matches `{}` to a {place}{}",
+                pattern.source,
+                exception.unwrap_or_default()
+            )
+        }
         Kind::Require { pattern, when: None, .. } => {
             format!("What you add to a {place} must match `{}`", pattern.source)
         }

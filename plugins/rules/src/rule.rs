@@ -170,8 +170,14 @@ pub fn hits<'a>(rules: &[&Rule], diff: &'a Diff, rules_file: &str) -> Result<Vec
         diff.files.iter().filter(|file| file.path != rules_file && !is_run_document(&file.path)).collect();
     let mut all = line_hits(rules, &files, Scope::includes)?;
     let changed: Vec<&str> = diff.paths().collect();
+    let kept = diff.files.iter().filter(|file| file.status != Status::Deleted);
+    let kept: Vec<&str> = kept.map(|file| file.path.as_str()).collect();
     for (rule, hits) in rules.iter().zip(&mut all) {
         hits.extend(rule.hits_among(&changed));
+        // Deleting a migration is no migration. Deleting a test goes with deleting its code.
+        if hits.is_empty() && matches!(rule.kind, Kind::Together { .. }) {
+            hits.extend(rule.hits_among(&kept));
+        }
     }
     Ok(all)
 }

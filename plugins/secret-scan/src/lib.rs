@@ -40,6 +40,11 @@ impl Plugin for SecretScan {
 
 impl Validator for SecretScan {
     fn check_document(context: &Context, document: &Document) -> Result<Vec<Finding>> {
+        // Only on a branch is a document's path one from the repository's root.
+        if document.kind == "history" && Globs::new(context.settings.texts("ignore"))?.matches(&document.path)
+        {
+            return Ok(Vec::new());
+        }
         let fix = "Documents are committed too. Name the secret without quoting it.";
         Ok(findings(&context.settings, &document.path, 1, &document.text, fix))
     }

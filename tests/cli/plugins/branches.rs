@@ -81,3 +81,32 @@ fn a_plugin_that_goes_wrong_is_named_and_never_a_pass() {
         check(&project).exits(4).says("The plugin `unruly` 1.0.0").says(fault);
     }
 }
+
+#[test]
+fn a_runs_documents_are_not_judged_as_code_but_are_searched_for_secrets() {
+    let starts: [&[&str]; 4] = [
+        &["trip", "start", NAME, "Greet"],
+        &["fix", "Greet", "--name", NAME],
+        &["workflow", "start", "secure", NAME, "Greet"],
+        &["loop", "init", "Greet", "--dir", NAME, "--worktree"],
+    ];
+    for start in starts {
+        let project = Project::new(r#"if (turn.task === "build") fs.writeFileSync("a.txt", "hello")"#)
+            .configure("[checks]\ntest = 'true'")
+            .with_plugin("protected-paths", "paths = ['*', '!*.txt']")
+            .with_plugin("secret-scan", "");
+        project.git(&["tag", "before"]);
+        project.run(start).exits(0);
+        project.run(&["resume", NAME]).exits(0);
+        project.run(&["merge", NAME, "--keep-history"]).exits(0);
+        let check = || project.run(&["check", "--base", "before", "--evidence"]);
+        check().exits(0);
+
+        let documents = project.git(&["diff", "--name-only", "before", "--", "*.md"]);
+        let document = documents.lines().next().unwrap();
+        project.commit(document, &format!("aws_key = {}{}\n", "AKIA", "Q3EGRT7X2MPLV6ZB"));
+        check().exits(1).says(&format!("{document}:1"));
+        project.commit(&document.replace(".md", ".js"), "run();\n");
+        check().exits(1).says(&document.replace(".md", ".js"));
+    }
+}

@@ -65,7 +65,7 @@ fn a_role_policy_applies_and_what_needs_an_agent_is_named() {
     let project = team(budget);
     project.commit("app.py", "one\ntwo\n");
     let ran = check(&project).exits(0).says("warning: The run changes more than 1 line.");
-    ran.says("Skipped, since no agent runs here: any rules of change-budget and command-policy on commands");
+    ran.says("Skipped, since no agent runs here: whatever `change-budget` and `command-policy` may say on commands");
 
     let project = team(&format!("[ci]\nask = 'error'\n{budget}"));
     project.commit("app.py", "one\ntwo\n");
@@ -142,4 +142,29 @@ fn the_workflow_to_copy_fails_a_branch_in_a_fresh_clone() {
         ]),
         json!(["2.1.0", "rules", "error", "a%20b%2Cc.py", { "startLine": 2 }])
     );
+}
+
+#[test]
+fn a_key_that_a_failing_check_prints_is_published_nowhere() {
+    let key = ["ghp_", "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"].concat();
+    let project = Project::new("").configure("[checks]\ntest = '! cat key.txt'");
+    project.sh("git switch -qc side");
+    project.commit("key.txt", &format!("'{key}' is not None\n"));
+    let ran = project.run(&["check", "--base", "main", "--evidence", "--annotations", "--sarif", "out"]);
+    let printed = ran.exits(1).says("is not None").stdout;
+    let sarif = project.read("out");
+    assert!(!printed.contains(&key) && !sarif.contains("is not None"), "{printed}{sarif}");
+    has(&sarif, "exited with code 1");
+}
+
+#[test]
+fn a_rule_that_asks_is_one_finding_on_its_line() {
+    let project = Project::new("").configure("[ci]\nask = 'error'");
+    let rule = "[[rule]]\nname = 'drop'\nforbid = 'DROP'\nseverity = 'ask'\nmessage = 'It drops.'\n";
+    project.commit(".tripdeck/rules.toml", rule);
+    let project = project.with_plugin("rules", "");
+    project.sh("git switch -qc side");
+    project.commit("a.sql", "BEGIN;\nDROP TABLE a;\n");
+    let printed = check(&project).exits(1).says("error: a.sql:2: It drops.").stdout;
+    assert_eq!(printed.matches("It drops.").count(), 1, "{printed}");
 }

@@ -70,7 +70,7 @@ fn a_plugin_can_be_tried_on_a_run_that_began_without_it() {
     project.run(&["check", NAME]).exits(0);
 
     let project = project.with_plugin("secret-scan", "").with_plugin("protected-paths", "paths = ['*.py']");
-    project.plugin(&["try", "protected-paths", NAME]).exits(0).says("deny: No agent may change");
+    project.plugin(&["try", "protected-paths", NAME]).exits(0).says("This path is protected");
     project.run(&["check", NAME]).exits(1).says("error: greet: app.py:1:");
     assert_eq!(project.git(&["rev-parse", &format!("trip/{NAME}")]), tip);
 }

@@ -35,7 +35,7 @@ fn id_of(project: &Project, words: &str) -> String {
     rest.split(' ').find(is_id).unwrap().to_owned()
 }
 
-fn waive(project: &Project, words: &str) -> Ran {
+pub fn waive(project: &Project, words: &str) -> Ran {
     project.run(&["waive", NAME, &id_of(project, words), "--reason", REASON])
 }
 
@@ -129,19 +129,28 @@ fn a_task_with_a_waiver_does_not_merge_by_itself() {
 }
 
 #[test]
-fn a_denied_change_can_be_waived_for_as_long_as_it_stays_the_same() {
+fn a_denied_change_can_be_waived_for_as_long_as_it_stays_the_same_and_also_in_ci() {
     let script =
         |text: &str| format!(r#"if (turn.task === "implement") fs.writeFileSync("infra.tf", "{text}")"#);
-    let project = Project::new(&script("one")).with_plugin("protected-paths", "paths = ['*.tf']");
-    project.start().exits(4);
-    waive(&project, "No agent may change").exits(3);
-    project.run(&["approve", NAME]).exits(0);
-    assert_eq!(project.committed("infra.tf"), "one");
-    project.run(&["show", NAME]).says("Waived");
+    let rule =
+        "[[rule]]\nname = 'infra'\nprotect = '*.tf'\nmessage = 'This path is protected.'\nfix = 'Ask.'\n";
+    for (plugin, settings) in [("protected-paths", "paths = ['*.tf']"), ("rules", "")] {
+        let project = Project::new(&script("one")).configure("[ci]\nwaivers = true\n");
+        project.commit(".tripdeck/rules.toml", rule);
+        let project = project.with_plugin(plugin, settings);
+        project.git(&["tag", "before"]);
+        project.start().exits(4);
+        waive(&project, "This path is protected").exits(3);
+        project.run(&["approve", NAME]).exits(0);
+        assert_eq!(project.committed("infra.tf"), "one");
+        let shown = project.run(&["show", NAME]).says("Waived").stdout;
+        assert!(!shown.contains("+2"), "{shown}");
+        checked(&project, "trip/greet").exits(0).says("waived: infra.tf");
 
-    project.script(&script("two"));
-    project.run(&["followup", NAME, "constructor: Change it again"]).exits(4).says("No agent may change");
-    assert_eq!(project.committed("infra.tf"), "one");
+        project.script(&script("two"));
+        project.run(&["followup", NAME, "constructor: Change it again"]).exits(4).says("is protected");
+        assert_eq!(project.committed("infra.tf"), "one");
+    }
 }
 
 #[test]

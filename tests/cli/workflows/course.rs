@@ -117,3 +117,24 @@ fn any_workflow_can_be_rehearsed() {
     }
     project.run(&["rehearse", "trp"]).exits(1).says("trip, loop, ticket and night");
 }
+
+#[test]
+fn an_edit_does_not_follow_its_file_into_a_judges_paths_unjudged() {
+    let project = shop(r#"if (turn.task === "build") fs.appendFileSync("src/login.js", "run(input);\n")"#);
+    project.commit("src/login.js", &"start();\n".repeat(20));
+    start(&project, "ours").exits(3);
+    project.run(&["approve", NAME]).exits(0);
+    assert!(project.turns("review").is_empty());
+
+    project.sh("mkdir src/auth; git mv src/login.js src/auth; git commit -qm Move");
+    project.run(&["merge", NAME]).exits(1).says("not judged at their new paths: src/auth/login.js");
+    project.run(&["update", NAME]);
+    assert_eq!(project.turns("review").len(), 1);
+}
+
+#[test]
+fn a_workflows_role_may_have_an_agent_in_the_settings_that_a_branch_is_checked_by() {
+    let project = shop("");
+    project.commit("tripdeck.toml", "[roles]\nsecurity = 'claude'\n");
+    project.run(&["check", "--base", "main"]).exits(0);
+}

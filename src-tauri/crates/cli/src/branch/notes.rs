@@ -74,7 +74,11 @@ fn of_finding(BranchFinding { id, finding, source, waiver }: &BranchFinding, rul
 }
 
 pub fn of_evidence(check: &BranchCheck) -> Vec<Note> {
-    let failure = |text: &String| Note::own(Level::Error, None, format!("A check fails. {text}"));
+    // What a check prints stays in the log. These notes are published.
+    let failure = |text: &String| {
+        let headline = text.split(":\n").next().unwrap_or_default();
+        Note::own(Level::Error, None, format!("A check fails. {headline}."))
+    };
     let mut notes: Vec<Note> = check.failed_checks.iter().map(failure).collect();
     if let Some(evidence) = check.evidence.as_ref().filter(|it| it.verdict == Some(Verdict::Disputed)) {
         let file = evidence.disputes.iter().flat_map(|dispute| &dispute.files).next();

@@ -1,5 +1,7 @@
 //! What lands is what the diff showed. Every merge and every push is worked out and compared with that here.
 
+use std::collections::HashSet;
+
 use tripdeck_git::{Changeset, CommitId, Objects, TreeId, try_merge};
 use tripdeck_protocol::text::listed_briefly;
 
@@ -39,9 +41,11 @@ impl<'a> Reviewed<'a> {
             return Err(self.conflict(&trial.conflicts));
         }
         // A merge driver can write anything.
-        if !change.covers(&Changeset::new(&lane.git, &before, &trial.tree)?) {
-            return Err(self.differs(&lane.change(&before, &trial.tree)?.paths));
+        let landing = Changeset::new(&lane.git, &before, &trial.tree)?;
+        if !change.covers(&landing) {
+            return Err(self.differs(&landing.paths));
         }
+        self.check_paths(&change, &landing)?;
         Ok(trial.tree)
     }
 
@@ -67,6 +71,28 @@ impl<'a> Reviewed<'a> {
         let code = self.code_on(&shared)?;
         let others = self.lane.change(&code, commit)?.paths;
         if others.is_empty() { Ok(()) } else { Err(self.differs(&others)) }
+    }
+
+    /// An edit follows a file that the target has moved, and its new path may have a judge or a rule of its own.
+    fn check_paths(&self, reviewed: &Changeset, landing: &Changeset) -> Result<()> {
+        let run = &self.lane.run;
+        if run.record.settings.plugins.is_empty() && !run.kind.layout.judges_by_path(run) {
+            return Ok(());
+        }
+        let known: HashSet<&String> = reviewed.paths.iter().collect();
+        let moved: Vec<String> = landing.paths.iter().filter(|path| !known.contains(path)).cloned().collect();
+        if moved.is_empty() {
+            return Ok(());
+        }
+        let cause = format!(
+            "{} has moved files that `{}` changes, and it was not judged at their new paths: {}. Nothing was changed.",
+            self.label,
+            run.name(),
+            self.listed(&moved)
+        );
+        Err(Problem::refused(cause)
+            .hint("Update the run to bring in the current base.")
+            .suggest(Suggestion::act(Action::Update, run.name())))
     }
 
     /// The target may have an earlier step of the run. Taking that back is a change that the diff must show.

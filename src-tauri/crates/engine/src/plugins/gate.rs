@@ -169,12 +169,17 @@ impl PluginGate {
         lane: &Lane,
         origin: Origin,
         span: &Span,
-        found: Vec<PluginFinding>,
+        mut found: Vec<PluginFinding>,
         denials: &mut Vec<Objection>,
         covers: impl Fn(&RunFinding) -> bool,
     ) -> Result<Vec<PluginFinding>> {
         let denied = denials.iter().flat_map(|Objection { plugin, reason, paths, .. }| {
             PluginFinding::on_each(plugin, Severity::Error, reason, paths)
+        });
+        let denied: Vec<PluginFinding> = denied.collect();
+        // A warning in a denial's very words would take its id.
+        found.retain(|finding| {
+            !denied.contains(&PluginFinding { severity: Severity::Error, fix: None, ..finding.clone() })
         });
         let all: Vec<PluginFinding> = found.iter().cloned().chain(denied).collect();
         let ids = ids_in(lane, span, &all)?;
@@ -194,7 +199,9 @@ impl PluginGate {
             let place = known.finding.file.as_ref().unwrap_or(&known.id);
             !known.document && (place.is_empty() || place.starts_with(&prefix)) && covers(known)
         };
-        self.record(entries.collect(), is_here, &self.lasting_denials(lane, span, &waivers)?)?;
+        let lasting = self.lasting_denials(lane, span, &waivers)?;
+        let entries = entries.filter(|entry| entry.is_denial || !lasting.contains(&entry.id));
+        self.record(entries.collect(), is_here, &lasting)?;
 
         // In the order of `all`.
         let mut waived = waivers.of_each(&ids).into_iter();

@@ -19,6 +19,8 @@ pub struct Sight {
     pub acting: Option<Acting>,
     /// Outside a run: the commit that the change starts from, and its last.
     pub commits: Option<(CommitId, CommitId)>,
+    /// Outside a run: the paths in those commits that are runs' documents, and no code.
+    pub documents: Vec<String>,
     /// Outside a run: all else that is known.
     pub known: Seen,
 }
@@ -57,7 +59,9 @@ impl Sight {
         if has(Capability::COMMITS) {
             granted.seen.commits = match (&self.lane, self.commits.as_ref().zip(span)) {
                 (Some(lane), _) => Some(commits_of_lane(lane)?),
-                (None, Some(((base, tip), span))) => Some(commits_between(&span.git.objects, base, tip)?),
+                (None, Some(((base, tip), span))) => {
+                    Some(commits_between(&span.git.objects, base, tip, &self.documents)?)
+                }
                 (None, None) => self.known.commits.clone(),
             };
         }
@@ -71,9 +75,17 @@ fn commits_of_lane(lane: &Lane) -> Result<Vec<seen::Commit>> {
     commits.into_iter().rev().map(|commit| shown(objects, commit, |id| lane.code_tree(id))).collect()
 }
 
-fn commits_between(objects: &Objects, base: &CommitId, tip: &CommitId) -> Result<Vec<seen::Commit>> {
+fn commits_between(
+    objects: &Objects,
+    base: &CommitId,
+    tip: &CommitId,
+    documents: &[String],
+) -> Result<Vec<seen::Commit>> {
     let commits = objects.commits_between(base, tip)?;
-    commits.into_iter().map(|commit| shown(objects, commit, |id| Ok(objects.tree_of(id)?))).collect()
+    commits
+        .into_iter()
+        .map(|commit| shown(objects, commit, |id| Ok(objects.with_paths_of(id, documents, base)?)))
+        .collect()
 }
 
 fn shown(

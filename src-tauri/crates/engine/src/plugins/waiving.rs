@@ -51,12 +51,19 @@ impl NewWaiver<'_> {
         })
     }
 
+    /// A password may have punctuation in it, so all between two spaces goes, but for a sentence's own marks.
     fn masked(&self, text: &str) -> String {
         let word = |found: &regex::Captures| {
-            let word = &found[0];
-            if looks_random(word) && self.content.contains(word) { "[masked]" } else { word }.to_owned()
+            let word = found[0].trim_matches(|c| "`'\"(),.:;".contains(c));
+            let pieces = pattern!(r"[A-Za-z0-9]{6,}").find_iter(word).map(|piece| piece.as_str());
+            let is_secret = |part: &str| part.len() >= 6 && looks_random(part) && self.content.contains(part);
+            if pieces.chain([word]).any(is_secret) {
+                found[0].replace(word, "[masked]")
+            } else {
+                found[0].to_owned()
+            }
         };
-        pattern!(r"[A-Za-z0-9]{6,}").replace_all(&self.secrets.mask(text), word).into_owned()
+        pattern!(r"\S+").replace_all(&self.secrets.mask(text), word).into_owned()
     }
 }
 
@@ -131,7 +138,8 @@ mod tests {
             message: "`hunter22` is a password.".into(),
             fix: Some("Remove hunter22.".into()),
         };
-        let content = "password = 'hunter22'\ntoken = 'hf_QwErTyUiOpAsDfGhJk'";
+        let content =
+            "password = 'hunter22'\ntoken = 'hf_QwErTyUiOpAsDfGhJk'\nold = 'Tr0ub4dor&3xQ!z9' + 'a1!b2#c3'";
         let secrets = Secrets::new(["from-the-env".to_owned()]);
         let new = NewWaiver { id: "aa", finding: &finding, reason, content, secrets: &secrets };
         new.sign(&Shop::new("").repository().git)
@@ -142,7 +150,8 @@ mod tests {
         let waiver =
             signed("hunter22,\r\n hf_QwErTyUiOpAsDfGhJk and from-the-env: see PAY1234 on password").unwrap();
         assert_eq!(waiver.finding, "a.py:2: `[masked]` is a password.");
-        assert_eq!(waiver.reason, "[masked], hf_[masked] and [masked]: see PAY1234 on password");
+        assert_eq!(waiver.reason, "[masked], [masked] and [masked]: see PAY1234 on password");
+        assert_eq!(signed("`Tr0ub4dor&3xQ!z9` or a1!b2#c3.").unwrap().reason, "`[masked]` or [masked].");
         assert!(waiver.by.ends_with('>'), "{}", waiver.by);
     }
 

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use tripdeck_git::{Commit, CommitId, TreeId};
+use tripdeck_git::{Commit, CommitId, Objects, TreeId};
 use tripdeck_protocol::message::Message;
 use tripdeck_protocol::{Documents, Facts, Protocol};
 
@@ -120,6 +120,16 @@ pub trait Layout: Sync {
 
     /// Whether a commit has documents of such runs, which shows that the project keeps them.
     fn tracks_documents(&self, _lane: &Lane, _commit: &CommitId) -> bool {
+        false
+    }
+
+    /// Whether a file of a commit is where such runs keep their documents.
+    fn is_document(&self, _objects: &Objects, _commit: &CommitId, _path: &str) -> bool {
+        false
+    }
+
+    /// Whether the paths that a run changes decide who must judge it.
+    fn judges_by_path(&self, _run: &Run) -> bool {
         false
     }
 

@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use tripdeck_git::Repository as Git;
+use tripdeck_git::{CommitId, Objects, Repository as Git};
 use tripdeck_protocol::{Documents, Facts, Next, Protocol, Remedy, loops};
 
 use crate::run::place::WORKTREES;
@@ -14,6 +14,13 @@ pub(super) const ARCHIVE: &str = "loop-archive-";
 
 pub fn is_mailbox(folder: &Path) -> bool {
     [loops::STATE, loops::LOG].iter().any(|name| folder.join(name).is_file())
+}
+
+/// Whether a commit has one as this folder.
+pub(super) fn is_in(objects: &Objects, commit: &CommitId, folder: &str) -> bool {
+    [loops::STATE, loops::GOAL]
+        .iter()
+        .all(|file| objects.entry(commit, &format!("{folder}/{file}")).is_some())
 }
 
 /// Those at the top of a checkout.

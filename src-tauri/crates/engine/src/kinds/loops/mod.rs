@@ -13,7 +13,7 @@ mod views;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use tripdeck_git::{Commit, CommitId, TreeId};
+use tripdeck_git::{Commit, CommitId, Objects, TreeId};
 use tripdeck_protocol::loops::{self, GOAL, LoopFacts, STATE};
 use tripdeck_protocol::message::Message;
 use tripdeck_protocol::{Documents, Facts};
@@ -121,14 +121,21 @@ impl Layout for LoopLayout {
     fn tracks_documents(&self, lane: &Lane, commit: &CommitId) -> bool {
         let objects = &lane.git.objects;
         let has_mailbox = |folder: &str| {
-            objects.names(commit, folder).iter().any(|name| {
-                [STATE, GOAL].iter().all(|file| {
-                    objects.entry(commit, format!("{folder}/{name}/{file}").trim_start_matches('/')).is_some()
-                })
-            })
+            let is_mailbox = |name: &String| {
+                mailbox::is_in(objects, commit, format!("{folder}/{name}").trim_start_matches('/'))
+            };
+            objects.names(commit, folder).iter().any(is_mailbox)
         };
         let beside = lane.run.record.documents.as_ref().and_then(|folder| folder.rsplit_once('/'));
         has_mailbox("") || beside.is_some_and(|(folder, _)| has_mailbox(folder))
+    }
+
+    fn is_document(&self, objects: &Objects, commit: &CommitId, path: &str) -> bool {
+        path.match_indices('/').any(|(end, _)| {
+            let inside = &path[end + 1..];
+            let is_its_file = loops::FILES.contains(&inside) || Path::new(inside).starts_with(loops::HISTORY);
+            is_its_file && mailbox::is_in(objects, commit, &path[..end])
+        })
     }
 
     /// Each iteration does a part of the goal, so none speaks for the whole.

@@ -6,7 +6,7 @@ mod views;
 
 use std::path::Path;
 
-use tripdeck_git::CommitId;
+use tripdeck_git::{CommitId, Objects};
 use tripdeck_protocol::trip::{self, EVENT_LOG, FOLDERS, PLAN, ROOTS, TripFacts};
 use tripdeck_protocol::{Documents, Facts, Request};
 
@@ -129,6 +129,10 @@ impl Layout for Trips {
 
     fn tracks_documents(&self, lane: &Lane, commit: &CommitId) -> bool {
         ROOTS.iter().any(|root| lane.git.objects.entry(commit, root).is_some())
+    }
+
+    fn is_document(&self, _: &Objects, _: &CommitId, path: &str) -> bool {
+        ROOTS.iter().any(|root| Path::new(path).starts_with(root))
     }
 }
 

@@ -6,7 +6,7 @@ mod views;
 
 use std::path::Path;
 
-use tripdeck_git::CommitId;
+use tripdeck_git::{CommitId, Objects};
 use tripdeck_protocol::Facts;
 use tripdeck_protocol::workflow::{self, Definition, EVENT_LOG, WorkflowFacts};
 
@@ -114,12 +114,20 @@ impl Layout for Workflows {
         Ok(())
     }
 
+    fn judges_by_path(&self, run: &Run) -> bool {
+        definition_of(run).map_or(true, |definition| definition.steps.iter().any(|step| step.paths.is_some()))
+    }
+
     fn only_prepares(&self, run: &Run, task: &str) -> bool {
         definition_of(run).is_ok_and(|definition| definition.position(task) < definition.failing_checks())
     }
 
     fn tracks_documents(&self, lane: &Lane, commit: &CommitId) -> bool {
         lane.git.objects.entry(commit, DOCUMENTS).is_some()
+    }
+
+    fn is_document(&self, _: &Objects, _: &CommitId, path: &str) -> bool {
+        Path::new(path).starts_with(DOCUMENTS)
     }
 }
 

@@ -8,6 +8,9 @@ use crate::run::records::{PluginFinding, Severity};
 use crate::sys::Result;
 use crate::wire::FindingSource;
 
+/// Only its run knows whether a document is a review, a report or a plan.
+const UNKNOWN_KIND: &str = "history";
+
 pub(super) struct Found {
     pub id: String,
     pub finding: PluginFinding,
@@ -15,7 +18,7 @@ pub(super) struct Found {
 }
 
 /// Role policies see the branch as one turn with no role, and then at the gate `merge`.
-pub(super) fn all(plugins: &PluginSet, scene: &Scene, span: &Span, ci: &CiTable) -> Result<Vec<Found>> {
+pub(super) fn in_code(plugins: &PluginSet, scene: &Scene, span: &Span, ci: &CiTable) -> Result<Vec<Found>> {
     let mut findings = plugins.diff(scene, span)?;
     let mut sources = vec![FindingSource::Validator; findings.len()];
 
@@ -23,15 +26,46 @@ pub(super) fn all(plugins: &PluginSet, scene: &Scene, span: &Span, ci: &CiTable)
     let at_gate = plugins.gate(scene, "merge", span)?;
     let new: Vec<Ruling> = at_gate.into_iter().filter(|ruling| !rulings.contains(ruling)).collect();
     rulings.extend(new);
-    for Ruling { plugin, ask, reason, paths } in rulings {
+    for Ruling { plugin, ask, reason, mut paths } in rulings {
         let severity = if ask && ci.ask == AskInCi::Warning { Severity::Warning } else { Severity::Error };
-        findings.extend(PluginFinding::on_each(&plugin, severity, &reason, &paths));
-        sources.resize(findings.len(), if ask { FindingSource::Ask } else { FindingSource::Deny });
+        let source = if ask { FindingSource::Ask } else { FindingSource::Deny };
+        let is_about_all = paths.is_empty();
+
+        // A warning that says the same stands for the ruling, since it may have the line.
+        let mut covered = Vec::new();
+        for (finding, its_source) in findings.iter_mut().zip(&mut sources) {
+            let says_same = finding.plugin == plugin && finding.message.starts_with(&reason);
+            if says_same
+                && finding.severity == Severity::Warning
+                && finding.file.as_ref().is_some_and(|file| paths.contains(file))
+            {
+                (finding.severity, *its_source) = (severity, source);
+                covered.extend(finding.file.clone());
+            }
+        }
+        paths.retain(|path| !covered.contains(path));
+        if is_about_all || !paths.is_empty() {
+            findings.extend(PluginFinding::on_each(&plugin, severity, &reason, &paths));
+            sources.resize(findings.len(), source);
+        }
     }
 
     let ids = fingerprint::of_code(span, &findings)?;
     let all = ids.into_iter().zip(findings).zip(sources);
     Ok(all.map(|((id, finding), source)| Found { id, finding, source }).collect())
+}
+
+/// Nothing that lands goes unread, so a secret in a run's document is found too.
+pub(super) fn in_document(
+    plugins: &PluginSet,
+    scene: &Scene,
+    span: &Span,
+    path: &str,
+    text: &str,
+) -> Result<Vec<Found>> {
+    let findings = plugins.document(scene, UNKNOWN_KIND, path, text, span)?;
+    let all = fingerprint::of_document(text, &findings).into_iter().zip(findings);
+    Ok(all.map(|(id, finding)| Found { id, finding, source: FindingSource::Validator }).collect())
 }
 
 /// What a run would have asked these plugins too, a clause each.
@@ -40,12 +74,19 @@ pub(super) fn skipped(plugins: &PluginSet) -> Vec<String> {
     let policies = plugins.policy_names();
     if !policies.is_empty() {
         skipped.push(format!(
-            "any rules of {} on commands and other tool calls, on particular roles or models, and at gates other than `merge`",
-            listed(&policies)
+            "whatever {} may say on commands and other tool calls, on particular roles or models, and at gates other than `merge`",
+            named(&policies)
         ));
     }
     if plugins.validates() {
-        skipped.push(format!("any rules of {} on agents' documents", listed(&plugins.validator_names())));
+        skipped.push(format!(
+            "whatever {} may say on particular kinds of agents' documents",
+            named(&plugins.validator_names())
+        ));
     }
     skipped
+}
+
+fn named(plugins: &[String]) -> String {
+    listed(&plugins.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>())
 }

@@ -1,20 +1,24 @@
 //! Holds a branch that belongs to no run against the plugins and the checks, as a team's CI would.
 
+mod documents;
 mod findings;
 mod rules;
 pub mod waive;
 
 use tripdeck_git::{CommitId, Repository as Git};
+use tripdeck_protocol::CheckResult;
 
 use super::passing_run;
 use crate::checks::{self, branch::JudgedBranch};
+use crate::exec::mask_guesses;
 use crate::plugins::{PluginSet, Scene, Sight, Span};
 use crate::repository::Repository;
 use crate::run::Run;
 use crate::run::records::Waivers;
 use crate::run::waivers::trailers;
 use crate::sys::{Code, Problem, Result};
-use crate::wire::{BranchCheck, BranchFinding, Convert, Waiver};
+use crate::wire::{BranchCheck, BranchFinding, Convert, Evidence, Waiver};
+use documents::Parts;
 use findings::Found;
 pub use rules::Rules;
 
@@ -39,15 +43,20 @@ impl<'a> Branch<'a> {
         Ok(Self { git, base, shared, head })
     }
 
-    fn scene(&self) -> Scene {
+    fn scene(&self, parts: &Parts) -> Scene {
         let run = self.git.current_branch().unwrap_or_else(|| "HEAD".to_owned());
-        let sight = Sight { commits: Some((self.shared.clone(), self.head.clone())), ..Sight::default() };
+        let commits = Some((self.shared.clone(), self.head.clone()));
+        let sight = Sight { commits, documents: parts.documents.clone(), ..Sight::default() };
         Scene { run, protocol: "check".to_owned(), sight, ..Scene::default() }
     }
 
-    fn span(&self) -> Result<Span> {
-        let Self { git, shared, head, .. } = self;
-        Ok(Span { git: (*git).clone(), from: git.objects.tree_of(shared)?, to: git.objects.tree_of(head)? })
+    /// `HEAD`, or a commit on top of it that takes its documents back.
+    fn commit_of_code(&self, parts: &Parts) -> Result<CommitId> {
+        if parts.documents.is_empty() {
+            return Ok(self.head.clone());
+        }
+        let objects = &self.git.objects;
+        Ok(objects.commit(&parts.code, &[&self.head], &objects.read_commit(&self.head)?.message)?)
     }
 
     /// A waiver that the base has already was for another change.
@@ -87,11 +96,25 @@ pub fn run(
     };
     add_findings(&mut check, found, &branch.waivers()?, rules.config.ci.waivers);
     if let Some(JudgedBranch { evidence, failed, .. }) = judged {
-        check.evidence = Some(evidence.convert());
-        check.failed_checks =
-            failed.iter().map(|result| format!("{}: {}", result.name, result.complaint())).collect();
+        check.evidence = Some(without_keys(evidence.convert()));
+        let failure = |result: &CheckResult| masked(&format!("{}: {}", result.name, result.complaint()));
+        check.failed_checks = failed.iter().map(failure).collect();
     }
     Ok(check)
+}
+
+/// A CI's log has more readers than the branch, and outlives a key that is taken out of it again.
+fn masked(text: &str) -> String {
+    text.split('\n').map(mask_guesses).collect::<Vec<_>>().join("\n")
+}
+
+fn without_keys(mut evidence: Evidence) -> Evidence {
+    for dispute in &mut evidence.disputes {
+        let lines = dispute.changes.iter_mut().flat_map(|change| [&mut change.old, &mut change.new]);
+        lines.chain([&mut dispute.output]).for_each(|text| *text = masked(text));
+    }
+    evidence.suppressions.iter_mut().for_each(|line| *line = masked(line));
+    evidence
 }
 
 fn add_findings(check: &mut BranchCheck, found: Vec<Found>, waivers: &Waivers, honours_waivers: bool) {
@@ -113,17 +136,24 @@ fn examine(
     plugins: &PluginSet,
     with_evidence: bool,
 ) -> Result<(Option<JudgedBranch>, Vec<Found>)> {
-    let mut scene = branch.scene();
+    let Branch { git, shared, head, .. } = branch;
+    let parts = Parts::between(repository, shared, head)?;
+    let mut scene = branch.scene(&parts);
     let mut judged = None;
     if with_evidence {
         // A branch cannot choose its own checks, or switch the sandbox off.
         let mut settings = passing_run::settings(repository, rules.config.clone())?;
         settings.complete(&repository.git, &rules.commit, None);
-        let judge = |run: &Run| checks::branch::judge(run, &branch.head);
-        let judged = judged.insert(passing_run::with(repository, branch.shared.clone(), settings, judge)?);
+        let judge = |run: &Run| checks::branch::judge(run, &branch.commit_of_code(&parts)?);
+        let judged = judged.insert(passing_run::with(repository, shared.clone(), settings, judge)?);
         scene.sight.known = std::mem::take(&mut judged.seen);
     }
-    Ok((judged, findings::all(plugins, &scene, &branch.span()?, &rules.config.ci)?))
+    let span = Span { git: (*git).clone(), from: git.objects.tree_of(shared)?, to: parts.code.clone() };
+    let mut found = findings::in_code(plugins, &scene, &span, &rules.config.ci)?;
+    for (path, text) in parts.texts(repository, head) {
+        found.extend(findings::in_document(plugins, &scene, &span, path, &text)?);
+    }
+    Ok((judged, found))
 }
 
 #[cfg(test)]

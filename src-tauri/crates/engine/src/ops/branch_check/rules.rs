@@ -8,7 +8,7 @@ use tripdeck_git::{CommitId, Repository as Git};
 use tripdeck_plugin_host::digest;
 use tripdeck_protocol::text;
 
-use crate::config::{self, Config, FILE_NAME};
+use crate::config::{Config, FILE_NAME};
 use crate::plugins::table::Enabled;
 use crate::plugins::{Candidate, InCommit, InFolder, Library, PluginSet, ProjectFiles, pin};
 use crate::repository::Repository;
@@ -44,7 +44,7 @@ impl<'a> Rules<'a> {
                 ..problem
             })?
         };
-        config::check_roles(&config, &repository.engine.roles())?;
+
         Ok(Self { repository, name, commit, head, is_local, config, read: RefCell::default() })
     }
 

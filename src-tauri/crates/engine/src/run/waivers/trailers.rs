@@ -70,8 +70,8 @@ pub fn since(git: &Repository, base: &CommitId, tip: &CommitId) -> Result<Vec<Wa
 /// `messages` has the oldest first.
 fn read(messages: &[String]) -> Vec<Waiver> {
     let mut waivers: Vec<Waiver> = Vec::new();
-    for message in messages {
-        let unfolded = message.replace("\r\n", "\n").replace(&format!("\n{FOLD_INDENT}"), " ");
+    for message in messages.iter().flat_map(|message| unsquashed(&message.replace("\r\n", "\n"))) {
+        let unfolded = message.replace(&format!("\n{FOLD_INDENT}"), " ");
         let lines: Vec<&str> = unfolded.lines().collect();
         for (index, line) in lines.iter().enumerate() {
             let Some(rest) = line.strip_prefix(KEY) else { continue };
@@ -84,6 +84,16 @@ fn read(messages: &[String]) -> Vec<Waiver> {
         }
     }
     waivers
+}
+
+/// `git merge --squash` lists the messages indented, and newest first. Returns them oldest first.
+fn unsquashed(message: &str) -> Vec<String> {
+    let mut parts = pattern!(r"(?m)^commit [0-9a-f]{40,64}\b.*$").split(message);
+    let own = parts.next().unwrap_or_default().to_owned();
+    let mut listed: Vec<String> = parts.map(|part| part.replace("\n    ", "\n")).collect();
+    listed.reverse();
+    listed.push(own);
+    listed
 }
 
 /// One that lacks a reason, a name or a date is none.
@@ -129,6 +139,21 @@ mod tests {
         assert_eq!(read(&[given.replace('\n', "\r\n"), given.clone()]), [waiver()]);
         assert_eq!(read(&[given.clone(), withdrawn.clone()]), []);
         assert_eq!(read(&[withdrawn, given]), [waiver()]);
+    }
+
+    #[test]
+    fn a_squash_with_gits_own_message_keeps_waivers_and_withdrawals() {
+        let shop = crate::testing::Shop::new("");
+        let squashed = |trailer: String| {
+            std::fs::write(shop.root.join("message"), added_to("Change", &[trailer])).unwrap();
+            shop.sh("git checkout -q side; git commit -q --allow-empty -F message
+                 git checkout -q --detach main; git merge -q --squash side; git commit -q --allow-empty --no-edit");
+            let git = shop.repository().git;
+            since(&git, &git.resolve("main").unwrap(), &git.resolve("HEAD").unwrap()).unwrap()
+        };
+        shop.sh("git branch side");
+        assert_eq!(squashed(of(&waiver())), [waiver()]);
+        assert_eq!(squashed(of_withdrawal(&waiver().id)), []);
     }
 
     #[test]
