@@ -122,7 +122,9 @@ fn show_trial(trial: &RuleTrial) {
 }
 
 fn show_added(run: &Run, added: &AddedRule) {
-    line(format!("The rule applies to new runs, and to this one after `tripdeck resume {run} --reload`."));
+    line(format!(
+        "The rule applies to new runs. Unless this one is merged, `tripdeck resume {run} --reload` applies it there too."
+    ));
     line(format!("For colleagues and CI, commit {}.", safe(&listed(&added.to_commit))));
     if !added.ignored.is_empty() {
         line(format!("Git ignores {}, so use `git add --force`.", safe(&listed(&added.ignored))));

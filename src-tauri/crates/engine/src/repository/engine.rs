@@ -74,16 +74,21 @@ impl Engine {
         roles.into_iter().collect()
     }
 
+    /// The same, and those that a project's own files add.
+    pub fn roles_in(&self, root: &Path) -> Result<Vec<String>> {
+        let mut known: IndexSet<String> = self.roles().into_iter().map(str::to_owned).collect();
+        for kind in self.kinds {
+            known.extend(kind.control.project_roles(root)?);
+        }
+        Ok(known.into_iter().collect())
+    }
+
     /// The project's further files are read only if a role is not built in.
     fn check_roles(&self, root: &Path, config: &Config) -> Result<()> {
         if config::check_roles(config, &self.roles()).is_ok() {
             return Ok(());
         }
-        let mut known: IndexSet<String> = self.roles().into_iter().map(str::to_owned).collect();
-        for kind in self.kinds {
-            known.extend(kind.control.project_roles(root)?);
-        }
-        config::check_roles(config, &known.iter().map(String::as_str).collect::<Vec<_>>())
+        config::check_roles(config, &self.roles_in(root)?.iter().map(String::as_str).collect::<Vec<_>>())
     }
 
     pub fn check_config(&self, root: &Path, config: &Config) -> Result<()> {

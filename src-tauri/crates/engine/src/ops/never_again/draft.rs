@@ -112,6 +112,9 @@ fn fault(draft: &str, remark: &Remark, books: &Rulebooks) -> Result<Option<Strin
             "The rule needs a `fix`, and at least one example each in `catches` and `passes`.".into(),
         ));
     }
+    if ["roles", "except_roles"].iter().any(|key| rule.get(*key).is_some()) {
+        return Ok(Some("Name no roles. The rule must apply to every agent, and in CI.".into()));
+    }
     if !remark.caught_by(&probe)?.is_empty() {
         return Ok(None);
     }

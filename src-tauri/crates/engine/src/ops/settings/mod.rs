@@ -27,10 +27,14 @@ pub fn of_project(repository: &Repository) -> Result<SettingsView> {
         .collect();
     let copy =
         env_file::USUAL.into_iter().filter(|name| root.join(name).exists()).map(str::to_owned).collect();
+    // A workflow that cannot be read is reported where workflows are listed.
+    let all = repository.engine.roles_in(root).ok();
+    let roles =
+        all.as_ref().map_or(repository.engine.roles(), |all| all.iter().map(String::as_str).collect());
     Ok(SettingsView {
         path: path.display().to_string(),
         exists: path.exists(),
-        settings: form(&repository.engine.project_config(root)?, &repository.engine.roles()),
+        settings: form(&repository.engine.project_config(root)?, &roles),
         suggestions: Suggestions { checks, setup, copy },
     })
 }
