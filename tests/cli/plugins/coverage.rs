@@ -106,7 +106,7 @@ fn after_a_waiver_of_what_failed_the_checks_no_builder_is_paid() {
     ];
     for (start, code) in starts {
         let project = half_tested("");
-        project.run(start);
+        project.run(start).says("tripdeck waive greet ID");
         let before = builds(&project);
         waive(&project, "No test runs").exits(code);
         assert_eq!(builds(&project), before, "{start:?}");

@@ -29,6 +29,17 @@ pub fn is_failure_waived(run: &Run) -> Result<bool> {
     Ok(has_new_waiver && Findings::of(run)?.blocking().next().is_none())
 }
 
+/// Whether there is a lane whose code only plugins fail.
+pub fn could_be_waived(run: &Run) -> Result<bool> {
+    for lane in run.lanes() {
+        let checked: Checked = lane.store.get_or_default()?;
+        if checked.waivers_at_objection.is_some() && has_failed(&lane, &checked)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
 fn has_failed(lane: &Lane, checked: &Checked) -> Result<bool> {
     let Some((tree, false)) = &checked.last else { return Ok(false) };
     Ok(*tree == lane.code_tree(&*lane.tip()?)?)

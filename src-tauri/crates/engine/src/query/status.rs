@@ -7,6 +7,7 @@ use tripdeck_protocol::Facts;
 use tripdeck_protocol::text::{counted, listed_briefly};
 
 use super::stack;
+use crate::checks::waived::could_be_waived;
 use crate::landing::{self, MergeSearch};
 use crate::repository::{Approvals, OwnRun};
 use crate::run::evidence::RunEvidence;
@@ -87,6 +88,7 @@ fn summarize(run: &OwnRun, facts: fn(&Run) -> Result<Facts>) -> Result<RunSummar
     summary.open_threads = run.store.get_or_default::<Threads>()?.open_count() as u32;
     add_stack(run, &mut summary)?;
     add_evidence(run, &mut summary)?;
+    offer_waiver(run, &mut summary);
 
     let is_removed = finishes[0].removed.is_some();
     if !is_removed && run.documents().are_lost() {
@@ -108,6 +110,15 @@ fn summarize(run: &OwnRun, facts: fn(&Run) -> Result<Facts>) -> Result<RunSummar
         summary.needs = None;
     }
     Ok(summary)
+}
+
+fn offer_waiver(run: &Run, summary: &mut RunSummary) {
+    let offer = Suggestion::waive(run.name());
+    let has_halted = summary.status == Status::Blocked || summary.needs == Some(Needs::Answers);
+    // A branch that is gone has its own reason and way out.
+    if has_halted && !summary.suggestions.contains(&offer) && could_be_waived(run).unwrap_or(false) {
+        summary.suggestions.push(offer);
+    }
 }
 
 fn add_stack(run: &OwnRun, summary: &mut RunSummary) -> Result<()> {
