@@ -86,3 +86,14 @@ fn a_rule_joins_those_that_are_there_and_none_is_forced() {
     let expected = format!("{earlier}\r\n\r\n{}", RULE.replace('\n', "\r\n"));
     assert_eq!(fs::read_to_string(project.root.join(FILE)).unwrap(), expected);
 }
+
+#[test]
+fn a_draft_for_some_roles_only_goes_back() {
+    let for_one_role = "[[rule]]\nname = 'notes'\nprotect = 'notes.txt'\nroles = ['constructer']\n\
+                        message = 'No.'\nfix = 'Leave it.'\ncatches = ['notes.txt']\npasses = ['a.txt']";
+    let project = Project::new(&script(&[for_one_role, RULE]));
+    project.start().exits(0);
+    never_again(&project, &["notes.txt:2", "We never shout.", "--yes"]).exits(0);
+    has(&project.turns("rule")[1].to_string(), "Name no roles.");
+    assert_eq!(fs::read_to_string(project.root.join(FILE)).unwrap(), RULE);
+}

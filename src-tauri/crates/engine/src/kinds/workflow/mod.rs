@@ -176,3 +176,22 @@ impl Control for Workflows {
             .suggest(Suggestion::reload(run.name())))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ops::settings;
+    use crate::repository::Engine;
+    use crate::testing::Shop;
+
+    #[test]
+    fn the_settings_have_the_roles_of_workflows_and_open_beside_a_broken_one() {
+        static KINDS: [&Kind; 1] = [&KIND];
+        let shop = Shop::new("");
+        let repository = Repository::new(&Engine::new(shop.host.clone(), &KINDS, |_| {}), shop.git.clone());
+        let roles = || settings::of_project(&repository).unwrap().settings.roles;
+        assert!(roles().iter().any(|setting| setting.role == "security"));
+        shop.sh("mkdir -p .tripdeck/workflows; echo '[' > .tripdeck/workflows/ours.toml");
+        assert_eq!(roles()[0].role, "default");
+    }
+}
