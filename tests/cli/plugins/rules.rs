@@ -93,3 +93,12 @@ fn a_replay_shows_each_hit_of_a_plugin_that_is_not_switched_on() {
         .says("the results of checks, which a replay cannot give it");
     assert_eq!(project.configuration(), before);
 }
+
+#[test]
+fn a_rule_for_a_role_that_nobody_has_starts_no_run() {
+    let rule = |roles| format!("[[rule]]\nname = 'a'\nprotect = 'infra'\nmessage = 'No.'\n{roles}\n");
+    let project = with_rules("", &rule("roles = 'constructer'"));
+    project.start().exits(1).says(FILE).says("`constructer`").says("Did you mean `constructor`?");
+    project.write(FILE, &rule("except_roles = ['Planner', 'security', 'mobile-dev']"));
+    project.start().exits(0);
+}

@@ -40,7 +40,7 @@ pub use snapshot::{ConfigSnapshot, Pin};
 pub use tables::*;
 pub use trust::{Trust, Widening};
 pub use user::UserConfig;
-pub use validate::{as_digest, check_roles, validate};
+pub use validate::{as_digest, check_roles, is_role, validate};
 
 use crate::sys::{Result, files};
 

@@ -21,14 +21,18 @@ pub fn validate(config: &Config) -> Result<()> {
 
 /// `known` has the roles of every kind of run. A project's own roles are any name that ends in `-dev`.
 pub fn check_roles(config: &Config, known: &[&str]) -> Result<()> {
-    let is_known = |role: &str| role == "default" || known.contains(&role) || role.ends_with("-dev");
-    match config.roles.keys().find(|role| !is_known(role)) {
+    match config.roles.keys().find(|role| *role != "default" && !is_role(role, known)) {
         Some(role) => Err(wrong(
             format!("[roles] has no role `{role}`"),
             suggest(role, &[&["default"], known].concat()),
         )),
         None => Ok(()),
     }
+}
+
+/// A workspace may add any dev role.
+pub fn is_role(role: &str, known: &[&str]) -> bool {
+    known.contains(&role) || role.ends_with("-dev")
 }
 
 fn check_agents(config: &Config) -> Result<()> {

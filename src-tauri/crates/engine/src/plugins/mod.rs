@@ -17,6 +17,7 @@ mod library;
 mod manifest;
 pub mod pin;
 mod probe;
+pub mod rules_file;
 mod set;
 mod sight;
 mod source;

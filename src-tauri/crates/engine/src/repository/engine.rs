@@ -8,7 +8,7 @@ use tripdeck_protocol::text::{self, Language};
 
 use super::Kind;
 use crate::config::{self, Config, ConfigSnapshot, UserConfig, detect};
-use crate::plugins::{InFolder, pin};
+use crate::plugins::{InFolder, pin, rules_file};
 use crate::run::Record;
 use crate::sys::{Host, Problem, Result, files};
 use crate::turn::Prompts;
@@ -127,9 +127,11 @@ impl Engine {
             None => None,
         };
         let config = self.config(root)?;
+        let plugins = pin::all(&self.host, &config, &InFolder(root))?;
+        rules_file::check_roles(&plugins, || self.roles_in(root))?;
         let mut snapshot = ConfigSnapshot {
             revision: 1,
-            plugins: pin::all(&self.host, &config, &InFolder(root))?,
+            plugins,
             private_agents: UserConfig::load(&self.host)?.private_agents(&config),
             language: Language::from_instructions(&instructions.join("\n# \n")),
             system: detect::system(root),

@@ -5,11 +5,12 @@ use tripdeck_protocol::{Consultation, pattern};
 
 use super::Rulebooks;
 use super::remark::Remark;
-use super::rulebook::rules_in;
+
 use crate::config::Choices;
 use crate::exec::Masks;
 use crate::ops::consult;
 use crate::ops::start::NewRun;
+use crate::plugins::rules_file::{roles_of, rules_in};
 use crate::repository::OwnRun;
 use crate::run::{Descriptor, anchor};
 use crate::sys::{Code, Result};
@@ -112,7 +113,7 @@ fn fault(draft: &str, remark: &Remark, books: &Rulebooks) -> Result<Option<Strin
             "The rule needs a `fix`, and at least one example each in `catches` and `passes`.".into(),
         ));
     }
-    if ["roles", "except_roles"].iter().any(|key| rule.get(*key).is_some()) {
+    if !roles_of(rule).is_empty() {
         return Ok(Some("Name no roles. The rule must apply to every agent, and in CI.".into()));
     }
     if !remark.caught_by(&probe)?.is_empty() {

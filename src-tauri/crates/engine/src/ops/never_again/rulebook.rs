@@ -6,14 +6,11 @@ use tripdeck_git::Repository as Git;
 use tripdeck_protocol::text;
 
 use crate::config::{self, Config, FILE_NAME};
+use crate::plugins::rules_file::{PLUGIN, SETTING, rules_in};
 use crate::plugins::table::{self, Enabled};
 use crate::plugins::{Candidate, InFolder, Probe, ProjectFiles};
 use crate::repository::Engine;
 use crate::sys::{Code, Problem, Result};
-
-const PLUGIN: &str = "rules";
-/// The plugin's setting that takes the text of its file.
-const SETTING: &str = "rules";
 
 pub(super) struct Rulebook {
     engine: Engine,
@@ -153,15 +150,6 @@ impl Rulebook {
         // With no source, colleagues and CI get the one that comes with their own Tripdeck.
         let enable = |text: &str| table::with(text, PLUGIN, &Enabled::default(), &Enabled::default());
         config::edit::file(&Config::path(&self.root), |text| Config::parse(text).map(drop), enable)
-    }
-}
-
-/// The tables of a text that the plugin has accepted.
-pub(super) fn rules_in(text: &str) -> Vec<toml::Value> {
-    let mut tables: toml::Table = text.parse().unwrap_or_default();
-    match tables.remove("rule") {
-        Some(toml::Value::Array(rules)) => rules,
-        _ => Vec::new(),
     }
 }
 
