@@ -110,3 +110,15 @@ fn a_runs_documents_are_not_judged_as_code_but_are_searched_for_secrets() {
         check().exits(1).says(&document.replace(".md", ".js"));
     }
 }
+
+#[test]
+fn a_mailboxs_count_of_repairs_is_one_of_its_documents() {
+    let project = Project::new("").with_plugin("protected-paths", "paths = ['.tripdeck']");
+    project.sh("git switch -qc side");
+    for name in ["GOAL.md", "STATE.md", ".repairs"] {
+        project.commit(&format!(".tripdeck/loops/greet/{name}"), "1\n");
+    }
+    check(&project).exits(0);
+    project.commit(".tripdeck/loops/greet/history/run.sh", "true\n");
+    check(&project).exits(1).says("history/run.sh");
+}

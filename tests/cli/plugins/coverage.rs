@@ -143,3 +143,14 @@ fn each_entry_of_a_race_is_measured_by_its_own_checks() {
     let standings = project.sh(&format!("git grep -h -e 'No test runs' -e 'not measured' workflow/{NAME}"));
     assert!(standings.contains("lines 3-4") && !standings.contains("not measured"), "{standings}");
 }
+
+#[test]
+fn a_task_whose_lead_is_stuck_at_a_finding_finishes_after_its_waiver() {
+    let project = half_tested("");
+    project.run(&["backlog", "add", "Take payments", "--name", NAME]).exits(0);
+    project.run(&["backlog", "run"]).exits(3);
+    assert_eq!(project.show()["needs"], "answers");
+    let before = builds(&project);
+    waive(&project, "No test runs").exits(0);
+    assert_eq!((project.show()["status"].as_str(), builds(&project)), (Some("done"), before + 1));
+}

@@ -66,6 +66,10 @@ pub struct PartInCode {
     pub judges: bool,
 }
 
+pub fn is_markdown_in(folder: &str, path: &str) -> bool {
+    path.ends_with(".md") && Path::new(path).starts_with(folder)
+}
+
 /// Where a kind of run keeps things, and how they are recognized.
 pub trait Layout: Sync {
     /// The roles that must have an agent before the run starts.
@@ -123,7 +127,7 @@ pub trait Layout: Sync {
         false
     }
 
-    /// Whether a file of a commit is where such runs keep their documents.
+    /// Whether a file of a commit is a document of such a run. No code may pass for one by lying among them.
     fn is_document(&self, _objects: &Objects, _commit: &CommitId, _path: &str) -> bool {
         false
     }

@@ -34,7 +34,7 @@ use tripdeck_git::Repository as Git;
 use tripdeck_protocol::Protocol;
 
 pub use attachments::{Attachments, ISSUE};
-pub use descriptor::{CodePlace, Descriptor, DocumentPlace, Duties, Layout, PartInCode};
+pub use descriptor::{CodePlace, Descriptor, DocumentPlace, Duties, Layout, PartInCode, is_markdown_in};
 pub use documents::{Depth, RunDocuments};
 pub use ids::{LaneId, RunName};
 pub use lane::{Lane, OUTBOX};

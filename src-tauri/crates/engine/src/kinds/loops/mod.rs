@@ -26,6 +26,7 @@ use crate::repository::Kind;
 use crate::run::records::Stored;
 use crate::run::{
     CodePlace, Depth, Descriptor, DocumentPlace, Lane, Layout, PartInCode, Record, Run, Survey,
+    is_markdown_in,
 };
 use crate::sys::{Problem, Result, files};
 use crate::turn::templates;
@@ -133,7 +134,7 @@ impl Layout for LoopLayout {
     fn is_document(&self, objects: &Objects, commit: &CommitId, path: &str) -> bool {
         path.match_indices('/').any(|(end, _)| {
             let inside = &path[end + 1..];
-            let is_its_file = loops::FILES.contains(&inside) || Path::new(inside).starts_with(loops::HISTORY);
+            let is_its_file = loops::FILES.contains(&inside) || is_markdown_in(loops::HISTORY, inside);
             is_its_file && mailbox::is_in(objects, commit, &path[..end])
         })
     }

@@ -19,6 +19,7 @@ use crate::plugins::Scene;
 use crate::repository::{Control, Folder, Kind, Operation, OwnRun, Repository, TaskRun};
 use crate::run::{
     CodePlace, Depth, Descriptor, DocumentPlace, Lane, Layout, PartInCode, Record, Run, Survey,
+    is_markdown_in,
 };
 use crate::runner::RunnerHooks;
 use crate::storage::StorageHooks;
@@ -132,7 +133,7 @@ impl Layout for Trips {
     }
 
     fn is_document(&self, _: &Objects, _: &CommitId, path: &str) -> bool {
-        ROOTS.iter().any(|root| Path::new(path).starts_with(root))
+        ROOTS.iter().any(|root| is_markdown_in(root, path))
     }
 }
 

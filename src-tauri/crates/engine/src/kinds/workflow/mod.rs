@@ -16,6 +16,7 @@ pub use start::start;
 use crate::repository::{Control, Kind, Repository, TaskRun};
 use crate::run::{
     CodePlace, Depth, Descriptor, DocumentPlace, Duties, Lane, Layout, PartInCode, Record, Run, Survey,
+    is_markdown_in,
 };
 use crate::runner::RunnerHooks;
 use crate::storage::StorageHooks;
@@ -127,7 +128,7 @@ impl Layout for Workflows {
     }
 
     fn is_document(&self, _: &Objects, _: &CommitId, path: &str) -> bool {
-        Path::new(path).starts_with(DOCUMENTS)
+        is_markdown_in(DOCUMENTS, path)
     }
 }
 

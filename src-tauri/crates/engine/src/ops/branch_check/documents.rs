@@ -15,7 +15,7 @@ pub(super) struct Parts {
 }
 
 impl Parts {
-    /// Only Markdown counts, and no file that was code before. So no code gets past a rule by lying among documents.
+    /// No file counts that was code before.
     pub fn between(repository: &Repository, shared: &CommitId, head: &CommitId) -> Result<Self> {
         let objects = &repository.git.objects;
         let is_document_in = |commit: &CommitId, path: &str| {
@@ -27,7 +27,7 @@ impl Parts {
         let mut documents = objects.changed_paths(shared, head)?;
         documents.retain(|path| {
             let mut sides = [shared, head].into_iter().filter(|side| objects.entry(side, path).is_some());
-            path.ends_with(".md") && sides.all(|side| is_document_in(side, path))
+            sides.all(|side| is_document_in(side, path))
         });
         Ok(Self { code: objects.with_paths_of(head, &documents, shared)?, documents })
     }
