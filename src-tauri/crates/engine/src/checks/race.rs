@@ -9,7 +9,7 @@ use super::evidence::{Extent, examine};
 use super::lazy_log::LazyLog;
 use crate::exec::Flow;
 use crate::landing::line_counts;
-use crate::plugins::{PluginGate, Scene, Span, ids_in, unwaived};
+use crate::plugins::{PluginGate, Span, unwaived_in_code};
 use crate::storage::Storage;
 use crate::sys::Result;
 
@@ -101,8 +101,7 @@ fn by_itself(bench: &Bench, plugins: &PluginGate) -> Flow<Standing> {
 fn broken_rules(bench: &Bench, plugins: &PluginGate) -> Result<Vec<String>> {
     let lane = &bench.worktree.lane;
     let span = Span { from: bench.base_tree.clone(), to: bench.tree.clone(), ..Span::of(lane)? };
-    let found = plugins.plugins()?.diff(&Scene::of(lane), &span)?;
-    Ok(PluginGate::errors(&unwaived(&lane.run, &found, &ids_in(lane, &span, &found)?)?))
+    Ok(PluginGate::errors(&unwaived_in_code(plugins.plugins()?, lane, &span)?))
 }
 
 fn describe_failure(outcome: &Outcome) -> Option<String> {

@@ -4,19 +4,23 @@ use regex::Captures;
 use tripdeck_protocol::pattern;
 
 const MASK: &str = "[masked]";
+/// What a secret is usually called.
+const NAME: &str = r"(?:password|passwd|pwd|secret|token|(?:api|access|secret|private)[_-]?key) (?:[_-]\w+)?";
 
 /// It would rather mask a digest than show a key.
 pub fn mask_guesses(line: &str) -> String {
     let in_address = pattern!(r"(://[^/\s:@]*:)[^/\s]+(@)");
     let assigned = pattern!(
-        r#"(?ix) ((?:password|passwd|pwd|secret|token|(?:api|access|secret|private)[_-]?key) (?:[_-]\w+)? ["'\]\s]*
+        &r#"(?ix) (NAME ["'\]\s]*
            (?::\s*[&\w\x20']{1,20}\s=|:=|=>|[:=]) \s*)
            (?:"[^"]{6,}"?|'[^']{6,}'?|`[^`]{6,}`?|[^\s.(\[;,]*\d[^\s.(\[;,]*\s*$)"#
+            .replace("NAME", NAME)
     );
     // As `.env` files, connection strings and YAML have them.
     let bare = pattern!(
-        r#"(?ix) ((?:password|passwd|pwd|secret|token|(?:api|access|secret|private)[_-]?key) (?:[_-]\w+)? (?:=|:\x20+))
+        &r#"(?ix) (NAME (?:=|:\x20+))
            [^\s"'`(\[{$;,=] [^\s(\[;,]{5,} ($|[\s;])"#
+            .replace("NAME", NAME)
     );
     let line = in_address.replace_all(line, format!("${{1}}{MASK}${{2}}"));
     let line = assigned.replace_all(&line, format!("${{1}}{MASK}"));

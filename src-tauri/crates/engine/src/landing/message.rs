@@ -57,7 +57,7 @@ pub fn evidence(run: &Run) -> String {
 pub fn of(run: &Run) -> Result<Message> {
     let lane = run.first_lane();
     let Summaries(mut all) = lane.store.get_or_default()?;
-    all.sort_by_key(|summary| run.kind.layout.only_prepares(run, &summary.task));
+    all.sort_by_cached_key(|summary| run.kind.layout.only_prepares(run, &summary.task));
     let texts: Vec<&str> = all.iter().map(|summary| summary.text.as_str()).collect();
     let has_landed_before = lane.finish()?.merged.is_some() && lane.diff_base()? != lane.base;
     let request = if has_landed_before && !texts.is_empty() { "" } else { &run.record.instruction };

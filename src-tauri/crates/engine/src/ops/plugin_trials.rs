@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::plugin_tables;
 use crate::plugins::{
-    Candidate, InFolder, PluginSet, Scene, Span, author, fingerprint, ids_in, pin, table, unwaived,
+    Candidate, InFolder, PluginSet, Scene, Span, author, fingerprint, pin, table, unwaived, unwaived_in_code,
 };
 use crate::query::Subject;
 use crate::repository::{Engine, OwnRun};
@@ -66,9 +66,7 @@ fn findings(plugins: &PluginSet, run: &Run) -> Result<Vec<PluginFinding>> {
     }
     let mut findings = Vec::new();
     for lane in run.lanes() {
-        let span = Span::of(&lane)?;
-        let found = plugins.diff(&Scene::of(&lane), &span)?;
-        findings.extend(unwaived(run, &found, &ids_in(&lane, &span, &found)?)?);
+        findings.extend(unwaived_in_code(plugins, &lane, &Span::of(&lane)?)?);
     }
     let first = run.first_lane();
     let span = Span::of(&first)?;

@@ -295,8 +295,14 @@ pub fn unwaived(run: &Run, findings: &[PluginFinding], ids: &[String]) -> Result
     Ok(all.filter(|(_, waiver)| waiver.is_none()).map(|(finding, _)| finding.clone()).collect())
 }
 
+/// What validators find in some code of a lane, less what is waived. None of it is recorded.
+pub fn unwaived_in_code(plugins: &PluginSet, lane: &Lane, span: &Span) -> Result<Vec<PluginFinding>> {
+    let found = plugins.diff(&Scene::of(lane), span)?;
+    unwaived(&lane.run, &found, &ids_in(lane, span, &found)?)
+}
+
 /// The ids of findings in a lane's code, as its run knows them.
-pub fn ids_in(lane: &Lane, span: &Span, findings: &[PluginFinding]) -> Result<Vec<String>> {
+fn ids_in(lane: &Lane, span: &Span, findings: &[PluginFinding]) -> Result<Vec<String>> {
     Ok(lane.prefixed(&fingerprint::of_code(span, findings)?))
 }
 

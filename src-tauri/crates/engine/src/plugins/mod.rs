@@ -28,7 +28,7 @@ pub mod waiving;
 pub use candidate::Candidate;
 pub use decisions::{Objection, PolicyResult, Ruling, answer_questions, ask_user};
 pub use file_settings::{InCommit, InFolder, ProjectFiles, check_file_size};
-pub use gate::{Origin, PluginGate, ids_in, unwaived};
+pub use gate::{Origin, PluginGate, unwaived, unwaived_in_code};
 pub use library::Library;
 pub use manifest::{PluginCapability, PluginManifest, PluginOffer, PluginVersion};
 pub use probe::{Objections, Probe};

@@ -1,5 +1,7 @@
 //! What has come of a run so far, and what that took.
 
+use std::collections::HashMap;
+
 use indexmap::IndexSet;
 
 use super::status;
@@ -80,8 +82,12 @@ pub fn of(run: &OwnRun, summary: &RunSummary) -> Result<Outcome> {
 
 /// An agent that only met its limit has built nothing.
 fn builders(run: &OwnRun, attempts: &[Attempt]) -> Vec<String> {
+    // A workflow is parsed for each answer.
+    let mut builds = HashMap::new();
     let has_built = |attempt: &&Attempt| {
-        run.duties(&attempt.task, &attempt.role).builds && attempt.state != AttemptState::Cancelled
+        let Attempt { task, role, state, .. } = attempt;
+        *state != AttemptState::Cancelled
+            && *builds.entry((task.clone(), role.clone())).or_insert_with(|| run.duties(task, role).builds)
     };
     let agents: IndexSet<String> =
         attempts.iter().filter(has_built).filter_map(|attempt| attempt.agent.clone()).collect();

@@ -61,6 +61,11 @@ impl<'a> Course<'a> {
         self.records.iter().rfind(|record| record.kind != Kind::Note)
     }
 
+    /// The last result of any step's checks, if it is about the code as it is.
+    pub fn current_checks(&self) -> Option<&Record> {
+        self.records.iter().rfind(|record| record.kind == Kind::Checks && record.is_current(self.facts))
+    }
+
     pub fn was_done(&self) -> bool {
         self.records.iter().any(|record| record.kind == Kind::Done)
     }

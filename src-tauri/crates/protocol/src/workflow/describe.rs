@@ -43,9 +43,7 @@ pub(super) fn criteria(course: &Course) -> Vec<AcceptanceCriterion> {
 
 pub(super) fn pull_request(course: &Course) -> (String, String) {
     let facts = course.facts;
-    let checks =
-        course.records.iter().rfind(|record| record.kind == Kind::Checks && record.is_current(facts));
-    let outcomes = checks.map(|record| results::outcomes(&record.body)).unwrap_or_default();
+    let outcomes = course.current_checks().map(|record| results::outcomes(&record.body)).unwrap_or_default();
     let mut verification: Vec<String> = outcomes.iter().map(|line| format!("- Check {line}")).collect();
     verification.extend((0..course.definition.steps.len()).filter_map(|index| step_line(course, index)));
     let concern = |it: OpenConcern| format!("- {} ({})", it.text, it.role);

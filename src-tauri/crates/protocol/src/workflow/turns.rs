@@ -113,15 +113,14 @@ pub(super) fn judge(course: &Course, index: usize, judge: &str, round: u32) -> T
         0 => format!("{}-{round}-{judge}", stage.name),
         earlier => format!("{}-{round}-{judge}-{}", stage.name, earlier + 1),
     };
-    let checks =
-        course.records.iter().rfind(|record| record.kind == Kind::Checks && record.is_current(course.facts));
+
     let confirmations =
         course.of_step(index).filter(|it| it.kind == Kind::Confirmation && it.is_current(course.facts));
     let confirmations: Vec<String> = confirmations.map(|record| record.path.clone()).collect();
 
     let title = format!("{} as {judge}", title_of(course, index));
     let mut turn = with_output(begin(course, index, judge, id, title), "verdict", Vec::new())
-        .reading("check-log", checks.map(|record| record.path.clone()))
+        .reading("check-log", course.current_checks().map(|record| record.path.clone()))
         .reading("verdict", own().next_back().map(|record| record.path.clone()))
         .told(DUTY, "judge")
         .told("tree", &course.facts.tree);
