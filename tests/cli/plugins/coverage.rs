@@ -145,12 +145,23 @@ fn each_entry_of_a_race_is_measured_by_its_own_checks() {
 }
 
 #[test]
-fn a_task_whose_lead_is_stuck_at_a_finding_finishes_after_its_waiver() {
-    let project = half_tested("");
-    project.run(&["backlog", "add", "Take payments", "--name", NAME]).exits(0);
-    project.run(&["backlog", "run"]).exits(3);
-    assert_eq!(project.show()["needs"], "answers");
-    let before = builds(&project);
-    waive(&project, "No test runs").exits(0);
-    assert_eq!((project.show()["status"].as_str(), builds(&project)), (Some("done"), before + 1));
+fn a_waiver_answers_a_builder_that_is_stuck_at_its_finding() {
+    let ticket = ["ticket", "start", NAME, "Take payments", "--kind", "feature"];
+    // A loop has begun its next iteration by then, whose Lead still takes that turn.
+    let starts: [(&[&str], i32, usize); 3] = [
+        (&["trip", "start", NAME, "Take payments"], 0, 0),
+        (&ticket, 3, 0),
+        (&["loop", "start", "Take payments", "--dir", NAME, "--worktree"], 0, 1),
+    ];
+    for (start, code, more_builds) in starts {
+        let project = half_tested(
+            r#"fs.rmSync("greeting.txt");
+               if (output("plan")) write("plan", plan({ shop: ["."] }, turn.iteration));"#,
+        );
+        project.run(start).exits(3).says("has changed nothing after a failure");
+        let before = builds(&project);
+        waive(&project, "No test runs").exits(code);
+        assert_eq!(builds(&project), before + more_builds, "{start:?}");
+        assert_ne!(project.show()["needs"], "answers");
+    }
 }
