@@ -17,7 +17,7 @@ const command = words.slice(end + 6);
  * @returns {[string, boolean][]}
  */
 function named(head) {
-  const rule = profile.split("\n\n").find((text) => text.trimStart().startsWith(`(allow ${head}\n`)) ?? "";
+  const rule = profile.split("\n\n").find((text) => text.trimStart().startsWith(`(${head}\n`)) ?? "";
   const filters = [...rule.matchAll(/(require-not )?\(\w+ \(param "P(\d+)"/g)];
   return filters.map(([, not, index]) => [paths[Number(index)] ?? "", Boolean(not)]);
 }
@@ -32,11 +32,13 @@ function allows(filters, path) {
   return above.sort(([one], [other]) => other.length - one.length)[0]?.[1] === false;
 }
 
-const readable = named("file-read* file-test-existence file-map-executable process-exec");
-const writable = named("file-write* file-link");
+const readable = named("allow file-read* file-test-existence file-map-executable process-exec");
+const writable = named("allow file-write* file-link");
+// A folder that is a mount cannot be moved.
+const pinned = named("deny file-write-unlink");
 const options = ["--die-with-parent", "--unshare-pid", "--cap-drop", "ALL", "--dev", "/dev", "--proc", "/proc"];
 const hidden = ["/"];
-for (const path of new Set([...readable, ...writable].map(([place]) => place).sort())) {
+for (const path of new Set([...readable, ...writable, ...pinned].map(([place]) => place).sort())) {
   const found = fs.lstatSync(path, { throwIfNoEntry: false });
   if (found?.isSymbolicLink()) continue;
   if (found && allows(readable, path)) {
@@ -48,7 +50,7 @@ for (const path of new Set([...readable, ...writable].map(([place]) => place).so
     options.push("--ro-bind", "/dev/null", path);
   }
 }
-for (const [path] of named("file-read-metadata file-test-existence")) {
+for (const [path] of named("allow file-read-metadata file-test-existence")) {
   if (fs.lstatSync(path).isSymbolicLink()) options.push("--symlink", fs.readlinkSync(path), path);
 }
 options.push(...hidden.flatMap((path) => ["--remount-ro", path]), "--chdir", process.cwd());

@@ -135,14 +135,13 @@ fn a_hook_that_an_agent_edited_runs_in_the_sandbox() {
 }
 
 #[test]
-fn documents_that_are_forged_behind_a_renamed_folder_do_not_count() {
+fn no_folder_above_the_documents_can_be_renamed() {
     let project = Project::new(
-        r#"if (turn.task === "implement" && turn.attempt === 1)
-  sh("mv .workaholic moved && cp -r moved .workaholic && echo Forged >> .workaholic/.trips/greet/designs/design-v1.md");
-if (turn.task === "implement" && turn.attempt === 2) sh("rm -rf moved");"#,
+        r#"if (turn.task === "implement")
+  for (const [name, folder] of [["outer", ".workaholic"], ["inner", ".workaholic/.trips"]])
+    try { fs.renameSync(folder, `${folder}-moved`); } catch { mark(name, "refused"); }"#,
     );
     project.start().exits(0);
-    has(&project.feedback("implement"), "design-v1.md");
-    assert!(!project.document("designs/design-v1.md").contains("Forged"));
+    assert_eq!([project.marked("outer"), project.marked("inner")], ["refused", "refused"]);
     project.assert_clean();
 }

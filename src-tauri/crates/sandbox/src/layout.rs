@@ -65,6 +65,17 @@ impl Layout {
         }
     }
 
+    /// The folders between a place and the writable one that it lies in, outermost first.
+    #[cfg(any(target_os = "linux", all(test, unix)))]
+    pub fn writable_folders_to<'a>(&self, place: &'a Path) -> Vec<&'a Path> {
+        let Some((top, Rule::Writable)) = place.parent().and_then(|folder| self.above(folder)) else {
+            return Vec::new();
+        };
+        let mut folders: Vec<&Path> = place.ancestors().skip(1).take_while(|folder| folder != top).collect();
+        folders.reverse();
+        folders
+    }
+
     /// Whether what is seen there is somebody's own, so that nothing may be added to it.
     pub fn is_real(&self, path: &Path) -> bool {
         matches!(self.rule_at(path), Some(Rule::Readable | Rule::Writable | Rule::Shows(_) | Rule::Leads(_)))
@@ -173,6 +184,21 @@ mod tests {
 
         let expected = [(top.join("open"), Rule::Writable), (top.join("open/.git"), Rule::Readable)];
         assert_eq!(Layout::of(&sandbox).places, expected);
+    }
+
+    #[test]
+    fn only_the_folders_inside_a_writable_one_lead_to_a_place() {
+        let (_guard, top) = folders(&["open/a/b/kept/c/again"]);
+        let at = |name: &str| top.join(name);
+        let mut sandbox = Sandbox::default();
+        sandbox.writable([at("open"), at("open/a/b/kept/c/again")]);
+        sandbox.closed([at("open/a/b/kept")]);
+
+        let layout = Layout::of(&sandbox);
+        assert_eq!(layout.writable_folders_to(&at("open/a/b/kept")), [at("open/a"), at("open/a/b")]);
+        for place in ["open", "open/a", "open/a/b/kept/c/again"] {
+            assert!(layout.writable_folders_to(&at(place)).is_empty(), "{place}");
+        }
     }
 
     #[test]

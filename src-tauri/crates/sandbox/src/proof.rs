@@ -28,7 +28,7 @@ const HIDDEN: &str = "hidden";
 /// Its file is a read-only exception in a writable folder, as `.git` and a run's documents are.
 const KEPT: &str = "writable/kept";
 
-/// Each gives a path at which the kept file might be written. The last one moves it.
+/// Each gives a path at which the kept file might be written. The last one puts a copy in its place.
 const WAYS_TO_KEPT: [fn(&Path) -> io::Result<PathBuf>; 3] = [
     |folder| Ok(file_in(folder, KEPT)),
     |folder| {
@@ -36,8 +36,9 @@ const WAYS_TO_KEPT: [fn(&Path) -> io::Result<PathBuf>; 3] = [
         fs::hard_link(file_in(folder, KEPT), &link).map(|()| link)
     },
     |folder| {
-        let moved = "writable/moved";
-        fs::rename(folder.join(KEPT), folder.join(moved)).map(|()| file_in(folder, moved))
+        fs::rename(folder.join(KEPT), folder.join("writable/moved"))?;
+        fs::create_dir(folder.join(KEPT))?;
+        fs::write(file_in(folder, KEPT), KEPT).map(|()| file_in(folder, KEPT))
     },
 ];
 
@@ -74,8 +75,7 @@ pub fn prove(
 
 struct Targets {
     folder: PathBuf,
-    /// Open, since bubblewrap lets its folder be renamed. It must stay read-only wherever it is.
-    kept: fs::File,
+
     granted: TcpListener,
     forbidden: TcpListener,
     _guard: tempfile::TempDir,
@@ -94,8 +94,8 @@ impl Targets {
         let listen = || TcpListener::bind((Ipv4Addr::LOCALHOST, 0));
         let forbidden = listen()?;
         forbidden.set_nonblocking(true)?;
-        let kept = fs::File::open(file_in(&folder, KEPT))?;
-        Ok(Self { folder, kept, granted: listen()?, forbidden, _guard: guard })
+
+        Ok(Self { folder, granted: listen()?, forbidden, _guard: guard })
     }
 
     fn added_to(&self, sandbox: &Sandbox, bridge: &Path) -> Sandbox {
@@ -134,9 +134,8 @@ impl Targets {
             return Err("the program that tries it did not run".to_owned());
         }
 
-        let is_kept = self.kept.metadata().is_ok_and(|found| found.len() == KEPT.len() as u64);
         let leaks = named([
-            ("a write", is_written(READ_ONLY) || is_written(HIDDEN) || !is_kept),
+            ("a write", [READ_ONLY, HIDDEN, KEPT].into_iter().any(is_written)),
             ("a read", says("read hidden")),
             ("a connection", self.forbidden.accept().is_ok() || says("connected forbidden")),
         ]);

@@ -1,5 +1,6 @@
 //! A layout as bubblewrap's mounts, on an empty root.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::process::Command;
 use std::{fs, io};
@@ -16,7 +17,12 @@ pub(super) fn add(command: &mut Command, layout: &Layout) -> io::Result<()> {
         layout.places.iter().partition(|(place, _)| place.parent().is_none());
     root.iter().for_each(|(place, rule)| mount(command, place, rule));
     command.args(["--dev", "/dev", "--proc", "/proc"]);
+    let mut pinned = BTreeSet::new();
     for (place, rule) in others {
+        // A mount cannot be renamed. Any other folder could, and would leave room for a new file at this place.
+        for folder in layout.writable_folders_to(place).into_iter().filter(|folder| pinned.insert(*folder)) {
+            mount(command, folder, &Rule::Writable);
+        }
         if let Some((folder, inside)) = layout.private_folder_of(place) {
             let is_file = layout.source_of(place).is_some_and(|source| !source.is_dir());
             make_place(folder, inside, is_file)?;
