@@ -5,6 +5,7 @@
 //
 // issues       As GitLab gives them, each with its `notes`.
 // discussions  Those of every merge request.
+// sha          The head that it tells of, or null, as it does until it has noticed a push.
 // pipeline     Fields of the head pipeline. With `merged`, it tests the merge of that commit, or for `true` of the head.
 // bridges      The trigger jobs, each with the `jobs` of the pipeline that it starts.
 // statuses     What other services have reported.
@@ -119,7 +120,7 @@ class Resources {
     const hasPipeline = statuses.length > 0 || this.state.host.pipeline;
     return {
       ...this.listed(pull),
-      sha,
+      sha: "sha" in this.state.host ? this.state.host.sha : sha,
       has_conflicts: this.state.conflicts(pull, sha),
       merge_commit_sha: null,
       squash_commit_sha: null,

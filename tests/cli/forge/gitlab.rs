@@ -121,6 +121,18 @@ fn threads_and_failed_jobs_become_a_follow_up_and_the_merge_is_noticed() {
 }
 
 #[test]
+fn a_host_reads_an_open_merge_request_for_the_window_that_watches_it() {
+    let project = with_merge_request();
+    project.steer("host.json", &json!({"discussions": [{"notes": [note(1, "Too quiet.")]}]}));
+    assert_eq!(project.shown("fix-greet")["needs"], json!(null));
+
+    let mut window = crate::serving::Client::of(&project);
+    window.call("watch", json!({ "folder": project.root, "rows": true }));
+
+    eventually("the thread needs the user", || project.shown("fix-greet")["needs"] == "comments");
+}
+
+#[test]
 fn only_the_pipeline_of_the_head_counts_and_it_may_fail_without_a_job() {
     let project = with_merge_request();
     let failures = |host: Value| {
@@ -203,6 +215,21 @@ fn labelled_issues_become_tasks_whose_merge_requests_the_queue_opens() {
         format!("Its merge request !1 waits to be merged: {MERGE_REQUEST}")
     );
     has(project.turns("lead")[0]["prompt"].as_str().unwrap(), "> Say hello.");
+}
+
+#[test]
+fn the_queue_waits_for_a_gitlab_that_names_no_head_yet() {
+    let project = on_gitlab(Project::for_backlog("", ""));
+    project.write(
+        "tripdeck.toml",
+        &project.read("tripdeck.toml").replace("[limits]", "[limits]\nci_timeout = \"2s\""),
+    );
+    project.steer("host.json", &json!({"protected": ["main"], "sha": null}));
+    project.task("a", "Add a");
+
+    project.run(&["backlog", "run"]).exits(0);
+
+    assert_eq!(project.reason_of("a"), format!("Its merge request !1 waits for CI: {MERGE_REQUEST}"));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 import { queryOptions, useQueries } from "@tanstack/react-query";
 import { addressOf, call, type RunId } from "../../backend";
-import { timerFor } from "../../backend/queries";
+import { isRemote } from "../../backend/hosts";
 import type { Queue } from "../sidebar/useQueue";
 
 const POLL_MS = 180_000;
@@ -13,14 +13,16 @@ export const pullRequestQuery = (id: RunId) =>
     staleTime: 30_000,
   });
 
-/** Keeps reading every open pull request, also while the window is in the background. */
+/** Keeps reading every open pull request, also while the window is in the background. A host reads its own. */
 export function usePullRequests({ runs }: Queue): void {
   const open = runs.filter(({ summary }) => summary.status === "done" && summary.pull_request && !summary.merged);
   useQueries({
-    queries: open.map(({ id }) => ({
-      ...pullRequestQuery(id),
-      refetchInterval: timerFor(id.root, POLL_MS),
-      refetchIntervalInBackground: true,
-    })),
+    queries: open
+      .filter(({ id }) => !isRemote(id.root))
+      .map(({ id }) => ({
+        ...pullRequestQuery(id),
+        refetchInterval: POLL_MS,
+        refetchIntervalInBackground: true,
+      })),
   });
 }

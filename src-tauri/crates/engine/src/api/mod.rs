@@ -2,6 +2,7 @@
 
 pub mod calls;
 mod declare;
+mod forge_poll;
 mod internal;
 mod mcp;
 mod receipt;

@@ -13,6 +13,7 @@ use tripdeck_git::Repository as Git;
 
 use super::calls::{self, METHODS, Recover};
 use super::declare::{Dispatch, Effect, Method};
+use super::forge_poll::ForgePoll;
 use super::receipt::Receipt;
 use super::tunnels::Tunnels;
 use super::{remembered, worker};
@@ -39,7 +40,7 @@ pub struct Session {
     is_worker: bool,
     /// Each folder that was asked about, with its repository's root, git directory and checkout.
     found: Mutex<HashMap<PathBuf, [PathBuf; 3]>>,
-    watches: Mutex<HashMap<String, Watch>>,
+    watches: Mutex<HashMap<String, (Watch, Option<ForgePoll>)>>,
     followed: query::Followed,
     inspected: Mutex<Vec<Candidate>>,
     tunnels: Tunnels,
@@ -198,7 +199,9 @@ impl Session {
         let repository = self.repository(folder)?;
         let info = repository.info();
         lock(&self.watches).entry(info.root.clone()).or_insert_with(|| {
-            query::watch(&repository.in_primary(), with_rows.then(|| self.followed.clone()))
+            let repository = repository.in_primary();
+            let watch = query::watch(&repository, with_rows.then(|| self.followed.clone()));
+            (watch, with_rows.then(|| ForgePoll::start(repository)))
         });
         Ok(info)
     }

@@ -8,7 +8,6 @@ use tripdeck_protocol::text::{counted, listed_briefly};
 use crate::ops::{pr_feedback, pull_request};
 use crate::repository::OwnRun;
 use crate::run::backlog::{Entry, Fault, Stage};
-use crate::run::records::Push;
 use crate::sys::forge::{self, Bucket, Route, State};
 use crate::sys::{Result, clock};
 use crate::wire::{Proposed, PullRequestOptions};
@@ -86,10 +85,7 @@ fn read(run: &OwnRun, address: &str, waited: Duration) -> Result<News> {
             }));
         }
     }
-    // A forge takes a while to notice a push, and until then tells of the commit before.
-    let head = CommitId::new(&standing.head);
-    let is_behind = |push: Push| push.commit != head && lane.git.objects.contains(&push.commit, &head);
-    if lane.finish()?.last_push.is_some_and(is_behind) {
+    if lane.finish()?.last_push.is_some_and(|push| standing.is_behind(&push.commit, &lane.git.objects)) {
         return Ok(News::Open { reason: format!("Its {name} waits for CI: {address}"), is_settled: false });
     }
     if standing.conflicts {

@@ -1,6 +1,7 @@
 //! What is read from a forge, in the same form for each.
 
 use serde::Deserialize;
+use tripdeck_git::{CommitId, Objects};
 
 pub struct Issue {
     pub url: String,
@@ -58,6 +59,14 @@ pub struct PullRequest {
     pub merge_commit: Option<String>,
     /// The forge's own name for the fork that it comes from, if it comes from one.
     pub(super) fork: Option<String>,
+}
+
+impl PullRequest {
+    /// A forge takes a while to notice a push, and until then tells of the commit before, or of none.
+    pub fn is_behind(&self, pushed: &CommitId, objects: &Objects) -> bool {
+        let head = CommitId::new(&self.head);
+        self.head.is_empty() || head != *pushed && objects.contains(pushed, &head)
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]

@@ -4,7 +4,6 @@ mod verdict;
 
 use std::time::{Duration, Instant};
 
-use tripdeck_git::CommitId;
 use tripdeck_protocol::{CheckResult, ticket};
 
 use crate::checks;
@@ -146,12 +145,11 @@ fn look_at(worktree: &Worktree, forge: &dyn Forge, address: &str) -> Result<Look
     // Read first, so that the checks are never older than the head that they are taken for.
     let standing = forge.standing(address)?;
     let is_open = standing.state == State::Open;
-    let theirs = CommitId::new(&standing.head);
-    let head = if theirs == pushed {
+    let head = if standing.head == pushed.as_str() {
         Head::Pushed
     } else if !is_open {
         Head::Closed
-    } else if standing.head.is_empty() || worktree.objects.contains(&pushed, &theirs) {
+    } else if standing.is_behind(&pushed, &worktree.objects) {
         Head::Behind
     } else {
         Head::Other
