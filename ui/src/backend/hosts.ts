@@ -3,7 +3,8 @@ import { commands, type HostState } from ".";
 
 /** The host of a root such as `box:/srv/shop`. A path of this machine has none. */
 export function hostOf(root: string | null | undefined): string | null {
-  return /^([^/:]+):/.exec(root ?? "")?.[1] ?? null;
+  const isWindowsPath = /^([a-z]:|\\\\)/i.test(root ?? "") && navigator.userAgent.includes("Windows");
+  return isWindowsPath ? null : (/^([^/:]+):/.exec(root ?? "")?.[1] ?? null);
 }
 
 export function isRemote(root: string): boolean {

@@ -98,10 +98,10 @@ export function AddHostDialog({ known }: { known?: HostState }) {
           {failure ? <Failure error={failure} /> : null}
           <p className="muted host-standing" role="status">
             {check.isPending && (check.variables === "copy" ? `Copying Tripdeck to ${name}…` : `Checking ${name}…`)}
-            {isFit && `Tripdeck works on ${name}.`}
+            {isFit && `Tripdeck works on ${name}${can_copy ? ", but is older than this one" : ""}.`}
           </p>
-          {problem && can_copy && (
-            <Button icon={Upload} variant="primary" onClick={() => check.mutate("copy")}>
+          {can_copy && (
+            <Button icon={Upload} variant={problem ? "primary" : "plain"} onClick={() => check.mutate("copy")}>
               Copy Tripdeck to {name}
             </Button>
           )}

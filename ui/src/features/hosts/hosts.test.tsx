@@ -75,6 +75,13 @@ test("only a root with a host's name before it is remote", () => {
   expect(roots.map(hostOf)).toEqual(["box", "box", "box", null, null, null]);
 });
 
+test("on Windows a drive is no host", () => {
+  expect(hostOf("c:/shop")).toBe("c");
+  vi.spyOn(navigator, "userAgent", "get").mockReturnValue("Mozilla/5.0 (Windows NT 10.0; Win64; x64)");
+  const roots = ["C:\\shop", "c:/shop", "\\\\?\\C:\\shop", "wsl:/srv/shop"];
+  expect(roots.map(hostOf)).toEqual([null, null, null, "wsl"]);
+});
+
 test("a host that does not answer holds up neither the list nor a local action", async () => {
   hostIs("connecting");
   await showSidebar(() => held<RunSummary[]>().promise);
@@ -215,6 +222,16 @@ test("a host is added only under the command that was checked", async () => {
   await screen.findByText("Add host");
   await userEvent.type(screen.getByLabelText("The command that leads there"), "wsl");
   expect(screen.queryByText("Add host")).toBeNull();
+});
+
+test("a host with an older Tripdeck that works can be added, or get this one", async () => {
+  vi.spyOn(commands, "checkHost").mockResolvedValue({ problem: null, can_copy: true, diagnosis: null });
+  const copy = vi.spyOn(commands, "copyToHost").mockResolvedValue(null);
+  show(<AddHostDialog />);
+  await userEvent.type(screen.getByLabelText("Name"), "box{Enter}");
+  await screen.findByText("Add host");
+  await userEvent.click(button("Copy Tripdeck to box"));
+  expect(copy).toHaveBeenCalledWith("box", "");
 });
 
 test("a known host is checked again with its very words", async () => {

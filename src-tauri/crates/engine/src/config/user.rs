@@ -32,15 +32,17 @@ pub struct HostTable {
 
 impl HostTable {
     pub fn is_name(name: &str) -> bool {
+        // On Windows the folders of a host with one letter would be those of a drive.
+        let shortest = if cfg!(windows) { 2 } else { 1 };
         pattern!(r"^[A-Za-z0-9]+([._-]+[A-Za-z0-9]+)*$").is_match(name)
             && !name.contains("..")
-            && name.len() <= 64
+            && (shortest..=64).contains(&name.len())
     }
 
     pub fn check(&self, name: &str) -> Result<()> {
         if !Self::is_name(name) {
             return Err(Problem::new(Code::Config, format!("`{name}` cannot be a host's name.")).hint(
-                "Use letters, digits, hyphens and dots, as in build-box. A user or a port goes into its command, as in `ssh me@box`.",
+                "Use 2 to 64 letters, digits, hyphens and dots, as in build-box. A user or a port goes into its command, as in `ssh me@box`.",
             ));
         }
         if self.command.first().is_none_or(|program| program.trim().is_empty()) {
