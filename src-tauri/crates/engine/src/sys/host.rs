@@ -6,7 +6,7 @@ use std::process::Command;
 
 use etcetera::BaseStrategy;
 
-use super::{Code, Problem, Result, environment, files, platform};
+use super::{Code, Problem, Result, environment, files, former_folders, platform};
 
 #[derive(Debug, Clone)]
 pub struct Host {
@@ -31,14 +31,18 @@ impl Host {
         // Linux marks a program that was upgraded while it ran; the new one is at the old path.
         let replaced = program.to_str().and_then(|path| path.strip_suffix(" (deleted)")).map(PathBuf::from);
         let program = replaced.unwrap_or(program);
-        Ok(Self {
+        let host = Self {
             // macOS names the link that it was started by, which leads into the app.
             program: dunce::canonicalize(&program).unwrap_or(program),
             home: folders.home_dir().to_owned(),
             config_home: folders.config_dir(),
             data_home: folders.data_dir(),
             path: std::env::var_os("PATH"),
-        })
+        };
+        if cfg!(target_os = "macos") {
+            former_folders::bring_over(&host.home, &host.config_dir(), &host.data_dir())?;
+        }
+        Ok(host)
     }
 
     /// Starts this program again with the login shell's variables, which one that a launcher, `ssh` or `wsl` has

@@ -8,6 +8,7 @@ pub mod environment;
 pub mod fail_points;
 pub mod files;
 pub mod forge;
+mod former_folders;
 mod host;
 pub mod lines;
 mod lock;
