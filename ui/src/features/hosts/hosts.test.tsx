@@ -1,12 +1,11 @@
 import { act, screen, waitFor } from "@testing-library/react";
 import { userEvent } from "@testing-library/user-event";
-import * as storage from "idb-keyval";
 import { afterEach, expect, test, vi } from "vitest";
-import { version } from "../../../../package.json";
 import { useSafetyNet } from "../../app/useSafetyNet";
 import { commands, type HostState, type RepositoryInfo, type RunSummary } from "../../backend";
 import { follow } from "../../backend/follow";
 import { hostOf, OnHost, setHosts } from "../../backend/hosts";
+import { lastKnownQuery } from "../../backend/lastKnown";
 import { createClient, NET_MS, readQueue, refreshHost } from "../../backend/queries";
 import { useAction } from "../../backend/useAction";
 import { NoticeList } from "../../components/NoticeList";
@@ -40,8 +39,7 @@ const button = (name: string | RegExp): HTMLButtonElement => screen.getByRole("b
 afterEach(() => void vi.useRealTimers());
 
 /** Shows the sidebar, with one local run and whatever the host answers. */
-async function showSidebar(fromHost: () => Promise<RunSummary[]>) {
-  const client = createClient();
+async function showSidebar(fromHost: () => Promise<RunSummary[]>, client = createClient()) {
   const onEvent = follow(client);
   fake("repositories").mockResolvedValue([LOCAL, REMOTE]);
   const list = fake("list_runs").mockImplementation(async ({ folder }) =>
@@ -91,9 +89,10 @@ test("a host that does not answer holds up neither the list nor a local action",
 
 test("a lost host's rows from the last window are marked as old, and are no failure", async () => {
   const runs = new Map([[REMOTE.root, [summary({ status: "running" })]]]);
-  vi.spyOn(storage, "get").mockResolvedValue({ version, runs });
+  const client = createClient();
+  client.setQueryData(lastKnownQuery().queryKey, runs);
   hostIs("unreachable");
-  await showSidebar(() => Promise.reject(UNREACHABLE));
+  await showSidebar(() => Promise.reject(UNREACHABLE), client);
   expect((await screen.findByText("add-login")).textContent).toMatch(/was planning · box:shop/);
   expect(screen.queryByRole("alert")).toBeNull();
 });
