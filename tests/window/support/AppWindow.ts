@@ -105,7 +105,12 @@ export class AppWindow {
       const [id] = Object.values(found ?? {});
       const refusal = id ? await this.browser.elementClick(id).catch(String) : "nothing matches";
       const arrived = await this.browser.execute(() => (window as Aiming).endAim?.());
-      if (!arrived) throw new Error(`No click reached ${selector}: ${refusal}\n${await this.text("body")}`);
+      if (arrived) return;
+      // WebDriver does not scroll to a row that is partly in view, and cannot click one whose middle is cut off.
+      if (String(refusal).includes("not interactable")) {
+        await this.browser.execute((it) => (it as unknown as Element).scrollIntoView({ block: "nearest" }), found);
+      }
+      throw new Error(`No click reached ${selector}: ${refusal}\n${await this.text("body")}`);
     });
     this.clicks += 1;
     // Lists and buttons keep their places for as long as the pointer is over them.
