@@ -1,6 +1,6 @@
 // What a slow connection adds in the window. Each case asserts only that it measured the right thing.
 
-import { readFileSync, renameSync, writeFileSync } from "node:fs";
+import { appendFileSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, expect, onTestFinished, test } from "vitest";
@@ -119,7 +119,8 @@ test("opening a run, and a change to one", async () => {
       await app.click(`${side.row} .run-name`);
       await app.tab("overview");
       const shown = `Change ${sample} of the plan`;
-      return { shown, file: plan, text: text.replace("## Plan Amendments", `## Plan Amendments\n\n- ${shown}`) };
+      const changed = text.replace("## Plan Amendments", `## Plan Amendments\n\n- ${shown}`);
+      return { shown, write: () => writeFileSync(plan, changed) };
     };
   };
   await timeChanges(app, "A change on a host to the open run", changePlan(local), changePlan(remote));
@@ -130,22 +131,44 @@ test("opening a run, and a change to one", async () => {
     return async (sample) => {
       const status = sample % 2 ? "waiting" : "blocked";
       const text = JSON.stringify({ ...state, status, needs: null, updated_at: new Date().toISOString() });
-      return { shown: `${status} · ${side.label}`, file, text };
+      return { shown: `${status} · ${side.label}`, write: () => writeFileSync(file, text) };
     };
   };
   await app.press("Home");
   await timeChanges(app, "A change on a host to the list", changeStatus(local), changeStatus(remote));
 }, 600_000);
 
-/** Gets the window ready for a sample, and says what to write where, and what the window then shows. */
-type Change = (sample: number) => Promise<{ shown: string; file: string; text: string }>;
+test("a live transcript", async () => {
+  const { laptop, box, local, remote } = await machines();
+  for (const home of [laptop, box.home]) writeFileSync(home.hold, "");
+  for (const side of [local, remote]) side.tripdeck("trip", "start", "greet", "Greet the reader", "--detach");
+  const app = await windowOn(laptop, [local, remote]);
+
+  const addLine =
+    (side: Side): Change =>
+    async (sample) => {
+      await app.press("Home");
+      await app.click(`${side.row} .run-name`);
+      await app.click(".role-card[data-role=architect]");
+      await app.sees("The architect begins to draft.", ".transcript");
+      const folder = join(side.path, ".git/tripdeck/runs/greet/attempts");
+      const file = join(folder, readdirSync(folder).find((name) => /architect.*\.jsonl$/.test(name)) ?? "");
+      const shown = `Line ${sample} of the transcript`;
+      const entry = `${JSON.stringify({ kind: "output", text: `${shown}\n` })}\n`;
+      return { shown, write: () => appendFileSync(file, entry) };
+    };
+  await timeChanges(app, "A line of a host's live transcript", addLine(local), addLine(remote));
+}, 600_000);
+
+/** Gets the window ready for a sample, and says how to make it, and what the window then shows. */
+type Change = (sample: number) => Promise<{ shown: string; write: () => void }>;
 
 /** The two sides take turns, so that both meet the same machine. */
 async function timeChanges(app: AppWindow, measure: string, local: Change, remote: Change): Promise<void> {
   const time = async (change: Change, sample: number): Promise<number> => {
-    const { shown, file, text } = await change(sample);
+    const { shown, write } = await change(sample);
     await sleep(500);
-    return timeToScreen(app, shown, () => writeFileSync(file, text));
+    return timeToScreen(app, shown, write);
   };
   const [here, there]: [number[], number[]] = [[], []];
   for (let sample = 0; sample < CHANGES; sample += 1) {
