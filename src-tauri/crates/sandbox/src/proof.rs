@@ -75,7 +75,6 @@ pub fn prove(
 
 struct Targets {
     folder: PathBuf,
-
     granted: TcpListener,
     forbidden: TcpListener,
     _guard: tempfile::TempDir,

@@ -15,14 +15,14 @@ export const pullRequestQuery = (id: RunId) =>
 
 /** Keeps reading every open pull request, also while the window is in the background. A host reads its own. */
 export function usePullRequests({ runs }: Queue): void {
-  const open = runs.filter(({ summary }) => summary.status === "done" && summary.pull_request && !summary.merged);
+  const open = runs.filter(
+    ({ id, summary }) => !isRemote(id.root) && summary.status === "done" && summary.pull_request && !summary.merged,
+  );
   useQueries({
-    queries: open
-      .filter(({ id }) => !isRemote(id.root))
-      .map(({ id }) => ({
-        ...pullRequestQuery(id),
-        refetchInterval: POLL_MS,
-        refetchIntervalInBackground: true,
-      })),
+    queries: open.map(({ id }) => ({
+      ...pullRequestQuery(id),
+      refetchInterval: POLL_MS,
+      refetchIntervalInBackground: true,
+    })),
   });
 }
