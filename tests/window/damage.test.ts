@@ -2,7 +2,7 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { AppWindow } from "./support/AppWindow";
-import { Home } from "./support/Home";
+import { Home, removeInUse } from "./support/Home";
 
 const home = new Home();
 const root = home.repository("shop");
@@ -59,7 +59,7 @@ test("a settings file that is not valid is corrected as text", async () => {
 
 test("a repository that was deleted is named as that, and its runs offer nothing", async () => {
   await window.openRun("damaged");
-  rmSync(root, { recursive: true });
+  removeInUse(root);
 
   await window.sees(/shop.*does not exist|no folder.*shop/is, "nav [role=alert]");
   await window.seesNo(".run-row, .run-header");

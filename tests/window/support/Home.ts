@@ -22,6 +22,19 @@ import type { Script } from "./texts.js";
 const AGENT = fileURLToPath(new URL("agent.js", import.meta.url));
 const FORGE = fileURLToPath(new URL("../../forge/server.mjs", import.meta.url));
 
+/** Deletes a folder in which a program may still add a file, as git does when the window reads a diff. */
+export function removeInUse(folder: string): void {
+  const deadline = Date.now() + 10_000;
+  while (existsSync(folder)) {
+    try {
+      // Its own retries remove no new files, so each try here starts from the top.
+      rmSync(folder, { recursive: true, force: true });
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== "ENOTEMPTY" || Date.now() > deadline) throw error;
+    }
+  }
+}
+
 /** A throw-away user: a home folder, and an environment that carries nothing of the real one's. */
 export class Home {
   readonly path: string;
@@ -154,12 +167,6 @@ greeting = "grep -q Hello greeting.txt"
 
   remove(): void {
     this.forge?.kill();
-    const sweep = (): void => rmSync(this.path, { recursive: true, force: true, maxRetries: 10 });
-    try {
-      sweep();
-    } catch {
-      // A web view that is still ending may add a file, and the retries above remove no new ones.
-      sweep();
-    }
+    removeInUse(this.path);
   }
 }
