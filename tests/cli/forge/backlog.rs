@@ -68,10 +68,7 @@ fn a_protected_base_gets_a_pull_request_whose_ci_is_fixed_and_whose_merge_is_fol
 #[test]
 fn a_failure_of_the_commit_before_the_push_is_not_sent_back() {
     let project = on_forge("");
-    project.write(
-        "tripdeck.toml",
-        &project.read("tripdeck.toml").replace("[limits]", "[limits]\nci_timeout = \"2s\""),
-    );
+    project.wait_briefly_for_ci();
     project.steer(
         "host.json",
         &json!({ "protected": ["main"], "headRefOid": project.git(&["rev-parse", "main"]) }),

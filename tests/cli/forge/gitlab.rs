@@ -220,10 +220,7 @@ fn labelled_issues_become_tasks_whose_merge_requests_the_queue_opens() {
 #[test]
 fn the_queue_waits_for_a_gitlab_that_names_no_head_yet() {
     let project = on_gitlab(Project::for_backlog("", ""));
-    project.write(
-        "tripdeck.toml",
-        &project.read("tripdeck.toml").replace("[limits]", "[limits]\nci_timeout = \"2s\""),
-    );
+    project.wait_briefly_for_ci();
     project.steer("host.json", &json!({"protected": ["main"], "sha": null}));
     project.task("a", "Add a");
 

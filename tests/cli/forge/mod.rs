@@ -29,6 +29,13 @@ impl Drop for Mock {
 }
 
 impl Project {
+    fn wait_briefly_for_ci(&self) {
+        self.write(
+            "tripdeck.toml",
+            &self.read("tripdeck.toml").replace("[limits]", "[limits]\nci_timeout = \"2s\""),
+        );
+    }
+
     /// Starts the mock, and puts the real `gh` on the `PATH`. `tests/forge/state.mjs` lists the files that steer it.
     pub fn with_gh(self) -> Self {
         self.with_mock(&[])
