@@ -34,6 +34,16 @@ impl Client {
         writeln!(self.server.stdin.as_ref().unwrap(), "{request}").unwrap();
         std::iter::repeat_with(|| self.read()).find(|message| message["id"] == method).unwrap()
     }
+
+    /// Takes the first event of this kind, and waits for one if none has come.
+    fn event(&mut self, kind: &str) -> Value {
+        loop {
+            if let Some(index) = self.events.iter().position(|event| event["kind"] == kind) {
+                return self.events.remove(index);
+            }
+            self.read();
+        }
+    }
 }
 
 #[test]
@@ -86,4 +96,31 @@ fn a_client_starts_a_run_hears_of_it_and_merges_it() {
 
     drop(client.server.stdin.take());
     assert!(client.server.wait().unwrap().success());
+}
+
+#[test]
+fn a_client_that_follows_a_run_is_sent_its_row_its_details_and_the_next_line_of_its_transcript() {
+    let project = Project::new("");
+    project.run(&["fix", "x"]).exits(0);
+    let folder = project.root.display().to_string();
+    let turn = project.turn_ids().remove(0);
+    let mut client = Client::of(&project);
+    client.call("watch", json!({ "folder": folder, "rows": true }));
+    client.event("list-changed");
+    client.call("follow_run", json!({ "folder": folder, "run": "fix-x", "is_on": true }));
+    let read = client.call(
+        "transcript",
+        json!({ "folder": folder, "run": "fix-x", "turn": turn, "number": 1, "cursor": 0 }),
+    );
+
+    let entry = json!({ "kind": "note", "text": "One more line" });
+    project.sh(&format!("echo '{entry}' >> .git/tripdeck/runs/fix-x/attempts/{turn}.1.jsonl"));
+
+    let addition = &client.event("transcribed")["addition"];
+    assert_eq!(
+        (&addition["from"], &addition["page"]["entries"]),
+        (&read["result"]["cursor"], &json!([entry]))
+    );
+    assert_eq!(client.event("detailed")["detail"]["summary"]["status"], "done");
+    assert_eq!(client.event("listed")["summary"]["status"], "done");
 }

@@ -613,6 +613,8 @@ export type EngineEvent =
 { kind: "listed"; root: string; run: string; summary: RunSummary | null } | 
 /**  A followed run's details, ahead of `runs-changed`. They are left out while it changes quickly. */
 { kind: "detailed"; root: string; run: string; detail: RunDetail } | 
+/**  More of the transcript that was last read of a followed run, ahead of `runs-changed`. A flood is left out. */
+{ kind: "transcribed"; root: string; run: string; addition: TranscriptAddition } | 
 /**  Any of them may have. */
 { kind: "list-changed"; root: string } | 
 /**  Its tasks, its merge queue or its limits have changed. A change to a run can change a task too. */
@@ -774,7 +776,7 @@ export type Folders = {
 	entries: FolderEntry[],
 };
 
-/**  While it is on, a watch with `rows` also sends `detailed` for this run. */
+/**  While it is on, a watch with `rows` also sends `detailed` and `transcribed` for this run. */
 export type FollowRun = {
 	folder: EnginePath,
 	run: string,
@@ -2853,6 +2855,14 @@ export type ToolStatus = {
 	ok: boolean,
 	/**  What was found, or what is wrong and how to fix it. */
 	detail: string,
+};
+
+/**  What an attempt's transcript has gained since the cursor `from`. */
+export type TranscriptAddition = {
+	turn: string,
+	number: number,
+	from: number,
+	page: TranscriptPage,
 };
 
 export type TranscriptPage = {

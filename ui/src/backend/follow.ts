@@ -3,6 +3,7 @@ import type { EngineEvent, RunId } from ".";
 import { coalesce } from "./coalesce";
 import { reportStep } from "./progress";
 import { backlogKey, detailQuery, patchList, refresh, refreshListedRun, repositoryKey, runQueriesKey } from "./queries";
+import { addToTranscript } from "./transcript";
 
 /** For more runs than this, one listing is quicker than a request for each. */
 const MOST_PATCHES = 50;
@@ -29,6 +30,8 @@ export function follow(client: QueryClient): (event: EngineEvent) => void {
       const { queryKey } = detailQuery({ root, name: event.run });
       // A read that is under way may answer with something older.
       if (client.isFetching({ queryKey }) === 0) client.setQueryData(queryKey, event.detail);
+    } else if (event.kind === "transcribed") {
+      addToTranscript(client, { root, name: event.run }, event.addition);
     } else if (event.kind === "backlog-changed") {
       void readBacklog(root);
     } else if (event.kind === "list-changed" || event.runs.length > MOST_PATCHES) {

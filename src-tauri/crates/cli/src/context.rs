@@ -74,7 +74,10 @@ impl Context {
         let on_event = move |event| match event {
             EngineEvent::Progress { text, .. } => line(safe(&text)),
             // These pass too quickly to read. `show` and `list` name one that lasts.
-            EngineEvent::Step { .. } | EngineEvent::Listed { .. } | EngineEvent::Detailed { .. } => {}
+            EngineEvent::Step { .. }
+            | EngineEvent::Listed { .. }
+            | EngineEvent::Detailed { .. }
+            | EngineEvent::Transcribed { .. } => {}
             EngineEvent::Queued { request, .. } => {
                 queued.lock().unwrap_or_else(PoisonError::into_inner).insert(request);
             }

@@ -1,8 +1,8 @@
 import { Ban, Brain, Info, type LucideIcon, MessageSquare, Terminal, Wrench } from "lucide-react";
 import type { EntryKind } from "../../backend";
+import type { Line } from "../../backend/transcript";
 import { Mark } from "../../components/Badge";
 import { capitalize } from "../../text/format";
-import type { Line } from "./transcript";
 
 const ICONS: Record<EntryKind, LucideIcon> = {
   message: MessageSquare,

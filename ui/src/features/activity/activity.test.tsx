@@ -1,11 +1,11 @@
 import { screen } from "@testing-library/react";
 import { expect, test } from "vitest";
 import type { Entry, TranscriptPage } from "../../backend";
+import { extend, UNREAD } from "../../backend/transcript";
 import { fake } from "../../testing/engine";
 import { attempt } from "../../testing/samples";
 import { show } from "../../testing/show";
 import { matches } from "./filter";
-import { extend, UNREAD } from "./transcript";
 import { useTranscript } from "./useTranscript";
 
 const page = (...entries: Entry[]): TranscriptPage => ({ prompt: null, entries, cursor: 0, more: false });

@@ -2,7 +2,7 @@ import { useEffect } from "react";
 import { call, type RunId } from "../../backend";
 import { hostOf, useHosts } from "../../backend/hosts";
 
-/** Has a host send a run's details as it changes, which saves its page a round trip. */
+/** Has a host send a run's details and its open transcript as they change, which saves the page a round trip. */
 export function useFollowed({ root, name }: RunId): void {
   const isConnected = useHosts().some((host) => host.name === hostOf(root) && host.status === "connected");
   useEffect(() => {

@@ -21,8 +21,9 @@ calls! {
         "repository" GetRepository { folder: EnginePath } -> RepositoryInfo = Ok(session.repository(&folder)?.info());
         /// Sends events about a repository's runs from now on. With `rows`, also `listed`, and the client needs no timer.
         "watch" Watch { folder: EnginePath, rows: Option<bool> } -> RepositoryInfo = session.watch(&folder, rows == Some(true));
-        /// While it is on, a watch with `rows` also sends `detailed` for this run.
-        "follow_run" FollowRun { folder: EnginePath, run: String, is_on: bool } -> () = session.follow_run(&folder, &run, is_on);
+        /// While it is on, a watch with `rows` also sends `detailed` and `transcribed` for this run.
+        "follow_run" FollowRun { folder: EnginePath, run: String, is_on: bool } -> () =
+            session.repository(&folder).map(|repository| session.followed().set(&repository, &run, is_on));
         /// `folder` is the repository's root.
         "unwatch" Unwatch { folder: EnginePath } -> () = session.unwatch(&folder);
         /// The folders in a folder, for choosing a repository.
@@ -55,7 +56,7 @@ calls! {
         /// The protocol's rules that its documents break.
         "audit" Audit { folder: EnginePath, run: String } -> Vec<Finding> = session.subject(&folder, &run)?.audit();
         "transcript" GetTranscript { folder: EnginePath, run: String, turn: String, number: u32, cursor: u32 } -> TranscriptPage =
-            query::files::transcript(&*session.run(&folder, &run)?, &turn, number, cursor);
+            session.followed().read_transcript(&session.repository(&folder)?, &run, &turn, number, cursor);
         /// What its runners and operations have done, and why any failed.
         "run_log" GetRunLog { folder: EnginePath, run: String } -> String = query::files::log(&*session.run(&folder, &run)?);
         "proof" GetProof { folder: EnginePath, run: String, path: String } -> Proof =

@@ -98,6 +98,10 @@ impl Session {
         &self.tunnels
     }
 
+    pub(super) fn followed(&self) -> &query::Followed {
+        &self.followed
+    }
+
     pub(super) fn engine(&self) -> &Engine {
         &self.engine
     }
@@ -204,11 +208,6 @@ impl Session {
             (watch, with_rows.then(|| ForgePoll::start(repository)))
         });
         Ok(info)
-    }
-
-    pub(super) fn follow_run(&self, folder: &EnginePath, run: &str, is_on: bool) -> Result<()> {
-        self.followed.set(&self.repository(folder)?, run, is_on);
-        Ok(())
     }
 
     pub(super) fn unwatch(&self, EnginePath(root): &EnginePath) -> Result<()> {

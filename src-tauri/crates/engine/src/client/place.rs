@@ -38,6 +38,7 @@ pub fn mark_event(name: &str, event: &mut EngineEvent) {
     let (RunsChanged { root, .. }
     | Listed { root, .. }
     | Detailed { root, .. }
+    | Transcribed { root, .. }
     | ListChanged { root }
     | BacklogChanged { root }
     | Step { root, .. }

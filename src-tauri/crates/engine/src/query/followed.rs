@@ -1,13 +1,15 @@
-//! The details of the runs that a client on another machine has on screen, sent unasked.
+//! The details and the transcript of each run that a client on another machine has on screen, sent unasked.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use super::Subject;
+use super::bookmark::Bookmark;
+use super::{Subject, files};
 use crate::repository::Repository;
+use crate::sys::Result;
 use crate::sys::threads::lock;
-use crate::wire::EngineEvent;
+use crate::wire::{EngineEvent, TranscriptAddition, TranscriptPage};
 
 /// A run that changes more often than this is left to the client's requests, which keep pace with the connection.
 const STILL_FOR: Duration = Duration::from_millis(250);
@@ -15,23 +17,50 @@ const STILL_FOR: Duration = Duration::from_millis(250);
 /// A repository's root, and a run's name.
 type Key = (String, String);
 
-/// Each run with the time of its last change.
 #[derive(Clone, Default)]
-pub struct Followed(Arc<Mutex<BTreeMap<Key, Option<Instant>>>>);
+pub struct Followed(Arc<Mutex<BTreeMap<Key, OnScreen>>>);
+
+#[derive(Default)]
+struct OnScreen {
+    changed_at: Option<Instant>,
+    /// In the transcript that was read last.
+    bookmark: Option<Bookmark>,
+}
 
 impl Followed {
     pub fn set(&self, repository: &Repository, run: &str, is_on: bool) {
         let mut runs = lock(&self.0);
         if is_on {
-            runs.insert(key(repository, run), None);
+            runs.entry(key(repository, run)).or_default();
         } else {
             runs.remove(&key(repository, run));
         }
     }
 
+    /// If the run is followed, what comes after this page is sent unasked.
+    pub fn read_transcript(
+        &self,
+        repository: &Repository,
+        run: &str,
+        turn: &str,
+        number: u32,
+        cursor: u32,
+    ) -> Result<TranscriptPage> {
+        let page = files::transcript(&*repository.own(run)?, turn, number, cursor)?;
+        if let Some(on_screen) = lock(&self.0).get_mut(&key(repository, run)) {
+            on_screen.bookmark = Some(Bookmark::new(turn, number, page.cursor));
+        }
+        Ok(page)
+    }
+
     /// For a run that has just changed.
     pub(super) fn send(&self, repository: &Repository, run: &str) {
         let key = key(repository, run);
+        if let Some(addition) = self.addition(repository, run) {
+            let (root, run) = key.clone();
+            repository.engine.emit(EngineEvent::Transcribed { root, run, addition });
+        }
+
         if !self.note_change(&key, Instant::now()) {
             return;
         }
@@ -42,11 +71,17 @@ impl Followed {
         }
     }
 
+    fn addition(&self, repository: &Repository, run: &str) -> Option<TranscriptAddition> {
+        let mut runs = lock(&self.0);
+        let bookmark = runs.get_mut(&key(repository, run))?.bookmark.as_mut()?;
+        bookmark.advance(&*repository.own(run).ok()?)
+    }
+
     /// Returns whether the run's details are due.
     fn note_change(&self, key: &Key, now: Instant) -> bool {
         let mut runs = lock(&self.0);
-        let Some(changed_at) = runs.get_mut(key) else { return false };
-        changed_at.replace(now).is_none_or(|before| now - before >= STILL_FOR)
+        let Some(on_screen) = runs.get_mut(key) else { return false };
+        on_screen.changed_at.replace(now).is_none_or(|before| now - before >= STILL_FOR)
     }
 }
 
@@ -74,5 +109,36 @@ mod tests {
 
         followed.set(&repository, "first", false);
         assert!(!is_due("first", 9));
+    }
+
+    #[test]
+    fn only_the_transcript_that_was_read_last_is_sent_and_only_while_its_run_is_followed() {
+        let shop = Shop::new("");
+        let (attempts, repository) = (shop.run("demo").store.attempts(), shop.repository());
+        let followed = Followed::default();
+        let grow_both_to = |lines: usize| {
+            for number in [1, 2] {
+                let path = attempts.path("build", number, "jsonl");
+                std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+                std::fs::write(path, "{\"kind\":\"output\",\"text\":\"A line\"}\n".repeat(lines)).unwrap();
+            }
+        };
+        let read = |number| followed.read_transcript(&repository, "demo", "build", number, 0).unwrap().cursor;
+        let sent = || followed.addition(&repository, "demo").map(|addition| (addition.number, addition.from));
+
+        grow_both_to(1);
+        read(1);
+        grow_both_to(2);
+        assert_eq!(sent(), None);
+
+        followed.set(&repository, "demo", true);
+        read(1);
+        let cursor = read(2);
+        grow_both_to(3);
+        assert_eq!(sent(), Some((2, cursor)));
+
+        followed.set(&repository, "demo", false);
+        grow_both_to(4);
+        assert_eq!(sent(), None);
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod access;
 mod actions;
+mod bookmark;
 pub mod changes;
 pub mod conflicts;
 pub mod files;

@@ -36,7 +36,7 @@ impl Drop for Watch {
     }
 }
 
-/// With `followed` it sends each changed run's entry too, and those runs' details, and looks for the changes that it has missed.
+/// With `followed` it sends each changed run's entry too, and more of the runs that are followed, and looks for the changes that it has missed.
 pub fn watch(repository: &Repository, followed: Option<Followed>) -> Watch {
     let (sender, messages) = mpsc::channel();
     let changes = sender.clone();

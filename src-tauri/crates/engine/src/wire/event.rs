@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use super::{RunDetail, RunSummary};
+use super::{RunDetail, RunSummary, TranscriptAddition};
 
 /// `root` is that of a repository. An event can be missed, so keep a slow timer too.
 #[derive(Debug, Clone, Serialize, Deserialize, Type)]
@@ -15,6 +15,8 @@ pub enum EngineEvent {
     Listed { root: String, run: String, summary: Option<Box<RunSummary>> },
     /// A followed run's details, ahead of `runs-changed`. They are left out while it changes quickly.
     Detailed { root: String, run: String, detail: Box<RunDetail> },
+    /// More of the transcript that was last read of a followed run, ahead of `runs-changed`. A flood is left out.
+    Transcribed { root: String, run: String, addition: TranscriptAddition },
     /// Any of them may have.
     ListChanged { root: String },
     /// Its tasks, its merge queue or its limits have changed. A change to a run can change a task too.

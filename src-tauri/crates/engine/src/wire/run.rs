@@ -264,6 +264,15 @@ pub struct TranscriptPage {
     pub more: bool,
 }
 
+/// What an attempt's transcript has gained since the cursor `from`.
+#[derive(Debug, Clone, Serialize, Deserialize, Type)]
+pub struct TranscriptAddition {
+    pub turn: String,
+    pub number: u32,
+    pub from: u32,
+    pub page: TranscriptPage,
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
 pub struct Availability {
     pub action: Action,

@@ -1,4 +1,14 @@
-import type { EntryKind, TranscriptPage } from "../../backend";
+import { type QueryClient, queryOptions } from "@tanstack/react-query";
+import {
+  type Attempt,
+  addressOf,
+  call,
+  type EntryKind,
+  type RunId,
+  type TranscriptAddition,
+  type TranscriptPage,
+} from ".";
+import { runQueriesKey } from "./queries";
 
 /** Transcripts are kept by line, so that one huge entry scrolls as lightly as many small ones. */
 export interface Line {
@@ -38,4 +48,29 @@ export function extend(transcript: Transcript, page: TranscriptPage): Transcript
     closed = text.endsWith("\n");
   }
   return { prompt: transcript.prompt ?? page.prompt, lines, closed, cursor: page.cursor, more: page.more };
+}
+
+const transcriptKey = (id: RunId, turn: string, number: number) =>
+  [...runQueriesKey(id), "transcript", turn, number] as const;
+
+/** Each read adds the next page. */
+export const transcriptQuery = (id: RunId, { turn, number, started_at }: Attempt) =>
+  queryOptions({
+    queryKey: [...transcriptKey(id, turn, number), started_at],
+    queryFn: async ({ client, queryKey }) => {
+      const known = (): Transcript => client.getQueryData<Transcript>(queryKey) ?? UNREAD;
+      const before = known();
+      const page = await call("transcript", { ...addressOf(id), turn, number, cursor: before.cursor });
+      // Meanwhile a host may have sent more than it answers with.
+      return known().cursor > page.cursor ? known() : extend(before, page);
+    },
+    structuralSharing: false,
+  });
+
+/** Takes what a host has sent unasked. If that would leave a gap or repeat a line, the next read brings it. */
+export function addToTranscript(client: QueryClient, id: RunId, addition: TranscriptAddition): void {
+  const { turn, number, from, page } = addition;
+  client.setQueriesData<Transcript>({ queryKey: transcriptKey(id, turn, number) }, (known) =>
+    known?.cursor === from ? extend(known, page) : undefined,
+  );
 }
