@@ -1,7 +1,7 @@
 //! The results of the runner's checks, as every protocol writes them down.
 
 use crate::CheckResult;
-use crate::text::{fenced, last_lines, lines, one_line, section};
+use crate::text::{fenced, last_lines, lines, listed_briefly, one_line, section};
 
 pub(crate) const DISPUTED: &str = "is disputed";
 
@@ -14,6 +14,12 @@ fn label(result: &CheckResult) -> String {
 /// The names of those that failed.
 pub(crate) fn failed(results: &[CheckResult]) -> Vec<String> {
     results.iter().filter(|result| result.failure.is_some()).map(label).collect()
+}
+
+/// What to log when none failed. It names those that ran, which may be only a plugin's, or none.
+pub(crate) fn what_passed(results: &[CheckResult]) -> String {
+    let ran: Vec<String> = results.iter().filter(|result| !result.skipped).map(label).collect();
+    if ran.is_empty() { "No check ran".to_owned() } else { format!("Passed: {}", listed_briefly(&ran)) }
 }
 
 pub(crate) fn report(results: &[CheckResult]) -> String {

@@ -139,7 +139,7 @@ pub(super) fn results(files: &Files, kind: Kind, results: &[CheckResult]) -> Ste
         return own_file(files, kind, head.above(&report), &sentence);
     }
     let sentence = match results::failed(results).as_slice() {
-        [] => format!("{} passed", kind.title()),
+        [] => results::what_passed(results),
         names => format!("{} failed: {}", kind.title(), listed_briefly(names)),
     };
     own_file(files, kind, head.above(&results::report(results)), &sentence)

@@ -237,7 +237,7 @@ pub(super) fn checks(documents: &Documents, facts: &Facts, results: &[CheckResul
         .optional("Configuration", facts.checks);
     let head = State::read(documents, facts).coding.stamped(head).tree(Some(&facts.tree));
     let (event, impact, sentence) = match failed.as_slice() {
-        [] => ("checks-passed", "Every check passed".to_owned(), "Record that every check passed"),
+        [] => ("checks-passed", results::what_passed(results), "Record that no check failed"),
         names => (
             "checks-failed",
             excerpt(&format!("Failed: {}", listed(names)), 300),

@@ -96,7 +96,7 @@ pub(super) fn checks(documents: &Documents, facts: &Facts, results: &[CheckResul
     } else if results::is_dispute(&body) {
         (Outcome::Disputed, "The evidence is disputed".to_owned())
     } else if failed.is_empty() {
-        (Outcome::Passed, "All checks pass".to_owned())
+        (Outcome::Passed, results::what_passed(results))
     } else {
         (Outcome::Failed, format!("Failed: {}", listed(&failed)))
     };

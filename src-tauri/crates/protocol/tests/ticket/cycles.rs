@@ -143,6 +143,14 @@ fn each_stage_has_the_cap_to_itself_and_the_persons_word_starts_it_again() {
 }
 
 #[test]
+fn checks_that_were_all_skipped_are_not_said_to_have_passed() {
+    let table = Table::at("release");
+    let unit = CheckResult { name: "unit".into(), skipped: true, ..CheckResult::default() };
+    let step = Ticket.checked(&table.documents, &table.facts, &[unit]);
+    assert!(step.writes.values().any(|text| text.contains("No check ran")), "{:?}", step.writes);
+}
+
+#[test]
 fn a_dispute_goes_to_its_lane_and_is_not_counted() {
     let mut table = Table::at("release");
     (table.facts.ticket.cap, table.facts.checks) = (2, Some(1));

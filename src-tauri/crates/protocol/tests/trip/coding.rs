@@ -131,6 +131,21 @@ fn a_reloaded_configuration_makes_only_the_check_results_stale() {
 }
 
 #[test]
+fn the_log_says_passed_only_of_checks_that_ran() {
+    let plugins = CheckResult { name: "plugins".into(), ..CheckResult::default() };
+    let unit = CheckResult { name: "unit".into(), skipped: true, ..CheckResult::default() };
+    for (results, expected) in [
+        (vec![], "No check ran"),
+        (vec![unit.clone()], "No check ran"),
+        (vec![plugins, unit], "Passed: plugins"),
+    ] {
+        let mut table = Table::done();
+        table.commit(Trip.checked(&table.documents, &table.facts, &results));
+        assert_eq!(table.view().events.last().unwrap().impact, expected);
+    }
+}
+
+#[test]
 fn e2e_may_be_skipped_only_where_no_framework_was_found() {
     let mut table = Table::at("test");
     let turn = table.turn_of("planner");

@@ -156,6 +156,15 @@ fn a_builder_cannot_finish_by_building_nothing() {
 }
 
 #[test]
+fn checks_that_were_all_skipped_are_not_said_to_have_passed() {
+    let mut table = Table::new(&["build: role = 'builder'", "c: run = 'checks'"]);
+    table.builds("build-1", &["a"]);
+    let unit = CheckResult { name: "unit".into(), skipped: true, ..CheckResult::default() };
+    let step = Workflow.checked(&table.documents, &table.facts, &[unit]);
+    assert!(step.writes.values().any(|text| text.contains("No check ran")), "{:?}", step.writes);
+}
+
+#[test]
 fn a_dispute_goes_back_without_counting_against_the_cap() {
     let mut table = Table::new(&["build: role = 'builder'", "c: run = 'checks'; max = 1"]);
     table.builds("build-1", &["a"]).checks(None);
